@@ -1,0 +1,44 @@
+PYTHON ?= python3
+PORT ?= 3000
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+BIN := .venv/bin
+COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: demo test lint format dev pins
+
+demo: .venv/runtime.stamp
+	$(BIN)/assetpilot serve --demo --port $(PORT)
+
+test: dev
+	$(BIN)/pytest -q -n 2
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+dev: .venv/dev.stamp
+
+# Brings the pins in line with pyproject.toml. Add UPGRADE=--upgrade to move them forward.
+pins: | $(UV)
+	$(COMPILE) $(UPGRADE) pyproject.toml --group dev -o requirements/dev.txt
+	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/runtime.txt
+
+.venv/%.stamp: requirements/%.txt pyproject.toml | $(UV) .venv/pyvenv.cfg
+	$(UV) pip install --quiet --python .venv --compile-bytecode -r $< -e .
+	@touch $@
+
+.venv/pyvenv.cfg: | $(UV)
+	$(UV) venv --quiet --python $(PYTHON) .venv
+
+# Debian's Python may come with pip or with venv alone, so either will do.
+.uv/bin/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AssetPilot needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m pip install --quiet --target .uv uv \
+		|| ($(PYTHON) -m venv --clear .uv && .uv/bin/pip install --quiet uv) \
+		|| (echo "This Python has neither pip nor venv. Install one of them, or uv." >&2; exit 1)

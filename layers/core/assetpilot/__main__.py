@@ -1,0 +1,3 @@
+from assetpilot.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Runs: their steps, the in-process driver and replays."""

@@ -1,0 +1,1 @@
+"""The terminal face: one module per command group."""

@@ -1,0 +1,28 @@
+"""The `assetpilot` command."""
+
+import sys
+
+import typer
+
+from assetpilot.cli import db
+from assetpilot.cli.common import err, plain, print_json
+from assetpilot.domain.errors import AssetPilotError
+
+app = typer.Typer(
+    help="An AI operations agent for IT asset inventories.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(db.app, name="db")
+
+
+def main() -> None:
+    try:
+        app(prog_name="assetpilot")
+    except AssetPilotError as error:
+        if "--json" in sys.argv:
+            print_json({"error": error.body()})
+        else:
+            err.print(f"Error: {plain(error.message)}", style="red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Records, errors and rules. Nothing here does I/O."""

@@ -1,0 +1,29 @@
+"""Who is asking, and through which face."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    OPERATOR = "operator"
+    ADMIN = "admin"
+
+
+@dataclass(frozen=True)
+class Caller:
+    id: str
+    """Owns runs, conversations and idempotency keys."""
+    name: str
+    """What the audit trail shows."""
+    role: Role
+    face: str
+
+    @property
+    def may_write(self) -> bool:
+        return self.role is not Role.VIEWER
+
+
+def local_caller(face: str, name: str = "local") -> Caller:
+    """Whoever sits at this machine: one owner across faces, with every right."""
+    return Caller(id="local", name=name, role=Role.ADMIN, face=face)

@@ -1,0 +1,30 @@
+"""Categories are free text, so one category has several spellings."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+
+def _singulars(category: str) -> set[str]:
+    word = category.casefold()
+    return {
+        word,
+        word.removesuffix("s"),
+        re.sub(r"(ch|sh|s|x)es$", r"\1", word),
+        re.sub(r"ies$", "y", word),
+    }
+
+
+def same_category(one: str, other: str) -> bool:
+    return one.casefold() in _singulars(other) or other.casefold() in _singulars(one)
+
+
+def fold_spellings(counts: Mapping[str, int]) -> Counter[str]:
+    """Add up the spellings of each category under its commonest one."""
+    known = {category.casefold() for category in counts}
+    labels: dict[str, str] = {}
+    folded: Counter[str] = Counter()
+    for category, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+        key = min(_singulars(category) & known, key=len)
+        folded[labels.setdefault(key, category)] += count
+    return folded

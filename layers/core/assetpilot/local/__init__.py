@@ -1,0 +1,1 @@
+"""What runs on a laptop: the embedded PostgreSQL and the server."""

@@ -1,0 +1,1 @@
+"""PostgreSQL access: the only place with SQL."""

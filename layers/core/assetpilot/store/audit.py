@@ -1,0 +1,42 @@
+"""Change sets. Triggers write the audit rows; code only says who is writing, and why."""
+
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID, uuid4
+
+from assetpilot.domain.caller import Caller
+from assetpilot.store.transaction import Transaction
+
+
+class RunOrigin(NamedTuple):
+    """The call of an agent run that a write came from."""
+
+    run_id: UUID
+    step: int
+    execution: str | None
+
+
+def declare_change_set(
+    tx: Transaction, caller: Caller, operation: str, at: datetime, origin: RunOrigin | None = None
+) -> UUID:
+    """Attribute the transaction's writes from here on. If there are none, nothing is stored."""
+    change_set = uuid4()
+    fields: dict[str, object] = {
+        "id": str(change_set),
+        "at": at.isoformat(),
+        "actor": caller.name,
+        "face": caller.face,
+        "operation": operation,
+    }
+    if origin:
+        fields |= origin._asdict() | {"run_id": str(origin.run_id)}
+    tx.execute("SELECT declare_change_set(:fields)", fields=fields)
+    return change_set
+
+
+def holds_demo(tx: Transaction) -> bool:
+    """Whether the demo was seeded, with nothing loaded on top of it since."""
+    latest_load = tx.value("""
+        SELECT operation FROM change_sets WHERE operation IN ('seed', 'import', 'sql')
+        ORDER BY position DESC LIMIT 1""")
+    return bool(latest_load == "seed")

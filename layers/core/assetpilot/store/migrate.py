@@ -1,0 +1,58 @@
+"""Numbered SQL migrations, applied in one transaction under a lock."""
+
+from importlib.resources import files
+from typing import NamedTuple
+
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store.database import Database
+from assetpilot.store.transaction import Transaction
+
+
+class Migration(NamedTuple):
+    version: int
+    name: str
+    sql: str
+
+
+def migrations() -> list[Migration]:
+    return sorted(
+        Migration(int(file.name[:4]), file.name.removesuffix(".sql"), file.read_text(encoding="utf-8"))
+        for file in files("assetpilot.store").joinpath("migrations").iterdir()
+        if file.name.endswith(".sql")
+    )
+
+
+def migrate(db: Database) -> list[str]:
+    """Bring the schema up to date, and return the names of the migrations that this call applied."""
+    with db.snapshot() as tx:
+        if not _pending(tx):
+            return []
+    with db.transaction() as tx:
+        tx.execute("SELECT pg_advisory_xact_lock(hashtext('assetpilot migrations'))")
+        tx.execute("""
+            CREATE TABLE IF NOT EXISTS assetpilot_migrations (
+                version integer PRIMARY KEY,
+                name text NOT NULL,
+                applied_at timestamptz NOT NULL DEFAULT now()
+            )""")
+        pending = _pending(tx)
+        for version, name, sql in pending:
+            tx.execute(sql)
+            tx.execute(
+                "INSERT INTO assetpilot_migrations VALUES (:version, :name)", version=version, name=name
+            )
+    return [migration.name for migration in pending]
+
+
+def _pending(tx: Transaction) -> list[Migration]:
+    known = migrations()
+    if tx.value("SELECT to_regclass('assetpilot_migrations')") is None:
+        return known
+    current = tx.value("SELECT coalesce(max(version), 0) FROM assetpilot_migrations")
+    if current > known[-1].version:
+        raise AssetPilotError(
+            "schema_too_new",
+            f"The database is at schema version {current}, and this AssetPilot knows only up to "
+            f"{known[-1].version}. Upgrade AssetPilot.",
+        )
+    return [migration for migration in known if migration.version > current]

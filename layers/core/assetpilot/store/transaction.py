@@ -1,0 +1,130 @@
+"""Statements within one transaction, and the errors that they can end in."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pg8000.exceptions import DatabaseError, InterfaceError
+
+from assetpilot.domain.errors import AssetPilotError, Unavailable
+
+Row = dict[str, Any]
+
+
+class ConstraintViolation(AssetPilotError):
+    def __init__(self, constraint: str, message: str) -> None:
+        super().__init__("conflict", message, constraint=constraint)
+        self.constraint = constraint
+
+
+class Contention(Unavailable):
+    """PostgreSQL ended this transaction in favour of another. It is safe to try again."""
+
+
+def translate(error: Exception) -> Exception:
+    """Our error for one of the driver's, or the driver's own where it shows a bug."""
+    if not isinstance(error, DatabaseError) or not isinstance(error.args[0], dict):
+        return Unavailable(f"The database cannot be reached: {error.__cause__ or error}")
+    fields = error.args[0]
+    state, message = fields.get("C", ""), fields.get("M", "")
+    if state.startswith("23"):
+        return ConstraintViolation(fields.get("n", ""), f"{message}. {fields.get('D', '')}".strip())
+    if state == "57014":
+        return _timed_out()
+    if state in ("40001", "40P01"):
+        return Contention(f"The database is busy: {message}")
+    # 25006 is what a former writer answers after a failover.
+    if state[:2] in ("08", "53", "57") or state == "25006":
+        return Unavailable(f"The database is not available: {message}")
+    if state[:2] in ("28", "3D") or state == "42501":
+        return AssetPilotError("database_refused", f"The database refused: {message}")
+    return error
+
+
+def _timed_out() -> AssetPilotError:
+    return AssetPilotError("timeout", "The work took too long and was stopped. Nothing was changed.")
+
+
+class Transaction:
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+        self._deadline: float | None = None
+        self._limit_renewal = 0.0
+        self.broken = False
+        """The connection may be mid-message or gone, so it must not be used again."""
+
+    def rows(self, sql: str, **params: Any) -> list[Row]:
+        rows = self._run(sql, params)
+        names = [column["name"] for column in self._connection.columns]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def row(self, sql: str, **params: Any) -> Row | None:
+        return next(iter(self.rows(sql, **params)), None)
+
+    def one(self, sql: str, **params: Any) -> Row:
+        (row,) = self.rows(sql, **params)
+        return row
+
+    def column(self, sql: str, **params: Any) -> list[Any]:
+        return [row[0] for row in self._run(sql, params)]
+
+    def value(self, sql: str, **params: Any) -> Any:
+        return next(iter(self.column(sql, **params)), None)
+
+    def execute(self, sql: str, **params: Any) -> int:
+        self._run(sql, params)
+        return int(self._connection.row_count)
+
+    def copy_in(self, sql: str, chunks: Iterable[str]) -> None:
+        self._run(sql, {"stream": chunks})
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo the block's work if it raises, and keep the transaction usable."""
+        self._send("SAVEPOINT attempt", {})
+        try:
+            yield
+        except Exception:
+            if not self.broken:
+                self._send("ROLLBACK TO SAVEPOINT attempt", {})
+            raise
+
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        """Stop the block's statements, in the server too, once the time is up."""
+        self._deadline, self._limit_renewal = time.monotonic() + seconds, 0.0
+        try:
+            yield
+            self._remaining(self._deadline)
+        finally:
+            self._deadline = None
+        self._send("SELECT limit_statements(0)", {})
+
+    @staticmethod
+    def _remaining(deadline: float) -> float:
+        if (remaining := deadline - time.monotonic()) <= 0:
+            raise _timed_out()
+        return remaining
+
+    def _run(self, sql: str, params: dict[str, Any]) -> list[list[Any]]:
+        if self._deadline is not None:
+            remaining = self._remaining(self._deadline)
+            # The server's limit is per statement, so it is shortened as time passes.
+            if time.monotonic() >= self._limit_renewal:
+                self._send(f"SELECT limit_statements({int(remaining * 1000) + 1})", {})
+                self._limit_renewal = time.monotonic() + 0.25
+        return self._send(sql, params)
+
+    def _send(self, sql: str, params: dict[str, Any]) -> list[list[Any]]:
+        try:
+            return self._connection.run(sql, **params) or []
+        except (DatabaseError, InterfaceError, OSError) as error:
+            ours = translate(error)
+            self.broken = type(ours) is Unavailable
+            if ours is error:
+                raise
+            raise ours from error
+        except BaseException:
+            self.broken = True
+            raise

@@ -1,0 +1,1 @@
+"""The tool contract, the registry, the executor and one module per tool."""
