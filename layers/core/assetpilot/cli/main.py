@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from assetpilot.cli import db
+from assetpilot.cli import db, files
 from assetpilot.cli.common import err, plain, print_json
 from assetpilot.domain.errors import AssetPilotError
 
@@ -14,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("import")(files.import_file)
+app.command("export")(files.export)
 app.add_typer(db.app, name="db")
 
 
