@@ -1,0 +1,68 @@
+"""Dates as people write them. Whether the day or the month comes first is settled for a whole column."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from dateutil import parser
+
+from assetpilot.importing.options import DateOrder
+
+_TIME = r"(?:(?:T|,? +)\d{1,2}[:.]\d\d.*)?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})([-/.]?)(\d\d|(?<=\D)\d(?=\D))\2(\d\d|(?<=\D)\d){_TIME}")
+_YEAR_LAST = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d)\.?{_TIME}")
+_UNLIKE_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
+
+
+def column_order(texts: Iterable[str]) -> DateOrder | None:
+    """The order of most of the dates that can be read in only one way."""
+    votes: Counter[DateOrder] = Counter()
+    for text in texts:
+        if parts := _YEAR_LAST.fullmatch(text):
+            first, second = int(parts[1]), int(parts[2])
+            if min(first, second) <= 12 < max(first, second) <= 31:
+                votes["dmy" if first > 12 else "mdy"] += 1
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def parse_date(text: str, order: DateOrder | None) -> date:
+    """Raises ValueError with the rest of a sentence that starts with the text."""
+    if parts := _YEAR_FIRST.fullmatch(text):
+        return _calendar_day(int(parts[1]), int(parts[3]), int(parts[4]))
+    if parts := _YEAR_LAST.fullmatch(text):
+        first, second, year = map(int, parts.groups())
+        if len(parts[3]) == 2:
+            year += 2000 if year < 70 else 1900
+        day, month = (first, second) if order == "dmy" else (second, first)
+        if order is None and day != month and max(day, month) <= 12:
+            raise ValueError("could be day first or month first. Say which with --date-order dmy or mdy.")
+        if order and day <= 12 < month <= 31:
+            raise ValueError(f"is not {_ORDER_NAMES[order]}, as the column is read. See --date-order.")
+        return _calendar_day(year, month, day)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise ValueError("looks like a spreadsheet's day number. Format the column as dates and save again.")
+    return _with_month_name(text)
+
+
+def _with_month_name(text: str) -> date:
+    """dateutil fills in whatever is missing, which two different defaults give away."""
+    names = parser.parserinfo()
+    if len(text) < 60 and any(names.month(word) for word in re.findall(r"[A-Za-z]+", text)):
+        try:
+            days = {parser.parse(text, default=default, ignoretz=True).date() for default in _UNLIKE_DEFAULTS}
+        except (ValueError, ArithmeticError):
+            days = set()
+        if len(days) == 1:
+            return _calendar_day(*days.pop().timetuple()[:3])
+    raise ValueError("is not a date. Write it as YYYY-MM-DD.")
+
+
+def _calendar_day(year: int, month: int, day: int) -> date:
+    if year < 1900:
+        raise ValueError("is before 1900. Leave the cell blank if there is no date.")
+    try:
+        return date(year, month, day)
+    except ValueError:
+        raise ValueError("is not a day in the calendar.") from None

@@ -1,0 +1,128 @@
+"""A list of dependencies. An edge is its source, its target and its group."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from assetpilot.importing.nodes import Nodes
+from assetpilot.importing.plan import Ledger, Plan, fold, grouped
+from assetpilot.importing.report import counted, quote
+from assetpilot.importing.sheet import Sheet
+from assetpilot.store import loading
+from assetpilot.store.transaction import Row
+
+MAX_MIN_UP = 1_000_000
+KINDS = {"depends_on": ("Depends", "Needs", "Uses"), "runs_on": ("Hosted On",)}
+NODE_TYPES: dict[str, tuple[str, ...]] = {"asset": (), "service": ()}
+
+
+class Link(NamedTuple):
+    """What one row says."""
+
+    at: int
+    source: int
+    target: int
+    kind: str | None
+    group: str | None
+    min_up: int | None
+
+    @property
+    def key(self) -> tuple[int, int, str]:
+        return self.source, self.target, fold(self.group)
+
+
+def plan_dependencies(sheet: Sheet, plan: Plan) -> Ledger:
+    ledger = plan.ledger("dependencies")
+    links = _distinct(sheet, _read_links(sheet, plan))
+    existing = loading.edges_from(plan.tx, {link.source for link in links})
+    listed = {link.key for link in links}
+    between = grouped(existing, lambda edge: (edge["source"], edge["target"]))
+    group_names = {(edge["source"], fold(edge["group_name"])): edge["group_name"] for edge in existing}
+    for link in links:
+        group = group_names.setdefault((link.source, fold(link.group)), link.group)
+        edge = _match(link, between.get((link.source, link.target), []), listed) or ledger.add(
+            _new_edge(link)
+        )
+        ledger.claim(edge, link.at)
+        ledger.merge(edge, {"kind": link.kind, "group_name": group})
+        if group and (link.source, link.target, "") in listed:
+            note = "Another row gives this dependency without a group, so the group does not protect it."
+            sheet.warn(link.at, "group", note)
+    _settle_groups(sheet, ledger, links, [*existing, *ledger.created.values()])
+    return ledger
+
+
+def _read_links(sheet: Sheet, plan: Plan) -> Iterator[Link]:
+    sheet.require("source", "target")
+    texts = {end: sheet.text(end) for end in ("source", "target")}
+    types = {end: sheet.choices(f"{end}_type", NODE_TYPES) for end in texts}
+    kinds, groups = sheet.choices("kind", KINDS), sheet.text("group")
+    minimums = sheet.whole_numbers("min_up", 1, MAX_MIN_UP)
+    nodes = Nodes(sheet, plan, texts["source"] + texts["target"])
+    for index in range(len(sheet)):
+        source, target = (nodes.resolve(index, end, texts[end][index], types[end][index]) for end in texts)
+        if groups[index] is None and (minimums[index] or 1) > 1:
+            sheet.error(index, "min_up", "This counts the members of a group, and the row has no group.")
+        if source is None or target is None or sheet.is_faulty(index):
+            continue
+        if source == target:
+            sheet.warn(index, "target", "Nothing depends on itself, so the row is skipped.")
+        else:
+            yield Link(index, source, target, kinds[index], groups[index], minimums[index])
+
+
+def _distinct(sheet: Sheet, links: Iterator[Link]) -> list[Link]:
+    firsts: dict[tuple[int, int, str], Link] = {}
+    for link in links:
+        if (first := firsts.setdefault(link.key, link)) is link:
+            continue
+        repeat = f"This dependency repeats row {sheet.numbers[first.at]}"
+        if link.group and link.min_up and link.min_up != first.min_up:
+            sheet.error(link.at, "min_up", f"{repeat}, with another value.")
+        else:
+            sheet.warn(link.at, None, f"{repeat}, and is skipped.")
+    return list(firsts.values())
+
+
+def _match(link: Link, edges: list[Row], listed: set[tuple[int, int, str]]) -> Row | None:
+    """The same edge, else one that the row puts in a group, or whose group it leaves blank."""
+    for edge in edges:
+        if fold(edge["group_name"]) == fold(link.group):
+            return edge
+    for edge in edges:
+        unlisted = (link.source, link.target, fold(edge["group_name"])) not in listed
+        if unlisted and None in (link.group, edge["group_name"]):
+            return edge
+    return None
+
+
+def _new_edge(link: Link) -> Row:
+    edge: Row = {"kind": "depends_on"}
+    for end, node in (("source", link.source), ("target", link.target)):
+        edge |= {end: node, f"{end}_{'asset' if node > 0 else 'service'}_id": abs(node)}
+    return edge
+
+
+def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[Row]) -> None:
+    """min_up belongs to the group, so every member gets it, listed or not."""
+    deciding: dict[tuple[int, str], Link] = {}
+    for link in filter(lambda each: each.group, links):
+        key = (link.source, fold(link.group))
+        first = deciding.setdefault(key, link)
+        if link.min_up and not first.min_up:
+            deciding[key] = link
+        elif link.min_up and link.min_up != first.min_up:
+            conflict = f"Row {sheet.numbers[first.at]} gives this group {first.min_up}, not {link.min_up}."
+            sheet.error(link.at, "min_up", conflict)
+    groups = grouped(edges, lambda edge: (edge["source"], fold(edge["group_name"])))
+    for key, link in deciding.items():
+        members = groups[key]
+        current = max(filter(None, (edge["min_up"] for edge in members)), default=None)
+        wanted = link.min_up or current
+        for edge in members:
+            if wanted != current or edge["id"] in ledger.created or edge["id"] in ledger.updated:
+                ledger.assign(edge, {"min_up": wanted})
+        if wanted and wanted > len(members):
+            size = counted(len(members), "member")
+            sheet.warn(
+                link.at, "min_up", f"Group {quote(link.group or '')} needs {wanted} up but has {size}."
+            )

@@ -1,0 +1,117 @@
+"""What an import did, or why it could not."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.domain.records import Bounded
+from assetpilot.importing.options import Kind
+
+MAX_LISTED = 50
+Severity = Literal["error", "warning"]
+
+
+class Problem(BaseModel):
+    row: int | None
+    """As a spreadsheet numbers it."""
+    column: str | None
+    """As the file spells it."""
+    message: str
+
+    def describe(self) -> str:
+        place = [f"row {self.row}"] if self.row else []
+        place += [f"column {quote(self.column)}"] if self.column else []
+        return f"{', '.join(place)}: {self.message}" if place else self.message
+
+
+class Tally(BaseModel):
+    created: int
+    updated: int
+
+
+class ImportReport(Tally):
+    kind: Kind
+    dry_run: bool
+    rows: int
+    unchanged: int
+    skipped: int
+    related: dict[str, Tally]
+    """Records of other kinds that the rows brought with them."""
+    extra_columns: list[str]
+    ignored_columns: list[str]
+    warnings: Bounded[Problem]
+
+    def describe(self) -> str:
+        counts = f"{self.created} created, {self.updated} updated, {self.unchanged} unchanged"
+        lines = ["Dry run: nothing was changed."] if self.dry_run else []
+        lines.append(f"{self.kind.capitalize()}: {counts}, {self.skipped} skipped.")
+        for table, tally in self.related.items():
+            lines.append(f"{table.capitalize()}: {tally.created} created, {tally.updated} updated.")
+        for fate, columns in (("kept as extra", self.extra_columns), ("ignored", self.ignored_columns)):
+            if columns:
+                lines.append(f"Columns {fate}: {', '.join(map(printable, columns))}.")
+        if self.warnings.total:
+            lines += [f"{counted(self.warnings.total, 'warning')}:", *_listing(self.warnings)]
+        return "\n".join(lines)
+
+
+class Problems:
+    """Counts every problem, and keeps those nearest the top of the file."""
+
+    def __init__(self) -> None:
+        self._found: dict[Severity, list[tuple[int, str, str]]] = {"error": [], "warning": []}
+        self._totals: dict[Severity, int] = {"error": 0, "warning": 0}
+
+    def add(self, severity: Severity, row: int | None, column: str | None, message: str) -> None:
+        self._totals[severity] += 1
+        found = self._found[severity]
+        found.append((row or 0, column or "", message))
+        if len(found) > 10 * MAX_LISTED:
+            found[:] = sorted(found)[:MAX_LISTED]
+
+    def listed(self, severity: Severity) -> Bounded[Problem]:
+        first = sorted(self._found[severity])[:MAX_LISTED]
+        items = [Problem(row=row or None, column=column or None, message=text) for row, column, text in first]
+        return Bounded[Problem](total=self._totals[severity], items=items)
+
+    def raise_errors(self) -> None:
+        if self._totals["error"]:
+            raise self.failure()
+
+    def failure(self) -> AssetPilotError:
+        errors = self.listed("error")
+        summary = f"Nothing was imported: the file has {counted(errors.total, 'problem')}."
+        return AssetPilotError(
+            "invalid_file",
+            "\n".join([summary, *_listing(errors)]),
+            errors=errors.model_dump(),
+            warnings=self.listed("warning").model_dump(),
+        )
+
+
+def refusal(message: str, row: int | None = None) -> AssetPilotError:
+    """For a fault past which the file cannot be read."""
+    problems = Problems()
+    problems.add("error", row, None, message)
+    return problems.failure()
+
+
+def quote(text: str) -> str:
+    return f'"{printable(text)}"'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], shown: int = 5) -> str:
+    rest = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(map(printable, names[:shown])) + rest
+
+
+def _listing(problems: Bounded[Problem]) -> list[str]:
+    lines = [f"  {problem.describe()}" for problem in problems.items]
+    rest = problems.total - len(lines)
+    return [*lines, f"  and {rest:,} more"] if rest else lines

@@ -1,0 +1,111 @@
+"""What an import reads and writes, in a number of statements that does not grow with the file."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+
+from assetpilot.store import bulk
+from assetpilot.store.transaction import Row, Transaction
+
+# The columns that an import may set, besides the id.
+COLUMNS = {
+    "locations": ("name", "city", "extra"),
+    "people": ("name", "email", "username", "department", "extra"),
+    "services": ("name", "criticality", "owner_id", "extra"),
+    "assets": (
+        *("tag", "name", "category", "status", "serial", "manufacturer", "model", "location_id"),
+        *("custodian_id", "purchased_on", "purchase_cost", "warranty_until", "notes", "extra"),
+    ),
+    "checkouts": ("asset_id", "person_id", "out_at", "due_on", "in_at"),
+    "maintenance_tasks": ("asset_id", "kind", "due_on", "status", "repeat_months"),
+    "dependencies": (
+        *("source_asset_id", "source_service_id", "target_asset_id", "target_service_id"),
+        *("kind", "group_name", "min_up"),
+    ),
+}
+
+
+def next_id(tx: Transaction, table: str) -> int:
+    """The first id that the table has never used. It stays free while the inventory is locked."""
+    used = tx.value(f"""
+        SELECT greatest(max(id), pg_sequence_last_value(pg_get_serial_sequence('{table}', 'id')), 0)
+        FROM {table}""")
+    return int(used) + 1
+
+
+def everything(tx: Transaction, table: str) -> list[Row]:
+    return tx.rows(f"SELECT * FROM {table} ORDER BY id")
+
+
+def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable[str]) -> list[Row]:
+    return tx.rows(
+        f"""SELECT * FROM assets
+            WHERE id IN ({_assets_with("tag", "tags")} UNION {_assets_with("serial", "serials")})
+            ORDER BY id""",
+        tags=_json_list(tags),
+        serials=_json_list(serials),
+    )
+
+
+def assets_called(tx: Transaction, references: Iterable[str]) -> list[Row]:
+    matches = " UNION ".join(_assets_with(column, "texts") for column in ("tag", "serial", "name"))
+    return tx.rows(
+        f"SELECT id, tag, serial, name FROM assets WHERE id IN ({matches}) ORDER BY id",
+        texts=_json_list(references),
+    )
+
+
+def assets_like(tx: Transaction, text: str) -> list[Row]:
+    return tx.rows(
+        """SELECT id, tag, serial, name FROM assets
+           WHERE :text <% searchable(tag, name, serial, manufacturer, model, category)
+           ORDER BY greatest(similarity(tag, :text), similarity(name, :text)) DESC, id LIMIT 20""",
+        text=text,
+    )
+
+
+def open_checkouts(tx: Transaction, assets: Iterable[int]) -> list[Row]:
+    return tx.rows(
+        "SELECT * FROM checkouts WHERE in_at IS NULL AND asset_id = ANY (:assets)", assets=list(assets)
+    )
+
+
+def tasks_of(tx: Transaction, assets: Iterable[int]) -> list[Row]:
+    return tx.rows(
+        "SELECT * FROM maintenance_tasks WHERE asset_id = ANY (:assets) ORDER BY id", assets=list(assets)
+    )
+
+
+def edges_from(tx: Transaction, nodes: Iterable[int]) -> list[Row]:
+    return tx.rows("SELECT * FROM dependencies WHERE source = ANY (:nodes) ORDER BY id", nodes=list(nodes))
+
+
+def insert_rows(tx: Transaction, table: str, rows: Collection[Row]) -> None:
+    if rows:
+        _copy(tx, table, ("id", *COLUMNS[table]), rows)
+
+
+def update_rows(tx: Transaction, table: str, rows: Collection[Row]) -> None:
+    if not rows:
+        return
+    columns, staged = COLUMNS[table], f"staged_{table}"
+    tx.execute(f"""
+        CREATE TEMPORARY TABLE {staged} ON COMMIT DROP
+        AS SELECT id, {", ".join(columns)} FROM {table} WITH NO DATA""")
+    _copy(tx, staged, ("id", *columns), rows)
+    tx.execute(f"ANALYZE {staged} (id)")
+    assignments = ", ".join(f"{column} = s.{column}" for column in columns)
+    tx.execute(f"UPDATE {table} t SET {assignments} FROM {staged} s WHERE s.id = t.id")
+
+
+def _copy(tx: Transaction, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    bulk.copy_rows(tx, table, columns, ([row[column] for column in columns] for row in rows))
+
+
+def _assets_with(column: str, parameter: str) -> str:
+    return f"""SELECT id FROM assets
+               WHERE lower({column}) = ANY (ARRAY(SELECT lower(json_array_elements_text(:{parameter}))))"""
+
+
+def _json_list(texts: Iterable[str]) -> str:
+    # The driver quotes an array's elements one character at a time.
+    return json.dumps(list(texts))
