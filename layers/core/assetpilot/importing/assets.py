@@ -30,9 +30,7 @@ def plan_assets(sheet: Sheet, plan: Plan) -> Ledger:
         if not (sheet.is_faulty(index) or row["tag"] or row["serial"] or row["name"] or row["model"]):
             sheet.error(index, None, "An asset needs a tag, a serial, a name or a model.")
         tag = known.tags[index]
-        asset = known.find(index) or ledger.add(
-            {"tag": tag, "name": row["model"] or tag, "status": "available"}
-        )
+        asset = known.find(index) or ledger.add({"tag": tag, "name": row["model"] or tag, "status": "available"})
         if (first := ledger.claim(asset, index)) is not None:
             _report_repeat(sheet, index, first, row, (row, said[index]) == (rows[first], said[first]))
             continue

@@ -63,9 +63,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
                     best_score, best = score, (separator, number, cells)
     if best is None:
         first_line = next(line for line in _lines(text) if line.strip()).strip()
-        hint = (
-            "" if first_line.replace("\t", " ").isprintable() and first_line.isascii() else _NAME_THE_ENCODING
-        )
+        hint = "" if first_line.replace("\t", " ").isprintable() and first_line.isascii() else _NAME_THE_ENCODING
         raise refusal(
             f"No header was found: a row of column names such as tag, name, serial, separated by commas, "
             f"semicolons, tabs or bars. The file starts with {quote(first_line)}. {hint}".strip()

@@ -39,9 +39,7 @@ def plan_dependencies(sheet: Sheet, plan: Plan) -> Ledger:
     group_names = {(edge["source"], fold(edge["group_name"])): edge["group_name"] for edge in existing}
     for link in links:
         group = group_names.setdefault((link.source, fold(link.group)), link.group)
-        edge = _match(link, between.get((link.source, link.target), []), listed) or ledger.add(
-            _new_edge(link)
-        )
+        edge = _match(link, between.get((link.source, link.target), []), listed) or ledger.add(_new_edge(link))
         ledger.claim(edge, link.at)
         ledger.merge(edge, {"kind": link.kind, "group_name": group})
         if group and (link.source, link.target, "") in listed:
@@ -123,6 +121,4 @@ def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[
                 ledger.assign(edge, {"min_up": wanted})
         if wanted and wanted > len(members):
             size = counted(len(members), "member")
-            sheet.warn(
-                link.at, "min_up", f"Group {quote(link.group or '')} needs {wanted} up but has {size}."
-            )
+            sheet.warn(link.at, "min_up", f"Group {quote(link.group or '')} needs {wanted} up but has {size}.")

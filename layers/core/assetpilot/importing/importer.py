@@ -31,9 +31,7 @@ _PLANNERS: dict[Kind, Callable[[Sheet, Plan], Ledger]] = {
 _WITHOUT_EXTRA = ("dependencies", "maintenance")
 
 
-def import_data(
-    db: Database, data: bytes, options: ImportOptions, caller: Caller, clock: Clock
-) -> ImportReport:
+def import_data(db: Database, data: bytes, options: ImportOptions, caller: Caller, clock: Clock) -> ImportReport:
     """Load a file in one transaction, or raise `invalid_file` with its problems and change nothing."""
     if not caller.may_write:
         raise AssetPilotError("forbidden", "Only an operator can import.")

@@ -31,9 +31,7 @@ def parse_money(text: str, mark: str | None) -> Decimal:
     """Raises ValueError with the rest of a sentence that starts with the text."""
     readings = _readings(text)
     if not readings:
-        raise ValueError(
-            "is negative." if _NEGATIVE.fullmatch(text) else "is not an amount, such as 1299.50."
-        )
+        raise ValueError("is negative." if _NEGATIVE.fullmatch(text) else "is not an amount, such as 1299.50.")
     amounts = [readings[mark]] if mark in readings else sorted(set(readings.values()))
     if len(amounts) > 1:
         small, large = amounts

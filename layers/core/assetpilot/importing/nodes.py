@@ -60,9 +60,7 @@ class Nodes:
 
     def _matches(self, text: str, node_type: str | None) -> list[Row]:
         folded = fold(text)
-        found = {
-            key: [] if node_type == "service" else self._assets[key].get(folded, []) for key in _ASSET_KEYS
-        }
+        found = {key: [] if node_type == "service" else self._assets[key].get(folded, []) for key in _ASSET_KEYS}
         if node_type != "asset" and folded in self._services.by_name:
             found["name"] = [self._services.by_name[folded], *found["name"]]
         exact = [[row for row in rows if row[key] == text] for key, rows in found.items()]

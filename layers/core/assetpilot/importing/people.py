@@ -86,8 +86,6 @@ def _report_repeat(sheet: Sheet, index: int, first: int, mention: Mention, perso
     same = [key for key, value in mention.identifiers.items() if fold(value) == fold(person[key])]
     field, earlier = next(iter(same), None), sheet.numbers[first]
     if mention.name and fold(mention.name) != fold(person["name"]):
-        sheet.error(
-            index, field, f"{describe([person])} on row {earlier} has the same {field or 'identity'}."
-        )
+        sheet.error(index, field, f"{describe([person])} on row {earlier} has the same {field or 'identity'}.")
     else:
         sheet.warn(index, field, f"{quote(mention.label)} repeats row {earlier}, and is skipped.")

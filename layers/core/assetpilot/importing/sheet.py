@@ -109,9 +109,7 @@ class Sheet:
     def _figures(self, field: str) -> list[str | None]:
         return [None if text and text.lower() in _NO_VALUE else text for text in self.prose(field)]
 
-    def _parsed(
-        self, field: str, texts: list[str | None], parse: Callable[[str], Value]
-    ) -> list[Value | None]:
+    def _parsed(self, field: str, texts: list[str | None], parse: Callable[[str], Value]) -> list[Value | None]:
         values: dict[str | None, Value] = {}
         faults: dict[str | None, str] = {}
         for text in set(filter(None, texts)):

@@ -39,9 +39,7 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
             table.rows.append(cells)
     if len(table.rows) > 1 and _is_total(table.rows[-1]):
         table.rows.pop()
-        problems.add(
-            "warning", table.numbers.pop(), None, "This looks like a row of totals, and is left out."
-        )
+        problems.add("warning", table.numbers.pop(), None, "This looks like a row of totals, and is left out.")
     return table
 
 
@@ -49,9 +47,7 @@ def _fit(cells: list[str], width: int, titled: int, number: int, problems: Probl
     """Pad or cut a row to the header's width, if no value is lost or is likely to be in the wrong column."""
     shape = f"The row has {counted(len(cells), 'cell')} and the header has {width}"
     if any(cells[width:]):
-        problems.add(
-            "error", number, None, f"{shape}. Put quotes around a value that contains the separator."
-        )
+        problems.add("error", number, None, f"{shape}. Put quotes around a value that contains the separator.")
         return False
     if len(cells) == 1 and titled > 2:
         problems.add("error", number, None, f"{shape}. Remove {quote(cells[0])}, or add its separators.")

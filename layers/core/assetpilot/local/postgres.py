@@ -150,9 +150,7 @@ def _run(cluster: Path, program: str, *arguments: str) -> subprocess.CompletedPr
 
 
 def _free_port(preferred: int) -> int:
-    with socket.create_server(
-        ("127.0.0.1", 0 if preferred and _listening(preferred) else preferred)
-    ) as probe:
+    with socket.create_server(("127.0.0.1", 0 if preferred and _listening(preferred) else preferred)) as probe:
         return int(probe.getsockname()[1])
 
 

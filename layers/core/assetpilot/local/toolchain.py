@@ -35,9 +35,7 @@ def provide(package: str, version: str) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             # A process of its own sets the umask, and keeps the installer's threads and output out of ours.
             command = [sys.executable, "-m", __name__, f"{package} {version}.*", str(prefix)]
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, text=True, umask=0o022
-            )
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, umask=0o022)
             if not complete.exists():
                 cause = re.split(r"\n(?=\S)", done.stderr.strip())[-1]
                 raise AssetPilotError("install_failed", f"Could not install {package} {version}: {cause}")

@@ -64,15 +64,11 @@ def assets_like(tx: Transaction, text: str) -> list[Row]:
 
 
 def open_checkouts(tx: Transaction, assets: Iterable[int]) -> list[Row]:
-    return tx.rows(
-        "SELECT * FROM checkouts WHERE in_at IS NULL AND asset_id = ANY (:assets)", assets=list(assets)
-    )
+    return tx.rows("SELECT * FROM checkouts WHERE in_at IS NULL AND asset_id = ANY (:assets)", assets=list(assets))
 
 
 def tasks_of(tx: Transaction, assets: Iterable[int]) -> list[Row]:
-    return tx.rows(
-        "SELECT * FROM maintenance_tasks WHERE asset_id = ANY (:assets) ORDER BY id", assets=list(assets)
-    )
+    return tx.rows("SELECT * FROM maintenance_tasks WHERE asset_id = ANY (:assets) ORDER BY id", assets=list(assets))
 
 
 def edges_from(tx: Transaction, nodes: Iterable[int]) -> list[Row]:

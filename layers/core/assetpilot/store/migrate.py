@@ -38,9 +38,7 @@ def migrate(db: Database) -> list[str]:
         pending = _pending(tx)
         for version, name, sql in pending:
             tx.execute(sql)
-            tx.execute(
-                "INSERT INTO assetpilot_migrations VALUES (:version, :name)", version=version, name=name
-            )
+            tx.execute("INSERT INTO assetpilot_migrations VALUES (:version, :name)", version=version, name=name)
     return [migration.name for migration in pending]
 
 

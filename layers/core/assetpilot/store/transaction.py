@@ -24,9 +24,9 @@ class Contention(Unavailable):
 
 def translate(error: Exception) -> Exception:
     """Our error for one of the driver's, or the driver's own where it shows a bug."""
-    if not isinstance(error, DatabaseError) or not isinstance(error.args[0], dict):
+    fields = error.args[0] if error.args else None
+    if not isinstance(fields, dict):
         return Unavailable(f"The database cannot be reached: {error.__cause__ or error}")
-    fields = error.args[0]
     state, message = fields.get("C", ""), fields.get("M", "")
     if state.startswith("23"):
         return ConstraintViolation(fields.get("n", ""), f"{message}. {fields.get('D', '')}".strip())

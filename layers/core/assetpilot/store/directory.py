@@ -1,0 +1,68 @@
+"""Reading people, services and locations."""
+
+from datetime import date
+
+from assetpilot.domain.records import (
+    Bounded,
+    Criticality,
+    Location,
+    Person,
+    PersonDetail,
+    Service,
+    ServiceDetail,
+)
+from assetpilot.store import graph
+from assetpilot.store.assets import AssetFilter, list_assets
+from assetpilot.store.query import CRITICALITY_RANK, Conditions, containing, page_of, person_json
+from assetpilot.store.references import PERSON, SERVICE, missing
+from assetpilot.store.transaction import Transaction
+
+_PERSON = "id, name, email, username, department"
+_SERVICE = f"id, name, criticality, {person_json('owner_id')} AS owner"
+
+
+def list_people(
+    tx: Transaction, text: str | None, department: str | None, limit: int, offset: int = 0
+) -> Bounded[Person]:
+    where = Conditions()
+    where.add("name ILIKE :text OR email ILIKE :text OR username ILIKE :text", text=text and containing(text))
+    where.add("lower(department) = lower(:department)", department=department)
+    return Bounded[Person](**page_of(tx, _PERSON, "people", where, "lower(name), id", limit, offset))
+
+
+def person_detail(tx: Transaction, person_id: int, today: date, limit: int) -> PersonDetail:
+    row = tx.row(f"SELECT {_PERSON} FROM people WHERE id = :id", id=person_id)
+    if row is None:
+        raise missing(PERSON, person_id)
+    return PersonDetail(
+        **row,
+        assets=list_assets(tx, AssetFilter(custodian_id=person_id), today, limit).model_dump(),
+        services=list_services(tx, limit, owner_id=person_id),
+    )
+
+
+def list_services(
+    tx: Transaction,
+    limit: int,
+    offset: int = 0,
+    *,
+    criticality: Criticality | None = None,
+    owner_id: int | None = None,
+) -> Bounded[Service]:
+    where = Conditions()
+    where.add("criticality = :criticality", criticality=criticality)
+    where.add("owner_id = :owner", owner=owner_id)
+    order = f"{CRITICALITY_RANK}, lower(name)"
+    return Bounded[Service](**page_of(tx, _SERVICE, "services s", where, order, limit, offset))
+
+
+def service_detail(tx: Transaction, service_id: int, limit: int) -> ServiceDetail:
+    row = tx.row(f"SELECT {_SERVICE} FROM services WHERE id = :id", id=service_id)
+    if row is None:
+        raise missing(SERVICE, service_id)
+    return ServiceDetail(**row, **dict(graph.links(tx, -service_id, limit)))
+
+
+def list_locations(tx: Transaction, limit: int, offset: int = 0) -> Bounded[Location]:
+    columns = "id, name, city, (SELECT count(*) FROM assets WHERE location_id = l.id) AS assets"
+    return Bounded[Location](**page_of(tx, columns, "locations l", Conditions(), "lower(name)", limit, offset))

@@ -1,0 +1,40 @@
+"""Results kept under a caller's `Idempotency-Key`."""
+
+import hashlib
+import json
+from typing import Any
+
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store.transaction import Transaction
+
+
+class IdempotencyKey:
+    def __init__(self, caller_id: str, key: str, request: object) -> None:
+        self._identity = {"caller": caller_id, "key": key}
+        self._request_hash = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+
+    def claim(self, tx: Transaction) -> dict[str, Any] | None:
+        """The stored result; or None, and then a twin request waits until this transaction ends."""
+        if tx.execute(
+            "INSERT INTO idempotency_keys VALUES (:caller, :key, :hash) ON CONFLICT DO NOTHING",
+            hash=self._request_hash,
+            **self._identity,
+        ):
+            return None
+        row = tx.one(
+            "SELECT request_hash, result FROM idempotency_keys WHERE caller_id = :caller AND key = :key",
+            **self._identity,
+        )
+        if row["request_hash"] != self._request_hash:
+            raise AssetPilotError(
+                "idempotency_conflict",
+                "This Idempotency-Key was used for a different request. Use a new key.",
+            )
+        return dict(row["result"])
+
+    def record(self, tx: Transaction, result: dict[str, Any]) -> None:
+        tx.execute(
+            "UPDATE idempotency_keys SET result = :result WHERE caller_id = :caller AND key = :key",
+            result=result,
+            **self._identity,
+        )

@@ -1,0 +1,51 @@
+"""Pieces of SQL that several queries share. Values always travel as parameters."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from assetpilot.store.transaction import Row, Transaction
+
+SEARCHABLE = "searchable(a.tag, a.name, a.serial, a.manufacturer, a.model, a.category)"
+CRITICALITY_RANK = "array_position(ARRAY['critical', 'high', 'medium', 'low'], s.criticality)"
+
+
+def containing(text: str) -> str:
+    """A LIKE pattern that finds the text anywhere, wildcards included as themselves."""
+    return "%" + text.replace("\\", "\\\\").replace("%", r"\%").replace("_", r"\_") + "%"
+
+
+def integer_array(values: Iterable[int]) -> str:
+    """Several times quicker than the driver's general encoder, which matters for a large graph."""
+    return "{" + ",".join(map(str, values)) + "}"
+
+
+def person_json(id_column: str) -> str:
+    return f"(SELECT json_build_object('id', id, 'name', name, 'email', email) FROM people WHERE id = {id_column})"
+
+
+class Conditions:
+    """A WHERE clause built from the filters that were given."""
+
+    def __init__(self) -> None:
+        self._clauses = ["true"]
+        self.params: dict[str, Any] = {}
+
+    def add(self, clause: str, **params: Any) -> None:
+        """Add the clause, unless one of its parameters is None."""
+        if None not in params.values():
+            self._clauses.append(f"({clause})")
+            self.params |= params
+
+    def __str__(self) -> str:
+        return " AND ".join(self._clauses)
+
+
+def page_of(
+    tx: Transaction, columns: str, table: str, where: Conditions, order: str, limit: int, offset: int = 0
+) -> Row:
+    """`{total, items}`, ready for `Bounded`."""
+    source = f"FROM {table} WHERE {where}"
+    items = tx.rows(f"SELECT {columns} {source} ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}", **where.params)
+    if offset == 0 and len(items) < limit:
+        return {"total": len(items), "items": items}
+    return {"total": tx.value(f"SELECT count(*) {source}", **where.params), "items": items}

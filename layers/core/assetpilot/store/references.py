@@ -1,0 +1,166 @@
+"""From what a person typed to one record."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.domain.fields import MAX_ID
+from assetpilot.domain.records import NodeType
+from assetpilot.store.query import SEARCHABLE, containing
+from assetpilot.store.transaction import Row, Transaction
+
+MAX_CANDIDATES = 10
+MAX_SUGGESTIONS = 5
+MAX_KNOWN_VALUES = 50
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    table: str
+    shown: str
+    """The columns by which a person tells candidates apart."""
+    keys: tuple[str, ...]
+    """Unique columns. They win over `labels`, or a record that another is named after could not be reached."""
+    labels: tuple[str, ...] = ()
+    by_part_of_name: bool = False
+    searched: str = "a.name"
+
+
+ASSET = Kind(
+    "asset",
+    "assets",
+    "tag, serial, status, (SELECT name FROM locations WHERE id = location_id) AS location",
+    keys=("tag",),
+    labels=("serial", "name"),
+    searched=SEARCHABLE,
+)
+PERSON = Kind(
+    "person",
+    "people",
+    "email, username, department",
+    keys=("email", "username"),
+    labels=("name",),
+    by_part_of_name=True,
+    searched="concat_ws(' ', a.name, a.email)",
+)
+LOCATION = Kind("location", "locations", "city", keys=("name",), by_part_of_name=True)
+SERVICE = Kind("service", "services", "criticality", keys=("name",))
+NODE_KINDS: dict[NodeType, Kind] = {"asset": ASSET, "service": SERVICE}
+
+
+def resolve(tx: Transaction, kind: Kind, reference: str) -> Row:
+    """The record's type, id, name and identifying columns; else `ambiguous` or `not_found`."""
+    if found := _match(tx, [kind], reference):
+        return found
+    raise _not_found(tx, [kind], reference)
+
+
+def resolve_node(tx: Transaction, reference: str, node_type: NodeType | None = None) -> Row:
+    """An asset or a service. Where both have a name, `asset:Name` or `service:Name` picks one."""
+    kinds = [kind for name, kind in NODE_KINDS.items() if node_type in (None, name)]
+    if found := _match(tx, kinds, reference):
+        return found
+    prefix, _, rest = reference.partition(":")
+    for kind in kinds:
+        if kind.name == prefix.lower() and rest.strip():
+            return resolve(tx, kind, rest.strip())
+    raise _not_found(tx, kinds, reference)
+
+
+def missing(kind: Kind, record_id: int) -> AssetPilotError:
+    return AssetPilotError("not_found", f"There is no {kind.name} with id {record_id}.")
+
+
+def require(tx: Transaction, kind: Kind, record_id: int) -> None:
+    if not tx.value(f"SELECT true FROM {kind.table} WHERE id = :id", id=record_id):
+        raise _not_found(tx, [kind], str(record_id)) if kind is LOCATION else missing(kind, record_id)
+
+
+def unknown_value(what: str, value: str, known: Sequence[str], total: int) -> AssetPilotError:
+    """For filters, where an empty result would pass for an answer."""
+    shown = list(known[:MAX_KNOWN_VALUES])
+    more = f" and {total - len(shown)} more" if total > len(shown) else ""
+    hint = f"The known ones are {', '.join(shown)}{more}." if shown else "There are none yet."
+    return AssetPilotError("not_found", f'No {what} matches "{printable(value)}". {hint}', known=shown, total=total)
+
+
+def _match(tx: Transaction, kinds: Sequence[Kind], reference: str) -> Row | None:
+    for tier in ("exact", "any case", "part", "id"):
+        matches = [_first_matches(tx, kind, tier, reference) for kind in kinds]
+        total = sum(rows[0]["total"] for rows in matches if rows)
+        found = [{key: value for key, value in row.items() if key != "total"} for rows in matches for row in rows]
+        if total == 1:
+            return found[0]
+        if total:
+            raise _ambiguous(reference, found, total)
+    return None
+
+
+def _first_matches(tx: Transaction, kind: Kind, tier: str, reference: str) -> list[Row]:
+    for condition, value in _conditions(kind, tier, reference):
+        if rows := tx.rows(
+            f"{_select(kind)}, count(*) OVER () AS total FROM {kind.table} a "
+            f"WHERE {condition} ORDER BY id LIMIT {MAX_CANDIDATES}",
+            value=value,
+        ):
+            return rows
+    return []
+
+
+def _conditions(kind: Kind, tier: str, reference: str) -> Iterator[tuple[str, str]]:
+    if tier in ("exact", "any case"):
+        test = "lower({0}) = lower(:value)" + (" AND {0} = :value" if tier == "exact" else "")
+        for columns in filter(None, (kind.keys, kind.labels)):
+            yield " OR ".join(test.format(column) for column in columns), reference
+    elif tier == "part" and kind.by_part_of_name:
+        yield "name ILIKE :value", containing(reference)
+    # "0042" is a tag that was not found, not id 42.
+    elif tier == "id" and re.fullmatch(r"[1-9][0-9]{0,9}", reference) and int(reference) <= MAX_ID:
+        yield "id = :value", reference
+
+
+def _select(kind: Kind) -> str:
+    return f"SELECT '{kind.name}' AS type, id, name, {kind.shown}"
+
+
+def _describe(row: Row) -> str:
+    detail = row.get("tag") or row.get("email") or row.get("username") or f"{row['type']} {row['id']}"
+    return f"{row['name']} ({detail})"
+
+
+def _ambiguous(reference: str, candidates: list[Row], total: int) -> AssetPilotError:
+    listed = ", ".join(map(_describe, candidates)) + (", …" if total > len(candidates) else "")
+    message = f'"{printable(reference)}" matches {total} records: {listed}.'
+    if len({row["type"] for row in candidates}) > 1:
+        message += ' Put "asset:" or "service:" before the name to choose.'
+    return AssetPilotError("ambiguous", message, reference=reference, candidates=candidates, total=total)
+
+
+def _not_found(tx: Transaction, kinds: Sequence[Kind], reference: str) -> AssetPilotError:
+    if kinds[0] is LOCATION:
+        names = tx.column(
+            f"SELECT name FROM locations ORDER BY similarity(name, :text) DESC, name LIMIT {MAX_KNOWN_VALUES}",
+            text=reference,
+        )
+        return unknown_value("location", reference, names, tx.value("SELECT count(*) FROM locations"))
+    near = [row for kind in kinds for row in _near(tx, kind, reference)]
+    near = sorted(near, key=lambda row: -row.pop("score"))[:MAX_SUGGESTIONS]
+    message = f'No {" or ".join(kind.name for kind in kinds)} matches "{printable(reference)}".'
+    if near:
+        message += f" Near matches: {', '.join(map(_describe, near))}."
+    return AssetPilotError("not_found", message, reference=reference, suggestions=near)
+
+
+def _near(tx: Transaction, kind: Kind, reference: str) -> list[Row]:
+    score = ", ".join(f"similarity({column}, :text)" for column in kind.keys + kind.labels)
+    # Only a bounded number of look-alikes is ranked: in a large inventory every tag resembles every other.
+    return tx.rows(
+        f"""{_select(kind)}, greatest({score}) AS score FROM (
+                (SELECT * FROM {kind.table} a WHERE {kind.searched} ILIKE :pattern LIMIT 2000)
+                UNION (SELECT * FROM {kind.table} a WHERE :text <% {kind.searched} LIMIT 2000)
+            ) a ORDER BY score DESC, id LIMIT {MAX_SUGGESTIONS}""",
+        text=reference,
+        pattern=containing(reference),
+    )

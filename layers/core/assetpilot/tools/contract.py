@@ -1,0 +1,98 @@
+"""What a tool is. One declaration serves the model, HTTP and the terminal."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict
+
+from assetpilot.domain.caller import Caller
+from assetpilot.domain.clock import Clock
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store.transaction import Transaction
+
+Envelope = dict[str, Any]
+"""`{"ok": true, "data": …}` or `{"ok": false, "error": {"code", "message", "details"}}`."""
+
+
+def failure(error: AssetPilotError) -> Envelope:
+    return {"ok": False, "error": error.body()}
+
+
+class Effect(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    """Only adds records."""
+    DESTRUCTIVE = "destructive"
+    """Changes existing records."""
+
+
+class ToolInput(BaseModel):
+    # A misspelt filter must not pass for no filter. A tag or an id may arrive as a number.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    tx: Transaction
+    caller: Caller
+    clock: Clock
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    title: str
+    description: str
+    effect: Effect
+    timeout: float
+    input_model: type[BaseModel]
+    output_model: type[BaseModel]
+    function: Callable[[Any, ToolContext], BaseModel]
+
+    @property
+    def writes(self) -> bool:
+        return self.effect is not Effect.READ
+
+    def input_schema(self) -> dict[str, Any]:
+        schema = self.input_model.model_json_schema()
+        properties = {name: _without_null(field) for name, field in schema["properties"].items()}
+        return {key: value for key, value in schema.items() if key != "title"} | {"properties": properties}
+
+    def output_schema(self) -> dict[str, Any]:
+        return self.output_model.model_json_schema(mode="serialization")
+
+
+def tool(
+    *, title: str, effect: Effect, timeout: float = 15
+) -> Callable[[Callable[[Any, ToolContext], BaseModel]], Tool]:
+    """Declare a tool. Its name, description and models are the function's name, docstring and annotations."""
+
+    def declare(function: Callable[[Any, ToolContext], BaseModel]) -> Tool:
+        hints = get_type_hints(function)
+        first_parameter = next(iter(inspect.signature(function).parameters))
+        description = " ".join((function.__doc__ or title).split())
+        return Tool(
+            function.__name__,
+            title,
+            description,
+            effect,
+            timeout,
+            hints[first_parameter],
+            hints["return"],
+            function,
+        )
+
+    return declare
+
+
+def _without_null(field: dict[str, Any]) -> dict[str, Any]:
+    """An optional field is simply left out. Unions cost tokens, and strict tools are allowed few of them."""
+    field = {key: value for key, value in field.items() if key != "title" and value is not None}
+    options = [option for option in field.get("anyOf", ()) if option != {"type": "null"}]
+    if len(options) == 1:
+        del field["anyOf"]
+        return dict(options[0]) | field
+    return field

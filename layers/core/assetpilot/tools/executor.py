@@ -1,0 +1,135 @@
+"""The one path of every tool call: validation, role, time limit, output bound, idempotency and audit."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pydantic import BaseModel, ValidationError
+
+from assetpilot.domain.caller import Caller
+from assetpilot.domain.clock import Clock
+from assetpilot.domain.errors import AssetPilotError, Unavailable, from_validation
+from assetpilot.store.audit import RunOrigin, declare_change_set
+from assetpilot.store.database import Database
+from assetpilot.store.idempotency import IdempotencyKey
+from assetpilot.store.transaction import Contention, Transaction
+from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure
+from assetpilot.tools.registry import Registry
+
+MAX_RESULT_BYTES = 64_000
+CONTENTION_ATTEMPTS = 3
+
+log = logging.getLogger(__name__)
+
+
+class Receipt(Protocol):
+    """Where a call's result is kept, so that repeating the call repeats nothing."""
+
+    def claim(self, tx: Transaction) -> Envelope | None:
+        """The stored result; or None, and then no one else can claim it until the transaction ends."""
+
+    def record(self, tx: Transaction, result: Envelope) -> None: ...
+
+
+@dataclass(frozen=True)
+class Executor:
+    db: Database
+    registry: Registry
+    clock: Clock
+
+    def call(self, name: str, arguments: Any, caller: Caller, idempotency_key: str | None = None) -> Envelope:
+        """Run a tool for a person or a program. Never raises."""
+        try:
+            tool, request = self._admit(name, arguments, caller)
+            if not tool.writes:
+                return self._read(tool, request, caller)
+            if idempotency_key is None:
+                return self._write(tool, request, caller)
+            receipt = IdempotencyKey(caller.id, idempotency_key, [name, request.model_dump(mode="json")])
+            return self._write(tool, request, caller, receipt)
+        except Exception as error:
+            return _failure(name, error)
+
+    def call_for_run(self, name: str, arguments: Any, caller: Caller, receipt: Receipt, origin: RunOrigin) -> Envelope:
+        """Run a model's call and store whatever comes of it. Raises only if nothing could be stored."""
+        try:
+            tool, request = self._admit(name, arguments, caller)
+            if tool.writes:
+                return self._write(tool, request, caller, receipt, origin)
+            result = self._read(tool, request, caller)
+        except Unavailable:
+            raise
+        except Exception as error:
+            result = _failure(name, error)
+        with self.db.transaction() as tx:
+            if (stored := receipt.claim(tx)) is not None:
+                return stored
+            receipt.record(tx, result)
+        return result
+
+    def _admit(self, name: str, arguments: Any, caller: Caller) -> tuple[Tool, BaseModel]:
+        tool = self.registry.get(name)
+        if tool.writes and not caller.may_write:
+            raise AssetPilotError("forbidden", f"{name} changes the inventory, which needs the operator role.")
+        if not isinstance(arguments, dict):
+            raise AssetPilotError("invalid_input", "A tool's input is a JSON object.")
+        try:
+            return tool, tool.input_model.model_validate(arguments)
+        except ValidationError as error:
+            raise from_validation(error) from None
+
+    def _read(self, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
+        with self.db.snapshot() as tx:
+            return self._invoke(tx, tool, request, caller)
+
+    def _write(
+        self,
+        tool: Tool,
+        request: BaseModel,
+        caller: Caller,
+        receipt: Receipt | None = None,
+        origin: RunOrigin | None = None,
+    ) -> Envelope:
+        """The write, its audit rows and its stored result commit together or not at all."""
+
+        def attempt() -> Envelope:
+            with self.db.transaction() as tx:
+                if receipt and (stored := receipt.claim(tx)) is not None:
+                    return stored
+                try:
+                    with tx.savepoint():
+                        declare_change_set(tx, caller, tool.name, self.clock.now(), origin)
+                        result = self._invoke(tx, tool, request, caller)
+                except AssetPilotError as error:
+                    # These say nothing about the request, so a retry must get another try.
+                    if isinstance(error, Unavailable) or error.code == "timeout":
+                        raise
+                    result = failure(error)
+                if receipt:
+                    receipt.record(tx, result)
+                return result
+
+        for _ in range(CONTENTION_ATTEMPTS - 1):
+            try:
+                return attempt()
+            except Contention:
+                log.info("Trying %s again after contention", tool.name)
+        return attempt()
+
+    def _invoke(self, tx: Transaction, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
+        with tx.time_limit(tool.timeout):
+            output = tool.function(request, ToolContext(tx, caller, self.clock))
+        if (size := len(output.model_dump_json().encode())) > MAX_RESULT_BYTES:
+            raise AssetPilotError(
+                "result_too_large",
+                f"The result is {size:,} bytes, and at most {MAX_RESULT_BYTES:,} are returned. "
+                "Ask for less: add a filter, or lower the limit.",
+            )
+        return {"ok": True, "data": output.model_dump(mode="json")}
+
+
+def _failure(name: str, error: Exception) -> Envelope:
+    if isinstance(error, AssetPilotError):
+        return failure(error)
+    log.error("Tool %s failed", name, exc_info=error)
+    return failure(AssetPilotError("internal_error", "The tool failed unexpectedly. Nothing was changed."))
