@@ -1,10 +1,12 @@
 """Between a value and its cell: blanks, and the apostrophe that keeps a spreadsheet from running text."""
 
 import re
+from decimal import Decimal
 
 BLANKS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "null", "\\n"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_SCIENTIFIC = re.compile(r"\d([.,]\d{1,20})?E[+-]?\d\d?", re.IGNORECASE)
 
 
 def value_of(cell: str) -> str | None:
@@ -16,6 +18,16 @@ def value_of(cell: str) -> str | None:
     if cell[0] == "=" and (quoted := _TEXT_FORMULA.fullmatch(cell)):
         return quoted[1].strip() or None
     return cell
+
+
+def scientific(text: str) -> Decimal | None:
+    """The number in a cell like 1.2995E+03. Raises ValueError with the rest of a sentence that starts with it."""
+    if not _SCIENTIFIC.fullmatch(text):
+        return None
+    number = Decimal(text.replace(",", "."))
+    if int(number.as_tuple().exponent) > 0:
+        raise ValueError("may have been rounded by a spreadsheet. Format the column as plain numbers.")
+    return number
 
 
 def protect(value: str) -> str:

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.columns import header_score
 from assetpilot.importing.options import MAX_CELL, MAX_COLUMNS
-from assetpilot.importing.report import Problems, quote, refusal
+from assetpilot.importing.report import Problems, counted, quote, refusal
 from assetpilot.importing.table import NumberedRow, Table, build_table
 
 SEPARATORS = ",;\t|"
@@ -24,26 +24,40 @@ _NAME_THE_ENCODING = "If it is text, name its encoding with --encoding."
 def read_delimited(data: bytes, encoding: str | None, problems: Problems) -> Table:
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise refusal("This is a workbook or an archive. Save the sheet as CSV, and import that.")
-    text = _tidy(_decode(data, encoding))
+    text = _tidy(_decode(data, encoding, problems))
     if not text or text.isspace():
         raise refusal("The file is empty.")
     separator, header_row, header = _find_header(text)
-    body = islice(_rows(text, separator, header_row), header_row, None)
-    return build_table(header_row, header, _watched(body, header, separator, problems), problems)
+    if "\0" in "".join(header):
+        raise refusal(f"There is a NUL character in the header. {_NAME_THE_ENCODING}", header_row)
+    rows = _rows(text, separator, header_row)
+    if titles := [number for number, cells in islice(rows, header_row) if "".join(cells).strip()][:-1]:
+        note = f"This is read as the header, which leaves out {counted(len(titles), 'row')} above it."
+        problems.add("warning", header_row, None, note)
+    return build_table(header_row, header, _watched(rows, header, separator, problems), problems)
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
+def _decode(data: bytes, encoding: str | None, problems: Problems) -> str:
     if encoding is None:
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        # Only validity may decide. Judged as prose, UTF-8 with a column of euro signs loses to Windows-1252,
+        # and so does a file with "charset=cp1252" in somebody's notes.
+        match = from_bytes(
+            data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
+        ).best()
         if match is None:
             raise refusal(f"The file is not UTF-8, UTF-16 or Windows-1252 text. {_NAME_THE_ENCODING}")
+        if match.encoding == "cp1252":
+            note = "The file is read as Windows-1252. If accents or symbols come out wrong, use --encoding."
+            problems.add("warning", None, None, note)
         return str(match)
     try:
-        return data.decode(encoding)
-    except LookupError:
-        raise refusal(f"--encoding {quote(encoding)} is not the name of a text encoding.") from None
+        text = data.decode(encoding)
+        text.encode()  # Some codecs let through lone surrogates, which the database cannot hold.
     except UnicodeError as error:
         raise refusal(f"The file does not match --encoding {quote(encoding)}: {error}.") from None
+    except (LookupError, ValueError):
+        raise refusal(f"--encoding {quote(encoding)} is not the name of a text encoding.") from None
+    return text
 
 
 def _tidy(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from assetpilot.importing.plan import Plan, fold, grouped
+from assetpilot.importing.plan import Plan, fold, grouped, name_key
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.sheet import Sheet
 from assetpilot.store import loading
@@ -60,7 +60,7 @@ class Directory:
     def __init__(self, plan: Plan) -> None:
         self.ledger = plan.ledger("people")
         people = loading.everything(plan.tx, "people")
-        self._by_name = grouped(people, lambda person: fold(person["name"]))
+        self._by_name = grouped(people, lambda person: name_key(person["name"]))
         self._by_identifier = {(key, fold(p[key])): p for p in people for key in IDENTIFIERS if p[key]}
 
     def resolve(self, sheet: Sheet, field: str, mentions: Sequence[Mention]) -> list[int | None]:
@@ -88,7 +88,7 @@ class Directory:
         return next(iter(found.values()), None)
 
     def named(self, name: str | None) -> list[Row]:
-        return self._by_name.get(fold(name), [])
+        return self._by_name.get(name_key(name), [])
 
     def could_be(self, mention: Mention) -> list[Row]:
         """People of that name who have no other email or username than the mention's."""
@@ -96,7 +96,7 @@ class Directory:
 
     def add(self, mention: Mention) -> Row:
         person = self.ledger.add({"name": mention.label})
-        self._by_name[fold(mention.label)].append(person)
+        self._by_name[name_key(mention.label)].append(person)
         self.identify(person, mention.identifiers)
         return person
 

@@ -29,6 +29,8 @@ class AssetIndex:
         self.existing = loading.assets_identified_by(plan.tx, self.tags, set(filter(None, self._serials)))
         self._by_tag = grouped(self.existing, lambda asset: fold(asset["tag"]))
         self._by_serial = grouped(self.existing, lambda asset: fold(asset["serial"]))
+        padded = loading.tags_with_leading_zeros(plan.tx) if any(map(str.isdecimal, self.tags)) else []
+        self._padded = {tag.lstrip("0"): tag for tag in padded if tag not in self._given_tags}
 
     def find(self, index: int) -> Row | None:
         row, tag = self._rows[index], self.tags[index]
@@ -46,6 +48,9 @@ class AssetIndex:
             return self._only(index, "tag", matches)
         if similar:
             self._sheet.warn(index, "tag", f"Only case tells {quote(tag)} from {quote(similar[0]['tag'])}.")
+        if tag in self._padded:
+            note = f"is added beside {quote(self._padded[tag])}. Did a spreadsheet drop its leading zeros?"
+            self._sheet.warn(index, "tag", f"{quote(tag)} {note}")
         if len(same_serial) == 1 and self._awaits_tag(same_serial[0]):
             return same_serial[0]
         if same_serial:

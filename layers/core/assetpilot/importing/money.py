@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
+from assetpilot.importing.cells import scientific
+
 MAX_AMOUNT = 10**12
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|[A-Z]{3}|kr\.?|zł|Kč|Fr\."
 _AMOUNT = re.compile(rf"({_CURRENCY})? ?([\d.,][\d.,'\u2019\s]*?)(?:[.,]-)? ?({_CURRENCY})?")
+# A spreadsheet's accounting format shows zero as "$ -".
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 _NEGATIVE = re.compile(r"[^\d]*[-(\u2212].*\d.*|.*\d-")
 _WITH_DECIMAL_MARK = {
     mark: re.compile(
@@ -29,13 +33,16 @@ def currencies(texts: Iterable[str]) -> list[str]:
 
 def parse_money(text: str, mark: str | None) -> Decimal:
     """Raises ValueError with the rest of a sentence that starts with the text."""
-    readings = _readings(text)
+    if _ACCOUNTING_ZERO.fullmatch(text):
+        return Decimal("0.00")
+    number = scientific(text)
+    readings = _readings(text) if number is None else {mark: number}
     if not readings:
         raise ValueError("is negative." if _NEGATIVE.fullmatch(text) else "is not an amount, such as 1299.50.")
     amounts = [readings[mark]] if mark in readings else sorted(set(readings.values()))
     if len(amounts) > 1:
         small, large = amounts
-        raise ValueError(f"could be {large} or {small}. Write one of the column's amounts with two decimals.")
+        raise ValueError(f"could be {large:.0f} or {small}. Write one of the column's amounts with two decimals.")
     if amounts[0] >= MAX_AMOUNT - Decimal("0.005"):
         raise ValueError(f"is not below {MAX_AMOUNT:,}.")
     return amounts[0].quantize(Decimal("0.01"), ROUND_HALF_UP)

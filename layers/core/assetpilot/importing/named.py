@@ -1,10 +1,10 @@
-"""Locations and services: the records that are known by their name alone, regardless of case."""
+"""Locations and services: the records that are known by their name alone."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from assetpilot.importing.directory import Directory, mentions_in
-from assetpilot.importing.plan import Ledger, Plan, fold
+from assetpilot.importing.plan import Ledger, Plan, fold, name_key
 from assetpilot.importing.report import quote
 from assetpilot.importing.sheet import Sheet
 from assetpilot.store import loading
@@ -18,12 +18,17 @@ class Register:
     def __init__(self, plan: Plan, table: str) -> None:
         self.ledger = plan.ledger(table)
         self.by_name = {fold(row["name"]): row for row in loading.everything(plan.tx, table)}
+        self._by_key = {name_key(name): row for name, row in self.by_name.items()}
         self._defaults = _DEFAULTS.get(table, {})
 
+    def find(self, name: str) -> Row | None:
+        return self.by_name.get(fold(name)) or self._by_key.get(name_key(name))
+
     def find_or_add(self, name: str) -> Row:
-        if (key := fold(name)) not in self.by_name:
-            self.by_name[key] = self.ledger.add({"name": name, **self._defaults})
-        return self.by_name[key]
+        if (row := self.find(name)) is None:
+            row = self.ledger.add({"name": name, **self._defaults})
+            self.by_name[fold(name)] = self._by_key[name_key(name)] = row
+        return row
 
 
 def plan_locations(sheet: Sheet, plan: Plan) -> Ledger:

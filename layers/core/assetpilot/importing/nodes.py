@@ -39,7 +39,7 @@ class Nodes:
         if answer < 0 and text not in (spellings := self._spellings.setdefault(answer, [])):
             spellings.append(text)
             if len(spellings) > 1:
-                note = f"{quote(text)} differs only in case from {quote(spellings[0])}: they are one service."
+                note = f"{quote(text)} is read as another spelling of {quote(spellings[0])}: they are one service."
                 self._sheet.warn(index, field, note)
         return answer
 
@@ -61,8 +61,8 @@ class Nodes:
     def _matches(self, text: str, node_type: str | None) -> list[Row]:
         folded = fold(text)
         found = {key: [] if node_type == "service" else self._assets[key].get(folded, []) for key in _ASSET_KEYS}
-        if node_type != "asset" and folded in self._services.by_name:
-            found["name"] = [self._services.by_name[folded], *found["name"]]
+        if node_type != "asset" and (service := self._services.find(text)):
+            found["name"] = [service, *found["name"]]
         exact = [[row for row in rows if row[key] == text] for key, rows in found.items()]
         return next(filter(None, [*exact, *found.values()]), [])
 

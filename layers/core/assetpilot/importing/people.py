@@ -3,7 +3,7 @@
 from collections import Counter
 
 from assetpilot.importing.directory import Directory, Mention, describe, is_anonymous
-from assetpilot.importing.plan import Ledger, Plan, fold
+from assetpilot.importing.plan import Ledger, Plan, fold, name_key
 from assetpilot.importing.report import quote
 from assetpilot.importing.sheet import Sheet
 from assetpilot.store.transaction import Row
@@ -65,14 +65,14 @@ def _match_names(
                     match(index, person)
                     break
 
-    rivals = Counter(fold(mention.name) for mention in waiting.values())
+    rivals = Counter(name_key(mention.name) for mention in waiting.values())
     for index, mention in list(waiting.items()):
         # An asset file that gave only a username made a person of that name.
         stand_ins = free(list(filter(is_anonymous, directory.named(mention.username))))
         candidates = free(directory.could_be(mention))
         if stand_ins:
             match(index, stand_ins[0])
-        elif len(candidates) == 1 and rivals[fold(mention.name)] == 1:
+        elif len(candidates) == 1 and rivals[name_key(mention.name)] == 1:
             match(index, candidates[0])
         elif candidates and mention.identifiers:
             sheet.warn(index, "name", f"Added as a new person, though it may be {describe(candidates)}.")
@@ -85,7 +85,7 @@ def _match_names(
 def _report_repeat(sheet: Sheet, index: int, first: int, mention: Mention, person: Row) -> None:
     same = [key for key, value in mention.identifiers.items() if fold(value) == fold(person[key])]
     field, earlier = next(iter(same), None), sheet.numbers[first]
-    if mention.name and fold(mention.name) != fold(person["name"]):
+    if mention.name and name_key(mention.name) != name_key(person["name"]):
         sheet.error(index, field, f"{describe([person])} on row {earlier} has the same {field or 'identity'}.")
     else:
         sheet.warn(index, field, f"{quote(mention.label)} repeats row {earlier}, and is skipped.")

@@ -11,6 +11,7 @@ from assetpilot.store import bulk, loading
 from assetpilot.store.transaction import Row, Transaction
 
 LARGE_LOAD = 1000
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -89,3 +90,8 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> defaultdict[Key, 
 def fold(text: str | None) -> str:
     """Lower case as the database's unique indexes have it, which is letter by letter."""
     return text.replace("Σ", "\N{GREEK SMALL LETTER SIGMA}").replace("İ", "i").lower() if text else ""
+
+
+def name_key(text: str | None) -> str:
+    """A name without what typing varies: case, runs of spaces, and a word processor's quotes and dashes."""
+    return " ".join(fold(text).translate(_PLAIN_PUNCTUATION).split())

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from assetpilot.domain.fields import MAX_TEXT
 from assetpilot.importing import dates, money
-from assetpilot.importing.cells import value_of
+from assetpilot.importing.cells import scientific, value_of
 from assetpilot.importing.columns import field_of, field_positions, spelling_key
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.report import Problems, quote, some_of
@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 
 # These are nobody's date or number, though they could be something's name.
 _NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "0000-00-00", "0000-00-00 00:00:00"}
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 class Sheet:
@@ -83,9 +84,10 @@ class Sheet:
     def whole_numbers(self, field: str, least: int, most: int, unit: str = "") -> list[int | None]:
         def count(text: str) -> int:
             digits = re.fullmatch(rf"(\d{{1,9}})(?:[.,]00?)?(?: ?{unit}s?)?", text, re.IGNORECASE)
-            if not digits or not least <= int(digits[1]) <= most:
+            number = Decimal(digits[1]) if digits else scientific(text)
+            if number is None or not least <= number <= most or number % 1:
                 raise ValueError(f"is not a whole number{unit and f' of {unit}s'} from {least} to {most:,}.")
-            return int(digits[1])
+            return int(number)
 
         return self._parsed(field, self._figures(field), count)
 
@@ -107,7 +109,8 @@ class Sheet:
         return {name: value for name, at in self.unrecognised.items() if (value := value_of(cells[at]))}
 
     def _figures(self, field: str) -> list[str | None]:
-        return [None if text and text.lower() in _NO_VALUE else text for text in self.prose(field)]
+        texts = [text and text.translate(_FULL_WIDTH) for text in self.prose(field)]
+        return [None if text and text.lower() in _NO_VALUE else text for text in texts]
 
     def _parsed(self, field: str, texts: list[str | None], parse: Callable[[str], Value]) -> list[Value | None]:
         values: dict[str | None, Value] = {}

@@ -10,7 +10,9 @@ from assetpilot.importing.report import Problems, counted, quote, refusal
 NumberedRow = tuple[int, list[str]]
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
-_FIGURE = re.compile(r"[\W\d]*")
+_FIGURE = re.compile(r"([A-Z]{3} )?[\W\d]*(\d [^\W\d]+)?")
+# A comment, or the fence of text that was copied from a chat or a README.
+_REMARK = re.compile(r"(#+|//)( |$)|```")
 
 
 class Table(NamedTuple):
@@ -30,6 +32,9 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
         cells = [cell.strip() for cell in raw]
         # Files that were joined end to end repeat their header.
         if not any(cells) or cells == table.header:
+            continue
+        if len(cells) == 1 and _REMARK.match(cells[0]):
+            problems.add("warning", number, None, f"{quote(cells[0])} is not a record, and is left out.")
             continue
         if number - header_row > MAX_ROWS:
             raise refusal(f"The file has more than {MAX_ROWS:,} rows. Split it.")

@@ -46,6 +46,10 @@ def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable
     )
 
 
+def tags_with_leading_zeros(tx: Transaction) -> list[str]:
+    return tx.column("SELECT tag FROM assets WHERE tag ~ '^0+[0-9]+$' ORDER BY id")
+
+
 def assets_called(tx: Transaction, references: Iterable[str]) -> list[Row]:
     matches = " UNION ".join(_assets_with(column, "texts") for column in ("tag", "serial", "name"))
     return tx.rows(
