@@ -1,0 +1,42 @@
+"""Small files into a database, and back out."""
+
+import pytest
+
+from assetpilot.domain.caller import local_caller
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.importing.columns import NATIVE
+from assetpilot.importing.exporter import export_csv, export_records
+from assetpilot.importing.importer import import_data
+from assetpilot.importing.options import ImportOptions
+from assetpilot.settings import Settings
+
+IMPORT_ORDER = ("locations", "people", "services", "assets", "dependencies", "maintenance")
+
+
+def load(db, text, **options):
+    data = text if isinstance(text, bytes) else text.encode()
+    return import_data(db, data, ImportOptions(**options), local_caller("cli", "tester"), Settings().clock)
+
+
+def errors(db, text, **options):
+    """The row, column and message of each fault for which the file is refused."""
+    with pytest.raises(AssetPilotError) as refused:
+        load(db, text, **options)
+    assert refused.value.code == "invalid_file"
+    return [(each["row"], each["column"], each["message"]) for each in refused.value.details["errors"]["items"]]
+
+
+def warned(report):
+    return [(each.row, each.column) for each in report.warnings.items]
+
+
+def counts(report):
+    return report.created, report.updated, report.unchanged, report.skipped
+
+
+def stored(db, kind, *columns):
+    return [tuple(row[column] for column in columns or NATIVE[kind]) for row in export_records(db, kind)]
+
+
+def exported(db):
+    return {kind: "".join(export_csv(db, kind)) for kind in IMPORT_ORDER}

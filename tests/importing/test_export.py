@@ -1,0 +1,36 @@
+import csv
+import io
+
+from tests.importing.files import counts, exported, load, stored
+from tests.support.sql import execute, rows
+
+
+def copy(source, target):
+    files = exported(source)
+    for text in files.values():
+        assert load(target, text).warnings.items == []
+    assert exported(target) == files
+    return files
+
+
+def test_the_demo_survives_a_round_trip_and_a_second_import_changes_nothing(demo, empty):
+    reports = [load(empty, text) for text in copy(demo, empty).values()]
+    assert list(map(counts, reports)) == [(0, 0, size, 0) for size in (9, 60, 12, 506, 212, 25)]
+    assert [report.related for report in reports] == [{}] * 6
+
+
+def test_formulas_are_exported_as_text_and_read_back(demo, empty):
+    names = ["=1+1", "+44 113", "-5", "@home", "'=quoted", "'007", "N/A", "'Tis"]
+    for number, name in enumerate(names, 1):
+        execute(demo, "UPDATE assets SET name = :name WHERE id = :number", name=name, number=number)
+    cells = [row["name"] for row in csv.DictReader(io.StringIO(copy(demo, empty)["assets"]))]
+    assert cells[:8] == ["'=1+1", "'+44 113", "'-5", "'@home", "''=quoted", "''007", "'N/A", "'Tis"]
+    assert stored(empty, "assets", "name")[:8] == [(name,) for name in names]
+
+
+def test_people_who_share_a_name_keep_their_own_assets(demo, empty):
+    load(demo, "name,email,department\nSam Roy,sam@example.com,IT\nSam Roy,,Sales\nSam Roy,,Legal\n")
+    load(demo, "tag,custodian\nX-1,Sam Roy (namesake 2)\nX-2,sam@example.com\nX-3,Sam Roy (namesake 1)\n")
+    copy(demo, empty)
+    held = "SELECT department FROM assets JOIN people p ON p.id = custodian_id WHERE tag LIKE 'X-_' ORDER BY tag"
+    assert [row["department"] for row in rows(empty, held)] == ["Legal", "IT", "Sales"]
