@@ -9,7 +9,7 @@ def _singulars(category: str) -> set[str]:
     word = category.casefold()
     return {
         word,
-        word.removesuffix("s"),
+        word.removesuffix("s") or word,
         re.sub(r"(ch|sh|s|x)es$", r"\1", word),
         re.sub(r"ies$", "y", word),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
@@ -32,6 +32,15 @@ class Effect(StrEnum):
 class ToolInput(BaseModel):
     # A misspelt filter must not pass for no filter. A tag or an id may arrive as a number.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_left_out(cls, given: Any) -> Any:
+        """Many models fill in every field, with null for those that they do not need."""
+        if not isinstance(given, dict):
+            return given
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {name: value for name, value in given.items() if value is not None or name not in optional}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The one path of every tool call: validation, role, time limit, output bound, idempotency and audit."""
 
+import json
 import logging
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError, Unavailable, from_validation
+from assetpilot.domain.errors import AssetPilotError, Unavailable, from_validation, printable
 from assetpilot.store.audit import RunOrigin, declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
@@ -17,6 +18,7 @@ from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure
 from assetpilot.tools.registry import Registry
 
 MAX_RESULT_BYTES = 64_000
+MAX_KEY_LENGTH = 255
 CONTENTION_ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
@@ -45,6 +47,9 @@ class Executor:
                 return self._read(tool, request, caller)
             if idempotency_key is None:
                 return self._write(tool, request, caller)
+            if not (0 < len(idempotency_key) <= MAX_KEY_LENGTH and idempotency_key.isprintable()):
+                message = f"An Idempotency-Key is 1 to {MAX_KEY_LENGTH} printable characters."
+                raise AssetPilotError("invalid_input", message)
             receipt = IdempotencyKey(caller.id, idempotency_key, [name, request.model_dump(mode="json")])
             return self._write(tool, request, caller, receipt)
         except Exception as error:
@@ -77,6 +82,8 @@ class Executor:
             return tool, tool.input_model.model_validate(arguments)
         except ValidationError as error:
             raise from_validation(error) from None
+        except ValueError:  # Python refuses to turn thousands of digits into text, and pydantic lets that through.
+            raise AssetPilotError("invalid_input", "A number in the input is too large.") from None
 
     def _read(self, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
         with self.db.snapshot() as tx:
@@ -104,7 +111,7 @@ class Executor:
                     # These say nothing about the request, so a retry must get another try.
                     if isinstance(error, Unavailable) or error.code == "timeout":
                         raise
-                    result = failure(error)
+                    result = _failure(tool.name, error)
                 if receipt:
                     receipt.record(tx, result)
                 return result
@@ -118,7 +125,10 @@ class Executor:
 
     def _invoke(self, tx: Transaction, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
         with tx.time_limit(tool.timeout):
-            output = tool.function(request, ToolContext(tx, caller, self.clock))
+            try:
+                output = tool.function(request, ToolContext(tx, caller, self.clock))
+            except SystemExit as error:
+                raise RuntimeError("The tool tried to end the process.") from error
         if (size := len(output.model_dump_json().encode())) > MAX_RESULT_BYTES:
             raise AssetPilotError(
                 "result_too_large",
@@ -129,7 +139,14 @@ class Executor:
 
 
 def _failure(name: str, error: Exception) -> Envelope:
+    """An envelope that is bounded and can be sent, whatever the error holds."""
     if isinstance(error, AssetPilotError):
-        return failure(error)
+        try:
+            envelope = failure(error)
+            if len(json.dumps(envelope, ensure_ascii=False, allow_nan=False).encode()) <= MAX_RESULT_BYTES:
+                return envelope
+            return failure(AssetPilotError(error.code, printable(error.message, 2000)))
+        except (TypeError, ValueError) as unsendable:
+            error = unsendable
     log.error("Tool %s failed", name, exc_info=error)
     return failure(AssetPilotError("internal_error", "The tool failed unexpectedly. Nothing was changed."))
