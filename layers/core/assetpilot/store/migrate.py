@@ -3,6 +3,8 @@
 from importlib.resources import files
 from typing import NamedTuple
 
+from pg8000.exceptions import DatabaseError
+
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Transaction
@@ -37,7 +39,11 @@ def migrate(db: Database) -> list[str]:
             )""")
         pending = _pending(tx)
         for version, name, sql in pending:
-            tx.execute(sql)
+            try:
+                tx.execute(sql)
+            except DatabaseError as error:
+                message = f"Migration {name} could not be applied, and nothing was changed: {error.args[0]['M']}."
+                raise AssetPilotError("migration_failed", message) from error
             tx.execute("INSERT INTO assetpilot_migrations VALUES (:version, :name)", version=version, name=name)
     return [migration.name for migration in pending]
 
@@ -46,11 +52,11 @@ def _pending(tx: Transaction) -> list[Migration]:
     known = migrations()
     if tx.value("SELECT to_regclass('assetpilot_migrations')") is None:
         return known
-    current = tx.value("SELECT coalesce(max(version), 0) FROM assetpilot_migrations")
-    if current > known[-1].version:
+    applied = set(tx.column("SELECT version FROM assetpilot_migrations"))
+    if (current := max(applied, default=0)) > known[-1].version:
         raise AssetPilotError(
             "schema_too_new",
             f"The database is at schema version {current}, and this AssetPilot knows only up to "
             f"{known[-1].version}. Upgrade AssetPilot.",
         )
-    return [migration for migration in known if migration.version > current]
+    return [migration for migration in known if migration.version not in applied]

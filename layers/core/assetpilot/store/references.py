@@ -13,6 +13,8 @@ from assetpilot.store.transaction import Row, Transaction
 MAX_CANDIDATES = 10
 MAX_SUGGESTIONS = 5
 MAX_KNOWN_VALUES = 50
+# Shares of trigrams in common. The loose one forgives a slip in a short word, but lets in too much to go first.
+LIKENESSES = (0.6, 0.3)
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,10 @@ def _not_found(tx: Transaction, kinds: Sequence[Kind], reference: str) -> AssetP
             text=reference,
         )
         return unknown_value("location", reference, names, tx.value("SELECT count(*) FROM locations"))
-    near = [row for kind in kinds for row in _near(tx, kind, reference)]
+    for likeness in LIKENESSES:
+        tx.execute("SELECT require_likeness(:likeness)", likeness=likeness)
+        if near := [row for kind in kinds for row in _near(tx, kind, reference)]:
+            break
     near = sorted(near, key=lambda row: -row.pop("score"))[:MAX_SUGGESTIONS]
     message = f'No {" or ".join(kind.name for kind in kinds)} matches "{printable(reference)}".'
     if near:

@@ -1,6 +1,7 @@
 """From a PostgreSQL URL, as libpq writes it, to a connection."""
 
 import getpass
+import socket
 import ssl
 from collections.abc import Callable
 from typing import Any
@@ -19,23 +20,30 @@ def open_connection(*, timeout: float = CONNECT_SECONDS, **arguments: Any) -> An
     connection = Connection(timeout=timeout, application_name="assetpilot", **arguments)
     # pg8000 keeps its connect timeout for every later read, which would cut off a long import.
     connection._usock.settimeout(None)
+    if "unix_sock" not in arguments:
+        # Or a statement sent in several writes, as COPY is, waits 40 ms for an acknowledgement.
+        connection._usock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return connection
 
 
 def connector(url: str) -> Connect:
     try:
         parts = urlsplit(url)
-        options = dict(parse_qsl(parts.query))
+        options = dict(parse_qsl(parts.query.replace("+", "%2B")))  # To libpq a plus is not a space.
         port = int(options.get("port") or parts.port or 5432)
+        host = options.get("host") or unquote(parts.hostname or "localhost")
+        if not host.startswith("/"):
+            host.encode("idna")  # As the resolver will.
     except ValueError:
         raise _bad_url("its host or port cannot be read; percent-encode the password") from None
     if parts.scheme.partition("+")[0] not in ("postgres", "postgresql"):
         raise _bad_url("it should look like postgresql://user:password@host:5432/database")
-    host = options.get("host") or unquote(parts.hostname or "localhost")
+    if not 0 < port < 2**16:
+        raise _bad_url("its port is out of range")
     arguments: dict[str, Any] = {
         "user": options.get("user") or unquote(parts.username or "") or getpass.getuser(),
         "password": options.get("password") or unquote(parts.password or ""),
-        "database": unquote(parts.path.lstrip("/")) or None,
+        "database": options.get("dbname") or unquote(parts.path.lstrip("/")) or None,
     }
     if host.startswith("/"):
         arguments |= {"unix_sock": f"{host}/.s.PGSQL.{port}", "ssl_context": False}
@@ -45,7 +53,9 @@ def connector(url: str) -> Connect:
 
 
 def with_database(url: str, name: str) -> str:
-    return urlsplit(url)._replace(path=f"/{quote(name)}").geturl()
+    parts = urlsplit(url)
+    query = "&".join(option for option in parts.query.split("&") if not option.startswith("dbname="))
+    return parts._replace(path=f"/{quote(name)}", query=query).geturl()
 
 
 def _tls(options: dict[str, str]) -> ssl.SSLContext | bool | None:

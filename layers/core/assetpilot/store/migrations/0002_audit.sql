@@ -72,6 +72,12 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE FUNCTION refuse_truncating() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE insufficient_privilege USING
+        MESSAGE = format('Truncating %s would not be audited. Use DELETE.', TG_TABLE_NAME);
+END $$;
+
 DO $$
 DECLARE
     audited text;
@@ -85,6 +91,8 @@ BEGIN
             REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION audit_changes()', audited);
         EXECUTE format('CREATE TRIGGER audit_delete AFTER DELETE ON %I
             REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION audit_changes()', audited);
+        EXECUTE format('CREATE TRIGGER no_truncate BEFORE TRUNCATE ON %I
+            EXECUTE FUNCTION refuse_truncating()', audited);
     END LOOP;
 END $$;
 

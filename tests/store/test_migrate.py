@@ -1,0 +1,61 @@
+import pytest
+
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store.database import Database
+from assetpilot.store.migrate import Migration, migrate, migrations
+from assetpilot.store.scratch import scratch_database
+from tests.support.sql import execute, value
+from tests.tools.calls import at_once
+
+
+def ship(monkeypatch, *extra):
+    monkeypatch.setattr("assetpilot.store.migrate.migrations", lambda: [*migrations(), *extra])
+
+
+def test_no_two_migrations_share_a_number():
+    versions = [migration.version for migration in migrations()]
+    assert versions[:2] == [1, 2]
+    assert len(set(versions)) == len(versions)
+
+
+def test_parallel_migrations_apply_once(server_url):
+    with scratch_database(server_url) as url, Database.at(url) as db:
+        applied = at_once(6, lambda _: migrate(db))
+
+        assert sorted(applied) == [[]] * 5 + [[migration.name for migration in migrations()]]
+        assert value(db, "SELECT count(*) FROM assetpilot_migrations") == len(migrations())
+        assert migrate(db) == []
+
+
+def test_a_newer_schema_is_refused(empty):
+    execute(empty, "INSERT INTO assetpilot_migrations VALUES (9999, 'future')")
+    with pytest.raises(AssetPilotError, match=r"version 9999.*Upgrade AssetPilot") as caught:
+        migrate(empty)
+    assert caught.value.code == "schema_too_new"
+
+
+def test_a_failing_upgrade_applies_nothing(empty, monkeypatch):
+    ship(monkeypatch, Migration(9001, "good", "CREATE TABLE good ()"), Migration(9002, "bad", "SELECT 1 / 0"))
+    with pytest.raises(AssetPilotError, match=r"bad could not be applied.*division by zero"):
+        migrate(empty)
+    assert value(empty, "SELECT to_regclass('good')") is None
+    assert value(empty, "SELECT max(version) FROM assetpilot_migrations") == migrations()[-1].version
+
+
+def test_a_migration_that_arrives_after_a_later_one_is_not_skipped(empty, monkeypatch):
+    late, early = Migration(9001, "late", "CREATE TABLE late ()"), Migration(9002, "early", "CREATE TABLE early ()")
+    ship(monkeypatch, early)
+    assert migrate(empty) == ["early"]
+    ship(monkeypatch, late, early)
+    assert migrate(empty) == ["late"]
+
+
+def test_another_programs_tables_are_left_alone_with_a_plain_message(server_url, cli):
+    with scratch_database(server_url) as url, Database.at(url) as db:
+        execute(db, "CREATE TABLE people AS SELECT 'theirs' AS name")
+        result = cli("db", "migrate", url=url)
+
+        assert result.returncode == 1
+        assert '"people" already exists' in result.stderr
+        assert value(db, "SELECT name FROM people") == "theirs"
+        assert value(db, "SELECT to_regclass('locations')") is None
