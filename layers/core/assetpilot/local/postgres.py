@@ -49,7 +49,8 @@ class EmbeddedPostgres:
         if not self._cluster.exists():
             return False
         with self._lock():
-            if not self._is_running():
+            # pg_ctl would signal whatever has the recorded process id, even after a reboot.
+            if self._ready_port() is None:
                 return False
             self._check(self._pg_ctl("stop", "--mode=fast"), "stop")
         return True
@@ -85,8 +86,8 @@ class EmbeddedPostgres:
         for preferred in (wanted, 0, 0):
             port = _free_port(preferred)
             options = f"-p {port} -h 127.0.0.1 -k '' -c timezone=UTC -c jit=off -c random_page_cost=1.1"
-            # Statements can hold users' text, which has no place in a log.
-            options += " -c log_min_error_statement=panic"
+            # Statements and errors' details can hold users' text, which has no place in a log.
+            options += " -c log_min_error_statement=panic -c log_error_verbosity=terse"
             result = self._pg_ctl("start", "--log={}/log", f"--timeout={START_SECONDS}", "-o", options)
             if result.returncode == 0:
                 break

@@ -23,9 +23,16 @@ def cache_directory() -> Path:
 def provide(package: str, version: str) -> Path:
     """The `bin` directory of a package at a major or minor version, installed if need be."""
     prefix = cache_directory() / f"{package}-{version}"
+    try:
+        if not (prefix / ".complete").exists():
+            _install_once(package, version, prefix)
+    except OSError as error:
+        raise AssetPilotError("install_failed", f"Could not install {package} {version}: {error}") from None
+    return prefix / "bin"
+
+
+def _install_once(package: str, version: str, prefix: Path) -> None:
     complete = prefix / ".complete"
-    if complete.exists():
-        return prefix / "bin"
     if not prefix.parent.exists():
         prefix.parent.mkdir(parents=True, exist_ok=True)
         prefix.parent.chmod(0o755)
@@ -39,7 +46,6 @@ def provide(package: str, version: str) -> Path:
             if not complete.exists():
                 cause = re.split(r"\n(?=\S)", done.stderr.strip())[-1]
                 raise AssetPilotError("install_failed", f"Could not install {package} {version}: {cause}")
-    return prefix / "bin"
 
 
 async def _install(spec: str, prefix: Path) -> None:
