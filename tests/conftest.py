@@ -3,19 +3,23 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from assetpilot.agent.service import Agent
 from assetpilot.domain.caller import local_caller
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database
+from tests.support.stub_model import StubModel
 
 NOW = "2026-11-05T10:00:00Z"
+SERVER_KEY = "sk-ant-server-0123456789"
 OUR_VARIABLES = (
     "ASSETPILOT_",
     "AGENT_",
@@ -125,3 +129,17 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def stub():
+    with StubModel() as model:
+        yield model
+
+
+@pytest.fixture
+def make_agent(demo, stub):
+    """An agent on the demo, whose model is the stub. Arguments are settings."""
+    defaults = {"anthropic_api_key": SERVER_KEY, "anthropic_base_url": stub.url, "agent_retry_seconds": 0}
+    with ExitStack() as agents:
+        yield lambda db=demo, **settings: agents.enter_context(Agent(db, Settings(**defaults | settings)))

@@ -1,11 +1,13 @@
 """Every setting, read from the environment."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from assetpilot.domain.clock import Clock
@@ -37,10 +39,18 @@ class Settings(BaseSettings):
     agent_replay_speed: float = Field(1, gt=0)
     agent_rate_limit: int = Field(10, ge=1)
     agent_stream_rate_limit: int = Field(30, ge=1)
+    agent_stream_seconds: float = Field(3600, gt=0)
     agent_max_cost_usd: Dollars = 2
     agent_daily_cost_usd: Dollars = 50
     agent_input_price_usd: Dollars | None = None
     agent_output_price_usd: Dollars | None = None
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _whole_origins(cls, origins: str) -> str:
+        if not all(re.fullmatch(r"https?://[^/*]+/?", origin) for origin in origins.replace(",", " ").split()):
+            raise PydanticCustomError("origin", "List whole origins, such as http://localhost:5173, with no *")
+        return origins
 
     @property
     def clock(self) -> Clock:
@@ -50,7 +60,7 @@ class Settings(BaseSettings):
 
     @property
     def allowed_origins(self) -> list[str]:
-        return [origin.rstrip("/") for origin in self.cors_origins.replace(",", " ").split()]
+        return [origin.rstrip("/").lower() for origin in self.cors_origins.replace(",", " ").split()]
 
 
 def load_settings() -> Settings:

@@ -23,6 +23,10 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(plain(text).split())
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from assetpilot.cli import db, files
+from assetpilot.cli import ask, db, files, impact, replays, serve, tool
 from assetpilot.cli.common import err, plain, print_json
 from assetpilot.domain.errors import AssetPilotError
 
@@ -14,9 +14,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve.serve)
+app.command()(ask.ask)
+app.command()(impact.impact)
+app.command()(tool.tool)
 app.command("import")(files.import_file)
 app.command("export")(files.export)
 app.add_typer(db.app, name="db")
+app.add_typer(replays.app, name="replays")
 
 
 def main() -> None:

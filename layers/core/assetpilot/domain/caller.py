@@ -20,6 +20,11 @@ class Caller:
     face: str
 
     @property
+    def anonymous(self) -> bool:
+        """No token vouches for this caller."""
+        return self.id == "local"
+
+    @property
     def may_write(self) -> bool:
         return self.role is not Role.VIEWER
 

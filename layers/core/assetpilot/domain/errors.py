@@ -1,8 +1,10 @@
 """The one error type that every face turns into its own kind of answer."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class ErrorBody(BaseModel):
@@ -40,6 +42,13 @@ def invalid_fields(problems: list[tuple[str, str]]) -> AssetPilotError:
 
 def from_validation(error: ValidationError) -> AssetPilotError:
     return invalid_fields([(".".join(map(str, e["loc"])) or "input", e["msg"]) for e in error.errors()])
+
+
+def validated(shape: type[Shape], fields: object) -> Shape:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        raise from_validation(error) from None
 
 
 def printable(text: str, limit: int = 120) -> str:

@@ -1,0 +1,50 @@
+"""The step that runs one tool call. Its result is stored with its write, so repeating it repeats nothing."""
+
+import time
+from uuid import UUID
+
+from assetpilot.agent.handle import RunHandle
+from assetpilot.domain.runs import Event, Step
+from assetpilot.store import run_events, run_steps, runs
+from assetpilot.store.audit import RunOrigin
+from assetpilot.store.transaction import Transaction
+from assetpilot.tools.contract import Envelope
+
+
+def run_call(handle: RunHandle, number: int) -> Envelope:
+    with handle.executor.db.snapshot() as tx:
+        run, step = runs.get(tx, handle.run_id), run_steps.get(tx, handle.run_id, number)
+    if step.output is not None:
+        return step.output
+    origin = RunOrigin(run.id, number, run.execution)
+    result = handle.executor.call_for_run(step.name, step.input, run.caller, _StepReceipt(handle, step), origin)
+    handle.signals.notify(run.id)
+    return result
+
+
+def store_result(tx: Transaction, run_id: UUID, step: Step, result: Envelope, duration_ms: int = 0) -> None:
+    run_steps.end_call(tx, run_id, step.number, result, duration_ms)
+    data = {
+        "step": step.number,
+        "tool_use_id": step.tool_use_id,
+        "name": step.name,
+        "is_error": not result["ok"],
+        "output": result,
+        "duration_ms": duration_ms,
+    }
+    run_events.append(tx, run_id, [Event("tool_result", data)])
+
+
+class _StepReceipt:
+    def __init__(self, handle: RunHandle, step: Step) -> None:
+        self._handle = handle
+        self._step = step
+        self._began = time.monotonic()
+
+    def claim(self, tx: Transaction) -> Envelope | None:
+        # Cancelling takes the same lock and answers every pending call, so no write can follow it.
+        runs.lock(tx, self._handle.run_id, self._handle.fence)
+        return run_steps.get(tx, self._handle.run_id, self._step.number).output
+
+    def record(self, tx: Transaction, result: Envelope) -> None:
+        store_result(tx, self._handle.run_id, self._step, result, round((time.monotonic() - self._began) * 1000))

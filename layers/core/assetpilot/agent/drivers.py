@@ -1,0 +1,120 @@
+"""The in-process driver: a thread per run that calls the same steps as the state machine does."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from uuid import UUID
+
+from assetpilot.agent.calls import run_call
+from assetpilot.agent.ending import end_run
+from assetpilot.agent.handle import RunHandle
+from assetpilot.agent.turns import take_turn
+from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.llm.protocol import Model
+from assetpilot.store import leases
+from assetpilot.store.database import Database
+from assetpilot.store.runs import LeaseLost
+
+MAX_DRIVERS = 200
+DATABASE_RETRY_SECONDS = 0.5
+
+Work = Callable[[RunHandle], None]
+
+log = logging.getLogger(__name__)
+
+
+def drive(handle: RunHandle, model: Model | None) -> None:
+    while not handle.stop.is_set() and (due := take_turn(handle, model)).action != "done":
+        for call in due.calls:
+            if not handle.stop.is_set():
+                run_call(handle, call.number)
+        handle.stop.wait(due.wait_seconds)
+
+
+class Drivers:
+    """This process's drivers, and the heartbeat that keeps their leases."""
+
+    def __init__(self, db: Database, lease_seconds: float) -> None:
+        self._db = db
+        self._lease_seconds = lease_seconds
+        self._lock = threading.Lock()
+        self._running: dict[UUID, tuple[RunHandle, threading.Thread]] = {}
+        self._closed = threading.Event()
+        self._heartbeat = threading.Thread(target=self._keep_leases, name="leases", daemon=True)
+        self._heartbeat.start()
+
+    def start(self, handle: RunHandle, work: Work) -> RunHandle | None:
+        """The handle whose `stop` ends the work; or None if the run has a driver, or this process has too many."""
+        if self._closed.is_set() or handle.run_id in self._running or len(self._running) >= MAX_DRIVERS:
+            return None
+        with self._db.transaction() as tx:
+            fence = leases.acquire(tx, handle.run_id, self._lease_seconds)
+        if fence is None:
+            return None
+        handle = replace(handle, fence=fence, stop=threading.Event())
+        thread = threading.Thread(target=self._work, args=(handle, work), name="driver", daemon=True)
+        with self._lock:
+            self._running[handle.run_id] = (handle, thread)
+            thread.start()
+        return handle
+
+    def let_go(self, handle: RunHandle, wait_seconds: float) -> None:
+        handle.stop.set()
+        if (running := self._running.get(handle.run_id)) and running[0] is handle:
+            running[1].join(wait_seconds)
+
+    def close(self) -> None:
+        """Unfinished runs are left for the next process, with their leases given up."""
+        self._closed.set()
+        with self._lock:
+            handles = [handle for handle, _ in self._running.values()]
+        for handle in handles:
+            handle.stop.set()
+        for handle in handles:
+            self.let_go(handle, self._lease_seconds)
+        self._heartbeat.join()
+
+    def _work(self, handle: RunHandle, work: Work) -> None:
+        try:
+            _see_through(handle, work)
+        finally:
+            with self._lock:
+                if self._running.get(handle.run_id, (None,))[0] is handle:
+                    del self._running[handle.run_id]
+                # Under the lock, or a heartbeat that is under way could take the lease up again.
+                self._extend([handle], 0)
+            handle.signals.notify(handle.run_id)
+
+    def _keep_leases(self) -> None:
+        while not self._closed.wait(self._lease_seconds / 3):
+            with self._lock:
+                self._extend([handle for handle, _ in self._running.values()], self._lease_seconds)
+
+    def _extend(self, handles: list[RunHandle], seconds: float) -> None:
+        if handles:
+            with suppress(AssetPilotError), self._db.transaction() as tx:
+                leases.extend(tx, {handle.run_id: handle.fence or 0 for handle in handles}, seconds)
+
+
+def _see_through(handle: RunHandle, work: Work) -> None:
+    """Wait out a database that is away. Any other fault ends the run, which must not hang."""
+    while not handle.stop.is_set():
+        try:
+            return work(handle)
+        except LeaseLost:
+            return None
+        except Unavailable as error:
+            log.warning("Run %s is waiting: %s", handle.run_id, error.message)
+            handle.stop.wait(DATABASE_RETRY_SECONDS)
+        except Exception:
+            log.exception("Run %s failed", handle.run_id)
+            if work is _fail:
+                return None
+            work = _fail
+    return None
+
+
+def _fail(handle: RunHandle) -> None:
+    end_run(handle, "failed", AssetPilotError("internal_error", "The run failed unexpectedly. The log has the cause."))

@@ -1,0 +1,52 @@
+"""The step that ends a run, whatever the cause."""
+
+from assetpilot.agent.calls import store_result
+from assetpilot.agent.handle import RunHandle
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.runs import Event, Run, RunStatus, StepTiming
+from assetpilot.store import run_events, run_steps, runs
+from assetpilot.store.run_views import run_detail
+from assetpilot.store.transaction import Transaction
+from assetpilot.tools.contract import failure
+
+ABANDONED_AFTER_HOURS = 24
+_DONE_FIELDS = {
+    *("id", "conversation_id", "status", "mode", "recorded", "model", "iterations"),
+    *("stop_reason", "usage", "cost_usd", "duration_ms"),
+}
+
+
+def finish(
+    tx: Transaction, run: Run, status: RunStatus, error: AssetPilotError | None = None, duration_ms: int | None = None
+) -> None:
+    """The caller holds the run's lock. A run that has ended stays as it is."""
+    if run.finished:
+        return
+    steps = run_steps.of_run(tx, run.id)
+    for step in steps:
+        if step.pending and step.kind == "model":
+            run_steps.end_turn(tx, run.id, step.number, step.name, None, [])
+        elif step.pending:
+            # Left unanswered, the call would make the conversation's next request invalid.
+            not_run = AssetPilotError("not_run", f"The run ended ({status}) before this call ran. Nothing was changed.")
+            store_result(tx, run.id, step, failure(not_run))
+    stop_reason = next((step.stop_reason for step in reversed(steps) if step.kind == "model"), None)
+    runs.mark_finished(tx, run.id, status, stop_reason, error.body() if error else None, duration_ms)
+
+    detail = run_detail(tx, run.id)
+    done = detail.model_dump(mode="json", include=_DONE_FIELDS)
+    done["steps"] = [step.model_dump(include=set(StepTiming.model_fields)) for step in detail.steps]
+    events = [Event("error", {"step": len(steps), "code": error.code, "message": error.message})] if error else []
+    run_events.append(tx, run.id, [*events, Event("done", done)])
+
+
+def end_run(handle: RunHandle, status: RunStatus, error: AssetPilotError | None = None) -> None:
+    with handle.locked() as (tx, run):
+        finish(tx, run, status, error)
+
+
+def end_abandoned(tx: Transaction) -> None:
+    """A request that is a day old should not start changing things."""
+    for run in runs.lock_abandoned(tx, ABANDONED_AFTER_HOURS):
+        message = f"Nothing drove this run for {ABANDONED_AFTER_HOURS} hours."
+        finish(tx, run, "failed", AssetPilotError("abandoned", message))

@@ -1,0 +1,69 @@
+"""One reader of a run's events. It only tails stored rows, and starts a driver if the run needs this reader's."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from assetpilot.agent.drivers import Drivers, Work
+from assetpilot.agent.handle import RunHandle
+from assetpilot.domain.runs import Event
+from assetpilot.store import run_events, runs
+
+QUICKEST_POLL_SECONDS = 0.05
+SLOWEST_POLL_SECONDS = 0.5
+LET_GO_SECONDS = 2
+
+
+class Follower:
+    def __init__(self, handle: RunHandle, drivers: Drivers, work: Work | None, last_seen: int) -> None:
+        self._handle = handle
+        self._drivers = drivers
+        self._work = work
+        self._driving: RunHandle | None = None
+        self._last_seen = last_seen
+        self._left = threading.Event()
+        self.ended = False
+        self.pause = QUICKEST_POLL_SECONDS
+        """How long to wait before the next poll, unless woken."""
+
+    def poll(self) -> list[Event]:
+        with self._handle.executor.db.snapshot() as tx:
+            run = runs.get(tx, self._handle.run_id)
+            events = run_events.after(tx, run.id, self._last_seen) if run.last_event > self._last_seen else []
+        if events:
+            self._last_seen = events[-1].id
+        backlog = run.last_event > self._last_seen
+        self.ended = run.finished and not backlog
+        if events:
+            self.pause = 0 if backlog else QUICKEST_POLL_SECONDS
+        else:
+            self.pause = min(self.pause * 1.5, SLOWEST_POLL_SECONDS)
+        if self._work and not run.finished:
+            self._driving = self._drivers.start(self._handle, self._work) or self._driving
+            if self._driving and self._left.is_set():  # The reader left while this poll was under way.
+                self._driving.stop.set()
+        return events
+
+    @contextmanager
+    def attached(self, wake: Callable[[], object]) -> Iterator[None]:
+        """A driver that this reader started stops when the block ends."""
+        try:
+            with self._handle.signals.listening(self._handle.run_id, wake):
+                yield
+        finally:
+            self._left.set()
+            if self._driving:
+                self._driving.stop.set()
+
+    def settle(self) -> None:
+        """Wait until that driver has given up its lease, for a process that may be frozen or ended next."""
+        if self._driving:
+            self._drivers.let_go(self._driving, LET_GO_SECONDS)
+
+    def __iter__(self) -> Iterator[Event]:
+        woken = threading.Event()
+        with self.attached(woken.set):
+            while not self.ended:
+                woken.clear()
+                yield from self.poll()
+                woken.wait(0 if self.ended else self.pause)

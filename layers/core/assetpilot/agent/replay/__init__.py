@@ -1,0 +1,1 @@
+"""Recorded runs: their files, how they are made and how they are played."""

@@ -1,0 +1,1 @@
+"""A stand-in for a model: fixed scripts that call the real tools and fill in templates."""

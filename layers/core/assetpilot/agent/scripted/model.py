@@ -1,0 +1,69 @@
+"""The scripted model. Like a real one it keeps no state: each turn follows from the messages alone."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from assetpilot.agent.scripted import inventory
+from assetpilot.agent.scripted.script import Data, Script, ToolFailed, Use, text
+from assetpilot.domain.runs import Block, Usage
+from assetpilot.llm.protocol import Call, Listener, Message, ModelRequest, Turn, estimate_tokens
+
+NAME = "scripted"
+# No script's prompt is longer, and matching costs more than linear time.
+LONGEST_PROMPT = 400
+
+
+class ScriptedModel:
+    name = NAME
+
+    def __init__(self, scripts: Sequence[Script] = inventory.SCRIPTS) -> None:
+        self._scripts = scripts
+
+    def stream(self, request: ModelRequest, listener: Listener) -> Turn:
+        move = self._next_move(request.messages)
+        if isinstance(move, str):
+            listener.delta("text", move)
+            turn = Turn(NAME, "end_turn", [{"type": "text", "text": move}])
+        else:
+            listener.delta("progress", move.note)
+            call = Call(
+                f"toolu_scripted_{len(request.messages)}", move.tool, json.dumps(move.arguments), move.arguments
+            )
+            content: list[Block] = [
+                {"type": "thinking", "thinking": move.note, "signature": ""},
+                {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments},
+            ]
+            turn = Turn(NAME, "tool_use", content, [call])
+        read = estimate_tokens(len(json.dumps([request.system, request.tools, request.messages])))
+        listener.usage({NAME: Usage(input_tokens=read, output_tokens=estimate_tokens(len(json.dumps(turn.content))))})
+        return turn
+
+    def _next_move(self, messages: Sequence[Message]) -> Use | str:
+        prompt, today, results = _exchange(messages)
+        for script in self._scripts if len(prompt) <= LONGEST_PROMPT else ():
+            if asked := script.pattern.fullmatch(prompt):
+                steps = script.body(asked, today)
+                try:
+                    move = next(steps)
+                    for result in results:
+                        move = steps.send(result["data"]) if result["ok"] else steps.throw(ToolFailed(result["error"]))
+                except StopIteration as end:
+                    return str(end.value)
+                except ToolFailed as failure:
+                    return f"That did not work. {text(failure)}"
+                return move
+        examples = "\n".join(f"- {script.example}" for script in self._scripts)
+        return (
+            f"Sorry, I am a script, not a model, and I do not know that one. I know prompts like these:\n\n{examples}"
+        )
+
+
+def _exchange(messages: Sequence[Message]) -> tuple[str, date, list[Data]]:
+    """The latest prompt, its date, and the tool results since."""
+    said = [block for message in messages if message["role"] == "user" for block in message["content"]]
+    asked = max(place for place, block in enumerate(said) if block["type"] == "text")
+    today = date.fromisoformat(re.findall(r"\d{4}-\d\d-\d\d", said[asked - 1]["text"])[0])
+    prompt = " ".join(said[asked]["text"].split()).rstrip("?.! ")
+    return prompt, today, [json.loads(block["content"]) for block in said[asked + 1 :]]

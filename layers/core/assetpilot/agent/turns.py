@@ -1,0 +1,126 @@
+"""The step that takes a model turn. What it does follows from the stored run alone, so it is safe to repeat."""
+
+import random
+from dataclasses import dataclass
+from typing import Literal
+
+from assetpilot.agent import budget, history, prompt
+from assetpilot.agent.ending import finish
+from assetpilot.agent.handle import RunHandle
+from assetpilot.agent.outcomes import store_turn
+from assetpilot.agent.relay import Relay
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.runs import Event, Run, Step
+from assetpilot.llm.protocol import Model, ModelError, ModelRequest
+from assetpilot.store import run_events, run_steps, runs
+from assetpilot.store.transaction import Transaction
+
+CANCEL_CHECK_SECONDS = 0.25
+BATCH_SECONDS = 0.04
+LONGEST_BACKOFF_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Next:
+    """What the driver is to do now."""
+
+    action: Literal["turn", "calls", "done"]
+    calls: tuple[Step, ...] = ()
+    wait_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    run: Run
+    step: int
+    number: int
+    request: ModelRequest
+
+
+def take_turn(handle: RunHandle, model: Model | None) -> Next:
+    with handle.locked() as (tx, run):
+        if (due := next_action(tx, run)).action != "turn":
+            return due
+        if model is None:
+            finish(tx, run, "failed", AssetPilotError("no_model", "The server no longer has a model to run on."))
+            return Next("done")
+        attempt = _begin(tx, run, handle, model)
+        if attempt is None:
+            return Next("done")
+    relay = Relay(model, attempt.request)
+    try:
+        return _follow(handle, attempt, relay)
+    finally:
+        relay.abort()
+
+
+def next_action(tx: Transaction, run: Run) -> Next:
+    if run.finished:
+        return Next("done")
+    calls = tuple(step for step in run_steps.of_run(tx, run.id) if step.kind == "tool" and step.pending)
+    return Next("calls", calls) if calls else Next("turn")
+
+
+def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attempt | None:
+    """Open an attempt at the next turn, or end the run if it may take no more."""
+    settings = handle.settings
+    # A replay never happened, and a scripted turn is not the model's, so each mode has a history of its own.
+    conversation = [each for each in runs.of_conversation(tx, run.conversation_id) if each.mode == run.mode]
+    steps = run_steps.of_runs(tx, (each.id for each in conversation))
+    ended = [step for step in steps[run.id] if not step.pending]
+    if sum(step.kind == "model" for step in ended) >= (cap := settings.agent_max_tool_iterations):
+        message = f"Stopped after {cap} model turns without an answer. Ask for less at once, or ask it to go on."
+        finish(tx, run, "max_iterations", AssetPilotError("iteration_cap", message))
+        return None
+    if refusal := budget.over_budget(tx, run, settings, handle.executor.clock.today()):
+        finish(tx, run, "failed", refusal)
+        return None
+
+    tools = prompt.tool_specs(handle.executor.registry.offered_to(run.caller))
+    prefix = prompt.prefix_hash(tools)
+    changed = any(step.content and step.prefix_hash != prefix for each in steps.values() for step in each)
+    step = len(ended) + 1
+    runs.mark_running(tx, run.id)
+    number = run_steps.begin_attempt(tx, run.id, step, model.name, prefix)
+    if number > 1:
+        run_events.append(tx, run.id, [Event("step_reset", {"step": step})])
+    messages = history.messages(conversation, steps)
+    return _Attempt(run, step, number, ModelRequest(prompt.SYSTEM, tools, messages, settings.agent_max_tokens, changed))
+
+
+def _follow(handle: RunHandle, attempt: _Attempt, relay: Relay) -> Next:
+    """Store the stream as it arrives, for as long as this attempt is the one that counts."""
+    while True:
+        relay.wait_for_news(CANCEL_CHECK_SECONDS)
+        ended = relay.outcome.done()
+        with handle.locked() as (tx, run):
+            if relay.used:
+                today = handle.executor.clock.today()
+                budget.charge(tx, run, attempt.step, attempt.number, relay.used, handle.settings, today)
+            if run.finished:
+                return Next("done")
+            if run_steps.latest_attempt(tx, run.id, attempt.step) != attempt.number:
+                return Next("turn", wait_seconds=handle.settings.agent_retry_seconds)
+            events = [Event(channel, {"step": attempt.step, "delta": text}) for channel, text in relay.take_deltas()]
+            run_events.append(tx, run.id, events)
+            if ended:
+                return _conclude(tx, handle, attempt, relay)
+        if handle.stop.is_set():
+            return Next("turn")
+        if events:
+            relay.gather(BATCH_SECONDS)
+
+
+def _conclude(tx: Transaction, handle: RunHandle, attempt: _Attempt, relay: Relay) -> Next:
+    run, settings = attempt.run, handle.settings
+    try:
+        turn = relay.outcome.result()
+    except ModelError as error:
+        failures = run_steps.count_failure(tx, run.id, attempt.step)
+        if not error.transient or failures >= settings.agent_max_attempts:
+            finish(tx, run, "failed", error)
+            return Next("done")
+        backoff = settings.agent_retry_seconds * 2 ** (failures - 1) * random.uniform(0.5, 1)
+        return Next("turn", wait_seconds=min(max(backoff, error.retry_after), LONGEST_BACKOFF_SECONDS))
+    store_turn(tx, run, attempt.step, turn)
+    return next_action(tx, runs.get(tx, run.id))

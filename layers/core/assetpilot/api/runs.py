@@ -1,0 +1,57 @@
+"""Routes that create and read agent runs."""
+
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+
+from assetpilot.agent.replay.catalog import ReplayInfo
+from assetpilot.agent.requests import RunRequest
+from assetpilot.api.answers import Data, Listing, Paging, whole_list
+from assetpilot.api.context import IdempotencyHeader, ModelKey, RunId, TheAgent, TheCaller
+from assetpilot.api.limits import RateSubject, count_request
+from assetpilot.domain.runs import RunDetail, RunStatus, RunSummary
+
+router = APIRouter(prefix="/agent", tags=["agent"])
+
+
+@router.post("/runs", status_code=201)
+def create_run(
+    agent: TheAgent,
+    caller: TheCaller,
+    subject: RateSubject,
+    key: ModelKey,
+    request: RunRequest,
+    response: Response,
+    idempotency_key: IdempotencyHeader = None,
+) -> Data[RunDetail]:
+    count_request(agent.db, "run creations", subject, agent.settings.agent_rate_limit)
+    run = agent.create(caller, request, key, idempotency_key)
+    response.headers["Location"] = f"/api/agent/runs/{run.id}"
+    return Data(data=run)
+
+
+@router.get("/runs")
+def list_runs(
+    agent: TheAgent,
+    caller: TheCaller,
+    paging: Paging,
+    status: RunStatus | None = None,
+    conversation_id: UUID | None = None,
+) -> Listing[RunSummary]:
+    return paging.of(agent.list_runs(caller, paging.limit, paging.offset, status, conversation_id))
+
+
+@router.get("/runs/{id}")
+def get_run(agent: TheAgent, caller: TheCaller, run_id: RunId) -> Data[RunDetail]:
+    return Data(data=agent.get(caller, run_id))
+
+
+@router.post("/runs/{id}/cancel")
+def cancel_run(agent: TheAgent, caller: TheCaller, run_id: RunId) -> Data[RunDetail]:
+    """Writes already made stay. A run that has ended is returned as it is."""
+    return Data(data=agent.cancel(caller, run_id))
+
+
+@router.get("/replays")
+def list_replays(agent: TheAgent) -> Listing[ReplayInfo]:
+    return whole_list(agent.catalog.listing())

@@ -1,0 +1,50 @@
+"""`assetpilot ask`."""
+
+from typing import Annotated
+
+import typer
+
+from assetpilot.cli.backend import Backend, Json, open_backend
+from assetpilot.cli.common import JsonFlag, err, print_json
+from assetpilot.cli.transcript import Transcript
+from assetpilot.domain.errors import AssetPilotError
+
+INTERRUPTED = 130
+
+
+def ask(
+    prompt: Annotated[list[str], typer.Argument(metavar="PROMPT", help="A question or a request.")],
+    mock: Annotated[bool, typer.Option("--mock", help="Use the scripted model, with the real tools.")] = False,
+    replay: Annotated[bool, typer.Option("--replay", help="Play the recording of this prompt.")] = False,
+    conversation: Annotated[str | None, typer.Option(help="Follow up on this conversation.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Ask the agent, and stream its answer. Ctrl-C cancels the run."""
+    if mock and replay:
+        raise AssetPilotError("invalid_input", "Give either --mock or --replay.")
+    mode = "mock" if mock else "replay" if replay else None
+    with open_backend() as backend:
+        run = _create(backend, {"prompt": " ".join(prompt), "mode": mode, "conversation_id": conversation})
+        transcript = None if as_json else Transcript(run)
+        try:
+            for event in backend.events(run["id"]):
+                if transcript:
+                    transcript.show(event)
+        except KeyboardInterrupt:
+            backend.cancel_run(run["id"])
+            err.print("\nCancelled. Changes that were already made stay.", style="yellow")
+            raise typer.Exit(INTERRUPTED) from None
+        run = backend.get_run(run["id"])
+    if as_json:
+        print_json(run)
+    raise typer.Exit(0 if run["status"] == "succeeded" else 1)
+
+
+def _create(backend: Backend, request: Json) -> Json:
+    try:
+        return backend.create_run(request)
+    except AssetPilotError as error:
+        if replays := error.body()["details"].get("replays"):
+            error.message += " These prompts have a recording, made on the demo inventory (--replay):"
+            error.message += "".join(f"\n  {replay['prompt']}" for replay in replays)
+        raise

@@ -1,0 +1,93 @@
+"""`assetpilot impact`."""
+
+from collections import defaultdict
+from typing import Annotated
+
+import typer
+from rich.text import Text
+from rich.tree import Tree
+
+from assetpilot.cli.backend import Json, open_backend
+from assetpilot.cli.common import JsonFlag, one_line, out, print_json
+from assetpilot.domain.propagation import DEFAULT_DEPTH
+from assetpilot.domain.wording import count
+
+_STYLES = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "dim"}
+
+
+def impact(
+    nodes: Annotated[list[str], typer.Argument(metavar="NODE...", help="Assets or services that fail together.")],
+    max_depth: Annotated[int, typer.Option(help="How many rounds to follow the failure.")] = DEFAULT_DEPTH,
+    limit: Annotated[int, typer.Option(help="The most nodes in each list. Counts stay exact.")] = 1000,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what goes down if these fail, and whom to notify."""
+    with open_backend() as backend:
+        found = backend.impact({"nodes": nodes, "max_depth": max_depth, "limit": limit})
+    if as_json:
+        print_json(found)
+    else:
+        _draw(found)
+
+
+def _draw(found: Json) -> None:
+    counts = found["counts"]
+    levels = ", ".join(f"{number} {level}" for level, number in found["by_criticality"].items() if number)
+    services = count(counts["services"], "service") + (f" ({levels})" if levels else "")
+    out.print(f"Down: {services} and {count(counts['assets'], 'asset')}.\n", style="bold")
+    for tree in _trees(found):
+        out.print(tree, soft_wrap=False)
+    _rest(counts["services"] + counts["assets"], len(found["services"]) + len(found["assets"]))
+    if found["truncated"]:
+        out.print("The failure spreads further. Raise --max-depth to follow it.", style="yellow")
+
+    if found["degraded"]:
+        out.print(f"\nDegraded, but still up: {counts['degraded']}", style="bold")
+        for node in found["degraded"]:
+            out.print(Text.assemble("  ", _label(node), f", lost {one_line(node['via']['name'])}"))
+        _rest(counts["degraded"], len(found["degraded"]))
+    if found["people"]:
+        out.print(f"\nNotify {count(counts['people'], 'person', 'people')}:", style="bold")
+        for person in found["people"]:
+            email = f" <{person['email']}>" if person["email"] else ""
+            more = person["nodes"] - len(person["responsible_for"])
+            duties = ", ".join(person["responsible_for"]) + (f" and {more} more" if more else "")
+            out.print("  " + one_line(f"{person['name']}{email}: {duties}"))
+        _rest(counts["people"], len(found["people"]))
+
+
+def _trees(found: Json) -> list[Tree]:
+    """Each node hangs under the one that took it down."""
+    children = defaultdict(list)
+    for node in (*found["services"], *found["assets"]):
+        children[_key(node["via"])].append(node)
+
+    def grow(tree: Tree, parent: Json) -> Tree:
+        for node in children.pop(_key(parent), ()):
+            grow(tree.add(_label(node)), node)
+        return tree
+
+    trees = [grow(Tree(Text.assemble(_label(node), (" fails", "bold red"))), node) for node in found["failed"]]
+    # Past --limit, a listed node's cause may itself be unlisted.
+    for first, *_ in sorted(children.values(), key=lambda nodes: nodes[0]["depth"]):
+        if _key(first["via"]) in children:
+            trees.append(grow(Tree(Text(f"… {one_line(first['via']['name'])}", "dim")), first["via"]))
+    return trees
+
+
+def _key(node: Json) -> tuple[str, int]:
+    return node["type"], node["id"]
+
+
+def _label(node: Json) -> Text:
+    level = node["criticality"]
+    kind = (f"[{level} service]", _STYLES[level]) if level else (f"[{one_line(node['tag'])}]", "dim")
+    label = Text.assemble(one_line(node["name"]), " ", kind)
+    if group := node.get("redundancy"):
+        label.append(f" ({one_line(group['group'])}: {group['up']} up, needs {group['min_up']})", "dim")
+    return label
+
+
+def _rest(total: int, shown: int) -> None:
+    if total > shown:
+        out.print(f"  … and {total - shown:,} more (--limit).", style="dim")

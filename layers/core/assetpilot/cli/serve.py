@@ -1,0 +1,66 @@
+"""`assetpilot serve`."""
+
+import json
+import logging
+from typing import Annotated
+
+import typer
+
+from assetpilot.cli.common import out, terminal_caller
+from assetpilot.domain.errors import AssetPilotError
+
+FIRST_PROMPT = "What breaks if DB-Server goes down?"
+
+
+def serve(
+    demo: Annotated[bool, typer.Option("--demo", help="Seed the demo inventory if the database is empty.")] = False,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 3000,
+) -> None:
+    """Serve the HTTP API."""
+    from assetpilot.agent.service import Agent
+    from assetpilot.api.app import create_app
+    from assetpilot.api.origins import is_loopback
+    from assetpilot.demo.seed import seed_if_empty
+    from assetpilot.local.database import open_database
+    from assetpilot.local.server import http_server, listen, resuming_orphans
+    from assetpilot.settings import load_settings
+    from assetpilot.store.audit import holds_demo
+
+    settings = load_settings()
+    if not is_loopback(host):
+        raise AssetPilotError("invalid_input", f"{host} is not a loopback address, and this server asks for no token.")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("uvicorn.access").setLevel(logging.INFO)
+    with listen(host, port) as listener, open_database(settings) as db, Agent(db, settings) as agent:
+        if demo:
+            seed_if_empty(db, settings.clock, terminal_caller())
+        with db.snapshot() as tx:
+            on_demo = holds_demo(tx)
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        server = http_server(create_app(agent))
+        out.print(_welcome(url, agent.models.name if agent.models.has_server_model() else None, on_demo))
+        with resuming_orphans(agent):
+            server.run([listener])
+
+
+def _welcome(url: str, model: str | None, on_demo: bool) -> str:
+    if model:
+        answers = f"Runs use {model}."
+    elif on_demo:
+        answers = "There is no model key, so the demo's prompts replay synthetic recordings."
+    else:
+        answers = "There is no model key. Set ANTHROPIC_API_KEY, or send your own in x-anthropic-key."
+    request = {"prompt": FIRST_PROMPT} if on_demo else {"prompt": "Summarize the fleet"}
+    if not model and not on_demo:
+        request["mode"] = "mock"
+    return f"""AssetPilot is serving on {url}
+{answers}
+
+Try, in another terminal:
+  curl {url}/api/agent/runs -H 'Content-Type: application/json' -d '{json.dumps(request)}'
+  curl -N {url}/api/agent/runs/ID/stream     (ID is in the first answer)
+  curl {url}/api/agent/replays
+  curl '{url}/api/assets?per_page=3'
+  {url}/openapi.json lists every route. Ctrl-C stops the server.
+"""

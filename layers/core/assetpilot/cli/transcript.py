@@ -1,0 +1,54 @@
+"""A run's events, printed as they come. The answer goes to standard output, and all else to standard error."""
+
+import json
+
+from assetpilot.cli.backend import Json
+from assetpilot.cli.common import err, one_line, out, plain
+from assetpilot.domain.errors import printable
+from assetpilot.domain.runs import Event
+from assetpilot.domain.wording import count
+
+_NOTICES = {
+    "replay": "Replay of a synthetic recording: no model or tool runs now, and nothing changes.",
+    "mock": "Scripted model: the tools are real, and the prose is a template.",
+}
+
+
+class Transcript:
+    def __init__(self, run: Json) -> None:
+        self._channel: str | None = None
+        if run["mode"] in _NOTICES:
+            err.print(_NOTICES[run["mode"]], style="yellow")
+
+    def show(self, event: Event) -> None:
+        name, data = event.name, event.data
+        if name != self._channel:
+            self.end_line()
+        match name:
+            case "text":
+                out.print(plain(data["delta"]), end="")
+                self._channel = name
+            case "progress":
+                err.print(plain(data["delta"]), end="", style="dim")
+                self._channel = name
+            case "tool_call":
+                arguments = printable(json.dumps(data["input"], ensure_ascii=False), 300)
+                err.print(f"> {one_line(data['name'])} {arguments}", style="cyan")
+            case "tool_result" if data["is_error"]:
+                error = data["output"]["error"]
+                err.print("  " + one_line(f"{error['code']}: {error['message']}"), style="red")
+            case "tool_result":
+                err.print(f"  ok, {data['duration_ms']} ms", style="green")
+            case "step_reset":
+                err.print("The model's turn broke off and starts again. Disregard what it said.", style="yellow")
+            case "error":
+                err.print(f"Error: {plain(data['message'])}", style="red")
+            case "done":
+                turns = count(data["iterations"], "turn")
+                summary = f"{data['status']}, {turns}, ${data['cost_usd']:.4f}, conversation {data['conversation_id']}"
+                err.print(summary, style="dim")
+
+    def end_line(self) -> None:
+        if self._channel:
+            (out if self._channel == "text" else err).print()
+        self._channel = None

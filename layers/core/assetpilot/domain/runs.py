@@ -1,0 +1,127 @@
+"""An agent run, as it is stored and as it is shown."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, Self
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from assetpilot.domain.caller import Caller
+from assetpilot.domain.errors import ErrorBody
+
+RunMode = Literal["live", "replay", "mock"]
+Credentials = Literal["server", "caller", "none"]
+RunStatus = Literal[
+    "queued", "running", "awaiting_approval", "succeeded", "failed", "refused", "max_iterations", "cancelled"
+]
+Block = dict[str, Any]
+"""A content block in the Messages API's form, whichever provider made it."""
+
+
+class Usage(BaseModel):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: count + getattr(other, name) for name, count in self})
+
+
+class Event(NamedTuple):
+    name: str
+    data: dict[str, Any]
+    id: int = 0
+    """Counts from 1 within a run, once stored."""
+
+
+@dataclass(frozen=True)
+class Run:
+    id: UUID
+    conversation_id: UUID
+    caller: Caller
+    prompt: str
+    opening: list[Block]
+    """The user's turn as the model gets it."""
+    mode: RunMode
+    credentials: Credentials
+    model: str
+    replay: str | None = None
+    recorded: str | None = None
+    execution: str | None = None
+    status: RunStatus = "queued"
+    stop_reason: str | None = None
+    error: dict[str, Any] | None = None
+    created_at: datetime | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    duration_ms: int | None = None
+    last_event: int = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.finished_at is not None
+
+    @property
+    def runs_in_stream(self) -> bool:
+        """Whether it is the open stream, rather than the server, that moves this run on."""
+        return self.mode == "replay" or self.credentials == "caller"
+
+
+class StepTiming(BaseModel):
+    number: int
+    kind: Literal["model", "tool"]
+    name: str = Field(description="The model or the tool.")
+    offset_ms: int
+    duration_ms: int | None = Field(None, description="Null until the step has ended.")
+    is_error: bool = False
+
+
+class Step(StepTiming):
+    attempts: int = 0
+    failures: int = Field(0, exclude=True)
+    prefix_hash: str | None = Field(None, exclude=True)
+    stop_reason: str | None = None
+    content: list[Block] | None = None
+    usage: Usage | None = None
+    tool_use_id: str | None = None
+    input: dict[str, Any] | None = None
+    output: dict[str, Any] | None = None
+
+    @property
+    def pending(self) -> bool:
+        return self.duration_ms is None
+
+    @property
+    def text(self) -> str:
+        return "".join(block["text"] for block in self.content or () if block["type"] == "text")
+
+
+class RunSummary(BaseModel):
+    id: UUID
+    conversation_id: UUID
+    caller: str
+    prompt: str
+    status: RunStatus
+    mode: RunMode
+    credentials: Credentials = Field(description="Whose model key pays.")
+    model: str
+    replay: str | None
+    recorded: str | None = Field(description="`synthetic` on a replay.")
+    execution: str | None = Field(description="The Step Functions execution that drives it.")
+    iterations: int
+    stop_reason: str | None
+    usage: Usage
+    cost_usd: float
+    error: ErrorBody | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    duration_ms: int | None
+    stream_url: str
+
+
+class RunDetail(RunSummary):
+    answer: str | None
+    steps: list[Step]

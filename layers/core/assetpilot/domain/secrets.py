@@ -1,0 +1,13 @@
+"""Keeping keys out of text that is stored or logged."""
+
+import re
+
+_KEY_SHAPES = re.compile(r"\bsk-ant-[\w-]{8,}")
+# A shorter "key" is a dummy, and replacing it would mangle ordinary words.
+_SHORTEST_SECRET = 8
+
+
+def redact(text: str, secret: str | None = None) -> str:
+    if secret and len(secret) >= _SHORTEST_SECRET:
+        text = text.replace(secret, "[redacted]")
+    return _KEY_SHAPES.sub("[redacted]", text)

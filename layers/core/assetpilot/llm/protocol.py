@@ -1,0 +1,90 @@
+"""What the agent needs of a model. Conversations are kept in the Messages API's form."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+from pydantic_core import from_json
+
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.runs import Block, Usage
+
+Message = dict[str, Any]
+Channel = Literal["text", "progress"]
+
+
+class ToolSpec(NamedTuple):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    strict: bool
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    system: str
+    tools: Sequence[ToolSpec]
+    messages: Sequence[Message]
+    max_tokens: int
+    prefix_changed: bool = False
+    """Some earlier turn was made under another system prompt or other tools."""
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    raw: str
+    arguments: dict[str, Any] | None
+    """None unless `raw` is one whole JSON object."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    model: str
+    stop_reason: str
+    content: list[Block]
+    calls: list[Call] = field(default_factory=list)
+
+
+class Listener(Protocol):
+    """Hears of a turn while it streams."""
+
+    def delta(self, channel: Channel, text: str) -> None: ...
+
+    def usage(self, by_model: dict[str, Usage]) -> None:
+        """What this attempt has used so far."""
+
+    def on_abort(self, hang_up: Callable[[], None]) -> None:
+        """Say how another thread can end the stream."""
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def stream(self, request: ModelRequest, listener: Listener) -> Turn:
+        """One attempt, never retried here. Raises ModelError."""
+
+
+class ModelError(AssetPilotError):
+    def __init__(self, code: str, message: str, *, transient: bool = False, retry_after: float = 0) -> None:
+        super().__init__(code, message)
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+def cut_short() -> ModelError:
+    return ModelError("model_unavailable", "The model's answer broke off before its end.", transient=True)
+
+
+def parse_arguments(raw: str) -> dict[str, Any] | None:
+    """Strictly: a lenient parser would turn a cut-off call into a different, valid one."""
+    try:
+        arguments = from_json(raw, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def estimate_tokens(characters: int) -> int:
+    return (characters + 3) // 4

@@ -1,0 +1,47 @@
+"""Runs as people see them, with their totals."""
+
+from uuid import UUID
+
+from assetpilot.domain.records import Bounded
+from assetpilot.domain.runs import RunDetail, RunStatus, RunSummary, Usage
+from assetpilot.store import run_steps, spend
+from assetpilot.store.query import Conditions, page_of
+from assetpilot.store.runs import no_such_run
+from assetpilot.store.transaction import Transaction
+
+_TOKENS = ", ".join(f"'{name}', coalesce(sum({name}), 0)" for name in Usage.model_fields)
+_COLUMNS = f"""
+    id, conversation_id, caller_name AS caller, prompt, status, mode, credentials, model, replay, recorded,
+    execution, stop_reason, error, created_at, started_at, finished_at, duration_ms,
+    '/api/agent/runs/' || id || '/stream' AS stream_url,
+    (SELECT count(*) FROM run_steps WHERE run_id = id AND kind = 'model') AS iterations,
+    (SELECT json_build_object({_TOKENS}) FROM model_spend WHERE run_id = id) AS usage,
+    (SELECT coalesce(sum(microdollars), 0) / 1e6 FROM model_spend WHERE run_id = id) AS cost_usd"""
+
+
+def list_runs(
+    tx: Transaction,
+    limit: int,
+    offset: int = 0,
+    *,
+    caller_id: str | None,
+    status: RunStatus | None = None,
+    conversation_id: UUID | None = None,
+) -> Bounded[RunSummary]:
+    """The newest first."""
+    where = Conditions()
+    where.add("caller_id = :caller", caller=caller_id)
+    where.add("status = :status", status=status)
+    where.add("conversation_id = :conversation", conversation=conversation_id)
+    return Bounded[RunSummary](**page_of(tx, _COLUMNS, "runs", where, "position DESC", limit, offset))
+
+
+def run_detail(tx: Transaction, run_id: UUID) -> RunDetail:
+    row = tx.row(f"SELECT {_COLUMNS} FROM runs WHERE id = :id", id=run_id)
+    if row is None:
+        raise no_such_run()
+    steps = run_steps.of_run(tx, run_id)
+    usage = spend.usage_by_step(tx, run_id)
+    for step in steps:
+        step.usage = usage.get(step.number)
+    return RunDetail(**row, steps=steps, answer=steps[-1].text if steps and row["status"] == "succeeded" else None)

@@ -1,0 +1,191 @@
+"""A Messages API on loopback, for the real SDK. It refuses the histories that the real one refuses."""
+
+import json
+import select
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+
+USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_read_input_tokens": 1000, "cache_creation_input_tokens": 200}
+# At the default model's prices.
+TURN_COST = (100 * 4 + 50 * 20 + 1000 * 0.2 + 200 * 5) / 1e6
+CUT = object()
+"""Among a stream's events: drop the connection here."""
+
+_ids = count(1)
+
+
+@dataclass
+class Content:
+    start: dict
+    deltas: list = field(default_factory=list)
+    stop: dict = field(default_factory=dict)
+
+
+@dataclass
+class Failure:
+    status: int
+    kind: str = "api_error"
+    message: str = "Something went wrong"
+    headers: dict = field(default_factory=dict)
+
+
+class Gate:
+    """Among a stream's events: go silent until opened, or until the client leaves."""
+
+    def __init__(self):
+        self.reached, self.opened, self.client_left = threading.Event(), threading.Event(), threading.Event()
+
+
+def pieces(string, size=7):
+    return [string[start : start + size] for start in range(0, len(string), size)]
+
+
+def text(words):
+    return Content({"type": "text", "text": ""}, [{"type": "text_delta", "text": piece} for piece in pieces(words)])
+
+
+def thinking(words, signature="c2lnbmVk"):
+    deltas = [{"type": "thinking_delta", "thinking": piece} for piece in pieces(words)]
+    signed = {"type": "signature_delta", "signature": signature}
+    return Content({"type": "thinking", "thinking": "", "signature": ""}, [*deltas, signed])
+
+
+def call(name, arguments=None, *, raw=None, incomplete=False, id=None):
+    raw = json.dumps(arguments or {}) if raw is None else raw
+    return Content(
+        {"type": "tool_use", "id": id or f"toolu_{next(_ids)}", "name": name, "input": {}},
+        [{"type": "input_json_delta", "partial_json": piece} for piece in pieces(raw)],
+        {"incomplete": True} if incomplete else {},
+    )
+
+
+def turn(*content, stop=None, usage=USAGE, model="claude-opus-5-5"):
+    """A whole stream's events. Anything that is not content or a string is put among them as it is."""
+    content = [text(each) if isinstance(each, str) else each for each in content]
+    calls = any(isinstance(each, Content) and each.start["type"] == "tool_use" for each in content)
+    message = {"id": "msg_stub", "type": "message", "role": "assistant", "model": model, "content": []}
+    events = [{"type": "message_start", "message": message | {"usage": USAGE | {"output_tokens": 1}}}]
+    for index, each in enumerate(content):
+        if not isinstance(each, Content):
+            events.append(each)
+            continue
+        events.append({"type": "content_block_start", "index": index, "content_block": each.start})
+        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in each.deltas]
+        events.append({"type": "content_block_stop", "index": index} | each.stop)
+    ending = {"stop_reason": stop or ("tool_use" if calls else "end_turn")}
+    return [*events, {"type": "message_delta", "delta": ending, "usage": usage}, {"type": "message_stop"}]
+
+
+def results_in(request):
+    """The envelopes in a request's last message."""
+    blocks = request["messages"][-1]["content"]
+    return [json.loads(block["content"]) for block in blocks if block["type"] == "tool_result"]
+
+
+def history_fault(messages):
+    if not messages or messages[0]["role"] != "user":
+        return "the first message must be the user's"
+    asked = []
+    for message in messages:
+        blocks = message["content"]
+        if not blocks or any(block["type"] == "text" and not block["text"].strip() for block in blocks):
+            return "content must not be empty"
+        if any(block["type"] == "thinking" and not block["signature"] for block in blocks):
+            return "thinking must be signed"
+        answered = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
+        if answered != asked or any(block["type"] != "tool_result" for block in blocks[: len(asked)]):
+            return "each tool_use needs its tool_result at the start of the next message"
+        asked = [block["id"] for block in blocks if block["type"] == "tool_use"]
+    return "the last tool_use has no result" if asked else None
+
+
+class StubModel:
+    def __init__(self):
+        self.requests = []
+        self.headers = []
+        self.respond = lambda request: Failure(400, "invalid_request_error", "The stub has no reply")
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.stub = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.closed = threading.Event()
+
+    def replies(self, *replies):
+        """One per request, in order. A reply may be a function of the request."""
+        queue = list(replies)
+        self.respond = lambda request: queue.pop(0) if queue else Failure(400, message="The stub has no more replies")
+
+    def turns(self, *replies):
+        """Chosen by the model turns in the history, so that a repeated request gets the same reply."""
+        self.respond = lambda request: replies[sum(each["role"] == "assistant" for each in request["messages"])]
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closed.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        """Clients hang up on purpose."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        stub = self.server.stub
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        stub.headers.append({name.lower(): value for name, value in self.headers.items()} | {":path": self.path})
+        stub.requests.append(request)
+        fault = history_fault(request["messages"])
+        reply = Failure(400, "invalid_request_error", fault) if fault else stub.respond(request)
+        reply = reply(request) if callable(reply) else reply
+        self.close_connection = True
+        if isinstance(reply, Failure):
+            body = json.dumps({"type": "error", "error": {"type": reply.kind, "message": reply.message}})
+            self._begin(reply.status, {"content-type": "application/json"} | reply.headers)
+            self._chunk(body)
+        else:
+            self._begin(200, {"content-type": "text/event-stream"})
+            if not all(map(self._send, reply)):
+                return
+        self._chunk("")
+
+    def _begin(self, status, headers):
+        self.send_response(status)
+        for name, value in (headers | {"transfer-encoding": "chunked", "connection": "close"}).items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _chunk(self, data):
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data.encode()), data.encode()))
+
+    def _send(self, event):
+        if isinstance(event, Gate):
+            return self._wait(event)
+        if isinstance(event, float):
+            time.sleep(event)
+        elif event is not CUT:
+            self._chunk(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n")
+        return event is not CUT
+
+    def _wait(self, gate):
+        gate.reached.set()
+        while not gate.opened.is_set():
+            if select.select([self.connection], [], [], 0.02)[0] or self.server.stub.closed.is_set():
+                gate.client_left.set()
+                return False
+        return True
