@@ -1,5 +1,6 @@
 """What the agent needs of a model. Conversations are kept in the Messages API's form."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -80,7 +81,8 @@ def cut_short() -> ModelError:
 def parse_arguments(raw: str) -> dict[str, Any] | None:
     """Strictly: a lenient parser would turn a cut-off call into a different, valid one."""
     try:
-        arguments = from_json(raw, allow_inf_nan=False)
+        arguments = from_json(raw)
+        json.dumps(arguments, allow_nan=False)  # NaN is not JSON, and 1e999 becomes infinity.
     except (ValueError, TypeError):
         return None
     return arguments if isinstance(arguments, dict) else None

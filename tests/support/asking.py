@@ -1,0 +1,45 @@
+"""Running the agent to its end, without HTTP."""
+
+from typing import NamedTuple
+
+from assetpilot.agent.requests import RunRequest
+from assetpilot.domain.caller import local_caller
+from assetpilot.domain.runs import RunDetail
+from tests.support.serving import named
+from tests.support.sql import rows
+
+ME = local_caller("http")
+LOAN = {"asset": "AP-00009", "person": "Shannon Kuhn", "due_on": "2026-11-19"}
+
+
+class Asked(NamedTuple):
+    run: RunDetail
+    events: list
+
+    def named(self, name):
+        return named(self.events, name)
+
+    @property
+    def ending(self):
+        return self.run.status, self.run.error and self.run.error.code
+
+
+def start(agent, prompt="Hello", caller=ME, key=None, **fields):
+    return agent.create(caller, RunRequest(prompt=prompt, **fields), key)
+
+
+def follow(agent, run, caller=ME, key=None):
+    events = list(agent.follow(caller, run.id, key, speed=1e6))
+    assert [event.id for event in events] == list(range(1, len(events) + 1))
+    assert [event.name for event in events].index("done") == len(events) - 1
+    return Asked(agent.get(caller, run.id), events)
+
+
+def ask(agent, prompt="Hello", caller=ME, key=None, **fields):
+    return follow(agent, start(agent, prompt, caller, key, **fields), caller, key)
+
+
+def writes(db):
+    """The operations that changed the inventory since it was seeded."""
+    sql = "SELECT operation FROM change_sets WHERE operation <> 'seed' ORDER BY position"
+    return [row["operation"] for row in rows(db, sql)]
