@@ -1,18 +1,20 @@
 """The shapes of every answer, and the status that goes with each error code."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from fastapi import Depends, FastAPI, Query, Request
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
+from starlette.types import Scope
 
 from assetpilot.domain.errors import AssetPilotError, ErrorBody, invalid_fields
-from assetpilot.domain.records import Bounded
 
 T = TypeVar("T")
 UNAVAILABLE_RETRY_SECONDS = 5
+_NOT_JSON = "The body is not valid JSON."
 
 # Any other code is about what the request says: 422.
 _CODES_BY_STATUS = {
@@ -53,21 +55,6 @@ class Failure(BaseModel):
     error: ErrorBody
 
 
-class _Paging:
-    def __init__(
-        self, page: Annotated[int, Query(ge=1, le=10**7)] = 1, per_page: Annotated[int, Query(ge=1, le=100)] = 25
-    ) -> None:
-        self.page = page
-        self.limit = per_page
-        self.offset = (page - 1) * per_page
-
-    def of(self, found: Bounded[T]) -> Listing[T]:
-        return Listing(data=found.items, meta=Meta(page=self.page, per_page=self.limit, total=found.total))
-
-
-Paging = Annotated[_Paging, Depends()]
-
-
 def whole_list(items: list[T]) -> Listing[T]:
     return Listing(data=items, meta=Meta(page=1, per_page=len(items), total=len(items)))
 
@@ -84,31 +71,57 @@ def failure_response(body: dict[str, Any]) -> JSONResponse:
     return JSONResponse(body, status, headers)
 
 
-def error_response(error: AssetPilotError) -> JSONResponse:
-    return failure_response({"error": error.body()})
+def error_response(scope: Scope, error: AssetPilotError) -> JSONResponse:
+    # A tool's caller reads `ok`, even if the request never reached the tool.
+    envelope = {"ok": False} if scope["path"].startswith("/api/tools/") else {}
+    return failure_response(envelope | {"error": error.body()})
 
 
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(AssetPilotError)
-    async def ours(_: Request, error: AssetPilotError) -> JSONResponse:
-        return error_response(error)
+    async def ours(request: Request, error: AssetPilotError) -> JSONResponse:
+        return error_response(request.scope, error)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        problems = error.errors()
-        if problems[0]["type"] == "json_invalid":
-            return error_response(AssetPilotError("INVALID_JSON", "The body is not valid JSON."))
-        if isinstance(error.body, bytes):
-            message = "Send the body as JSON, with the header Content-Type: application/json."
-            return error_response(AssetPilotError("invalid_input", message))
-        named = [(".".join(map(str, problem["loc"][1:] or problem["loc"])), problem["msg"]) for problem in problems]
-        return error_response(invalid_fields(named))
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        return error_response(request.scope, _from_validation(error))
 
     @app.exception_handler(HTTPException)
-    async def from_the_router(_: Request, error: HTTPException) -> JSONResponse:
-        code = {404: "not_found", 405: "method_not_allowed", 413: "too_large"}.get(error.status_code, "bad_request")
-        return JSONResponse({"error": AssetPilotError(code, error.detail).body()}, error.status_code, error.headers)
+    async def from_the_framework(request: Request, error: HTTPException) -> JSONResponse:
+        response = error_response(request.scope, _from_framework(error))
+        if error.status_code == 405:
+            response.headers["Allow"] = ", ".join(_methods_at(app, request.scope["path"]))
+        return response
 
     @app.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> JSONResponse:
-        return error_response(AssetPilotError("internal_error", "The server failed unexpectedly."))
+    async def unexpected(request: Request, error: Exception) -> JSONResponse:
+        return error_response(request.scope, AssetPilotError("internal_error", "The server failed unexpectedly."))
+
+
+def _from_validation(error: RequestValidationError) -> AssetPilotError:
+    problems = error.errors()
+    if problems[0]["type"] == "json_invalid":
+        return AssetPilotError("INVALID_JSON", _NOT_JSON)
+    if isinstance(error.body, bytes):
+        message = "Send the body as JSON, with the header Content-Type: application/json."
+        return AssetPilotError("invalid_input", message)
+    return invalid_fields([(".".join(map(str, each["loc"][1:] or each["loc"])), each["msg"]) for each in problems])
+
+
+def _from_framework(error: HTTPException) -> AssetPilotError:
+    # Bad UTF-8, endless nesting and endless numbers fail in the parser with these.
+    if isinstance(error.__cause__, ValueError | RecursionError):
+        return AssetPilotError("INVALID_JSON", _NOT_JSON)
+    if error.status_code == 404:
+        return AssetPilotError("not_found", "There is no such route. /openapi.json lists them.")
+    code = {405: "method_not_allowed", 413: "too_large"}.get(error.status_code, "bad_request")
+    return AssetPilotError(code, error.detail)
+
+
+def _methods_at(app: FastAPI, path: str) -> list[str]:
+    """The router names only those of the first route with this path."""
+    return [
+        method
+        for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+        if any(route.matches({"type": "http", "path": path, "method": method})[0] is Match.FULL for route in app.routes)
+    ]

@@ -7,11 +7,10 @@ from assetpilot import __version__
 from assetpilot.agent.service import Agent
 from assetpilot.api import impact, inventory, runs, stream, tools
 from assetpilot.api.answers import Data, Failure, handle_errors
+from assetpilot.api.body_limit import BodyLimit
 from assetpilot.api.context import Parts, current_caller
 from assetpilot.api.origins import LoopbackOnly
 from assetpilot.domain.caller import local_caller
-
-MAX_BODY_BYTES = 1_000_000
 
 
 def create_app(agent: Agent) -> FastAPI:
@@ -21,7 +20,6 @@ def create_app(agent: Agent) -> FastAPI:
         version=__version__,
         docs_url=None,
         redoc_url=None,
-        max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.parts = Parts(agent, lambda request: local_caller("http"))
@@ -36,12 +34,14 @@ def create_app(agent: Agent) -> FastAPI:
         api.include_router(routes.router)
     app.include_router(api)
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", tags=["health"])
     async def health() -> Data[dict[str, str]]:
         """Does not touch the database, so that a monitor cannot keep it awake."""
         return Data(data={"status": "ok"})
 
     origins = agent.settings.allowed_origins
+    app.add_middleware(BodyLimit)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=origins,

@@ -29,7 +29,7 @@ class LoopbackOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and (header := self._foreign(Headers(scope=scope))):
             message = f"This server answers only its own machine, and the {header} is foreign. See CORS_ORIGINS."
-            await error_response(AssetPilotError("forbidden", message))(scope, receive, send)
+            await error_response(scope, AssetPilotError("forbidden", message))(scope, receive, send)
         else:
             await self._app(scope, receive, send)
 

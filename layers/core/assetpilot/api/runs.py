@@ -1,15 +1,16 @@
 """Routes that create and read agent runs."""
 
-from uuid import UUID
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from assetpilot.agent.replay.catalog import ReplayInfo
 from assetpilot.agent.requests import RunRequest
-from assetpilot.api.answers import Data, Listing, Paging, whole_list
+from assetpilot.api.answers import Data, Listing, whole_list
 from assetpilot.api.context import IdempotencyHeader, ModelKey, RunId, TheAgent, TheCaller
 from assetpilot.api.limits import RateSubject, count_request
-from assetpilot.domain.runs import RunDetail, RunStatus, RunSummary
+from assetpilot.api.queries import RunQuery
+from assetpilot.domain.runs import RunDetail, RunSummary
 
 router = APIRouter(prefix="/agent", tags=["agent"])
 
@@ -31,14 +32,8 @@ def create_run(
 
 
 @router.get("/runs")
-def list_runs(
-    agent: TheAgent,
-    caller: TheCaller,
-    paging: Paging,
-    status: RunStatus | None = None,
-    conversation_id: UUID | None = None,
-) -> Listing[RunSummary]:
-    return paging.of(agent.list_runs(caller, paging.limit, paging.offset, status, conversation_id))
+def list_runs(agent: TheAgent, caller: TheCaller, query: Annotated[RunQuery, Query()]) -> Listing[RunSummary]:
+    return query.answer(agent.list_runs(caller, query.per_page, query.offset, query.status, query.conversation_id))
 
 
 @router.get("/runs/{id}")

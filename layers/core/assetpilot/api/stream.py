@@ -23,7 +23,12 @@ KEEP_ALIVE_SECONDS = 10
 router = APIRouter(prefix="/agent", tags=["agent"])
 
 
-@router.get("/runs/{id}/stream", response_class=EventSourceResponse, status_code=200)
+@router.get(
+    "/runs/{id}/stream",
+    response_class=EventSourceResponse,
+    status_code=200,
+    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+)
 def stream_run(
     agent: TheAgent,
     caller: TheCaller,

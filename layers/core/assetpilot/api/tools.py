@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from assetpilot.api.answers import Listing, failure_response, whole_list
 from assetpilot.api.context import IdempotencyHeader, TheAgent, TheCaller
-from assetpilot.domain.errors import AssetPilotError, ErrorBody
-from assetpilot.tools.contract import Effect, failure
+from assetpilot.domain.errors import ErrorBody
+from assetpilot.tools.contract import Effect
 from assetpilot.tools.json_input import read_input
 
 router = APIRouter(tags=["tools"])
@@ -50,9 +50,6 @@ async def call_tool(
     agent: TheAgent, caller: TheCaller, name: str, request: Request, idempotency_key: IdempotencyHeader = None
 ) -> JSONResponse:
     """The body is the tool's input, and the answer is its envelope."""
-    try:
-        arguments = read_input(await request.body())
-    except AssetPilotError as error:
-        return failure_response(failure(error))
+    arguments = read_input(await request.body())
     result = await run_in_threadpool(agent.executor.call, name, arguments, caller, idempotency_key)
     return JSONResponse(result) if result["ok"] else failure_response(result)

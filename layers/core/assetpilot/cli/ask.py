@@ -1,5 +1,6 @@
 """`assetpilot ask`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -25,19 +26,30 @@ def ask(
     mode = "mock" if mock else "replay" if replay else None
     with open_backend() as backend:
         run = _create(backend, {"prompt": " ".join(prompt), "mode": mode, "conversation_id": conversation})
-        transcript = None if as_json else Transcript(run)
         try:
-            for event in backend.events(run["id"]):
-                if transcript:
-                    transcript.show(event)
+            _follow(backend, run, as_json)
         except KeyboardInterrupt:
-            backend.cancel_run(run["id"])
+            run = backend.cancel_run(run["id"])
             err.print("\nCancelled. Changes that were already made stay.", style="yellow")
-            raise typer.Exit(INTERRUPTED) from None
-        run = backend.get_run(run["id"])
+            code = INTERRUPTED
+        except BaseException:
+            # A closed pipe, say. Left unfinished, the run would be resumed by the next server, with no one watching.
+            with suppress(AssetPilotError):
+                backend.cancel_run(run["id"])
+            raise
+        else:
+            run = backend.get_run(run["id"])
+            code = 0 if run["status"] == "succeeded" else 1
     if as_json:
         print_json(run)
-    raise typer.Exit(0 if run["status"] == "succeeded" else 1)
+    raise typer.Exit(code)
+
+
+def _follow(backend: Backend, run: Json, quietly: bool) -> None:
+    transcript = None if quietly else Transcript(run)
+    for event in backend.events(run["id"]):
+        if transcript:
+            transcript.show(event)
 
 
 def _create(backend: Backend, request: Json) -> Json:

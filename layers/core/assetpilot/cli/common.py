@@ -19,8 +19,8 @@ err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr
 
 
 def plain(text: str) -> str:
-    """Users' text without the control characters that would let it drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+    """Users' text without the control characters that would let it drive the terminal or reorder a line."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
 
 
 def one_line(text: str) -> str:

@@ -42,7 +42,8 @@ def _draw(found: Json) -> None:
         out.print("The failure spreads further. Raise --max-depth to follow it.", style="yellow")
 
     if found["degraded"]:
-        out.print(f"\nDegraded, but still up: {counts['degraded']}", style="bold")
+        heading = "Degraded at this depth" if found["truncated"] else "Degraded, but still up"
+        out.print(f"\n{heading}: {counts['degraded']}", style="bold")
         for node in found["degraded"]:
             out.print(Text.assemble("  ", _label(node), f", lost {one_line(node['via']['name'])}"))
         _rest(counts["degraded"], len(found["degraded"]))

@@ -1,5 +1,6 @@
 """The `assetpilot` command."""
 
+import io
 import sys
 
 import typer
@@ -25,6 +26,9 @@ app.add_typer(replays.app, name="replays")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that is not UTF-8 cannot show every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="assetpilot")
     except AssetPilotError as error:

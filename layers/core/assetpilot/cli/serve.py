@@ -2,6 +2,8 @@
 
 import json
 import logging
+import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -29,9 +31,12 @@ def serve(
 
     settings = load_settings()
     if not is_loopback(host):
-        raise AssetPilotError("invalid_input", f"{host} is not a loopback address, and this server asks for no token.")
+        message = f'"{host}" is not a loopback address, and this server asks for no token.'
+        raise AssetPilotError("invalid_input", message)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("uvicorn.access").setLevel(logging.INFO)
+    # uvicorn raises the signal again once it has stopped. By default that would skip giving up the runs' leases.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with listen(host, port) as listener, open_database(settings) as db, Agent(db, settings) as agent:
         if demo:
             seed_if_empty(db, settings.clock, terminal_caller())

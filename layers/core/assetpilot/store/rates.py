@@ -3,6 +3,7 @@
 import math
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.fields import MAX_ID
 from assetpilot.store.transaction import Transaction
 
 _MINUTE_AGO = "clock_timestamp() - interval '1 minute'"
@@ -14,8 +15,11 @@ def count_hit(tx: Transaction, action: str, subject: str, per_minute: int) -> No
     window = tx.one(
         f"""INSERT INTO rate_windows AS w VALUES (:key, '{{}}') ON CONFLICT (subject) DO UPDATE
             SET hits = ARRAY(SELECT hit FROM unnest(w.hits) hit WHERE hit > {_MINUTE_AGO} ORDER BY hit)
-            RETURNING cardinality(hits) AS hits, extract(epoch FROM hits[1] - ({_MINUTE_AGO})) AS wait""",
+            RETURNING cardinality(hits) AS hits,
+                extract(epoch FROM hits[cardinality(hits) - :others] - ({_MINUTE_AGO})) AS wait""",
         key=key,
+        # After the limit is lowered, more hits than the oldest must expire.
+        others=min(per_minute - 1, MAX_ID),
     )
     if window["hits"] >= per_minute:
         wait = max(math.ceil(window["wait"]), 1)

@@ -1,0 +1,32 @@
+"""Bounds a request's body. Starlette's own limit answers in plain text, outside the error shape."""
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY_BYTES = 1_000_000
+
+
+class BodyLimit:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def bounded() -> Message:
+            nonlocal received
+            declared = Headers(scope=scope).get("content-length", "")
+            _check(int(declared) if declared.isdecimal() else 0)
+            message = await receive()
+            received += len(message.get("body", b""))
+            _check(received)
+            return message
+
+        await self._app(scope, bounded if scope["type"] == "http" else receive, send)
+
+
+def _check(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        # FastAPI turns any other exception that it meets while reading a body into a 400.
+        raise HTTPException(413, f"A body holds at most {MAX_BODY_BYTES:,} bytes.")

@@ -1,0 +1,57 @@
+"""The query strings of the list routes."""
+
+from typing import Any, TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from assetpilot.api.answers import Listing, Meta
+from assetpilot.domain.fields import MAX_ID, Day, Text
+from assetpilot.domain.records import AssetStatus, Bounded, Criticality
+from assetpilot.domain.runs import RunStatus
+
+T = TypeVar("T")
+
+
+class PageQuery(BaseModel):
+    # Ignoring a misspelt filter would pass the whole list off as its result.
+    model_config = ConfigDict(extra="forbid")
+
+    page: int = Field(1, ge=1, le=10**7)
+    per_page: int = Field(25, ge=1, le=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends a box that was left empty as an empty value."""
+        return {name: value for name, value in given.items() if str(value).strip()}
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.per_page
+
+    def answer(self, found: Bounded[T]) -> Listing[T]:
+        return Listing(data=found.items, meta=Meta(page=self.page, per_page=self.per_page, total=found.total))
+
+
+class AssetQuery(PageQuery):
+    q: Text | None = Field(None, description="Part of a name, tag or serial.")
+    status: AssetStatus | None = None
+    category: Text | None = None
+    location_id: int | None = Field(None, ge=1, le=MAX_ID)
+    custodian_id: int | None = Field(None, ge=1, le=MAX_ID)
+    warranty_before: Day | None = None
+
+
+class PersonQuery(PageQuery):
+    q: Text | None = Field(None, description="Part of a name, email or username.")
+    department: Text | None = None
+
+
+class ServiceQuery(PageQuery):
+    criticality: Criticality | None = None
+
+
+class RunQuery(PageQuery):
+    status: RunStatus | None = None
+    conversation_id: UUID | None = None
