@@ -2,6 +2,7 @@ PYTHON ?= python3
 PORT ?= 3000
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
+LAYERS := base model web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: demo test lint format dev pins
@@ -26,8 +27,12 @@ dev: .venv/dev.stamp
 
 # Brings the pins in line with pyproject.toml. Add UPGRADE=--upgrade to move them forward.
 pins: | $(UV)
-	$(COMPILE) $(UPGRADE) pyproject.toml --group dev -o requirements/dev.txt
+	$(COMPILE) $(UPGRADE) pyproject.toml --all-extras --group dev -o requirements/dev.txt
 	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/runtime.txt
+	$(COMPILE) pyproject.toml --group infra -c requirements/dev.txt -o requirements/infra.txt
+	for layer in $(LAYERS); do \
+		$(COMPILE) --group layer-$$layer -c requirements/dev.txt -o layers/$$layer/requirements.txt || exit; \
+	done
 
 .venv/%.stamp: requirements/%.txt pyproject.toml | $(UV) .venv/pyvenv.cfg
 	$(UV) pip install --quiet --python .venv --compile-bytecode -r $< -e .

@@ -26,7 +26,17 @@ class Settings(BaseSettings):
     database_pool_size: int = Field(10, ge=2)
     cors_origins: str = ""
 
-    agent_provider: Literal["anthropic"] = "anthropic"
+    assetpilot_url: str | None = None
+    assetpilot_token: SecretStr | None = None
+    assetpilot_require_token: bool = False
+    assetpilot_public_demo: bool = False
+    assetpilot_client_address_header: str | None = None
+    oidc_issuer: str | None = None
+    oidc_audience: str | None = None
+    oidc_role_claim: str = "roles"
+    oidc_role_map: str = ""
+
+    agent_provider: Literal["anthropic", "bedrock"] = "anthropic"
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
     agent_model: str = "claude-opus-5-5"

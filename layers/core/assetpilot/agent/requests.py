@@ -62,14 +62,18 @@ def new_run(
     prompt = redact(request.prompt or "", key)
     run = Run(uuid4(), uuid4(), caller, prompt, opening(prompt, clock), "live", "server", models.name)
     if request.mode == "mock":
+        if caller.visitor:
+            raise AssetPilotError("forbidden", "Without a token you can play a replay, or use your own model key.")
         run = replace(run, mode="mock", credentials="none", model=scripted.NAME)
     elif request.mode == "replay" or request.replay:
         missing = _with_catalog("no_recording", "There is no such recording.", catalog)
         run = _as_replay(run, request.replay or prompt, catalog, missing)
     elif key:
         run = replace(run, credentials="caller")
-    elif not models.has_server_model():
+    elif caller.visitor or not models.has_server_model():
         advice = "No model is configured. Set ANTHROPIC_API_KEY, send your own key, or use the scripted model (mock)."
+        if caller.visitor:
+            advice = "Without a token you can play a replay, or send your own key in x-anthropic-key."
         missing = _with_catalog("no_model", advice, catalog)
         # A recording speaks of the demo, and would be a false answer about any other inventory.
         if request.mode == "live" or not holds_demo(tx):

@@ -109,6 +109,8 @@ class Agent:
         status: RunStatus | None = None,
         conversation_id: UUID | None = None,
     ) -> Bounded[RunSummary]:
+        if caller.visitor:  # Only its unguessable id keeps one visitor's run from the others.
+            return Bounded[RunSummary](total=0, items=[])
         owner = None if caller.role is Role.ADMIN else caller.id
         with self.db.snapshot() as tx:
             return run_views.list_runs(

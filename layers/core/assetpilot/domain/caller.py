@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+VISITOR_ID = "visitor"
+
 
 class Role(StrEnum):
     VIEWER = "viewer"
@@ -22,7 +24,12 @@ class Caller:
     @property
     def anonymous(self) -> bool:
         """No token vouches for this caller."""
-        return self.id == "local"
+        return self.id in ("local", VISITOR_ID)
+
+    @property
+    def visitor(self) -> bool:
+        """Anyone on the internet, in a public demo. They share one id, and may spend nothing of the deployment's."""
+        return self.id == VISITOR_ID
 
     @property
     def may_write(self) -> bool:
