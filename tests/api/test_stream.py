@@ -1,8 +1,8 @@
 import pytest
 
 from assetpilot.agent import service
-from tests.api.answers import bad_fields
-from tests.support.serving import create_run, events_in, named, shown_text, stream
+from tests.api.answers import bad_fields, error
+from tests.support.serving import create_run, events_in, eventually, named, shown_text, stream
 from tests.support.stub_model import Gate, turn
 
 PROMPT = "Check in asset AP-00014"
@@ -54,6 +54,26 @@ def test_a_stream_that_reaches_its_time_limit_leaves_the_run_going(serve, stub):
     assert stream(brief, run) == []
     gate.opened.set()
     assert shown_text(stream(serve(), run)) == "Here."
+
+
+def test_open_streams_are_capped_and_each_gives_its_place_back(serve, stub):
+    stub.replies(turn(gate := Gate(), "Here."))
+    client = serve(agent_max_streams=2)
+    url = create_run(client, "Hello")["stream_url"]
+    assert [client.get(url, params={"speed": "x"}).status_code for _ in range(3)] == [422] * 3
+    with client.stream("GET", url) as first:
+        with client.stream("GET", url) as second:
+            refused = client.get(url)
+            assert (first.status_code, second.status_code, refused.headers["retry-after"]) == (200, 200, "5")
+            assert "too many open streams" in error(refused, 503, "unavailable")["message"]
+
+        def opens():
+            with client.stream("GET", url) as third:
+                return third.status_code == 200
+
+        eventually(opens)
+        gate.opened.set()
+        assert shown_text(events_in(first)) == "Here."
 
 
 def test_speed_sets_the_pace_but_not_the_events(shared, monkeypatch):

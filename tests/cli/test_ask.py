@@ -1,26 +1,14 @@
 import json
-import os
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 
+import pytest
+
+from tests.cli.processes import asking
 from tests.support.serving import PATIENCE
 from tests.support.sql import value
 from tests.support.stub_model import Failure, Gate, call, turn
 
 STATUS = "SELECT status FROM assets WHERE id = 14"
-
-
-@contextmanager
-def asking(variables, *arguments):
-    command = [sys.executable, "-m", "assetpilot", "ask", *arguments]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, env=os.environ | variables, stdout=pipe, stderr=pipe, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def test_without_a_model_a_replay_says_so_and_changes_nothing(cli, demo, demo_url):
@@ -71,13 +59,14 @@ def test_the_models_text_stays_text(cli, stub, on_stub):
     assert result.stderr.replace("\n", "").isprintable()
 
 
-def test_ctrl_c_cancels_the_run(demo, stub, on_stub):
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
+def test_a_signal_cancels_the_run(demo, stub, on_stub, stop, code):
     stub.replies(turn(gate := Gate(), call("checkin_asset", {"asset": "AP-00014"})))
     with asking(on_stub, "Check it in", "--json") as process:
         assert gate.reached.wait(PATIENCE)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         output, errors = process.communicate(timeout=PATIENCE)
-    assert (process.returncode, errors) == (130, "\nCancelled. Changes that were already made stay.\n")
+    assert (process.returncode, errors) == (code, "\nCancelled. Changes that were already made stay.\n")
     assert json.loads(output)["status"] == value(demo, "SELECT status FROM runs") == "cancelled"
     assert value(demo, STATUS) == "checked_out"
 

@@ -1,10 +1,16 @@
 import signal
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
+from assetpilot.cli.serve import serve
+from assetpilot.domain.errors import AssetPilotError
 from assetpilot.local.server import listen
 from assetpilot.store import leases
-from tests.support.serving import PATIENCE, create_run, events_in, server_process, stream
+from tests.api.callers import make_token
+from tests.api.issuer import StubIssuer
+from tests.support.serving import PATIENCE, create_run, events_in, server_process, serving, stream
 from tests.support.sql import execute, value
 from tests.support.stub_model import Gate, turn
 
@@ -54,11 +60,44 @@ def test_a_port_in_use(cli, empty_url):
     assert result.stderr == f"Error: Cannot listen on 127.0.0.1:{port}: Address already in use. Try --port.\n"
 
 
-def test_only_loopback_is_bound(monkeypatch):
-    from assetpilot.cli.serve import serve
-    from assetpilot.domain.errors import AssetPilotError
+@pytest.fixture
+def serve_elsewhere(monkeypatch, empty_url):
+    """Runs `serve` for any host, but on loopback, and returns what a request without a token gets."""
+    statuses = []
 
-    monkeypatch.setattr("assetpilot.local.server.listen", lambda *_: pytest.fail("It tried to listen"))
+    def server_of(app):
+        def run(_):
+            with serving(app) as client:
+                statuses.append(client.get("/api/me").status_code)
+
+        return SimpleNamespace(run=run)
+
+    monkeypatch.setenv("DATABASE_URL", empty_url)
+    monkeypatch.setattr("assetpilot.local.server.listen", lambda *_: listen("127.0.0.1", 0))
+    monkeypatch.setattr("assetpilot.local.server.http_server", server_of)
+    monkeypatch.setattr("assetpilot.cli.serve.signal", Mock())
+    monkeypatch.setattr("assetpilot.cli.serve.logging", Mock())
+    return lambda host: serve(host=host, port=0) or statuses.pop()
+
+
+def test_beyond_loopback_there_must_be_a_way_in(serve_elsewhere, empty):
+    make_token(empty, "gone", "admin")
+    execute(empty, "UPDATE tokens SET revoked_at = now()")
     for host in ("0.0.0.0", "::", "", "other.example"):
-        with pytest.raises(AssetPilotError, match="is not a loopback address"):
-            serve(host=host, port=0)
+        with pytest.raises(AssetPilotError, match=r"not a loopback address.*assetpilot token create.*OIDC_ISSUER"):
+            serve_elsewhere(host)
+
+
+def test_beyond_loopback_a_token_is_required(serve_elsewhere, empty, capsys):
+    make_token(empty, "ada", "admin")
+    assert serve_elsewhere("localhost") == 200
+    assert "Bearer" not in capsys.readouterr().out
+    assert serve_elsewhere("0.0.0.0") == 401
+    assert 'curl -H "Authorization: Bearer $ASSETPILOT_TOKEN"' in capsys.readouterr().out
+
+
+def test_an_issuer_is_a_way_in(serve_elsewhere, monkeypatch):
+    with StubIssuer() as issuer:
+        monkeypatch.setenv("OIDC_ISSUER", issuer.url)
+        monkeypatch.setenv("OIDC_AUDIENCE", "assetpilot")
+        assert serve_elsewhere("0.0.0.0") == 401

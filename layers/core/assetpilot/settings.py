@@ -2,14 +2,17 @@
 
 import re
 from datetime import UTC, datetime
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from assetpilot.domain.caller import Role
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 
@@ -32,7 +35,7 @@ class Settings(BaseSettings):
     assetpilot_public_demo: bool = False
     assetpilot_client_address_header: str | None = None
     oidc_issuer: str | None = None
-    oidc_audience: str | None = None
+    oidc_audience: str | None = Field(None, validate_default=True)
     oidc_role_claim: str = "roles"
     oidc_role_map: str = ""
 
@@ -50,6 +53,7 @@ class Settings(BaseSettings):
     agent_rate_limit: int = Field(10, ge=1)
     agent_stream_rate_limit: int = Field(30, ge=1)
     agent_stream_seconds: float = Field(3600, gt=0)
+    agent_max_streams: int = Field(1000, ge=1)
     agent_max_cost_usd: Dollars = 2
     agent_daily_cost_usd: Dollars = 50
     agent_input_price_usd: Dollars | None = None
@@ -62,6 +66,55 @@ class Settings(BaseSettings):
             raise PydanticCustomError("origin", "List whole origins, such as http://localhost:5173, with no *")
         return origins
 
+    @field_validator("assetpilot_url", "oidc_issuer")
+    @classmethod
+    def _safe_base_url(cls, url: str | None) -> str | None:
+        if url and (not is_safe_url(url) or re.search(r"[?#]", url)):
+            message = "Give an https:// URL with no user name or query. Plain http:// is only for loopback"
+            raise PydanticCustomError("url", message)
+        return url
+
+    @field_validator("assetpilot_token")
+    @classmethod
+    def _sendable_token(cls, token: SecretStr | None) -> SecretStr | None:
+        # The HTTP library would quote a malformed header in its error.
+        if token and not re.fullmatch(r"\s*[!-~]+\s*", token.get_secret_value()):
+            raise PydanticCustomError("token", "It holds characters that no token has")
+        return token and SecretStr(token.get_secret_value().strip())
+
+    @field_validator("assetpilot_client_address_header")
+    @classmethod
+    def _trustworthy_header(cls, name: str | None) -> str | None:
+        if name and (name.lower() == "x-forwarded-for" or not re.fullmatch(r"[A-Za-z0-9_-]+", name)):
+            message = "Name a header that your proxy overwrites. X-Forwarded-For keeps what the client sent"
+            raise PydanticCustomError("header", message)
+        return name
+
+    @field_validator("oidc_audience")
+    @classmethod
+    def _audience_with_issuer(cls, audience: str | None, info: ValidationInfo) -> str | None:
+        if info.data.get("oidc_issuer") and not audience:
+            raise PydanticCustomError("missing", "Needed with OIDC_ISSUER, or tokens meant for other apps would pass")
+        return audience
+
+    @field_validator("oidc_role_map")
+    @classmethod
+    def _known_roles(cls, pairs: str) -> str:
+        if not all(group and role in list(Role) for group, role in _role_pairs(pairs)):
+            raise PydanticCustomError("roles", "List group=role pairs, where a role is viewer, operator or admin")
+        return pairs
+
+    @property
+    def requires_token(self) -> bool:
+        """A public demo does too, or its visitors would be the local admin."""
+        return self.assetpilot_require_token or self.assetpilot_public_demo
+
+    @property
+    def oidc_roles(self) -> list[tuple[str, Role]]:
+        """The values of the role claim that grant a role."""
+        mapped = [(group, Role(role)) for group, role in _role_pairs(self.oidc_role_map)]
+        return mapped or [(role.value, role) for role in Role]
+
     @property
     def clock(self) -> Clock:
         zone = self.assetpilot_timezone or UTC
@@ -71,6 +124,29 @@ class Settings(BaseSettings):
     @property
     def allowed_origins(self) -> list[str]:
         return [origin.rstrip("/").lower() for origin in self.cors_origins.replace(",", " ").split()]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def is_safe_url(url: str) -> bool:
+    """Whether what goes to it is encrypted, or stays on this machine."""
+    try:
+        parts = urlsplit(url)
+        if not parts.hostname or parts.port == 0 or "@" in parts.netloc or not re.fullmatch(r"[!-~]+", url):
+            return False
+    except ValueError:
+        return False
+    return parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
+
+
+def _role_pairs(pairs: str) -> list[tuple[str, str]]:
+    parts = (pair.rpartition("=") for pair in pairs.split(",") if pair.strip())
+    return [(group.strip(), role.strip()) for group, _, role in parts]
 
 
 def load_settings() -> Settings:

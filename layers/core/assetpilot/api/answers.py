@@ -28,6 +28,7 @@ _CODES_BY_STATUS = {
         *("idempotency_conflict", "conversation_busy"),
     ),
     413: ("too_large",),
+    415: ("unsupported_media_type",),
     429: ("rate_limited",),
     500: ("internal_error", "database_refused", "invalid_replay", "invalid_setting"),
     503: ("unavailable",),

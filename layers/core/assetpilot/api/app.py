@@ -2,15 +2,15 @@
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.security import HTTPBearer
 
 from assetpilot import __version__
 from assetpilot.agent.service import Agent
-from assetpilot.api import impact, inventory, runs, stream, tools
+from assetpilot.api import files, impact, inventory, runs, stream, tokens, tools
 from assetpilot.api.answers import Data, Failure, handle_errors
+from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import BodyLimit
-from assetpilot.api.context import Parts, current_caller
 from assetpilot.api.origins import LoopbackOnly
-from assetpilot.domain.caller import local_caller
 
 
 def create_app(agent: Agent) -> FastAPI:
@@ -22,15 +22,17 @@ def create_app(agent: Agent) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.parts = Parts(agent, lambda request: local_caller("http"))
+    app.state.agent = agent
+    app.state.open_streams = 0
     handle_errors(app)
 
     api = APIRouter(
         prefix="/api",
-        dependencies=[Depends(current_caller)],
+        # Only describes the token in OpenAPI. The middleware checks it.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
-    for routes in (inventory, impact, tools, runs, stream):
+    for routes in (inventory, impact, tools, runs, stream, files, tokens):
         api.include_router(routes.router)
     app.include_router(api)
 
@@ -41,7 +43,9 @@ def create_app(agent: Agent) -> FastAPI:
         return Data(data={"status": "ok"})
 
     origins = agent.settings.allowed_origins
+    # The last added comes first. A preflight has no token, and a page must be able to read a 401.
     app.add_middleware(BodyLimit)
+    app.add_middleware(Authentication, db=agent.db, settings=agent.settings)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=origins,
@@ -49,5 +53,6 @@ def create_app(agent: Agent) -> FastAPI:
         allow_headers=["*"],
         expose_headers=["Retry-After", "Location"],
     )
-    app.add_middleware(LoopbackOnly, origins=origins)
+    if not agent.settings.requires_token:
+        app.add_middleware(LoopbackOnly, origins=origins)
     return app

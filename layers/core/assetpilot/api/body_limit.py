@@ -5,6 +5,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 1_000_000
+# In base64 this still fits the 6 MB of a Lambda's request.
+MAX_UPLOAD_BYTES = 4_000_000
 
 
 class BodyLimit:
@@ -13,20 +15,21 @@ class BodyLimit:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
+        limit = MAX_UPLOAD_BYTES if scope.get("path") == "/api/imports" else MAX_BODY_BYTES
 
         async def bounded() -> Message:
             nonlocal received
             declared = Headers(scope=scope).get("content-length", "")
-            _check(int(declared) if declared.isdecimal() else 0)
+            _check(int(declared) if declared.isdecimal() else 0, limit)
             message = await receive()
             received += len(message.get("body", b""))
-            _check(received)
+            _check(received, limit)
             return message
 
         await self._app(scope, bounded if scope["type"] == "http" else receive, send)
 
 
-def _check(size: int) -> None:
-    if size > MAX_BODY_BYTES:
+def _check(size: int, limit: int) -> None:
+    if size > limit:
         # FastAPI turns any other exception that it meets while reading a body into a 400.
-        raise HTTPException(413, f"A body holds at most {MAX_BODY_BYTES:,} bytes.")
+        raise HTTPException(413, f"A body holds at most {limit:,} bytes.")

@@ -1,8 +1,6 @@
-"""What a route is given: the application's parts, the caller, and the headers that several routes read."""
+"""What a route is given: the agent, the caller, and the headers that several routes read."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated
 from uuid import UUID
 
@@ -15,20 +13,14 @@ from assetpilot.domain.fields import MAX_ID
 from assetpilot.store.runs import no_such_run
 
 
-@dataclass(frozen=True)
-class Parts:
-    agent: Agent
-    identify: Callable[[Request], Caller]
-
-
 async def _agent(request: Request) -> Agent:
-    parts: Parts = request.app.state.parts
-    return parts.agent
+    agent: Agent = request.app.state.agent
+    return agent
 
 
-def current_caller(request: Request) -> Caller:
-    parts: Parts = request.app.state.parts
-    return parts.identify(request)
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
 
 
 async def _model_key(
@@ -48,7 +40,7 @@ async def _run_id(id: str) -> UUID:
 
 RunId = Annotated[UUID, Depends(_run_id)]
 TheAgent = Annotated[Agent, Depends(_agent)]
-TheCaller = Annotated[Caller, Depends(current_caller)]
+TheCaller = Annotated[Caller, Depends(_caller)]
 ModelKey = Annotated[str | None, Depends(_model_key)]
 IdempotencyHeader = Annotated[
     str | None,

@@ -4,7 +4,6 @@ Any page can send requests to loopback, and by rebinding its own name to it can 
 """
 
 from collections.abc import Collection
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -12,13 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assetpilot.api.answers import error_response
 from assetpilot.domain.errors import AssetPilotError
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
+from assetpilot.settings import is_loopback
 
 
 class LoopbackOnly:

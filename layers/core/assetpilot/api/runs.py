@@ -8,7 +8,7 @@ from assetpilot.agent.replay.catalog import ReplayInfo
 from assetpilot.agent.requests import RunRequest
 from assetpilot.api.answers import Data, Listing, whole_list
 from assetpilot.api.context import IdempotencyHeader, ModelKey, RunId, TheAgent, TheCaller
-from assetpilot.api.limits import RateSubject, count_request
+from assetpilot.api.limits import RateSubjects, count_request
 from assetpilot.api.queries import RunQuery
 from assetpilot.domain.runs import RunDetail, RunSummary
 
@@ -19,13 +19,16 @@ router = APIRouter(prefix="/agent", tags=["agent"])
 def create_run(
     agent: TheAgent,
     caller: TheCaller,
-    subject: RateSubject,
+    subjects: RateSubjects,
     key: ModelKey,
     request: RunRequest,
     response: Response,
     idempotency_key: IdempotencyHeader = None,
 ) -> Data[RunDetail]:
-    count_request(agent.db, "run creations", subject, agent.settings.agent_rate_limit)
+    count_request(agent.db, "run creations", subjects, agent.settings.agent_rate_limit)
+    if idempotency_key and caller.visitor:
+        # Visitors share an id, so the same key would hand one of them another's run.
+        idempotency_key = f"{subjects[-1]} {idempotency_key}"
     run = agent.create(caller, request, key, idempotency_key)
     response.headers["Location"] = f"/api/agent/runs/{run.id}"
     return Data(data=run)

@@ -1,5 +1,6 @@
 """`assetpilot ask`."""
 
+import signal
 from contextlib import suppress
 from typing import Annotated
 
@@ -10,7 +11,13 @@ from assetpilot.cli.common import JsonFlag, err, print_json
 from assetpilot.cli.transcript import Transcript
 from assetpilot.domain.errors import AssetPilotError
 
-INTERRUPTED = 130
+# Windows has no SIGHUP.
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class _Stopped(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
 def ask(
@@ -24,14 +31,15 @@ def ask(
     if mock and replay:
         raise AssetPilotError("invalid_input", "Give either --mock or --replay.")
     mode = "mock" if mock else "replay" if replay else None
+    _stop_as_on_ctrl_c()
     with open_backend() as backend:
         run = _create(backend, {"prompt": " ".join(prompt), "mode": mode, "conversation_id": conversation})
         try:
             _follow(backend, run, as_json)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             run = backend.cancel_run(run["id"])
             err.print("\nCancelled. Changes that were already made stay.", style="yellow")
-            code = INTERRUPTED
+            code = 128 + (stop.number if isinstance(stop, _Stopped) else signal.SIGINT)
         except BaseException:
             # A closed pipe, say. Left unfinished, the run would be resumed by the next server, with no one watching.
             with suppress(AssetPilotError):
@@ -43,6 +51,18 @@ def ask(
     if as_json:
         print_json(run)
     raise typer.Exit(code)
+
+
+def _stop_as_on_ctrl_c() -> None:
+    def stop(number: int, _: object) -> None:
+        # A closing terminal hangs up twice, and the second must not break off the cancelling.
+        for each in _STOP_SIGNALS:
+            signal.signal(each, signal.SIG_IGN)
+        raise _Stopped(number)
+
+    for each in _STOP_SIGNALS:
+        if signal.getsignal(each) is not signal.SIG_IGN:  # As it is under nohup.
+            signal.signal(each, stop)
 
 
 def _follow(backend: Backend, run: Json, quietly: bool) -> None:

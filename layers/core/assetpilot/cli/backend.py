@@ -1,10 +1,11 @@
 """Where a command's work is done. Everything that crosses here is JSON, as the HTTP API gives it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
 from assetpilot.domain.runs import Event
+from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.settings import load_settings
 
 Json = dict[str, Any]
@@ -23,10 +24,31 @@ class Backend(Protocol):
 
     def cancel_run(self, run_id: str) -> Json: ...
 
+    def import_file(self, data: bytes, options: ImportOptions) -> Json: ...
+
+    def export_csv(self, kind: Kind) -> Iterator[str]:
+        """In pieces that each end with a line."""
+
+    def export_records(self, kind: Kind) -> list[Json]: ...
+
+    def create_token(self, request: Json) -> Json: ...
+
+    def list_tokens(self) -> list[Json]: ...
+
+    def revoke_token(self, name: str) -> Json: ...
+
 
 @contextmanager
 def open_backend() -> Iterator[Backend]:
-    from assetpilot.cli.in_process import in_process
+    settings = load_settings()
+    if settings.assetpilot_url:
+        from assetpilot.cli.connection import Connection
+        from assetpilot.cli.remote import Remote
 
-    with in_process(load_settings()) as backend:
-        yield backend
+        with closing(Connection(settings.assetpilot_url, settings.assetpilot_token)) as connection:
+            yield Remote(connection)
+    else:
+        from assetpilot.cli.in_process import in_process
+
+        with in_process(settings) as backend:
+            yield backend

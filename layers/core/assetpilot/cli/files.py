@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from assetpilot.cli.common import JsonFlag, print_json, report, terminal_caller
+from assetpilot.cli.backend import open_backend
+from assetpilot.cli.common import JsonFlag, print_json, report
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.options import MAX_BYTES, DateOrder, ImportOptions, Kind
 
@@ -23,32 +24,24 @@ def import_file(
     as_json: JsonFlag = False,
 ) -> None:
     """Load assets, people, locations, services, dependencies or maintenance from a file."""
-    from assetpilot.importing.importer import import_data
-    from assetpilot.local.database import open_database
-    from assetpilot.settings import load_settings
+    from assetpilot.importing.report import ImportReport
 
     data = _read(file)
-    options = ImportOptions(kind, dry_run, create_missing, date_order, encoding)
-    settings = load_settings()
-    with open_database(settings) as db:
-        result = import_data(db, data, options, terminal_caller(), settings.clock)
-    report(as_json, result.model_dump(mode="json"), result.describe())
+    with open_backend() as backend:
+        result = backend.import_file(data, ImportOptions(kind, dry_run, create_missing, date_order, encoding))
+    report(as_json, result, ImportReport.model_validate(result).describe())
 
 
 def export(kind: Annotated[Kind, typer.Argument(help="What to write.")], as_json: JsonFlag = False) -> None:
     """Write records to standard output, as CSV that `import` reads."""
-    from assetpilot.importing.exporter import export_csv, export_records
-    from assetpilot.local.database import open_database
-    from assetpilot.settings import load_settings
-
-    with open_database(load_settings()) as db:
+    with open_backend() as backend:
         if as_json:
-            print_json(list(export_records(db, kind)))
+            print_json(backend.export_records(kind))
         elif sys.stdout.isatty():
-            for chunk in export_csv(db, kind):
+            for chunk in backend.export_csv(kind):
                 report(False, None, chunk.removesuffix("\n"))
         else:
-            sys.stdout.buffer.writelines(chunk.encode() for chunk in export_csv(db, kind))
+            sys.stdout.buffer.writelines(chunk.encode() for chunk in backend.export_csv(kind))
             sys.stdout.buffer.flush()
 
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from assetpilot.cli import ask, db, files, impact, replays, serve, tool
+from assetpilot.cli import ask, db, files, impact, replays, serve, token, tool
 from assetpilot.cli.common import err, plain, print_json
 from assetpilot.domain.errors import AssetPilotError
 
@@ -21,6 +21,7 @@ app.command()(impact.impact)
 app.command()(tool.tool)
 app.command("import")(files.import_file)
 app.command("export")(files.export)
+app.add_typer(token.app, name="token")
 app.add_typer(db.app, name="db")
 app.add_typer(replays.app, name="replays")
 

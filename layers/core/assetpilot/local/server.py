@@ -30,7 +30,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def http_server(app: ASGIApp) -> uvicorn.Server:
-    config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=SHUTDOWN_SECONDS, server_header=False)
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        server_header=False,
+        # X-Forwarded-For would let a client choose the address that its requests count against.
+        proxy_headers=False,
+    )
     return uvicorn.Server(config)
 
 

@@ -17,6 +17,7 @@ from assetpilot.store.transaction import Transaction
 
 PREFIX = "apt_"
 ADMIN_NAME = "admin"
+SECRET_SHAPE = re.compile(r"[A-Za-z0-9_-]{32,200}")
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
 _SHOWN = "id, name, role, created_by, created_at, revoked_at"
@@ -60,7 +61,7 @@ def create(tx: Transaction, request: TokenRequest, creator: Caller) -> NewToken:
 
 def adopt_admin_token(tx: Transaction, secret: str) -> bool:
     """Make a secret from elsewhere the token "admin". A known one changes nothing, so a revocation survives deploys."""
-    if not re.fullmatch(r"[A-Za-z0-9_-]{32,200}", secret):
+    if not SECRET_SHAPE.fullmatch(secret):
         raise AssetPilotError("invalid_input", "The admin token must be 32 to 200 letters and digits.")
     tx.execute("LOCK TABLE tokens IN SHARE ROW EXCLUSIVE MODE")
     if tx.value("SELECT true FROM tokens WHERE secret_hash = :hash", hash=_hash(secret)):

@@ -1,0 +1,74 @@
+"""Decides who is calling, before any route is looked for, so that a new route is closed from the start."""
+
+import logging
+import re
+
+from fastapi.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from assetpilot.api.answers import error_response
+from assetpilot.domain.caller import VISITOR_ID, Caller, Role, local_caller
+from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.settings import Settings
+from assetpilot.store import tokens
+from assetpilot.store.audit import holds_demo
+from assetpilot.store.database import Database
+
+FACE = "http"
+
+_OPEN_PATHS = re.compile(r"/healthz|/\.well-known(/.*)?")
+
+log = logging.getLogger(__name__)
+
+
+class Authentication:
+    """Puts the caller in `request.state.caller`, except on the open paths."""
+
+    def __init__(self, app: ASGIApp, db: Database, settings: Settings) -> None:
+        self._app = app
+        self._db = db
+        self._settings = settings
+        self._issuer = None
+        if settings.oidc_issuer:
+            from assetpilot.api.oidc import Issuer  # Its libraries would slow every other cold start.
+
+            self._issuer = Issuer(settings.oidc_issuer, settings)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] != "lifespan" and not _OPEN_PATHS.fullmatch(scope["path"]):
+            try:
+                scope["state"] = {**scope.get("state", {}), "caller": await self._identify(Headers(scope=scope))}
+            except AssetPilotError as error:
+                # What the driver says names the database's address, and this caller is still a stranger.
+                if isinstance(error, Unavailable) or error.code == "database_refused":
+                    log.warning("Could not check a caller: %s", error.message)
+                    error.message = "The server cannot check who is calling just now. Its log says why."
+                app = error_response(scope, error) if scope["type"] == "http" else WebSocketClose()
+        await app(scope, receive, send)
+
+    async def _identify(self, headers: Headers) -> Caller:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return await run_in_threadpool(self._bearer, token.strip())
+        if not self._settings.requires_token:
+            return local_caller(FACE)
+        if self._settings.assetpilot_public_demo and await run_in_threadpool(self._on_demo):
+            return Caller(VISITOR_ID, VISITOR_ID, Role.VIEWER, FACE)
+        raise AssetPilotError("unauthorized", "This server needs a token, in the header Authorization: Bearer.")
+
+    def _bearer(self, token: str) -> Caller:
+        if self._issuer and token.count(".") == 2:
+            return self._issuer.caller_of(token, FACE)
+        # What cannot be a secret does not wake the database.
+        if tokens.SECRET_SHAPE.fullmatch(token):
+            with self._db.snapshot() as tx:
+                if caller := tokens.caller_of(tx, token, FACE):
+                    return caller
+        raise AssetPilotError("unauthorized", "The token is not known here, or has been revoked.")
+
+    def _on_demo(self) -> bool:
+        with self._db.snapshot() as tx:
+            return holds_demo(tx)

@@ -1,0 +1,115 @@
+"""The backend that works through a server's HTTP API."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict
+from itertools import count
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+import httpx2
+
+from assetpilot.api.body_limit import MAX_UPLOAD_BYTES
+from assetpilot.cli.backend import Json
+from assetpilot.cli.connection import FIRST_PAUSE_SECONDS, Connection
+from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
+from assetpilot.domain.runs import Event
+from assetpilot.importing.options import ImportOptions, Kind
+
+# Keep-alives come every ten seconds, so this much silence is a dead connection.
+STREAM_TIMEOUT = httpx2.Timeout(45, connect=10)
+MAX_FRUITLESS_STREAMS = 20
+
+
+class Remote:
+    def __init__(self, connection: Connection) -> None:
+        self._server = connection
+
+    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None) -> Json:
+        if idempotency_key is not None and not re.fullmatch(r"(?! )[ -~]{1,255}(?<! )", idempotency_key):
+            raise AssetPilotError("invalid_input", "An Idempotency-Key is 1 to 255 printable ASCII characters.")
+        return self._post(f"api/tools/{_segment(name)}", arguments, idempotency_key)
+
+    def impact(self, request: Json) -> Json:
+        return _data(self._post("api/impact", request))
+
+    def create_run(self, request: Json) -> Json:
+        return _data(self._post("api/agent/runs", request))
+
+    def events(self, run_id: str) -> Iterator[Event]:
+        last_seen = fruitless = 0
+        while fruitless < MAX_FRUITLESS_STREAMS:
+            headers = {"Accept": "text/event-stream", "Last-Event-ID": str(last_seen)}
+            path = f"api/agent/runs/{run_id}/stream"
+            response = self._server.send("GET", path, stream=True, headers=headers, timeout=STREAM_TIMEOUT)
+            try:
+                with closing(response):
+                    for event in httpx2.EventSource(response):
+                        last_seen, fruitless = int(event.id), 0
+                        yield Event(event.event, json.loads(event.data), last_seen)
+                        if event.event == "done":
+                            return
+            except httpx2.RequestError:
+                fruitless += 1
+            time.sleep(FIRST_PAUSE_SECONDS)
+        raise Unavailable(f"The stream of run {run_id} keeps breaking off.")
+
+    def get_run(self, run_id: str) -> Json:
+        return _data(self._server.json("GET", f"api/agent/runs/{run_id}"))
+
+    def cancel_run(self, run_id: str) -> Json:
+        return _data(self._server.json("POST", f"api/agent/runs/{run_id}/cancel"))
+
+    def import_file(self, data: bytes, options: ImportOptions) -> Json:
+        if len(data) > MAX_UPLOAD_BYTES:
+            raise AssetPilotError(
+                "too_large", f"A server takes files of up to {MAX_UPLOAD_BYTES // 10**6} MB. Split it."
+            )
+        query = {name: printable(str(value)) for name, value in asdict(options).items() if value}
+        headers = {"Content-Type": "application/octet-stream", "Idempotency-Key": str(uuid4())}
+        return _data(self._server.json("POST", "api/imports", content=data, params=query, headers=headers))
+
+    def export_csv(self, kind: Kind) -> Iterator[str]:
+        # Read whole, so that a download that breaks off is repeated rather than half printed.
+        response = self._server.send("GET", f"api/exports/{kind}")
+        if not response.headers.get("content-type", "").startswith("text/csv"):
+            raise self._server.stranger()
+        yield response.text
+
+    def export_records(self, kind: Kind) -> list[Json]:
+        return list(self._server.json("GET", f"api/exports/{kind}", params={"format": "json"})["data"])
+
+    def create_token(self, request: Json) -> Json:
+        # A secret is not stored, so a repeat could not return it.
+        return _data(self._post("api/tokens", request, repeatable=False))
+
+    def list_tokens(self) -> list[Json]:
+        tokens: list[Json] = []
+        for page in count(1):
+            listing = self._server.json("GET", "api/tokens", params={"page": page, "per_page": 100})
+            tokens += listing["data"]
+            if page * 100 >= listing["meta"]["total"]:
+                break
+        return tokens
+
+    def revoke_token(self, name: str) -> Json:
+        return _data(self._server.json("DELETE", f"api/tokens/{_segment(name)}", repeatable=False))
+
+    def _post(self, path: str, body: Any, idempotency_key: str | None = None, repeatable: bool = True) -> Json:
+        headers = {"Content-Type": "application/json", "Idempotency-Key": idempotency_key or str(uuid4())}
+        # As ASCII, so that an argument that is not valid Unicode gets the server's refusal rather than a crash.
+        return self._server.json("POST", path, content=json.dumps(body), headers=headers, repeatable=repeatable)
+
+
+def _data(answer: Json) -> Json:
+    return dict(answer["data"])
+
+
+def _segment(name: str) -> str:
+    if not name.strip(".") or "/" in name:  # These would lead to another route.
+        raise AssetPilotError("invalid_input", f'"{printable(name)}" is not a name.')
+    return quote(name, safe="", errors="replace")

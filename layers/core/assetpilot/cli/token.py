@@ -1,0 +1,53 @@
+"""`assetpilot token`."""
+
+from typing import Annotated
+
+import typer
+
+from assetpilot.cli.backend import Json, open_backend
+from assetpilot.cli.common import JsonFlag, err, one_line, report
+from assetpilot.domain.caller import Role
+from assetpilot.domain.errors import AssetPilotError
+
+app = typer.Typer(help="Make, list and revoke bearer tokens.", no_args_is_help=True)
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Whose it is. The audit trail shows this.")],
+    role: Annotated[Role, typer.Option(help="What it may do.")] = Role.VIEWER,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make a token, and print its secret."""
+    with open_backend() as backend:
+        token = backend.create_token({"name": name, "role": role.value})
+    if not as_json:
+        err.print(f'Created the {role} token "{name}". Its secret is shown only this once.')
+    report(as_json, token, token["secret"])
+
+
+@app.command("list")
+def list_tokens(as_json: JsonFlag = False) -> None:
+    """List the tokens, revoked ones last."""
+    with open_backend() as backend:
+        tokens = backend.list_tokens()
+    width = max((len(token["name"]) for token in tokens), default=0)
+    report(as_json, tokens, "\n".join(_line(token, width) for token in tokens) or "There are no tokens.")
+
+
+@app.command()
+def revoke(name: Annotated[str, typer.Argument(help="As `token list` shows it.")], as_json: JsonFlag = False) -> None:
+    """Revoke a token. Its next request is refused."""
+    from assetpilot.store.tokens import PREFIX
+
+    if name.startswith(PREFIX):  # In a URL it would reach the server's access log.
+        raise AssetPilotError("invalid_input", "Give the token's name, not its secret.")
+    with open_backend() as backend:
+        token = backend.revoke_token(name)
+    report(as_json, token, f'Revoked "{name}".')
+
+
+def _line(token: Json, width: int) -> str:
+    created = f"created {token['created_at'][:10]} by {one_line(token['created_by'])}"
+    revoked = f", revoked {token['revoked_at'][:10]}" if token["revoked_at"] else ""
+    return f"{token['name']:{width}}  {token['role']:8}  {created}{revoked}"
