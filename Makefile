@@ -5,7 +5,7 @@ BIN := .venv/bin
 LAYERS := base model web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo test lint format dev pins
+.PHONY: demo test lint format dev pins cdk cdk-app smoke bench
 
 demo: .venv/runtime.stamp
 	$(BIN)/assetpilot serve --demo --port $(PORT)
@@ -24,6 +24,25 @@ format: dev
 	$(BIN)/ruff check --fix .
 
 dev: .venv/dev.stamp
+
+bench: dev
+	$(BIN)/python -m benchmarks $(ONLY)
+
+# Deploys to an emulator on loopback. It has an environment of its own, since it pins another botocore.
+smoke: dev .build/ministack/bin/ministack
+	$(BIN)/python -m tests.smoke .build/ministack/bin/ministack
+
+.build/ministack/bin/ministack: | dev
+	$(UV) venv --quiet --clear --python $$($(BIN)/python -c 'from infra.bundling import python; print(python())') .build/ministack
+	$(UV) pip install --quiet --python .build/ministack ministack==1.5.33
+
+# The pinned CDK command, on a supported Node: make cdk ARGS='deploy --all'
+cdk: .venv/infra.stamp
+	$(BIN)/python -m infra.node $(ARGS)
+
+# What cdk.json runs.
+cdk-app: .venv/infra.stamp
+	$(BIN)/python app.py
 
 # Brings the pins in line with pyproject.toml. Add UPGRADE=--upgrade to move them forward.
 pins: | $(UV)

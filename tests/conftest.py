@@ -1,6 +1,7 @@
 """Every test runs on a real PostgreSQL that this session started, in a database of its own."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -31,6 +32,9 @@ OUR_VARIABLES = (
     "AWS_",
     "OIDC_",
 )
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

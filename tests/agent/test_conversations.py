@@ -75,6 +75,14 @@ def test_a_refused_request_is_not_sent_again(make_agent, stub):
     assert said(stub.requests[1])[1:] == ["Something good"]
 
 
+@pytest.mark.parametrize("secret", ["sk-ant-api03-0123456789", "apt_" + "0f" * 24, "eyJhbGciOiJ9.eyJzdWIiOiIx.c2ln"])
+def test_a_secret_pasted_into_a_prompt_is_neither_stored_nor_sent(make_agent, stub, secret):
+    stub.turns(turn("OK"))
+    run, _ = ask(make_agent(), f"Use {secret} please")
+
+    assert run.prompt == said(stub.requests[0])[1] == "Use [redacted] please"
+
+
 def test_an_empty_answer_does_not_break_the_next_turn(make_agent, stub):
     stub.replies(turn(" "), turn("OK"))
     agent = make_agent()

@@ -2,11 +2,14 @@
 
 import json
 import select
+import struct
 import threading
 import time
+from base64 import b64encode
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from zlib import crc32
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_read_input_tokens": 1000, "cache_creation_input_tokens": 200}
 # At the default model's prices.
@@ -102,6 +105,22 @@ def history_fault(messages):
     return "the last tool_use has no result" if asked else None
 
 
+def bedrock_frame(event):
+    """The event in AWS's binary event-stream encoding."""
+    if event["type"] == "error":
+        headers, body = {":message-type": "exception", ":exception-type": event["error"]["type"]}, event["error"]
+    else:
+        headers = {":message-type": "event", ":event-type": "chunk"}
+        body = {"bytes": b64encode(json.dumps(event).encode()).decode()}
+    head = b"".join(
+        bytes([len(k)]) + k.encode() + struct.pack(">BH", 7, len(v)) + v.encode() for k, v in headers.items()
+    )
+    payload = json.dumps(body).encode()
+    frame = struct.pack(">II", 16 + len(head) + len(payload), len(head))
+    frame += struct.pack(">I", crc32(frame)) + head + payload
+    return frame + struct.pack(">I", crc32(frame))
+
+
 class StubModel:
     def __init__(self):
         self.requests = []
@@ -171,13 +190,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _chunk(self, data):
-        self.wfile.write(b"%x\r\n%s\r\n" % (len(data.encode()), data.encode()))
+        data = data.encode() if isinstance(data, str) else data
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
     def _send(self, event):
         if isinstance(event, Gate):
             return self._wait(event)
         if isinstance(event, float):
             time.sleep(event)
+        elif event is not CUT and self.path.endswith("/invoke-with-response-stream"):
+            self._chunk(bedrock_frame(event))
         elif event is not CUT:
             self._chunk(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n")
         return event is not CUT

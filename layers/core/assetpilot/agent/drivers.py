@@ -4,11 +4,11 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from assetpilot.agent.calls import run_call
-from assetpilot.agent.ending import end_run
+from assetpilot.agent.ending import end_run, unexpected_failure
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.turns import take_turn
 from assetpilot.domain.errors import AssetPilotError, Unavailable
@@ -108,13 +108,18 @@ def _see_through(handle: RunHandle, work: Work) -> None:
         except Unavailable as error:
             log.warning("Run %s is waiting: %s", handle.run_id, error.message)
             handle.stop.wait(DATABASE_RETRY_SECONDS)
-        except Exception:
-            log.exception("Run %s failed", handle.run_id)
-            if work is _fail:
+        except Exception as error:
+            if not isinstance(error, AssetPilotError):
+                log.exception("Run %s failed", handle.run_id)
+            if isinstance(work, _Fail):
                 return None
-            work = _fail
+            work = _Fail(error if isinstance(error, AssetPilotError) else unexpected_failure())
     return None
 
 
-def _fail(handle: RunHandle) -> None:
-    end_run(handle, "failed", AssetPilotError("internal_error", "The run failed unexpectedly. The log has the cause."))
+@dataclass(frozen=True)
+class _Fail:
+    error: AssetPilotError
+
+    def __call__(self, handle: RunHandle) -> None:
+        end_run(handle, "failed", self.error)

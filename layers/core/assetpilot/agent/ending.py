@@ -1,19 +1,25 @@
 """The step that ends a run, whatever the cause."""
 
+import logging
+
 from assetpilot.agent.calls import store_result
 from assetpilot.agent.handle import RunHandle
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Event, Run, RunStatus, StepTiming
+from assetpilot.domain.telemetry import measure_run
 from assetpilot.store import run_events, run_steps, runs
 from assetpilot.store.run_views import run_detail
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import failure
 
 ABANDONED_AFTER_HOURS = 24
+UNSTARTED_AFTER_MINUTES = 10
 _DONE_FIELDS = {
     *("id", "conversation_id", "status", "mode", "recorded", "model", "iterations"),
     *("stop_reason", "usage", "cost_usd", "duration_ms"),
 }
+
+log = logging.getLogger(__name__)
 
 
 def finish(
@@ -38,6 +44,8 @@ def finish(
     done["steps"] = [step.model_dump(include=set(StepTiming.model_fields)) for step in detail.steps]
     events = [Event("error", {"step": len(steps), "code": error.code, "message": error.message})] if error else []
     run_events.append(tx, run.id, [*events, Event("done", done)])
+    log.info("Run ended", extra={"run_id": str(run.id), "status": status, "code": error and error.code})
+    measure_run(detail)
 
 
 def end_run(handle: RunHandle, status: RunStatus, error: AssetPilotError | None = None) -> None:
@@ -45,8 +53,14 @@ def end_run(handle: RunHandle, status: RunStatus, error: AssetPilotError | None 
         finish(tx, run, status, error)
 
 
+def unexpected_failure() -> AssetPilotError:
+    return AssetPilotError("internal_error", "The run failed unexpectedly. The log has the cause.")
+
+
 def end_abandoned(tx: Transaction) -> None:
-    """A request that is a day old should not start changing things."""
-    for run in runs.lock_abandoned(tx, ABANDONED_AFTER_HOURS):
+    """A request that is a day old should not start changing things. This is also the net under Step Functions."""
+    for run in runs.lock_abandoned(tx, ABANDONED_AFTER_HOURS, UNSTARTED_AFTER_MINUTES):
         message = f"Nothing drove this run for {ABANDONED_AFTER_HOURS} hours."
+        if run.execution and run.status == "queued":
+            message = "This run's execution never started."
         finish(tx, run, "failed", AssetPilotError("abandoned", message))

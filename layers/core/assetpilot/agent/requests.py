@@ -69,7 +69,7 @@ def new_run(
         missing = _with_catalog("no_recording", "There is no such recording.", catalog)
         run = _as_replay(run, request.replay or prompt, catalog, missing)
     elif key:
-        run = replace(run, credentials="caller")
+        run = replace(run, credentials="caller", model=models.anthropic_name)
     elif caller.visitor or not models.has_server_model():
         advice = "No model is configured. Set ANTHROPIC_API_KEY, send your own key, or use the scripted model (mock)."
         if caller.visitor:

@@ -1,5 +1,6 @@
 """The agent as the faces use it: create a run, follow it, read it, cancel it."""
 
+import logging
 from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol, Self
@@ -27,6 +28,8 @@ from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.executor import Executor
 from assetpilot.tools.registry import Registry, load_registry
+
+log = logging.getLogger(__name__)
 
 
 class Launcher(Protocol):
@@ -80,6 +83,7 @@ class Agent:
                 if receipt:
                     receipt.record(tx, {"run_id": str(run.id)})
             created = run_views.run_detail(tx, run.id)
+        log.info("Run created", extra={"run_id": str(run.id), "mode": run.mode, "caller": caller.name})
         if run.status == "queued" and not run.runs_in_stream:
             self._launch(run)
         return created
@@ -87,7 +91,8 @@ class Agent:
     def follow(
         self, caller: Caller, run_id: UUID, key: str | None = None, last_seen: int = 0, speed: float | None = None
     ) -> Follower:
-        with self.db.snapshot() as tx:
+        with self.db.transaction() as tx:
+            end_abandoned(tx)
             run = _visible(tx, caller, run_id)
             # Someone else's stream must not drive the run: it would act with the owner's role.
             key = key if run.caller.id == caller.id else None
@@ -98,6 +103,8 @@ class Agent:
         return Follower(self.handle(run.id), self._drivers, work, last_seen)
 
     def get(self, caller: Caller, run_id: UUID) -> RunDetail:
+        with self.db.transaction() as tx:
+            end_abandoned(tx)
         with self.db.snapshot() as tx:
             return run_views.run_detail(tx, _visible(tx, caller, run_id).id)
 
@@ -150,7 +157,7 @@ class Agent:
             self._launcher.start(run)
         except AssetPilotError as error:
             end_run(self.handle(run.id), "failed", error)
-            raise
+            raise AssetPilotError(error.code, error.message, run_id=run.id) from None
 
     def _drive_here(self, run: Run) -> None:
         if work := self._work(run):

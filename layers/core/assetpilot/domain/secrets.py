@@ -2,7 +2,8 @@
 
 import re
 
-_KEY_SHAPES = re.compile(r"\bsk-ant-[\w-]{8,}")
+# Anthropic's keys, our tokens, and JWTs.
+_KEY_SHAPES = re.compile(r"\bsk-ant-[\w-]{8,}|\bapt_[0-9a-f]{48}|\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+")
 # A shorter "key" is a dummy, and replacing it would mangle ordinary words.
 _SHORTEST_SECRET = 8
 

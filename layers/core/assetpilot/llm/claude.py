@@ -16,27 +16,33 @@ from assetpilot.settings import Settings
 
 # The API sends pings, so this much silence means that the connection is dead.
 TIMEOUT = anthropic.Timeout(120, connect=10)
-_CACHED = {"type": "ephemeral"}
-_TRANSIENT_TYPES = ("overloaded_error", "api_error", "timeout_error")
+CACHED = {"type": "ephemeral"}
+# An error in mid-stream has no status of its own. The names in camel case are Bedrock's.
+_THROTTLED_TYPES = ("rate_limit_error", "throttlingException")
+_TRANSIENT_TYPES = (
+    *("overloaded_error", "api_error", "timeout_error"),
+    *("internalServerException", "serviceUnavailableException", "modelStreamErrorException", "modelTimeoutException"),
+)
 
 
 @cache
-def shared_connections() -> httpx2.Client:
-    return anthropic.DefaultHttpxClient()
+def client_options() -> dict[str, Any]:
+    """One pool of connections serves every key."""
+    return {"max_retries": 0, "timeout": TIMEOUT, "http_client": anthropic.DefaultHttpxClient()}
+
+
+def on_key(key: str, name: str, settings: Settings) -> "Claude":
+    client = anthropic.Anthropic(api_key=key, base_url=settings.anthropic_base_url, **client_options())
+    return Claude(client, name, settings.agent_effort)
 
 
 class Claude:
-    def __init__(self, settings: Settings, key: str) -> None:
-        self.name = settings.agent_model
-        self._effort = settings.agent_effort
-        self._key = key
-        self._client = anthropic.Anthropic(
-            api_key=key,
-            base_url=settings.anthropic_base_url,
-            max_retries=0,
-            timeout=TIMEOUT,
-            http_client=shared_connections(),
-        )
+    betas: tuple[str, ...] = ("thinking-display-updates-2026-08-18", "server-side-fallback-2026-07-01")
+
+    def __init__(self, client: anthropic.Anthropic | anthropic.AnthropicBedrock, name: str, effort: str) -> None:
+        self.name = name
+        self._client: Any = client  # The two have the same methods, but no common type.
+        self._effort = effort
 
     def stream(self, request: ModelRequest, listener: Listener) -> Turn:
         assembly = Assembly(self.name, listener)
@@ -58,7 +64,7 @@ class Claude:
 
     def _parameters(self, request: ModelRequest) -> dict[str, Any]:
         thinking: dict[str, Any] = {"type": "adaptive", "display": "updates"}
-        betas = ["thinking-display-updates-2026-08-18", "server-side-fallback-2026-07-01"]
+        betas = list(self.betas)
         if request.prefix_changed:
             # Thinking is signed together with its prefix. Without this, an upgrade would end every conversation.
             thinking["block_binding"] = {"prefix_mismatch_behavior": "drop_block"}
@@ -67,8 +73,8 @@ class Claude:
             "model": self.name,
             "max_tokens": request.max_tokens,
             # One breakpoint after the tools and the system prompt, and one that moves with the conversation.
-            "system": [{"type": "text", "text": request.system, "cache_control": _CACHED}],
-            "cache_control": _CACHED,
+            "system": [{"type": "text", "text": request.system, "cache_control": CACHED}],
+            "cache_control": CACHED,
             "tools": [tool_parameter(tool) for tool in request.tools],
             "messages": request.messages,
             "thinking": thinking,
@@ -81,8 +87,9 @@ class Claude:
         status = error.status_code
         if status == 401 or error.type == "authentication_error":
             return ModelError("invalid_api_key", "The model provider rejected the API key.")
-        said = printable(redact(str(error.api_message or "no reason given"), self._key), 500)
-        if status == 429 or error.type == "rate_limit_error":
+        reason = error.api_message or (isinstance(error.body, dict) and error.body.get("message")) or "no reason given"
+        said = printable(redact(str(reason), self._client.api_key), 500)
+        if status == 429 or error.type in _THROTTLED_TYPES:
             code, transient = "rate_limited", True
         elif status in (408, 409) or status >= 500 or error.type in _TRANSIENT_TYPES:
             code, transient = "model_unavailable", True

@@ -1,7 +1,14 @@
 """Which model a run gets. SDKs take a second or more to import, so each is imported when first needed."""
 
+import re
+
 from assetpilot.llm.protocol import Model
 from assetpilot.settings import Settings
+
+
+def bedrock_id(model: str) -> str:
+    """A plain name stands for its global inference profile."""
+    return f"global.anthropic.{model}" if model.startswith("claude-") else model
 
 
 class Models:
@@ -10,20 +17,34 @@ class Models:
 
     @property
     def name(self) -> str:
-        return self.settings.agent_model
+        """Of the model on the server's own credentials."""
+        model = self.settings.agent_model
+        return bedrock_id(model) if self.settings.agent_provider == "bedrock" else model
+
+    @property
+    def anthropic_name(self) -> str:
+        """Of the model on a caller's key, which is always Anthropic's."""
+        if self.settings.agent_provider == "anthropic":
+            return self.name
+        named = re.search(r"claude-.+?(?=(-v\d+(:\d+)?)?$)", self.name)
+        return named[0] if named else str(Settings.model_fields["agent_model"].default)
 
     def server_key(self) -> str | None:
         key = self.settings.anthropic_api_key
         return key.get_secret_value().strip() or None if key else None
 
     def has_server_model(self) -> bool:
-        return self.server_key() is not None
+        return self.settings.agent_provider == "bedrock" or self.server_key() is not None
 
     def on_server_credentials(self) -> Model | None:
+        if self.settings.agent_provider == "bedrock":
+            from assetpilot.llm.bedrock import on_bedrock
+
+            return on_bedrock(self.name, self.settings)
         key = self.server_key()
         return self.on_key(key) if key else None
 
     def on_key(self, key: str) -> Model:
-        from assetpilot.llm.claude import Claude
+        from assetpilot.llm.claude import on_key
 
-        return Claude(self.settings, key)
+        return on_key(key, self.anthropic_name, self.settings)

@@ -46,6 +46,12 @@ def get(tx: Transaction, run_id: UUID) -> Run:
     raise no_such_run()
 
 
+def driven_by(tx: Transaction, execution: str) -> Run | None:
+    """The newest, since Step Functions lets a name be used again after 90 days."""
+    row = tx.row(f"SELECT {_COLUMNS} FROM runs WHERE execution = :arn ORDER BY position DESC LIMIT 1", arn=execution)
+    return _run(row) if row else None
+
+
 def lock(tx: Transaction, run_id: UUID, fence: int | None = None) -> Run:
     """With a fence, only for the holder of the newest lease."""
     row = tx.row(f"SELECT {_COLUMNS} FROM runs WHERE id = :id FOR NO KEY UPDATE", id=run_id)
@@ -105,12 +111,13 @@ def orphans(tx: Transaction, grace_seconds: float, live: bool, limit: int) -> li
     return [_run(row) for row in rows]
 
 
-def lock_abandoned(tx: Transaction, hours: int) -> list[Run]:
-    """Unfinished runs that nothing has driven for that long."""
+def lock_abandoned(tx: Transaction, idle_hours: int, unstarted_minutes: int) -> list[Run]:
+    """Unfinished runs that nothing has driven for that long, or whose execution has not begun by then."""
     rows = tx.rows(
         f"""SELECT {_COLUMNS} FROM runs LEFT JOIN run_leases ON run_id = id
-            WHERE finished_at IS NULL AND status <> 'awaiting_approval' AND execution IS NULL
-                AND greatest(created_at, expires_at) < now() - interval '{hours:d} hours'
+            WHERE finished_at IS NULL AND status <> 'awaiting_approval'
+                AND greatest(created_at, expires_at) < now() - CASE WHEN status = 'queued' AND execution IS NOT NULL
+                    THEN interval '{unstarted_minutes:d} minutes' ELSE interval '{idle_hours:d} hours' END
             LIMIT 20 FOR NO KEY UPDATE OF runs SKIP LOCKED"""
     )
     return [_run(row) for row in rows]

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable, from_validation, printable
+from assetpilot.domain.telemetry import measuring_tool
 from assetpilot.store.audit import RunOrigin, declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
@@ -124,7 +125,7 @@ class Executor:
         return attempt()
 
     def _invoke(self, tx: Transaction, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
-        with tx.time_limit(tool.timeout):
+        with measuring_tool(tool.name), tx.time_limit(tool.timeout):
             try:
                 output = tool.function(request, ToolContext(tx, caller, self.clock))
             except SystemExit as error:

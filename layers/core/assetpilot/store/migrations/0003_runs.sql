@@ -30,6 +30,7 @@ CREATE TABLE runs (
 CREATE UNIQUE INDEX runs_position ON runs (position);
 CREATE INDEX runs_caller ON runs (caller_id, position);
 CREATE INDEX runs_conversation ON runs (conversation_id, position);
+CREATE INDEX runs_execution ON runs (execution) WHERE execution IS NOT NULL;
 CREATE INDEX runs_unfinished ON runs (created_at) WHERE finished_at IS NULL;
 CREATE UNIQUE INDEX one_run_at_a_time ON runs (conversation_id) WHERE finished_at IS NULL AND mode <> 'replay';
 

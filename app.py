@@ -1,0 +1,15 @@
+"""The CDK app. docs/deploy.md lists its context values."""
+
+import sys
+
+from assetpilot.domain.errors import AssetPilotError
+from infra.node import use_supported_node
+
+if __name__ == "__main__":
+    try:
+        use_supported_node()
+        from infra.deployment import synthesize
+
+        synthesize()
+    except AssetPilotError as error:
+        sys.exit(f"Error: {error.message}")

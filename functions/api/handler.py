@@ -1,0 +1,3 @@
+from assetpilot.aws.http_functions import api_handler
+
+handler = api_handler()

@@ -1,0 +1,3 @@
+from assetpilot.aws.migrate_function import migrate_handler
+
+handler = migrate_handler()

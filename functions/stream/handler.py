@@ -1,0 +1,3 @@
+from assetpilot.aws.http_functions import stream_app
+
+app = stream_app()

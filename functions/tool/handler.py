@@ -1,0 +1,3 @@
+from assetpilot.aws.tool_function import tool_handler
+
+handler = tool_handler()

@@ -1,0 +1,1 @@
+"""The AWS deployment, as CDK constructs."""

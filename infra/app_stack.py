@@ -1,0 +1,52 @@
+"""All that holds no data. It only wires the constructs together."""
+
+from typing import Any
+
+from aws_cdk import CfnOutput, Stack
+from constructs import Construct
+
+from infra.buckets import Upload, allow_objects
+from infra.bundling import ROOT
+from infra.config import Config
+from infra.edge import Edge
+from infra.functions import Functions
+from infra.http_api import HttpApi
+from infra.migration import Migration
+from infra.model_access import tell_of_model
+from infra.monitoring import Monitoring
+from infra.run_machine import RunMachine
+from infra.state_stack import StateStack
+
+
+class AppStack(Stack):
+    def __init__(self, scope: Construct, id: str, config: Config, state: StateStack, **options: Any) -> None:
+        super().__init__(scope, id, **options)
+        functions = Functions(self, "Functions", config, state)
+        migration = Migration(self, "Migration", config, state, functions)
+        runs = RunMachine(self, "Runs", config, state, functions)
+        api = HttpApi(self, "Api", config, functions)
+
+        # The emulator cannot run the CDK's uploader, so the smoke test uploads the files itself.
+        uploads = [] if config.local else [Upload(self, "Replays", config, ROOT / "replays", state.replays)]
+        for function in (api.buffered, api.streaming):
+            allow_objects(function, state.replays, "s3:GetObject")
+            function.add_environment("REPLAY_BUCKET", state.replays.name)
+            function.node.add_dependency(*uploads)
+        tell_of_model(api.buffered, config, state)
+        runs.machine.grant_start_execution(api.buffered)
+        api.buffered.add_environment("STATE_MACHINE_ARN", runs.machine.state_machine_arn)
+        for function in functions.made.values():
+            if function is not migration.function:
+                function.node.add_dependency(migration)
+
+        url = api.gateway.url if config.local else Edge(self, "Edge", api.gateway, state.access_logs).url
+        monitoring = Monitoring(self, "Monitoring", config, api, runs, state.database)
+        outputs = {
+            "ApiUrl": url,
+            "StateMachineArn": runs.machine.state_machine_arn,
+            "AdminTokenSecret": state.admin_token.secret_arn,
+            "MigrateFunction": migration.function.function_name,
+            "AlarmTopic": monitoring.topic.topic_arn,
+        }
+        for name, value in outputs.items():
+            CfnOutput(self, name, value=value)

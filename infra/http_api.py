@@ -1,0 +1,124 @@
+"""The REST API and its two functions: one buffered, and one that streams."""
+
+import json
+
+from aws_cdk import Duration, RemovalPolicy
+from aws_cdk import aws_apigateway as apigateway
+from aws_cdk import aws_lambda as lambda_
+from constructs import Construct
+
+from infra.config import Config
+from infra.findings import accept
+from infra.functions import Functions, log_group
+
+STREAM_SECONDS = 900
+# The stream closes itself in time for the client to resume it.
+STREAM_MARGIN_SECONDS = 60
+REQUESTS_PER_SECOND, BURST = 100, 200
+_LOGGED = ("requestId", "requestTime", "httpMethod", "path", "status", "responseLatency", "identity.sourceIp")
+
+
+class HttpApi(Construct):
+    def __init__(self, scope: Construct, id: str, config: Config, functions: Functions) -> None:
+        super().__init__(scope, id)
+        access = {"ASSETPILOT_PUBLIC_DEMO": str(int(config.public_demo))}
+        if not config.local:
+            access["ASSETPILOT_CLIENT_ADDRESS_HEADER"] = "CloudFront-Viewer-Address"
+        self.buffered = functions.make(
+            "api", entry="api", database_user="assetpilot_api", seconds=29, layers=["web"], environment=access
+        )
+        self.streaming = self._stream_function(config, functions, access)
+        self.gateway = self._gateway(config)
+        self._route()
+
+    def _stream_function(self, config: Config, functions: Functions, access: dict[str, str]) -> lambda_.Function:
+        adapter = {
+            "AWS_LAMBDA_EXEC_WRAPPER": "/opt/bootstrap",
+            "AWS_LWA_INVOKE_MODE": "response_stream",
+            "AWS_LWA_PORT": "8080",
+            "AWS_LWA_READINESS_CHECK_PATH": "/healthz",
+            "AWS_LWA_ASYNC_INIT": "true",
+        }
+        function = functions.make(
+            "stream",
+            entry="stream",
+            handler="run.sh",
+            database_user="assetpilot_stream",
+            seconds=STREAM_SECONDS,
+            layers=["web", "model"],
+            environment=access | adapter | {"AGENT_STREAM_SECONDS": str(STREAM_SECONDS - STREAM_MARGIN_SECONDS)},
+            # Each open stream is one running function.
+            reserved_concurrent_executions=config.max_streams or None,
+        )
+        if not config.local:
+            function.add_layers(functions.web_adapter())
+        return function
+
+    def _gateway(self, config: Config) -> apigateway.RestApi:
+        fields = json.dumps({name: f"$context.{name}" for name in _LOGGED})
+        gateway = apigateway.RestApi(
+            self,
+            "Gateway",
+            rest_api_name=config.prefix,
+            # An edge-optimized API closes a stream that is silent for 30 seconds.
+            endpoint_types=[apigateway.EndpointType.REGIONAL],
+            binary_media_types=["application/octet-stream"],
+            # Only CloudFront has the key, so nothing gets around it.
+            default_method_options=apigateway.MethodOptions(api_key_required=not config.local),
+            cloud_watch_role=True,
+            cloud_watch_role_removal_policy=RemovalPolicy.RETAIN,
+            deploy_options=apigateway.StageOptions(
+                stage_name="live",
+                throttling_rate_limit=REQUESTS_PER_SECOND,
+                throttling_burst_limit=BURST,
+                access_log_destination=apigateway.LogGroupLogDestination(log_group(self, "AccessLogs", config)),
+                access_log_format=apigateway.AccessLogFormat.custom(fields),
+                logging_level=apigateway.MethodLoggingLevel.ERROR,
+                # It would log headers, and with them callers' keys.
+                data_trace_enabled=False,
+            ),
+        )
+        gateway.node.try_remove_child("Endpoint")
+        for kind, code in (
+            ("THROTTLED", "rate_limited"),
+            ("DEFAULT_4_XX", "bad_request"),
+            ("DEFAULT_5_XX", "unavailable"),
+        ):
+            body = f'{{"error": {{"code": "{code}", "message": $context.error.messageString, "details": {{}}}}}}'
+            gateway.add_gateway_response(
+                kind,
+                type=getattr(apigateway.ResponseType, kind),
+                templates={"application/json": body},
+                response_headers=None if code == "bad_request" else {"Retry-After": "'5'"},
+            )
+        accept(gateway, "APIG2", because="The application validates every request.")
+        accept(
+            gateway,
+            "APIG3",
+            because="The stage is throttled, and every request needs a token. WAF is the operator's choice.",
+        )
+        accept(
+            gateway, "APIG4", "COG4", because="The application checks bearer tokens and JWTs, the same way as locally."
+        )
+        logging_policy = "arn:<AWS::Partition>:iam::aws:policy/service-role/AmazonAPIGatewayPushToCloudWatchLogs"
+        accept(gateway, f"IAM4[Policy::{logging_policy}]", because="API Gateway requires this policy to write logs.")
+        return gateway
+
+    def _route(self) -> None:
+        buffered = apigateway.LambdaIntegration(self.buffered, scope_permission_to_method=False)
+        streaming = apigateway.LambdaIntegration(
+            self.streaming,
+            scope_permission_to_method=False,
+            response_transfer_mode=apigateway.ResponseTransferMode.STREAM,
+            timeout=Duration.seconds(STREAM_SECONDS),
+        )
+        # Every level on the way to a streaming route has its own catch-all, so nothing depends on a fall back.
+        resource: apigateway.IResource = self.gateway.root
+        for part in ("api", "agent", "runs", "{id}", "stream"):
+            resource.add_method("ANY", buffered)
+            if part != "{id}":
+                resource.add_resource("{proxy+}").add_method("ANY", buffered)
+            resource = resource.add_resource(part)
+        resource.add_method("ANY", streaming)
+        # An export can pass the 6 MB that a buffered answer holds.
+        self.gateway.root.resource_for_path("api/exports/{kind}").add_method("ANY", streaming)

@@ -1,0 +1,73 @@
+"""All that holds data. Redeploying or destroying the app leaves it alone."""
+
+import string
+from typing import Any, NamedTuple
+
+from aws_cdk import CfnOutput, Duration, RemovalPolicy, Stack
+from aws_cdk import aws_s3 as s3
+from aws_cdk import aws_secretsmanager as secretsmanager
+from constructs import Construct
+
+from infra.config import Config
+from infra.database import Database
+from infra.findings import accept
+from infra.network import Network
+
+LETTERS_AND_DIGITS = secretsmanager.SecretStringGenerator(password_length=48, exclude_characters=string.punctuation)
+
+
+class SharedBucket(NamedTuple):
+    name: str
+    arn: str
+    export_name: str
+    """Of the ARN. An exception to cdk-nag has to spell it out."""
+
+
+class StateStack(Stack):
+    def __init__(self, scope: Construct, id: str, config: Config, **options: Any) -> None:
+        super().__init__(scope, id, termination_protection=config.prod, **options)
+        self.network = None if config.local else Network(self, "Network", config)
+        self.database = Database(self, "Database", config, self.network) if self.network else None
+
+        self.access_logs = self._bucket(
+            "AccessLogs",
+            # CloudFront delivers its logs through an ACL.
+            object_ownership=s3.ObjectOwnership.BUCKET_OWNER_PREFERRED,
+            lifecycle_rules=[s3.LifecycleRule(expiration=Duration.days(90))],
+        )
+        self.replays = self._shared_bucket("Replays")
+
+        self.admin_token = secretsmanager.Secret(
+            self,
+            "AdminToken",
+            description="AssetPilot's first admin token",
+            generate_secret_string=LETTERS_AND_DIGITS,
+        )
+        accept(self.admin_token, "SMG4", because="It serves to create named tokens, and can then be revoked.")
+        # Made empty, whatever the provider, so that switching providers never deletes a key.
+        key = secretsmanager.CfnSecret(self, "ModelKey", description="The Anthropic API key, as plain text")
+        accept(key, "SMG4", because="Anthropic issues the key, so AWS cannot rotate it.")
+        self.model_key = secretsmanager.Secret.from_secret_complete_arn(self, "ModelKeyReference", key.ref)
+
+        # Always exported: CloudFormation refuses to drop an export while the app still imports it.
+        self.export_value(key.ref)
+        CfnOutput(self, "ModelKeySecret", value=key.ref)
+
+    def _shared_bucket(self, id: str, **options: Any) -> SharedBucket:
+        bucket = self._bucket(
+            id, server_access_logs_bucket=self.access_logs, server_access_logs_prefix=f"{id}/", **options
+        )
+        CfnOutput(self, f"{id}Bucket", value=bucket.bucket_name)
+        export_name = f"{self.stack_name}-{id}"
+        return SharedBucket(bucket.bucket_name, self.export_value(bucket.bucket_arn, name=export_name), export_name)
+
+    def _bucket(self, id: str, **options: Any) -> s3.Bucket:
+        return s3.Bucket(
+            self,
+            id,
+            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
+            encryption=s3.BucketEncryption.S3_MANAGED,
+            enforce_ssl=True,
+            removal_policy=RemovalPolicy.RETAIN,
+            **options,
+        )

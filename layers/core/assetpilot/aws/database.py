@@ -1,0 +1,51 @@
+"""Connections to Aurora: an IAM token for a password, over verified TLS."""
+
+import ssl
+from functools import cached_property
+from typing import Any
+
+from pydantic_settings import BaseSettings
+
+from assetpilot.aws.clients import client
+from assetpilot.settings import Settings
+from assetpilot.store.database import Database
+from assetpilot.store.url import open_connection
+
+# Resuming takes longer than this. The first try wakes the database, and the caller is told to come back.
+CONNECT_SECONDS = 5
+
+
+class Aurora(BaseSettings):
+    db_host: str
+    db_port: int = 5432
+    db_name: str
+    db_user: str
+    db_ca_bundle: str | None = None
+    """RDS's own roots. Unset for RDS Proxy, whose certificate has a public one."""
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        context = ssl.create_default_context(cafile=self.db_ca_bundle)
+        # Python 3.13 turned this on, and some of RDS's roots lack the extensions that it demands.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        return context
+
+    def connect(self, password: str | None = None) -> Any:
+        # A token is signed locally and lasts 15 minutes, so each connection gets a new one.
+        password = password or client("rds").generate_db_auth_token(self.db_host, self.db_port, self.db_user)
+        return open_connection(
+            timeout=CONNECT_SECONDS,
+            host=self.db_host,
+            port=self.db_port,
+            database=self.db_name,
+            user=self.db_user,
+            password=password,
+            ssl_context=self._tls,
+        )
+
+
+def function_database(settings: Settings) -> Database:
+    """It connects at first use, so a function can start while the database sleeps."""
+    if settings.database_url:
+        return Database.at(settings.database_url.get_secret_value(), settings.database_pool_size)
+    return Database(Aurora().connect, settings.database_pool_size)

@@ -1,0 +1,29 @@
+"""The tool function: one handler, deployed once for each tool."""
+
+from typing import Any
+from uuid import UUID
+
+from pydantic_settings import BaseSettings
+
+from assetpilot.agent.calls import run_call
+from assetpilot.agent.handle import RunHandle
+from assetpilot.aws.database import function_database
+from assetpilot.aws.observability import Handler, Json, observe, task
+from assetpilot.settings import load_settings
+from assetpilot.tools.executor import Executor
+from assetpilot.tools.registry import load_registry
+
+
+class _Environment(BaseSettings):
+    tool_name: str
+
+
+def tool_handler() -> Handler:
+    settings = load_settings()
+    executor = Executor(function_database(settings), load_registry([_Environment().tool_name]), settings.clock)
+
+    def call(event: Json, context: Any) -> Json:
+        result = run_call(RunHandle(UUID(event["run_id"]), executor, settings), event["step"])
+        return {"ok": result["ok"]}
+
+    return task(observe(), call)

@@ -1,0 +1,58 @@
+"""The database roles of a deployment. Only the migrating user owns tables, and no role can alter the audit trail."""
+
+from assetpilot.store.bulk import TABLES
+from assetpilot.store.transaction import Transaction
+
+# A frozen Lambda keeps its connection, and any open connection keeps Aurora from pausing.
+IDLE_SESSION_TIMEOUT = "2min"
+
+_INVENTORY = ", ".join(TABLES)
+_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail",)
+_WRITE = (
+    *_READ,
+    "INSERT, UPDATE ON checkouts, maintenance_tasks",
+    "UPDATE ON assets",
+    "INSERT ON change_sets, audit_log",
+)
+_LOAD = (f"INSERT, UPDATE, DELETE, MAINTAIN ON {_INVENTORY}", "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public")
+_ANSWER_CALLS = (
+    "SELECT ON runs, run_steps",
+    "UPDATE (last_event) ON runs",
+    "UPDATE (output, offset_ms, duration_ms) ON run_steps",
+    "INSERT ON run_events",
+)
+_DRIVE_RUNS = (
+    "SELECT, INSERT, UPDATE ON runs, run_steps, run_leases, model_spend",
+    "SELECT, INSERT ON run_events",
+)
+_SERVE = (
+    "EXECUTE ON FUNCTION find_token",
+    "SELECT, INSERT, UPDATE, DELETE ON rate_windows",
+    "SELECT, INSERT, UPDATE ON idempotency_keys",
+)
+
+GRANTS = {
+    "assetpilot_reader": (*_READ, *_ANSWER_CALLS),
+    "assetpilot_writer": (*_WRITE, *_ANSWER_CALLS),
+    "assetpilot_agent": _DRIVE_RUNS,
+    # A run on a caller's key takes its turns and makes its calls within the stream.
+    "assetpilot_stream": (*_WRITE, *_DRIVE_RUNS, *_SERVE),
+    "assetpilot_api": (*_WRITE, *_LOAD, *_DRIVE_RUNS, *_SERVE, "SELECT, INSERT, UPDATE ON tokens"),
+}
+
+
+def apply_grants(tx: Transaction) -> None:
+    """Make each role's rights exactly these. It takes effect at the commit, so no request sees a gap."""
+    existing = tx.column("SELECT CAST(rolname AS text) FROM pg_roles")
+    tx.execute("REVOKE ALL ON FUNCTION find_token FROM PUBLIC")
+    for role, grants in GRANTS.items():
+        if role not in existing:
+            tx.execute(f"CREATE ROLE {role} LOGIN")
+            if "rds_iam" in existing:
+                tx.execute(f"GRANT rds_iam TO {role}")
+        tx.execute(f"ALTER ROLE {role} SET idle_session_timeout = '{IDLE_SESSION_TIMEOUT}'")
+        tx.execute(f"ALTER ROLE {role} SET idle_in_transaction_session_timeout = '5min'")
+        for objects in ("ALL TABLES IN SCHEMA public", "ALL SEQUENCES IN SCHEMA public", "FUNCTION find_token"):
+            tx.execute(f"REVOKE ALL ON {objects} FROM {role}")
+        for grant in grants:
+            tx.execute(f"GRANT {grant} TO {role}")

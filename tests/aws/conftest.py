@@ -1,0 +1,70 @@
+"""One deployment serves all of these tests, each of which finds its database as the deploy left it."""
+
+from contextlib import ExitStack
+
+import pytest
+from moto.core.config import default_user_config
+from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
+
+from assetpilot.store.database import Database
+from tests.conftest import NOW
+from tests.support.aws.account import Account
+from tests.support.aws.aurora import Aurora
+from tests.support.aws.cloud import Cloud, deliver_once
+from tests.support.aws.templates import Templates
+from tests.support.stub_model import StubModel
+
+
+@pytest.fixture(scope="session")
+def deployed_stub():
+    with StubModel() as model:
+        yield model
+
+
+@pytest.fixture(scope="session")
+def dev(tmp_path_factory, deployed_stub, isolated_environment):
+    settings = {"ANTHROPIC_BASE_URL": deployed_stub.url, "ASSETPILOT_NOW": NOW, "AGENT_RETRY_SECONDS": 0}
+    return Templates(tmp_path_factory.mktemp("dev"), {"seed_demo": "true", **settings})
+
+
+@pytest.fixture(scope="session")
+def deployment(dev, tmp_path_factory):
+    with ExitStack() as stack:
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        patch.setitem(default_user_config, "stepfunctions", {"execute_state_machine": True})
+        aurora = Aurora(tmp_path_factory.mktemp("aurora"))
+        stack.callback(aurora.postgres.stop)
+        cloud = Cloud(dev, stack.enter_context(Account(dev)), aurora, tmp_path_factory.mktemp("logs"))
+        stack.callback(cloud.close)
+        patch.setattr(lambda_eval_utils, "boto_client_for", lambda **_: cloud)
+        assert cloud.deploy_event("Create")["Status"] == "SUCCESS", cloud.functions["migrate"].log.read_text()
+        aurora.remember()
+        yield cloud
+
+
+@pytest.fixture
+def cloud(deployment):
+    deployment.aurora.reset()
+    yield deployment
+    deployment.deliver = deliver_once
+    deployment.account.broken.clear()
+    denied, deployment.account.denied = deployment.account.denied, set()
+    assert not denied, "A function made a call that its role does not allow"
+
+
+@pytest.fixture
+def stub(deployed_stub):
+    deployed_stub.requests.clear()
+    deployed_stub.headers.clear()
+    return deployed_stub
+
+
+@pytest.fixture
+def api(cloud):
+    return cloud.api()
+
+
+@pytest.fixture
+def aurora_db(cloud):
+    with Database.at(cloud.aurora.url) as db:
+        yield db

@@ -1,0 +1,57 @@
+"""What each database role may not do. The other tests show that each may do its work."""
+
+import pytest
+
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store.database import Database
+from assetpilot.store.grants import GRANTS
+from tests.support.sql import execute, rows, value
+
+pytestmark = pytest.mark.xdist_group("aws")
+
+EVERYONE = {role.removeprefix("assetpilot_") for role in GRANTS}
+WHO_MAY = {
+    "SELECT FROM assets": EVERYONE - {"agent"},
+    "UPDATE assets SET notes = 'x' WHERE id = 1": {"writer", "stream", "api"},
+    "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api"},
+    "DELETE FROM dependencies WHERE id = 1": {"api"},
+    "SELECT FROM tokens": {"api"},
+    "SELECT find_token('x')": {"api", "stream"},
+    "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api"},
+    "UPDATE runs SET caller_role = 'admin'": {"agent", "stream", "api"},
+    "CREATE TABLE mine ()": set(),
+    "ALTER TABLE assets DISABLE TRIGGER audit_update": set(),
+    "SET session_replication_role = replica": set(),
+}
+
+
+def may(cloud, role, statement):
+    with Database.at(cloud.aurora.url_as(f"assetpilot_{role}")) as db:
+        assert value(db, "SELECT current_user") == f"assetpilot_{role}"
+        try:
+            execute(db, statement)
+        except AssetPilotError as error:
+            assert error.code == "database_refused"
+            return False
+    return True
+
+
+def test_each_role_may_do_only_its_own_work(cloud):
+    assert {sql: {role for role in EVERYONE if may(cloud, role, sql)} for sql in WHO_MAY} == WHO_MAY
+
+
+def test_no_role_owns_a_table_or_may_alter_the_audit_trail(cloud, aurora_db):
+    owners = rows(aurora_db, "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'public'")
+    rights = rows(
+        aurora_db,
+        """SELECT DISTINCT privilege_type AS may FROM information_schema.table_privileges
+           WHERE table_name IN ('audit_log', 'change_sets') AND grantee <> 'assetpilot_owner' ORDER BY 1""",
+    )
+
+    assert owners == [{"tableowner": "assetpilot_owner"}]
+    assert [right["may"] for right in rights] == ["INSERT", "SELECT"]
+
+
+def test_an_idle_connection_is_closed_so_that_the_database_can_pause(cloud):
+    with Database.at(cloud.aurora.url_as("assetpilot_reader")) as db:
+        assert value(db, "SHOW idle_session_timeout") == "2min"

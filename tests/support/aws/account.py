@@ -1,0 +1,61 @@
+"""moto on loopback, behind a gate that holds each function to its synthesized role."""
+
+import io
+import json
+import logging
+import re
+import threading
+
+import boto3
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from werkzeug.serving import make_server
+from werkzeug.wrappers import Request, Response
+
+
+class Account:
+    def __init__(self, templates):
+        self._templates = templates
+        self._moto = DomainDispatcherApplication(create_backend_app)
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)
+        self._server = make_server("127.0.0.1", 0, self._gate, threaded=True)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.allowed, self.denied = set(), set()
+        self.broken = set()
+        """Actions that fail, as in an outage."""
+        self.cloudformation_answers = []
+
+    def client(self, service):
+        return boto3.client(service, endpoint_url=self.url)
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _gate(self, environ, start_response):
+        request = Request(environ)
+        if request.path == "/cloudformation-response":
+            self.cloudformation_answers.append(json.loads(request.get_data()))
+            return Response()(environ, start_response)
+        caller, service = re.search(r"Credential=([^/]+)/\d+/[^/]+/([^/]+)/", request.headers["Authorization"]).groups()
+        if caller in self._templates.functions():
+            action, resource = _operation(service, request)
+            allowed = self._templates.allows(self._templates.function(caller)["Role"], action, resource)
+            (self.allowed if allowed else self.denied).add((caller, action))
+            if not allowed or action in self.broken:
+                return Response('{"__type": "AccessDeniedException"}', 403)(environ, start_response)
+        return self._moto(environ, start_response)
+
+
+def _operation(service, request):
+    if service == "s3":
+        verb = {"GET": "GetObject", "HEAD": "GetObject", "PUT": "PutObject", "DELETE": "DeleteObject"}[request.method]
+        return f"s3:{'ListBucket' if 'list-type' in request.args else verb}", f"arn:aws:s3:::{request.path.strip('/')}"
+    body = request.get_data()
+    request.environ["wsgi.input"] = io.BytesIO(body)
+    fields = json.loads(body)
+    resource = fields.get("SecretId") or fields.get("stateMachineArn") or "*"
+    return f"{service}:{request.headers['X-Amz-Target'].rpartition('.')[2]}", resource

@@ -1,0 +1,101 @@
+"""Runs the CDK app, and reads its templates as CloudFormation would."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from fnmatch import fnmatchcase
+
+from infra.bundling import ROOT
+
+ACCOUNT, REGION = "123456789012", "us-east-1"
+PSEUDO = {"AWS::Partition": "aws", "AWS::Region": REGION, "AWS::AccountId": ACCOUNT, "AWS::URLSuffix": "amazonaws.com"}
+
+
+def run_app(folder, context, **variables):
+    context = json.loads((ROOT / "cdk.json").read_text())["context"] | context
+    env = os.environ | variables | {"CDK_OUTDIR": str(folder), "CDK_CONTEXT_JSON": json.dumps(context)}
+    return subprocess.run([sys.executable, "app.py"], cwd=ROOT, env=env, capture_output=True, text=True)
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+class Templates:
+    """Both stacks of one deployment. Synthesis fails on any cdk-nag finding."""
+
+    def __init__(self, folder, context, **variables):
+        done = run_app(folder, context, **variables)
+        assert done.returncode == 0, done.stdout + done.stderr
+        self.folder = folder
+        self.paths = sorted(folder.glob("*.template.json"))
+        self.app, self.state = (json.loads(path.read_text()) for path in self.paths)
+        self.resources = self.app["Resources"] | self.state["Resources"]
+        self.exports = {o["Export"]["Name"]: o["Value"] for o in self.state["Outputs"].values() if "Export" in o}
+        self.physical = {}
+        """The values of (logical id, attribute), for the resources that stand-ins have been made for."""
+
+    def of_type(self, kind):
+        return {id: each for id, each in self.resources.items() if each["Type"] == f"AWS::{kind}"}
+
+    def only(self, kind):
+        (resource,) = self.of_type(kind).values()
+        return self.resolve(resource["Properties"])
+
+    def id_of(self, prefix):
+        (id,) = (id for id in self.resources if re.fullmatch(f"{prefix}([0-9A-F]{{8}})?", id))
+        return id
+
+    def functions(self):
+        """Ours, by name."""
+        described = {
+            each["Properties"].get("Description", ""): id for id, each in self.of_type("Lambda::Function").items()
+        }
+        return {
+            text.removeprefix("AssetPilot "): id for text, id in described.items() if text.startswith("AssetPilot ")
+        }
+
+    def function(self, name):
+        return self.resolve(self.resources[self.functions()[name]]["Properties"])
+
+    def layers(self, name):
+        return [
+            self.resources[id]["Properties"]["Description"]
+            for id in self.function(name)["Layers"]
+            if id in self.resources
+        ]
+
+    def statements(self, role_arn):
+        policies = (self.resolve(policy["Properties"]) for policy in self.of_type("IAM::Policy").values())
+        role = role_arn.removesuffix(".Arn")
+        return [
+            each for policy in policies if role in policy["Roles"] for each in policy["PolicyDocument"]["Statement"]
+        ]
+
+    def allows(self, role_arn, action, resource):
+        effects = {
+            statement["Effect"]
+            for statement in self.statements(role_arn)
+            if any(fnmatchcase(action, pattern) for pattern in listed(statement["Action"]))
+            and any(fnmatchcase(resource, pattern) for pattern in listed(statement["Resource"]))
+        }
+        return effects == {"Allow"}
+
+    def resolve(self, value):
+        """With no stand-in, a resource is known by its logical id."""
+        match value:
+            case {"Ref": id}:
+                return PSEUDO.get(id) or self.physical.get((id, "Ref"), id)
+            case {"Fn::GetAtt": [id, attribute]}:
+                return self.physical.get((id, attribute), f"{id}.{attribute}")
+            case {"Fn::ImportValue": name}:
+                return self.resolve(self.exports[name])
+            case {"Fn::Join": [separator, list(parts)]}:
+                return separator.join(map(str, self.resolve(parts)))
+            case dict():
+                return {key: self.resolve(each) for key, each in value.items()}
+            case list():
+                return [self.resolve(each) for each in value]
+        return value
