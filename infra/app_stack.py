@@ -43,6 +43,7 @@ class AppStack(Stack):
         monitoring = Monitoring(self, "Monitoring", config, api, runs, state.database)
         outputs = {
             "ApiUrl": url,
+            "McpUrl": f"{url}mcp" if config.local else f"{url}/mcp",
             "StateMachineArn": runs.machine.state_machine_arn,
             "AdminTokenSecret": state.admin_token.secret_arn,
             "MigrateFunction": migration.function.function_name,

@@ -14,14 +14,16 @@ from assetpilot.local.toolchain import provide
 ROOT = Path(__file__).parents[1]
 PYTHON = "3.13"
 BUILD = ROOT / ".build" / "layers"
+# A layer leaves out the packages of those that it is always deployed with. That is the base layer, unless listed here.
+_ALWAYS_WITH = {"base": [], "mcp": ["base", "web"]}
 
 
 def build_layer(name: str, processor: str = "aarch64") -> Path:
     """A directory to mount at /opt. Its name ends in a hash of all that it was made from."""
     if name == "core":
         return _core()
-    # Every function has the base layer, so the others leave its packages out.
-    pins = _pins(name) if name == "base" else [pin for pin in _pins(name) if pin not in _pins("base")]
+    beneath = [pin for other in _ALWAYS_WITH.get(name, ["base"]) for pin in _pins(other)]
+    pins = [pin for pin in _pins(name) if pin not in beneath]
 
     def install(draft: Path) -> None:
         target = ["--python-version", PYTHON, "--python-platform", f"{processor}-manylinux_2_34"]

@@ -41,6 +41,7 @@ class Config(BaseModel):
     seed_demo: bool = False
     public_demo: bool = False
     alarm_email: str | None = Field(None, pattern=r"^[^@\s]+@[^@\s]+$")
+    mcp_token_secret: str | None = Field(None, pattern=r"^arn:[\w-]+:secretsmanager:.+-\w{6}$")
     database_url: str | None = None
     settings: dict[str, str] = {}
 

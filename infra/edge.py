@@ -30,6 +30,7 @@ class Edge(Construct):
                 origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
                 response_headers_policy=self._api_headers(),
                 compress=False,
+                function_associations=[self._host_forwarding()],
             ),
             log_bucket=access_logs,
             log_file_prefix="cloudfront/",
@@ -55,6 +56,15 @@ class Edge(Construct):
         )
         plan.add_api_key(apigateway.ApiKey(self, "Key", value=value))
         return value
+
+    def _host_forwarding(self) -> cloudfront.FunctionAssociation:
+        """API Gateway must get its own name as Host, and the functions need the public one."""
+        code = """function handler(event) {
+            event.request.headers['x-forwarded-host'] = { value: event.request.headers.host.value };
+            return event.request;
+        }"""
+        function = cloudfront.Function(self, "ForwardHost", code=cloudfront.FunctionCode.from_inline(code))
+        return cloudfront.FunctionAssociation(function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST)
 
     def _api_headers(self) -> cloudfront.ResponseHeadersPolicy:
         # API Gateway renames WWW-Authenticate, and CloudFront runs no function on an error. So every answer gets it.

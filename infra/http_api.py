@@ -1,10 +1,11 @@
-"""The REST API and its two functions: one buffered, and one that streams."""
+"""The REST API and its functions: one buffered, one that streams, and one for MCP."""
 
 import json
 
 from aws_cdk import Duration, RemovalPolicy
 from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
 from infra.config import Config
@@ -28,6 +29,7 @@ class HttpApi(Construct):
             "api", entry="api", database_user="assetpilot_api", seconds=29, layers=["web"], environment=access
         )
         self.streaming = self._stream_function(config, functions, access)
+        self.mcp = self._mcp_function(config, functions, access)
         self.gateway = self._gateway(config)
         self._route()
 
@@ -52,6 +54,24 @@ class HttpApi(Construct):
         )
         if not config.local:
             function.add_layers(functions.web_adapter())
+        return function
+
+    def _mcp_function(self, config: Config, functions: Functions, access: dict[str, str]) -> lambda_.Function:
+        function = functions.make(
+            "mcp",
+            entry="mcp",
+            database_user="assetpilot_mcp_writer"
+            if config.product_settings.mcp_allow_writes
+            else "assetpilot_mcp_reader",
+            seconds=29,
+            layers=["web", "mcp"],
+            # MCP clients do not come back after a 503, so this one waits for a paused database.
+            environment=access | {"DB_CONNECT_SECONDS": "22"},
+        )
+        if config.mcp_token_secret:
+            secret = secretsmanager.Secret.from_secret_complete_arn(self, "McpToken", config.mcp_token_secret)
+            secret.grant_read(function)
+            function.add_environment("MCP_TOKEN_SECRET", secret.secret_arn)
         return function
 
     def _gateway(self, config: Config) -> apigateway.RestApi:
@@ -122,3 +142,5 @@ class HttpApi(Construct):
         resource.add_method("ANY", streaming)
         # An export can pass the 6 MB that a buffered answer holds.
         self.gateway.root.resource_for_path("api/exports/{kind}").add_method("ANY", streaming)
+        mcp = apigateway.LambdaIntegration(self.mcp, scope_permission_to_method=False)
+        self.gateway.root.add_resource("mcp").add_method("ANY", mcp)

@@ -147,3 +147,8 @@ def make_agent(demo, stub):
     defaults = {"anthropic_api_key": SERVER_KEY, "anthropic_base_url": stub.url, "agent_retry_seconds": 0}
     with ExitStack() as agents:
         yield lambda db=demo, **settings: agents.enter_context(Agent(db, Settings(**defaults | settings)))
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"

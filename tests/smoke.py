@@ -141,6 +141,9 @@ def main(program):
         assert written == [{"actor": "admin", "operation": "checkout_asset", "execution": run["execution"]}]
         assert stub.headers[0]["authorization"] == f"Bearer {KEY}"
         assert api.get("/api/agent/replays").json()["meta"]["total"] == 8
+        accept = {"Accept": "application/json, text/event-stream"}
+        listed = api.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, headers=accept)
+        assert listed.json()["result"]["tools"][0]["name"] == "search_assets", listed.text
         print(f"Passed on the emulator, with the stub model: {', '.join(step['name'] for step in run['steps'])}")
 
 

@@ -11,6 +11,7 @@ from tests.conftest import NOW
 from tests.support.aws.account import Account
 from tests.support.aws.aurora import Aurora
 from tests.support.aws.cloud import Cloud, deliver_once
+from tests.support.aws.functions import Function
 from tests.support.aws.templates import Templates
 from tests.support.stub_model import StubModel
 
@@ -68,3 +69,17 @@ def api(cloud):
 def aurora_db(cloud):
     with Database.at(cloud.aurora.url) as db:
         yield db
+
+
+@pytest.fixture
+def cold(cloud, tmp_path):
+    """Another instance of a function, with some of its environment changed."""
+    made = []
+
+    def start(name, **variables):
+        made.append(Function(cloud.templates, name, cloud.functions[name].environment | variables, tmp_path))
+        return made[-1]
+
+    yield start
+    for function in made:
+        function.close()

@@ -13,7 +13,6 @@ from assetpilot.tools.registry import BUILT_IN
 from tests.support.asking import LOAN, writes
 from tests.support.aws.aurora import certificate
 from tests.support.aws.cloud import ADMIN_TOKEN
-from tests.support.aws.functions import Function
 from tests.support.serving import PATIENCE, create_run, events_in, named, shown_text, stream
 from tests.support.sql import execute, value
 from tests.support.stub_model import Gate, call, turn
@@ -21,20 +20,6 @@ from tests.support.stub_model import Gate, call, turn
 pytestmark = pytest.mark.xdist_group("aws")
 
 OWN_KEY = {"x-anthropic-key": "sk-ant-own-0123456789"}
-
-
-@pytest.fixture
-def cold(cloud, tmp_path):
-    """Another instance of a function, with some of its environment changed."""
-    made = []
-
-    def start(name, **variables):
-        made.append(Function(cloud.templates, name, cloud.functions[name].environment | variables, tmp_path))
-        return made[-1]
-
-    yield start
-    for function in made:
-        function.close()
 
 
 def test_every_handler_imports_on_its_own_layers_and_tools_stay_light(cloud):

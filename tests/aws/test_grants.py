@@ -12,11 +12,11 @@ pytestmark = pytest.mark.xdist_group("aws")
 EVERYONE = {role.removeprefix("assetpilot_") for role in GRANTS}
 WHO_MAY = {
     "SELECT FROM assets": EVERYONE - {"agent"},
-    "UPDATE assets SET notes = 'x' WHERE id = 1": {"writer", "stream", "api"},
-    "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api"},
+    "UPDATE assets SET notes = 'x' WHERE id = 1": {"writer", "stream", "api", "mcp_writer"},
+    "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api", "mcp_writer"},
     "DELETE FROM dependencies WHERE id = 1": {"api"},
     "SELECT FROM tokens": {"api"},
-    "SELECT find_token('x')": {"api", "stream"},
+    "SELECT find_token('x')": {"api", "stream", "mcp_reader", "mcp_writer"},
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api"},
     "UPDATE runs SET caller_role = 'admin'": {"agent", "stream", "api"},
     "CREATE TABLE mine ()": set(),

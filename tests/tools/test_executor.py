@@ -9,6 +9,7 @@ from assetpilot.store.database import Database
 from assetpilot.store.transaction import Contention
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.executor import MAX_RESULT_BYTES
+from assetpilot.tools.fitting import CLIPPED
 from assetpilot.tools.registry import load_registry
 from tests.support.sql import value
 from tests.tools.calls import VIEWER, Tools, code_of
@@ -21,6 +22,7 @@ VALID = {
     "schedule_maintenance": {"assets": ["R1"], "kind": "repair", "due_on": "2026-11-19"},
     "impact_analysis": {"node": "S1"},
     "summarize_fleet": {},
+    "get_service": {"service": "1"},
 }
 NEVER_VALID = ["a\0b", "\ud800", "x" * 5000, "  ", 10**5000, {"a": 1}, [[]], ["a\0b"], ["\ud800"], [10**5000]]
 ODD = [None, True, -1, 2**31, 2**64, 1.5, float("nan"), float("inf"), "0000-00-00", "0000-01-01", "9999-12-31", "%\\"]
@@ -57,8 +59,8 @@ def traces(tools):
     )
 
 
-def test_the_seven_tools_and_their_inputs():
-    assert {each.name: " ".join(each.input_schema()["properties"]) for each in load_registry()} == {
+def test_the_tools_keep_their_inputs():
+    promised = {
         "search_assets": "query category status location custodian warranty warranty_expires_within_days "
         "warranty_before overdue limit cursor",
         "get_asset": "asset",
@@ -68,6 +70,8 @@ def test_the_seven_tools_and_their_inputs():
         "impact_analysis": "node node_type also_down max_depth",
         "summarize_fleet": "location",
     }
+    for name, fields in promised.items():
+        assert set(fields.split()) <= set(load_registry().get(name).input_schema()["properties"])
 
 
 def test_schemas_show_their_bounds_and_no_unions():
@@ -81,7 +85,7 @@ def test_schemas_show_their_bounds_and_no_unions():
 
 def test_a_viewer_reads_and_cannot_write(shared):
     codes = {name: code_of(shared.call(name, arguments, VIEWER)) for name, arguments in VALID.items()}
-    reading = ["search_assets", "get_asset", "impact_analysis", "summarize_fleet"]
+    reading = [name for name in VALID if not shared.executor.registry.get(name).writes]
 
     assert codes == dict.fromkeys(VALID, "forbidden") | dict.fromkeys(reading, "ok")
     assert [each.name for each in shared.executor.registry.offered_to(VIEWER)] == reading
@@ -127,7 +131,6 @@ def test_no_value_in_any_field_breaks_a_tool(shared, name):
         pytest.param(lambda tx: "\ud800", "internal_error", id="unencodable output"),
         pytest.param(lambda tx: tx.execute("UPDATE assets SET tag = 'same'"), "conflict", id="constraint"),
         pytest.param(lambda tx: tx.execute("DELETE FROM checkouts"), "conflict", id="constraint at commit"),
-        pytest.param(lambda tx: "é" * (MAX_RESULT_BYTES // 2), "result_too_large", id="too large"),
         pytest.param(raising(Contention("Busy.")), "unavailable", id="endless contention"),
         pytest.param(
             lambda tx: tx.execute("SELECT pg_terminate_backend(pg_backend_pid())"), "unavailable", id="disconnected"
@@ -156,9 +159,12 @@ def test_an_error_is_bounded_too(shared, clock):
     assert error == {"code": "not_found", "message": "x" * 2000 + "…", "details": {}}
 
 
-def test_a_result_of_exactly_the_bound_is_returned(shared, clock):
-    text = "x" * (MAX_RESULT_BYTES - len('{"text":""}'))
-    assert with_probe(shared, clock, lambda tx: text, Effect.READ).data("probe") == {"text": text}
+def test_a_result_past_the_bound_is_cut_and_says_so(shared, clock):
+    def result(length):
+        return with_probe(shared, clock, lambda tx: "x" * length, Effect.READ).call("probe", {})
+
+    assert result(MAX_RESULT_BYTES - 100) == {"ok": True, "data": {"text": "x" * (MAX_RESULT_BYTES - 100)}}
+    assert result(MAX_RESULT_BYTES) == {"ok": True, "data": {"text": "x" * 1000 + "…"}, "note": CLIPPED}
 
 
 def test_a_reading_tool_cannot_write(shared, clock):

@@ -39,6 +39,10 @@ class Settings(BaseSettings):
     oidc_role_claim: str = "roles"
     oidc_role_map: str = ""
 
+    mcp_allow_writes: bool | None = None
+    mcp_token: SecretStr | None = None
+    mcp_allowed_hosts: str = ""
+
     agent_provider: Literal["anthropic", "bedrock"] = "anthropic"
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
@@ -74,7 +78,7 @@ class Settings(BaseSettings):
             raise PydanticCustomError("url", message)
         return url
 
-    @field_validator("assetpilot_token")
+    @field_validator("assetpilot_token", "mcp_token")
     @classmethod
     def _sendable_token(cls, token: SecretStr | None) -> SecretStr | None:
         # The HTTP library would quote a malformed header in its error.

@@ -136,6 +136,7 @@ def through_gateway(function, request):
         "stageVariables": None,
         "requestContext": {
             "accountId": ACCOUNT,
+            "domainName": "gateway.invalid",
             "stage": "live",
             "path": f"/live{request.url.path}",
             "requestId": str(uuid.uuid4()),

@@ -1,11 +1,11 @@
 """A conversation's stored runs and steps, as the messages that the model gets."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from uuid import UUID
 
 from assetpilot.domain.runs import Block, Run, Step
 from assetpilot.llm.protocol import Message
+from assetpilot.tools.fitting import compact
 
 
 def messages(runs: Sequence[Run], steps: Mapping[UUID, Sequence[Step]]) -> list[Message]:
@@ -33,5 +33,5 @@ def _turns(run: Run, steps: Sequence[Step]) -> Iterator[tuple[str, list[Block]]]
 
 
 def _result(step: Step) -> Block:
-    content = json.dumps(step.output, ensure_ascii=False, separators=(",", ":"))
+    content = compact(step.output or {})
     return {"type": "tool_result", "tool_use_id": step.tool_use_id, "content": content, "is_error": step.is_error}

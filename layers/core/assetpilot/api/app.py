@@ -3,14 +3,15 @@
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.security import HTTPBearer
+from starlette.routing import Route
 
 from assetpilot import __version__
 from assetpilot.agent.service import Agent
-from assetpilot.api import files, impact, inventory, runs, stream, tokens, tools
+from assetpilot.api import files, impact, inventory, mcp, runs, stream, tokens, tools
 from assetpilot.api.answers import Data, Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import BodyLimit
-from assetpilot.api.origins import LoopbackOnly
+from assetpilot.api.origins import MCP_PATH, HostGuard
 
 
 def create_app(agent: Agent) -> FastAPI:
@@ -35,6 +36,9 @@ def create_app(agent: Agent) -> FastAPI:
     for routes in (inventory, impact, tools, runs, stream, files, tokens):
         api.include_router(routes.router)
     app.include_router(api)
+    app.include_router(mcp.router)
+    # A stateless server has no stream to GET and no session to DELETE.
+    app.router.routes.append(Route(MCP_PATH, mcp.McpEndpoint(agent), methods=["POST"]))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", tags=["health"])
@@ -51,8 +55,7 @@ def create_app(agent: Agent) -> FastAPI:
         allow_origins=origins,
         allow_methods=["*"],
         allow_headers=["*"],
-        expose_headers=["Retry-After", "Location"],
+        expose_headers=["Retry-After", "Location", "WWW-Authenticate"],
     )
-    if not agent.settings.requires_token:
-        app.add_middleware(LoopbackOnly, origins=origins)
+    app.add_middleware(HostGuard, settings=agent.settings)
     return app

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from hmac import compare_digest
+from urllib.parse import quote
 
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -9,6 +11,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from assetpilot.api.answers import error_response
+from assetpilot.api.mcp import METADATA_PATH
+from assetpilot.api.origins import MCP_PATH, public_url
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role, local_caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.settings import Settings
@@ -40,22 +44,33 @@ class Authentication:
         app = self._app
         if scope["type"] != "lifespan" and not _OPEN_PATHS.fullmatch(scope["path"]):
             try:
-                scope["state"] = {**scope.get("state", {}), "caller": await self._identify(Headers(scope=scope))}
+                scope["state"] = {**scope.get("state", {}), "caller": await self._identify(scope)}
             except AssetPilotError as error:
                 # What the driver says names the database's address, and this caller is still a stranger.
                 if isinstance(error, Unavailable) or error.code == "database_refused":
                     log.warning("Could not check a caller: %s", error.message)
                     error.message = "The server cannot check who is calling just now. Its log says why."
-                app = error_response(scope, error) if scope["type"] == "http" else WebSocketClose()
+                app = self._refusal(scope, error) if scope["type"] == "http" else WebSocketClose()
         await app(scope, receive, send)
 
-    async def _identify(self, headers: Headers) -> Caller:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
+    def _refusal(self, scope: Scope, error: AssetPilotError) -> ASGIApp:
+        response = error_response(scope, error)
+        if error.code == "unauthorized" and self._issuer and scope["path"] == MCP_PATH:
+            metadata = quote(public_url(scope) + METADATA_PATH + MCP_PATH, safe=":/[]")
+            response.headers["WWW-Authenticate"] = f'Bearer resource_metadata="{metadata}"'
+        return response
+
+    async def _identify(self, scope: Scope) -> Caller:
+        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
+        mcp_token = self._settings.mcp_token if scope["path"] == MCP_PATH else None
         if scheme.lower() == "bearer":
+            if mcp_token and compare_digest(token.strip().encode(), mcp_token.get_secret_value().encode()):
+                role = Role.OPERATOR if self._settings.mcp_allow_writes else Role.VIEWER
+                return Caller("mcp-token", "MCP_TOKEN", role, FACE)
             return await run_in_threadpool(self._bearer, token.strip())
-        if not self._settings.requires_token:
+        if not self._settings.requires_token and not mcp_token:
             return local_caller(FACE)
-        if self._settings.assetpilot_public_demo and await run_in_threadpool(self._on_demo):
+        if self._settings.assetpilot_public_demo and not mcp_token and await run_in_threadpool(self._on_demo):
             return Caller(VISITOR_ID, VISITOR_ID, Role.VIEWER, FACE)
         raise AssetPilotError("unauthorized", "This server needs a token, in the header Authorization: Bearer.")
 

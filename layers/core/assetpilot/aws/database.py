@@ -11,15 +11,14 @@ from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.url import open_connection
 
-# Resuming takes longer than this. The first try wakes the database, and the caller is told to come back.
-CONNECT_SECONDS = 5
-
 
 class Aurora(BaseSettings):
     db_host: str
     db_port: int = 5432
     db_name: str
     db_user: str
+    db_connect_seconds: float = 5
+    """Resuming takes longer. The first try wakes the database, and the caller is told to come back."""
     db_ca_bundle: str | None = None
     """RDS's own roots. Unset for RDS Proxy, whose certificate has a public one."""
 
@@ -34,7 +33,7 @@ class Aurora(BaseSettings):
         # A token is signed locally and lasts 15 minutes, so each connection gets a new one.
         password = password or client("rds").generate_db_auth_token(self.db_host, self.db_port, self.db_user)
         return open_connection(
-            timeout=CONNECT_SECONDS,
+            timeout=self.db_connect_seconds,
             host=self.db_host,
             port=self.db_port,
             database=self.db_name,

@@ -1,46 +1,69 @@
 """The HTTP application as the buffered API function and as the streaming one."""
 
 import re
+from importlib import import_module
 from typing import Any
 
 from aws_lambda_powertools import Logger
 from fastapi import FastAPI
 from mangum import Mangum
 from mangum.types import ASGI
+from pydantic import SecretStr
+from pydantic_settings import BaseSettings
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assetpilot.agent.service import Agent
 from assetpilot.api.app import create_app
+from assetpilot.api.origins import OWN_HOSTS
+from assetpilot.aws.clients import secret_value
 from assetpilot.aws.database import function_database
 from assetpilot.aws.launcher import StateMachine
 from assetpilot.aws.models import deployed_models
 from assetpilot.aws.observability import Handler, observe
 from assetpilot.aws.replays import deployed_catalog
-from assetpilot.settings import load_settings
+from assetpilot.settings import Settings, load_settings
+
+
+class _McpEnvironment(BaseSettings):
+    mcp_token_secret: str | None = None
 
 
 def api_handler() -> Handler:
     logger = observe()
-    return Mangum(_naming_runs(deployed_app(launcher=StateMachine()), logger), lifespan="off")
+    app = _app(load_settings(), catalog=deployed_catalog(), launcher=StateMachine())
+    return Mangum(_behind_gateway(app, logger), lifespan="off")
+
+
+def mcp_handler() -> Handler:
+    logger, settings = observe(), load_settings()
+    import_module("assetpilot.mcp.server")  # While the function starts, rather than in its first request.
+    if arn := _McpEnvironment().mcp_token_secret:
+        token = secret_value(arn)
+        settings = settings.model_copy(update={"mcp_token": token and SecretStr(token)})
+    return Mangum(_behind_gateway(_app(settings), logger), lifespan="off")
 
 
 def stream_app() -> ASGI:
-    return _naming_runs(deployed_app(), observe())
+    return _behind_gateway(_app(load_settings(), catalog=deployed_catalog()), observe())
 
 
-def deployed_app(**parts: Any) -> FastAPI:
+def _app(settings: Settings, **parts: Any) -> FastAPI:
     # No setting can open a deployment.
-    settings = load_settings().model_copy(update={"assetpilot_require_token": True})
+    settings = settings.model_copy(update={"assetpilot_require_token": True})
     db = function_database(settings)
-    return create_app(Agent(db, settings, models=deployed_models(settings), catalog=deployed_catalog(), **parts))
+    return create_app(Agent(db, settings, models=deployed_models(settings), **parts))
 
 
-def _naming_runs(app: ASGIApp, logger: Logger) -> ASGI:
-    """A function serves one request at a time, so the run in its path can go on every log line."""
-
-    async def named(scope: Scope, receive: Receive, send: Send) -> None:
+def _behind_gateway(app: ASGIApp, logger: Logger) -> ASGI:
+    async def informed(scope: Scope, receive: Receive, send: Send) -> None:
+        # A function serves one request at a time, so the run in its path can go on every log line.
         run = re.search(r"/runs/([0-9a-f-]{36})", scope.get("path", ""))
         logger.append_keys(run_id=run and run[1])
+        if event := scope.get("aws.event"):
+            # CloudFront sets this header, over any that the client sent.
+            hosts = Headers(scope=scope).get("x-forwarded-host"), event["requestContext"].get("domainName")
+            scope[OWN_HOSTS] = [host.lower() for host in hosts if host]
         await app(scope, receive, send)
 
-    return named
+    return informed

@@ -35,7 +35,7 @@ def serve(
     if not is_loopback(host):
         settings = settings.model_copy(update={"assetpilot_require_token": True})
         with open_database(settings) as db, db.snapshot() as tx:
-            if not settings.oidc_issuer and not tokens.any_in_use(tx):
+            if not settings.oidc_issuer and not settings.mcp_token and not tokens.any_in_use(tx):
                 raise AssetPilotError(
                     "no_token",
                     f'"{host}" is not a loopback address, so callers need a token, and there is none. '

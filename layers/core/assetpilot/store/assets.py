@@ -54,12 +54,12 @@ def get_asset(tx: Transaction, asset_id: int, today: date) -> Asset:
     return Asset(**row)
 
 
-def asset_detail(tx: Transaction, asset_id: int, today: date, limit: int) -> AssetDetail:
+def asset_detail(tx: Transaction, asset_id: int, today: date, limit: int, offset: int = 0) -> AssetDetail:
     return AssetDetail(
         **dict(get_asset(tx, asset_id, today)),
-        **dict(graph.links(tx, asset_id, limit)),
+        **dict(graph.links(tx, asset_id, limit, offset)),
         open_checkout=checkouts.open_checkout(tx, asset_id),
-        maintenance=maintenance.tasks_of(tx, asset_id, limit),
+        maintenance=maintenance.tasks_of(tx, asset_id, limit, offset),
     )
 
 

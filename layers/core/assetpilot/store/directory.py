@@ -56,11 +56,11 @@ def list_services(
     return Bounded[Service](**page_of(tx, _SERVICE, "services s", where, order, limit, offset))
 
 
-def service_detail(tx: Transaction, service_id: int, limit: int) -> ServiceDetail:
+def service_detail(tx: Transaction, service_id: int, limit: int, offset: int = 0) -> ServiceDetail:
     row = tx.row(f"SELECT {_SERVICE} FROM services WHERE id = :id", id=service_id)
     if row is None:
         raise missing(SERVICE, service_id)
-    return ServiceDetail(**row, **dict(graph.links(tx, -service_id, limit)))
+    return ServiceDetail(**row, **dict(graph.links(tx, -service_id, limit, offset)))
 
 
 def list_locations(tx: Transaction, limit: int, offset: int = 0) -> Bounded[Location]:

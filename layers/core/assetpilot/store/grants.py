@@ -25,8 +25,9 @@ _DRIVE_RUNS = (
     "SELECT, INSERT, UPDATE ON runs, run_steps, run_leases, model_spend",
     "SELECT, INSERT ON run_events",
 )
+_CHECK_TOKENS = "EXECUTE ON FUNCTION find_token"
 _SERVE = (
-    "EXECUTE ON FUNCTION find_token",
+    _CHECK_TOKENS,
     "SELECT, INSERT, UPDATE, DELETE ON rate_windows",
     "SELECT, INSERT, UPDATE ON idempotency_keys",
 )
@@ -37,6 +38,9 @@ GRANTS = {
     "assetpilot_agent": _DRIVE_RUNS,
     # A run on a caller's key takes its turns and makes its calls within the stream.
     "assetpilot_stream": (*_WRITE, *_DRIVE_RUNS, *_SERVE),
+    # The second is for a deployment that allows writes over MCP.
+    "assetpilot_mcp_reader": (*_READ, _CHECK_TOKENS),
+    "assetpilot_mcp_writer": (*_WRITE, _CHECK_TOKENS),
     "assetpilot_api": (*_WRITE, *_LOAD, *_DRIVE_RUNS, *_SERVE, "SELECT, INSERT, UPDATE ON tokens"),
 }
 

@@ -93,7 +93,7 @@ def edges_between(tx: Transaction, sources: Iterable[Node], targets: Iterable[No
     return edges or []
 
 
-def links(tx: Transaction, node: Node, limit: int) -> Links:
+def links(tx: Transaction, node: Node, limit: int, offset: int = 0) -> Links:
     """What a node needs directly, and what needs it, the most critical first."""
 
     def side(near: str, far: str) -> Row:
@@ -101,6 +101,6 @@ def links(tx: Transaction, node: Node, limit: int) -> Links:
         where.add(f"{near} = :node", node=node)
         columns = f"{_REF}, kind, group_name AS group, min_up"
         order = f"{CRITICALITY_RANK}, abs({far}), group_name"
-        return page_of(tx, columns, f"dependencies {_RECORDS.format(far)}", where, order, limit)
+        return page_of(tx, columns, f"dependencies {_RECORDS.format(far)}", where, order, limit, offset)
 
     return Links.model_validate({"dependencies": side("source", "target"), "dependents": side("target", "source")})

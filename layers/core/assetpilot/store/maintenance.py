@@ -10,12 +10,12 @@ OPEN = "status IN ('scheduled', 'in_progress')"
 _COLUMNS = "id, kind, due_on, status, repeat_months"
 
 
-def tasks_of(tx: Transaction, asset_id: int, limit: int) -> Bounded[MaintenanceTask]:
+def tasks_of(tx: Transaction, asset_id: int, limit: int, offset: int = 0) -> Bounded[MaintenanceTask]:
     """Open tasks, soonest first, and then closed ones, latest first."""
     where = Conditions()
     where.add("asset_id = :id", id=asset_id)
     order = f"CASE WHEN {OPEN} THEN due_on END NULLS LAST, due_on DESC, id"
-    return Bounded[MaintenanceTask](**page_of(tx, _COLUMNS, "maintenance_tasks", where, order, limit))
+    return Bounded[MaintenanceTask](**page_of(tx, _COLUMNS, "maintenance_tasks", where, order, limit, offset))
 
 
 def book(

@@ -13,6 +13,8 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.transaction import Transaction
 
+LIST_LIMIT = 25
+
 Envelope = dict[str, Any]
 """`{"ok": true, "data": …}` or `{"ok": false, "error": {"code", "message", "details"}}`."""
 
@@ -48,6 +50,12 @@ class ToolContext:
     tx: Transaction
     caller: Caller
     clock: Clock
+    list_limit: int = LIST_LIMIT
+    """The most items in any list of the result. The executor lowers it until a read's result fits."""
+
+    def limit(self, asked: int) -> int:
+        """For a tool whose caller says how long a list may be."""
+        return max(asked * self.list_limit // LIST_LIMIT, 1)
 
 
 @dataclass(frozen=True)

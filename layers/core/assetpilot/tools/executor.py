@@ -2,7 +2,7 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +16,7 @@ from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.transaction import Contention, Transaction
 from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure
+from assetpilot.tools.fitting import clipped, size_of
 from assetpilot.tools.registry import Registry
 
 MAX_RESULT_BYTES = 64_000
@@ -39,9 +40,15 @@ class Executor:
     db: Database
     registry: Registry
     clock: Clock
+    preferred_bytes: int | None = None
+    """Results are fitted to this size, unless a call gives a `limit` of its own."""
 
     def call(self, name: str, arguments: Any, caller: Caller, idempotency_key: str | None = None) -> Envelope:
         """Run a tool for a person or a program. Never raises."""
+        result = self._call(name, arguments, caller, idempotency_key)
+        return clipped(result, size) if (size := self._preferred_for(name, arguments)) else result
+
+    def _call(self, name: str, arguments: Any, caller: Caller, idempotency_key: str | None) -> Envelope:
         try:
             tool, request = self._admit(name, arguments, caller)
             if not tool.writes:
@@ -125,18 +132,32 @@ class Executor:
         return attempt()
 
     def _invoke(self, tx: Transaction, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
+        wanted = self._preferred_for(tool.name, request.model_dump(exclude_unset=True)) or MAX_RESULT_BYTES
+        context = ToolContext(tx, caller, self.clock)
         with measuring_tool(tool.name), tx.time_limit(tool.timeout):
-            try:
-                output = tool.function(request, ToolContext(tx, caller, self.clock))
-            except SystemExit as error:
-                raise RuntimeError("The tool tried to end the process.") from error
-        if (size := len(output.model_dump_json().encode())) > MAX_RESULT_BYTES:
+            result = _output(tool, request, context)
+            # Reading again with shorter lists keeps each cursor and offset right, which cutting them would not.
+            while (size := size_of(result)) > wanted and context.list_limit > 1 and not tool.writes:
+                context = replace(context, list_limit=max(int(context.list_limit * 0.9 * wanted / size), 1))
+                result = _output(tool, request, context)
+        if size_of(result := clipped(result, MAX_RESULT_BYTES)) > MAX_RESULT_BYTES:
             raise AssetPilotError(
                 "result_too_large",
                 f"The result is {size:,} bytes, and at most {MAX_RESULT_BYTES:,} are returned. "
                 "Ask for less: add a filter, or lower the limit.",
             )
-        return {"ok": True, "data": output.model_dump(mode="json")}
+        return result
+
+    def _preferred_for(self, name: str, arguments: Any) -> int | None:
+        takes_limit = name in self.registry and "limit" in self.registry.get(name).input_model.model_fields
+        return None if takes_limit and isinstance(arguments, dict) and arguments.get("limit") else self.preferred_bytes
+
+
+def _output(tool: Tool, request: BaseModel, context: ToolContext) -> Envelope:
+    try:
+        return {"ok": True, "data": tool.function(request, context).model_dump(mode="json")}
+    except SystemExit as error:
+        raise RuntimeError("The tool tried to end the process.") from error
 
 
 def _failure(name: str, error: Exception) -> Envelope:

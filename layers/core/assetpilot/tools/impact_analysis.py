@@ -1,17 +1,16 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from assetpilot.domain.fields import WHOLE, Text
 from assetpilot.domain.propagation import DEFAULT_DEPTH, MAX_DEPTH
-from assetpilot.domain.records import NodeType
-from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
+from assetpilot.domain.records import Bounded, NodeType
+from assetpilot.tools.contract import Effect, ToolContext, tool
+from assetpilot.tools.fitting import Page, Paged, more
 from assetpilot.tools.impact_report import MAX_FAILED, Impact, analyse, resolve_nodes
 
-LIST_LIMIT = 25
 
-
-class Scenario(ToolInput):
+class Scenario(Paged):
     node: Text = Field(description="What fails: an asset's tag, serial or name, or a service's name.")
     node_type: NodeType | None = Field(None, description="Only needed if an asset and a service share the name.")
     also_down: list[Text] | None = Field(
@@ -20,12 +19,18 @@ class Scenario(ToolInput):
     max_depth: Annotated[int, Field(ge=1, le=MAX_DEPTH), WHOLE] = DEFAULT_DEPTH
 
 
+class ImpactPage(Page, Impact):
+    pass
+
+
 @tool(title="Analyse the impact of a failure", effect=Effect.READ)
-def impact_analysis(request: Scenario, context: ToolContext) -> Impact:
+def impact_analysis(request: Scenario, context: ToolContext) -> ImpactPage:
     """What goes down if an asset or service fails, and whom to notify. Redundancy is taken into account:
     `degraded` nodes have lost an alternative but stay up. `counts` are exact and leave out the failed nodes;
     each list holds at most 25, the most critical first. `via` is what took a node down.
     """
     failed = resolve_nodes(context.tx, [request.node], request.node_type)
     failed += resolve_nodes(context.tx, request.also_down or [])
-    return analyse(context.tx, failed, request.max_depth, LIST_LIMIT)
+    found = analyse(context.tx, failed, request.max_depth, context.list_limit, request.offset)
+    lists = {name: Bounded[Any](total=total, items=getattr(found, name)) for name, total in found.counts}
+    return ImpactPage(**dict(found), more=more(request.offset, **lists))

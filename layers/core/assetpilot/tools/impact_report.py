@@ -81,8 +81,8 @@ def resolve_nodes(tx: Transaction, references: Iterable[str], node_type: NodeTyp
     return [node_of(row["type"], row["id"]) for row in rows]
 
 
-def analyse(tx: Transaction, failed: Sequence[Node], max_depth: int, limit: int) -> Impact:
-    return describe_outcome(tx, failed, propagate(graph.StoredGraph(tx), failed, max_depth), limit)
+def analyse(tx: Transaction, failed: Sequence[Node], max_depth: int, limit: int, offset: int = 0) -> Impact:
+    return describe_outcome(tx, failed, propagate(graph.StoredGraph(tx), failed, max_depth), limit, offset)
 
 
 def analyse_with_edges(tx: Transaction, failed: Sequence[Node], max_depth: int, limit: int) -> ImpactGraph:
@@ -97,13 +97,15 @@ def analyse_with_edges(tx: Transaction, failed: Sequence[Node], max_depth: int, 
     return ImpactGraph(**dict(impact), edges=edges)
 
 
-def describe_outcome(tx: Transaction, failed: Sequence[Node], outcome: Outcome, limit: int) -> Impact:
+def describe_outcome(tx: Transaction, failed: Sequence[Node], outcome: Outcome, limit: int, offset: int = 0) -> Impact:
     """Counts are exact, but only the nodes that are listed are looked up."""
     criticality = graph.criticalities(tx, [*outcome.down, *outcome.degraded])
 
     def first(causes: dict[Node, Cause], nodes: Iterable[Node]) -> list[tuple[Node, Cause]]:
-        ranked = nsmallest(limit, nodes, lambda node: (_RANK[criticality.get(node)], causes[node].depth, abs(node)))
-        return [(node, causes[node]) for node in ranked]
+        ranked = nsmallest(
+            offset + limit, nodes, lambda node: (_RANK[criticality.get(node)], causes[node].depth, abs(node))
+        )
+        return [(node, causes[node]) for node in ranked[offset:]]
 
     down_services = [node for node in outcome.down if node < 0]
     lists = {
@@ -113,7 +115,7 @@ def describe_outcome(tx: Transaction, failed: Sequence[Node], outcome: Outcome, 
     }
     mentioned = {each for listed in lists.values() for node, cause in listed for each in (node, cause.via)}
     records = graph.describe(tx, mentioned.union(failed))
-    people_count, people = graph.people_to_notify(tx, [*outcome.failed, *outcome.down], limit, DUTIES_NAMED)
+    people_count, people = graph.people_to_notify(tx, [*outcome.failed, *outcome.down], offset + limit, DUTIES_NAMED)
     levels = Counter(criticality[node] for node in down_services)
     affected = {
         name: [
@@ -137,7 +139,7 @@ def describe_outcome(tx: Transaction, failed: Sequence[Node], outcome: Outcome, 
         ),
         by_criticality={level: levels[level] for level in get_args(Criticality)},
         truncated=outcome.truncated,
-        people=[Contact(**person) for person in people],
+        people=[Contact(**person) for person in people[offset:]],
         **affected,
     )
 

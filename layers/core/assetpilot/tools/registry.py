@@ -17,6 +17,7 @@ BUILT_IN = (
     "schedule_maintenance",
     "impact_analysis",
     "summarize_fleet",
+    "get_service",
 )
 
 

@@ -2,7 +2,7 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from datetime import date, timedelta
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import WHOLE, Day, Text, storable
@@ -10,6 +10,7 @@ from assetpilot.domain.records import AssetStatus, AssetSummary
 from assetpilot.store.assets import AssetFilter, assets_after
 from assetpilot.store.references import LOCATION, PERSON, resolve
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
+from assetpilot.tools.fitting import Page
 
 
 class AssetCriteria(ToolInput):
@@ -55,7 +56,7 @@ class Search(AssetCriteria):
     )
 
 
-class Matches(BaseModel):
+class Matches(Page):
     total: int
     assets: list[AssetSummary]
     next_cursor: str | None
@@ -67,9 +68,14 @@ def search_assets(request: Search, context: ToolContext) -> Matches:
     `total` counts every match; while `next_cursor` is set there are more pages.
     """
     after = _tag_in(request.cursor) if request.cursor else None
-    page, more = assets_after(context.tx, request.to_filter(context), context.clock.today(), request.limit, after)
+    page, more = assets_after(
+        context.tx, request.to_filter(context), context.clock.today(), context.limit(request.limit), after
+    )
     cursor = urlsafe_b64encode(f">{page.items[-1].tag}".encode()).decode() if more else None
-    return Matches(total=page.total, assets=page.items, next_cursor=cursor)
+    advice = (
+        f"Shown: {len(page.items)} of {page.total:,}. Add a filter, or pass next_cursor as cursor." if more else None
+    )
+    return Matches(total=page.total, assets=page.items, next_cursor=cursor, more=advice)
 
 
 def _tag_in(cursor: str) -> str:

@@ -9,13 +9,13 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality, LocationRef
 from assetpilot.store import fleet
 from assetpilot.store.references import LOCATION, resolve
-from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
+from assetpilot.tools.contract import Effect, ToolContext, tool
+from assetpilot.tools.fitting import Page, Paged, more
 
-LIST_LIMIT = 25
 SOON = timedelta(days=90)
 
 
-class Scope(ToolInput):
+class Scope(Paged):
     location: Text | None = Field(None, description="Only this location: its name, or part of it.")
 
 
@@ -41,7 +41,7 @@ class Services(BaseModel):
     by_criticality: dict[Criticality, int]
 
 
-class Summary(BaseModel):
+class Summary(Page):
     location: LocationRef | None
     total: int
     purchase_cost: float
@@ -71,13 +71,16 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
         return totals
 
     status, warranty, services = by("status"), by("warranty"), fleet.services_by_criticality(tx)
+    shown = slice(request.offset, request.offset + context.list_limit)
+    categories, locations = _largest(fold_spellings(by("category")), shown), _largest(by("location"), shown)
     return Summary(
+        more=more(request.offset, categories=categories, locations=locations),
         location=location,
         total=status.total(),
         purchase_cost=sum(group["cents"] for group in groups) / 100,
         by_status={each: status[each] for each in get_args(AssetStatus)},
-        by_category=_largest(fold_spellings(by("category"))),
-        by_location=_largest(by("location")),
+        by_category=categories,
+        by_location=locations,
         warranty=Warranties(
             active=warranty["active"] + warranty["expiring"],
             expiring_within_90_days=warranty["expiring"],
@@ -93,6 +96,6 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
     )
 
 
-def _largest(totals: Counter[str]) -> Bounded[Share]:
-    ranked = sorted(totals.items(), key=lambda item: (-item[1], item[0]))[:LIST_LIMIT]
+def _largest(totals: Counter[str], shown: slice) -> Bounded[Share]:
+    ranked = sorted(totals.items(), key=lambda item: (-item[1], item[0]))[shown]
     return Bounded[Share](total=len(totals), items=[Share(name=name or None, assets=count) for name, count in ranked])

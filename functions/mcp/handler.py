@@ -1,0 +1,3 @@
+from assetpilot.aws.http_functions import mcp_handler
+
+handler = mcp_handler()

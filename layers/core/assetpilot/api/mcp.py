@@ -1,0 +1,52 @@
+"""`/mcp`, and the metadata that tells its clients where to get a token."""
+
+from importlib import import_module
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.types import Message, Receive, Scope, Send
+
+from assetpilot.agent.service import Agent
+from assetpilot.api.context import TheAgent
+from assetpilot.api.origins import MCP_PATH, public_url
+from assetpilot.domain.errors import AssetPilotError
+
+METADATA_PATH = "/.well-known/oauth-protected-resource"
+
+router = APIRouter(include_in_schema=False)
+
+
+class McpEndpoint:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # The SDK takes a second to import, and only the function that serves this route has it.
+        await run_in_threadpool(import_module, "assetpilot.mcp.server")
+        from assetpilot.mcp.server import build_server
+        from assetpilot.mcp.transports import answer_request
+
+        request = Request(scope, receive)
+        allow_writes = bool(self._agent.settings.mcp_allow_writes) and "read_only" not in request.query_params
+        server = build_server(self._agent.executor, scope["state"]["caller"], allow_writes)
+        # Read here, so that an oversized body gets the API's own answer.
+        unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await answer_request(server, scope, replay, send)
+
+
+@router.get(METADATA_PATH)
+@router.get(METADATA_PATH + MCP_PATH)
+async def protected_resource(agent: TheAgent, request: Request) -> dict[str, object]:
+    """RFC 9728."""
+    if not agent.settings.oidc_issuer:
+        raise AssetPilotError("not_found", "This server has no OIDC issuer. Send one of its tokens as a bearer token.")
+    return {
+        "resource": public_url(request.scope) + MCP_PATH,
+        "resource_name": "AssetPilot",
+        "authorization_servers": [agent.settings.oidc_issuer],
+        "bearer_methods_supported": ["header"],
+    }

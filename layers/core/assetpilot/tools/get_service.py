@@ -1,0 +1,26 @@
+from pydantic import Field
+
+from assetpilot.domain.fields import Text
+from assetpilot.domain.records import ServiceDetail
+from assetpilot.store.directory import service_detail
+from assetpilot.store.references import SERVICE, resolve
+from assetpilot.tools.contract import Effect, ToolContext, tool
+from assetpilot.tools.fitting import Page, Paged, more
+
+
+class OneService(Paged):
+    service: Text = Field(description="The service's name.")
+
+
+class ServicePage(Page, ServiceDetail):
+    pass
+
+
+@tool(title="Get a service", effect=Effect.READ)
+def get_service(request: OneService, context: ToolContext) -> ServicePage:
+    """One service: its criticality and owner, what it directly needs, and what directly needs it."""
+    service = resolve(context.tx, SERVICE, request.service)
+    found = service_detail(context.tx, service["id"], context.list_limit, request.offset)
+    return ServicePage(
+        **dict(found), more=more(request.offset, dependencies=found.dependencies, dependents=found.dependents)
+    )
