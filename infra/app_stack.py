@@ -34,6 +34,7 @@ class AppStack(Stack):
             function.node.add_dependency(*uploads)
         tell_of_model(api.buffered, config, state)
         runs.machine.grant_start_execution(api.buffered)
+        runs.machine.grant_task_response(api.buffered)
         api.buffered.add_environment("STATE_MACHINE_ARN", runs.machine.state_machine_arn)
         for function in functions.made.values():
             if function is not migration.function:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from aws_cdk import Duration
+from aws_cdk import Duration, Stack
 from aws_cdk import aws_events as events
 from aws_cdk import aws_events_targets as targets
 from aws_cdk import aws_iam as iam
@@ -21,6 +21,8 @@ from infra.state_stack import StateStack
 
 # Time to connect to a waking database, and to store the result.
 TOOL_MARGIN_SECONDS = 20
+# Time for a write to preview the rest of its turn.
+PREVIEW_SECONDS = 120
 # About a minute in all, which outlasts a database's resume or failover.
 _RETRY = {
     "ErrorEquals": ["States.ALL"],
@@ -45,7 +47,7 @@ class RunMachine(Construct):
                 f"tool-{tool.name}",
                 entry="tool",
                 database_user="assetpilot_writer" if tool.writes else "assetpilot_reader",
-                seconds=int(tool.timeout) + TOOL_MARGIN_SECONDS,
+                seconds=min(int(tool.timeout) + TOOL_MARGIN_SECONDS + PREVIEW_SECONDS * tool.writes, 900),
                 environment={"TOOL_NAME": tool.name},
             )
             for tool in load_registry()
@@ -57,7 +59,7 @@ class RunMachine(Construct):
             "Runs",
             comment='Start with {"prompt": "..."}. Add "role": "operator" to let the run write.',
             definition_body=sfn.DefinitionBody.from_chainable(self._definition()),
-            timeout=Duration.hours(6),
+            timeout=Duration.days(10),
             role=self._role,
             logs=sfn.LogOptions(
                 destination=log_group(self, "Logs", config), level=sfn.LogLevel.ALL, include_execution_data=False
@@ -86,9 +88,25 @@ class RunMachine(Construct):
         choice = sfn.Choice(self, "What next?")
         choice.when(sfn.Condition.string_equals("$.next.action", "calls"), calls.next(turn))
         choice.when(sfn.Condition.string_equals("$.next.action", "turn"), wait.next(turn))
+        choice.when(sfn.Condition.string_equals("$.next.action", "approval"), self._approval(turn))
         turn.next(choice.otherwise(report.next(outcome)))
         accepted = sfn.Choice(self, "Accepted?").when(sfn.Condition.is_present("$.run_id"), turn)
         return open_run.next(accepted.otherwise(failed))
+
+    def _approval(self, then: sfn.IChainable) -> sfn.State:
+        """However the wait ends, the next step reads what was decided from the database."""
+        payload = {"action": "await_approval", "run_id.$": "$.run_id", "token.$": "$$.Task.Token"}
+        state = {
+            "Type": "Task",
+            "Resource": f"arn:{Stack.of(self).partition}:states:::lambda:invoke.waitForTaskToken",
+            "Parameters": {"FunctionName": self.agent.function_arn, "Payload": payload},
+            "TimeoutSecondsPath": "$.next.wait_seconds",
+            "ResultPath": "$.next",
+            "Retry": [{"ErrorEquals": ["AlreadyAnswered", "States.Timeout"], "MaxAttempts": 0}, _RETRY],
+        }
+        wait = sfn.CustomState(self, "Wait for approval", state_json=state)
+        wait.add_catch(then, result_path="$.next").next(then)
+        return wait
 
     def _calls(self) -> sfn.Map:
         call = {"run_id.$": "$.run_id", "step.$": "$.call.step"}

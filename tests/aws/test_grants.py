@@ -19,6 +19,8 @@ WHO_MAY = {
     "SELECT find_token('x')": {"api", "stream", "mcp_reader", "mcp_writer"},
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api"},
     "UPDATE runs SET caller_role = 'admin'": {"agent", "stream", "api"},
+    "INSERT INTO decisions SELECT * FROM decisions": {"api"},
+    "UPDATE proposals SET calls = '[]'": set(),
     "CREATE TABLE mine ()": set(),
     "ALTER TABLE assets DISABLE TRIGGER audit_update": set(),
     "SET session_replication_role = replica": set(),

@@ -144,7 +144,7 @@ def test_every_task_retries_with_jitter(stage):
     calls = states["Each call, in order"]
     tasks = [state for state in (states | calls["ItemProcessor"]["States"]).values() if state["Type"] == "Task"]
 
-    assert {task["Retry"][0]["JitterStrategy"] for task in tasks} == {"FULL"}
+    assert {task["Retry"][-1]["JitterStrategy"] for task in tasks} == {"FULL"}
     assert (calls["MaxConcurrency"], machine["LoggingConfiguration"]["IncludeExecutionData"]) == (1, False)
 
 

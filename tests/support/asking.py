@@ -5,8 +5,10 @@ from typing import NamedTuple
 from assetpilot.agent.requests import RunRequest
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.runs import RunDetail
+from assetpilot.store.bulk import TABLES
 from tests.support.serving import named
 from tests.support.sql import rows
+from tests.support.stub_model import call
 
 ME = local_caller("http")
 LOAN = {"asset": "AP-00009", "person": "Shannon Kuhn", "due_on": "2026-11-19"}
@@ -31,7 +33,7 @@ def start(agent, prompt="Hello", caller=ME, key=None, **fields):
 def follow(agent, run, caller=ME, key=None):
     events = list(agent.follow(caller, run.id, key, speed=1e6))
     assert [event.id for event in events] == list(range(1, len(events) + 1))
-    assert [event.name for event in events].index("done") == len(events) - 1
+    assert events[-1].name in ("done", "approval_required") and "done" not in [event.name for event in events[:-1]]
     return Asked(agent.get(caller, run.id), events)
 
 
@@ -43,3 +45,16 @@ def writes(db):
     """The operations that changed the inventory since it was seeded."""
     sql = "SELECT operation FROM change_sets WHERE operation <> 'seed' ORDER BY position"
     return [row["operation"] for row in rows(db, sql)]
+
+
+def inventory(db):
+    return {table: rows(db, f"SELECT * FROM {table} ORDER BY id") for table in TABLES}
+
+
+def available(db, number):
+    sql = f"SELECT tag FROM assets WHERE status = 'available' AND category = 'Laptop' ORDER BY tag LIMIT {number}"
+    return [row["tag"] for row in rows(db, sql)]
+
+
+def lend(tag):
+    return call("checkout_asset", LOAN | {"asset": tag})

@@ -8,8 +8,8 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Contention
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.executor import MAX_RESULT_BYTES
 from assetpilot.tools.fitting import CLIPPED
+from assetpilot.tools.invoking import MAX_RESULT_BYTES
 from assetpilot.tools.registry import load_registry
 from tests.support.sql import value
 from tests.tools.calls import VIEWER, Tools, code_of

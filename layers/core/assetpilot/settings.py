@@ -58,6 +58,8 @@ class Settings(BaseSettings):
     agent_stream_rate_limit: int = Field(30, ge=1)
     agent_stream_seconds: float = Field(3600, gt=0)
     agent_max_streams: int = Field(1000, ge=1)
+    agent_approval_threshold: int = Field(5, ge=0)
+    agent_self_approval: bool = True
     agent_max_cost_usd: Dollars = 2
     agent_daily_cost_usd: Dollars = 50
     agent_input_price_usd: Dollars | None = None

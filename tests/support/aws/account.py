@@ -42,7 +42,9 @@ class Account:
             return Response()(environ, start_response)
         caller, service = re.search(r"Credential=([^/]+)/\d+/[^/]+/([^/]+)/", request.headers["Authorization"]).groups()
         if caller in self._templates.functions():
-            action, resource = _operation(service, request)
+            action, resource = _operation(
+                service, request, self._templates.resolve({"Ref": self._templates.id_of("Runs")})
+            )
             allowed = self._templates.allows(self._templates.function(caller)["Role"], action, resource)
             (self.allowed if allowed else self.denied).add((caller, action))
             if not allowed or action in self.broken:
@@ -50,12 +52,13 @@ class Account:
         return self._moto(environ, start_response)
 
 
-def _operation(service, request):
+def _operation(service, request, machine):
     if service == "s3":
         verb = {"GET": "GetObject", "HEAD": "GetObject", "PUT": "PutObject", "DELETE": "DeleteObject"}[request.method]
         return f"s3:{'ListBucket' if 'list-type' in request.args else verb}", f"arn:aws:s3:::{request.path.strip('/')}"
     body = request.get_data()
     request.environ["wsgi.input"] = io.BytesIO(body)
     fields = json.loads(body)
-    resource = fields.get("SecretId") or fields.get("stateMachineArn") or "*"
+    # A task token stands for the state machine that issued it.
+    resource = fields.get("SecretId") or fields.get("stateMachineArn") or (machine if "taskToken" in fields else "*")
     return f"{service}:{request.headers['X-Amz-Target'].rpartition('.')[2]}", resource

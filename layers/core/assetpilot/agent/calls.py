@@ -1,23 +1,27 @@
 """The step that runs one tool call. Its result is stored with its write, so repeating it repeats nothing."""
 
 import time
+from itertools import takewhile
 from uuid import UUID
 
 from assetpilot.agent.handle import RunHandle
+from assetpilot.agent.oversight import OverseenWrite
 from assetpilot.domain.runs import Event, Step
 from assetpilot.store import run_events, run_steps, runs
-from assetpilot.store.audit import RunOrigin
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Envelope
 
 
-def run_call(handle: RunHandle, number: int) -> Envelope:
+def run_call(handle: RunHandle, number: int) -> Envelope | None:
+    """None if the call, or one before it, waits for approval."""
     with handle.executor.db.snapshot() as tx:
-        run, step = runs.get(tx, handle.run_id), run_steps.get(tx, handle.run_id, number)
-    if step.output is not None:
+        run, steps = runs.get(tx, handle.run_id), run_steps.of_run(tx, handle.run_id)
+    step = steps[number - 1]
+    if step.output is not None or any(each.pending for each in steps[: number - 1]):
         return step.output
-    origin = RunOrigin(run.id, number, run.execution)
-    result = handle.executor.call_for_run(step.name, step.input, run.caller, _StepReceipt(handle, step), origin)
+    turn = list(takewhile(lambda each: each.kind == "tool", reversed(steps)))[::-1]
+    overseen = OverseenWrite(handle.executor, run, step, turn)
+    result = handle.executor.call_for_run(step.name, step.input, run.caller, _StepReceipt(handle, step), overseen)
     handle.signals.notify(run.id)
     return result
 

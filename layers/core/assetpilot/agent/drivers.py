@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def drive(handle: RunHandle, model: Model | None) -> None:
-    while not handle.stop.is_set() and (due := take_turn(handle, model)).action != "done":
+    while not handle.stop.is_set() and (due := take_turn(handle, model)).action in ("turn", "calls"):
         for call in due.calls:
             if not handle.stop.is_set():
                 run_call(handle, call.number)
@@ -64,6 +64,13 @@ class Drivers:
         handle.stop.set()
         if (running := self._running.get(handle.run_id)) and running[0] is handle:
             running[1].join(wait_seconds)
+
+    def wait(self) -> None:
+        """Until the runs that are being driven now have ended, or wait for approval."""
+        with self._lock:
+            threads = [thread for _, thread in self._running.values()]
+        for thread in threads:
+            thread.join()
 
     def close(self) -> None:
         """Unfinished runs are left for the next process, with their leases given up."""

@@ -1,13 +1,14 @@
 """The step that ends a run, whatever the cause."""
 
 import logging
+from datetime import datetime
 
 from assetpilot.agent.calls import store_result
 from assetpilot.agent.handle import RunHandle
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Event, Run, RunStatus, StepTiming
 from assetpilot.domain.telemetry import measure_run
-from assetpilot.store import run_events, run_steps, runs
+from assetpilot.store import proposals, run_events, run_steps, runs
 from assetpilot.store.run_views import run_detail
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import failure
@@ -16,7 +17,7 @@ ABANDONED_AFTER_HOURS = 24
 UNSTARTED_AFTER_MINUTES = 10
 _DONE_FIELDS = {
     *("id", "conversation_id", "status", "mode", "recorded", "model", "iterations"),
-    *("stop_reason", "usage", "cost_usd", "duration_ms"),
+    *("stop_reason", "usage", "cost_usd", "duration_ms", "writes"),
 }
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ def finish(
             # Left unanswered, the call would make the conversation's next request invalid.
             not_run = AssetPilotError("not_run", f"The run ended ({status}) before this call ran. Nothing was changed.")
             store_result(tx, run.id, step, failure(not_run))
+    proposals.close_for_run(tx, run.id, "expired" if error and error.code == "approval_expired" else "cancelled")
     stop_reason = next((step.stop_reason for step in reversed(steps) if step.kind == "model"), None)
     runs.mark_finished(tx, run.id, status, stop_reason, error.body() if error else None, duration_ms)
 
@@ -57,10 +59,21 @@ def unexpected_failure() -> AssetPilotError:
     return AssetPilotError("internal_error", "The run failed unexpectedly. The log has the cause.")
 
 
-def end_abandoned(tx: Transaction) -> None:
+def expire(tx: Transaction, run: Run) -> None:
+    error = AssetPilotError(
+        "approval_expired", "No one answered the request for approval, so its changes were not made."
+    )
+    finish(tx, run, "failed", error)
+
+
+def end_abandoned(tx: Transaction, now: datetime) -> None:
     """A request that is a day old should not start changing things. This is also the net under Step Functions."""
     for run in runs.lock_abandoned(tx, ABANDONED_AFTER_HOURS, UNSTARTED_AFTER_MINUTES):
         message = f"Nothing drove this run for {ABANDONED_AFTER_HOURS} hours."
         if run.execution and run.status == "queued":
             message = "This run's execution never started."
         finish(tx, run, "failed", AssetPilotError("abandoned", message))
+    for run_id in sorted(proposals.runs_past_expiry(tx, now)):
+        run = runs.lock(tx, run_id)
+        if proposals.of_run(tx, run_id, now)[0].status == "expired":
+            expire(tx, run)

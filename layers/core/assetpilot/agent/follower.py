@@ -15,7 +15,9 @@ LET_GO_SECONDS = 2
 
 
 class Follower:
-    def __init__(self, handle: RunHandle, drivers: Drivers, work: Work | None, last_seen: int) -> None:
+    def __init__(self, handle: RunHandle, drivers: Drivers, work: Work | None, last_seen: int, owns: bool) -> None:
+        """If it `owns` the work, that stops when the reader leaves."""
+        self._owns = owns
         self._handle = handle
         self._drivers = drivers
         self._work = work
@@ -33,14 +35,15 @@ class Follower:
         if events:
             self._last_seen = events[-1].id
         backlog = run.last_event > self._last_seen
-        self.ended = run.finished and not backlog
+        at_rest = run.finished or run.status == "awaiting_approval"
+        self.ended = at_rest and not backlog
         if events:
             self.pause = 0 if backlog else QUICKEST_POLL_SECONDS
         else:
             self.pause = min(self.pause * 1.5, SLOWEST_POLL_SECONDS)
-        if self._work and not run.finished:
-            self._driving = self._drivers.start(self._handle, self._work) or self._driving
-            if self._driving and self._left.is_set():  # The reader left while this poll was under way.
+        if self._work and not at_rest and (started := self._drivers.start(self._handle, self._work)) and self._owns:
+            self._driving = started
+            if self._left.is_set():  # The reader left while this poll was under way.
                 self._driving.stop.set()
         return events
 

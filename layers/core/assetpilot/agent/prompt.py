@@ -29,6 +29,8 @@ Changes
 that lists the candidates. If the user leaves the choice to you ("any available laptop"), choose, and say which.
 - If a change is refused, do not reach the same end another way, such as checking in someone else's asset or \
 substituting another one. Explain, look for an alternative if that helps, and offer it.
+- Larger changes wait for a person's approval, which the system asks for by itself. Put the calls that belong together \
+in one turn, so that one question covers them. If it is denied, stop and say so.
 - Claim a change only when its tool result says ok. Do not repeat a failed call unchanged.
 - If you have no tool for a change, say that it cannot be done from here.
 

@@ -22,12 +22,12 @@ from assetpilot.domain.runs import Run, RunDetail, RunStatus, RunSummary
 from assetpilot.llm.protocol import Model
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
-from assetpilot.store import leases, run_views, runs
+from assetpilot.store import leases, proposals, run_views, runs
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.executor import Executor
-from assetpilot.tools.registry import Registry, load_registry
+from assetpilot.tools.registry import Registry
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,9 @@ class Launcher(Protocol):
 
     def start(self, run: Run) -> None:
         """Harmless to repeat."""
+
+    def resume(self, task_token: str) -> None:
+        """Wake an execution that waits for approval. Harmless to repeat."""
 
 
 class Agent:
@@ -54,7 +57,7 @@ class Agent:
     ) -> None:
         self.db = db
         self.settings = settings
-        self.executor = Executor(db, registry or load_registry(), settings.clock)
+        self.executor = Executor.of(db, settings, registry)
         self.models = models or Models(settings)
         self.catalog = catalog or Catalog()
         self._launcher = launcher
@@ -71,7 +74,7 @@ class Agent:
         self, caller: Caller, request: RunRequest, key: str | None = None, idempotency_key: str | None = None
     ) -> RunDetail:
         with self.db.transaction() as tx:
-            end_abandoned(tx)
+            end_abandoned(tx, self.executor.clock.now())
             receipt = IdempotencyKey(caller.id, idempotency_key, request.model_dump()) if idempotency_key else None
             if receipt and (stored := receipt.claim(tx)):
                 run = runs.get(tx, UUID(stored["run_id"]))
@@ -92,19 +95,23 @@ class Agent:
         self, caller: Caller, run_id: UUID, key: str | None = None, last_seen: int = 0, speed: float | None = None
     ) -> Follower:
         with self.db.transaction() as tx:
-            end_abandoned(tx)
+            end_abandoned(tx, self.executor.clock.now())
             run = _visible(tx, caller, run_id)
             # Someone else's stream must not drive the run: it would act with the owner's role.
             key = key if run.caller.id == caller.id else None
-            if run.credentials == "caller" and not (key or run.finished or leases.is_held(tx, run.id)):
+            if (
+                run.credentials == "caller"
+                and run.status in ("queued", "running")
+                and not (key or leases.is_held(tx, run.id))
+            ):
                 message = "This run is on its caller's own key, which must come with the stream in x-anthropic-key."
                 raise AssetPilotError("key_required", message)
-        work = self._work(run, key, speed) if run.runs_in_stream and not run.finished else None
-        return Follower(self.handle(run.id), self._drivers, work, last_seen)
+        work = None if run.finished else self._work(run, key, speed)
+        return Follower(self.handle(run.id), self._drivers, work, last_seen, owns=run.runs_in_stream)
 
     def get(self, caller: Caller, run_id: UUID) -> RunDetail:
         with self.db.transaction() as tx:
-            end_abandoned(tx)
+            end_abandoned(tx, self.executor.clock.now())
         with self.db.snapshot() as tx:
             return run_views.run_detail(tx, _visible(tx, caller, run_id).id)
 
@@ -129,12 +136,28 @@ class Agent:
         with self.db.snapshot() as tx:
             _visible(tx, caller, run_id)
         end_run(self.handle(run_id), "cancelled")
+        with self.db.snapshot() as tx:
+            asked = proposals.of_run(tx, run_id, self.executor.clock.now())
+        if self._launcher and asked and asked[0].task_token:
+            with suppress(Unavailable):  # The execution also looks by itself, in time.
+                self._launcher.resume(asked[0].task_token)
         return self.get(caller, run_id)
+
+    def resume(self, run: Run, task_token: str | None) -> None:
+        """After an answer to its proposal."""
+        self._signals.notify(run.id)
+        if self._launcher and task_token:
+            self._launcher.resume(task_token)
+        elif not run.runs_in_stream and not run.finished:
+            self._drive_here(run)
+
+    def wait_for_drivers(self) -> None:
+        self._drivers.wait()
 
     def resume_orphans(self) -> None:
         """Pick up the runs whose process died."""
         with self.db.transaction() as tx:
-            end_abandoned(tx)
+            end_abandoned(tx, self.executor.clock.now())
             orphans = runs.orphans(tx, self.settings.agent_lease_seconds, self.models.has_server_model(), MAX_DRIVERS)
         for run in orphans:
             self._drive_here(run)
@@ -171,6 +194,8 @@ class Agent:
             return lambda handle: play(handle, replay, speed or self.settings.agent_replay_speed)
         if run.credentials == "caller":
             return (lambda handle: drive(handle, self.models.on_key(key))) if key else None
+        if run.execution or (run.credentials == "server" and not self.models.has_server_model()):
+            return None
         return lambda handle: drive(handle, self.server_model(run))
 
 

@@ -2,17 +2,18 @@
 
 import random
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from assetpilot.agent import budget, history, prompt
-from assetpilot.agent.ending import finish
+from assetpilot.agent.ending import expire, finish
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.outcomes import store_turn
 from assetpilot.agent.relay import Relay
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Event, Run, Step
 from assetpilot.llm.protocol import Model, ModelError, ModelRequest
-from assetpilot.store import run_events, run_steps, runs
+from assetpilot.store import proposals, run_events, run_steps, runs
 from assetpilot.store.transaction import Transaction
 
 CANCEL_CHECK_SECONDS = 0.25
@@ -24,7 +25,7 @@ LONGEST_BACKOFF_SECONDS = 60
 class Next:
     """What the driver is to do now."""
 
-    action: Literal["turn", "calls", "done"]
+    action: Literal["turn", "calls", "approval", "done"]
     calls: tuple[Step, ...] = ()
     wait_seconds: float = 0
 
@@ -39,7 +40,7 @@ class _Attempt:
 
 def take_turn(handle: RunHandle, model: Model | None) -> Next:
     with handle.locked() as (tx, run):
-        if (due := next_action(tx, run)).action != "turn":
+        if (due := next_action(tx, run, handle.executor.clock.now())).action != "turn":
             return due
         if model is None:
             finish(tx, run, "failed", AssetPilotError("no_model", "The server no longer has a model to run on."))
@@ -54,11 +55,23 @@ def take_turn(handle: RunHandle, model: Model | None) -> Next:
         relay.abort()
 
 
-def next_action(tx: Transaction, run: Run) -> Next:
+def next_action(tx: Transaction, run: Run, now: datetime) -> Next:
     if run.finished:
         return Next("done")
     calls = tuple(step for step in run_steps.of_run(tx, run.id) if step.kind == "tool" and step.pending)
-    return Next("calls", calls) if calls else Next("turn")
+    if not calls:
+        return Next("turn")
+    proposal = next(iter(proposals.of_run(tx, run.id, now)), None)
+    if proposal and proposal.status == "expired":
+        expire(tx, run)
+        return Next("done")
+    if proposal and proposal.status == "pending":
+        if run.status != "awaiting_approval":
+            runs.mark_status(tx, run.id, "awaiting_approval")
+            asked = {"step": proposal.calls[0].step} | proposal.model_dump(mode="json")
+            run_events.append(tx, run.id, [Event("approval_required", asked)])
+        return Next("approval", wait_seconds=(proposal.expires_at - now).total_seconds())
+    return Next("calls", calls)
 
 
 def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attempt | None:
@@ -80,7 +93,7 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
     prefix = prompt.prefix_hash(tools)
     changed = any(step.content and step.prefix_hash != prefix for each in steps.values() for step in each)
     step = len(ended) + 1
-    runs.mark_running(tx, run.id)
+    runs.mark_status(tx, run.id, "running")
     number = run_steps.begin_attempt(tx, run.id, step, model.name, prefix)
     if number > 1:
         run_events.append(tx, run.id, [Event("step_reset", {"step": step})])
@@ -123,4 +136,4 @@ def _conclude(tx: Transaction, handle: RunHandle, attempt: _Attempt, relay: Rela
         backoff = settings.agent_retry_seconds * 2 ** (failures - 1) * random.uniform(0.5, 1)
         return Next("turn", wait_seconds=min(max(backoff, error.retry_after), LONGEST_BACKOFF_SECONDS))
     store_turn(tx, run, attempt.step, turn)
-    return next_action(tx, runs.get(tx, run.id))
+    return next_action(tx, runs.get(tx, run.id), handle.executor.clock.now())

@@ -25,7 +25,8 @@ _CODES_BY_STATUS = {
     405: ("method_not_allowed",),
     409: (
         *("conflict", "ambiguous", "already_checked_out", "not_checked_out", "not_available"),
-        *("idempotency_conflict", "conversation_busy"),
+        *("idempotency_conflict", "conversation_busy", "approval_required", "approval_expired"),
+        *("not_awaiting_approval", "proposal_changed", "undo_conflict", "already_undone", "nothing_to_undo"),
     ),
     413: ("too_large",),
     415: ("unsupported_media_type",),

@@ -7,7 +7,7 @@ from starlette.routing import Route
 
 from assetpilot import __version__
 from assetpilot.agent.service import Agent
-from assetpilot.api import files, impact, inventory, mcp, runs, stream, tokens, tools
+from assetpilot.api import files, impact, inventory, mcp, oversight, runs, stream, tokens, tools
 from assetpilot.api.answers import Data, Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import BodyLimit
@@ -33,7 +33,7 @@ def create_app(agent: Agent) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
-    for routes in (inventory, impact, tools, runs, stream, files, tokens):
+    for routes in (inventory, impact, tools, runs, stream, oversight, files, tokens):
         api.include_router(routes.router)
     app.include_router(api)
     app.include_router(mcp.router)

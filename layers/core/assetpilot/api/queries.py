@@ -1,16 +1,19 @@
 """The query strings of the list routes."""
 
-from typing import Any, TypeVar
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from assetpilot.api.answers import Listing, Meta
+from assetpilot.domain.changes import ProposalStatus
 from assetpilot.domain.fields import MAX_ID, Day, Text
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality
 from assetpilot.domain.runs import RunStatus
 
 T = TypeVar("T")
+Moment = Annotated[datetime, Field(description="Without an offset, it is in the inventory's time zone.")]
 
 
 class PageQuery(BaseModel):
@@ -55,3 +58,21 @@ class ServiceQuery(PageQuery):
 class RunQuery(PageQuery):
     status: RunStatus | None = None
     conversation_id: UUID | None = None
+
+
+class ProposalQuery(PageQuery):
+    status: ProposalStatus = "pending"
+
+
+class AuditQuery(PageQuery):
+    entity: (
+        Literal["locations", "people", "services", "assets", "checkouts", "maintenance_tasks", "dependencies"] | None
+    ) = None
+    entity_id: int | None = Field(None, ge=1, le=MAX_ID)
+    actor: Text | None = None
+    face: Text | None = None
+    operation: Text | None = None
+    run_id: UUID | None = None
+    change_id: UUID | None = None
+    since: Moment | None = None
+    until: Moment | None = None

@@ -5,10 +5,11 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from assetpilot.api.answers import Listing, failure_response, whole_list
 from assetpilot.api.context import IdempotencyHeader, TheAgent, TheCaller
+from assetpilot.domain.changes import Change
 from assetpilot.domain.errors import ErrorBody
 from assetpilot.tools.contract import Effect
 from assetpilot.tools.json_input import read_input
@@ -29,6 +30,8 @@ class ToolEnvelope(BaseModel):
     ok: bool
     data: dict[str, Any] | None = None
     error: ErrorBody | None = None
+    change_id: str | None = Field(None, description="Of a write that changed something. Undo takes it.")
+    changes: list[Change] | None = Field(None, description="Of a preview.")
 
 
 @router.get("/tools")
@@ -47,9 +50,14 @@ def list_tools(agent: TheAgent, caller: TheCaller) -> Listing[ToolInfo]:
     openapi_extra={"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}},
 )
 async def call_tool(
-    agent: TheAgent, caller: TheCaller, name: str, request: Request, idempotency_key: IdempotencyHeader = None
+    agent: TheAgent,
+    caller: TheCaller,
+    name: str,
+    request: Request,
+    idempotency_key: IdempotencyHeader = None,
+    preview: bool = False,
 ) -> JSONResponse:
-    """The body is the tool's input, and the answer is its envelope."""
+    """The body is the tool's input, and the answer is its envelope. `preview` rolls a write back."""
     arguments = read_input(await request.body())
-    result = await run_in_threadpool(agent.executor.call, name, arguments, caller, idempotency_key)
+    result = await run_in_threadpool(agent.executor.call, name, arguments, caller, idempotency_key, preview=preview)
     return JSONResponse(result) if result["ok"] else failure_response(result)

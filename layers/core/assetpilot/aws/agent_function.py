@@ -20,18 +20,20 @@ from assetpilot.agent.service import Agent
 from assetpilot.agent.turns import take_turn
 from assetpilot.aws.database import function_database
 from assetpilot.aws.models import deployed_models
-from assetpilot.aws.observability import Handler, Json, observe, task
+from assetpilot.aws.observability import AlreadyAnswered, Handler, Json, observe, task
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable, validated
 from assetpilot.domain.fields import Text
 from assetpilot.domain.runs import Run
 from assetpilot.settings import load_settings
-from assetpilot.store import runs
+from assetpilot.store import proposals, runs
 from assetpilot.store.run_views import run_detail
 
 CONSOLE = "console"
 UNKNOWN_TOOL = "(unknown)"
 WRAP_UP_SECONDS = 10
+# A wait for approval ends this often and begins again, in case its wake-up was lost.
+LONGEST_WAIT_SECONDS = 3600
 # A state holds 256 KiB, and JSON can spend twelve bytes on a character.
 MAX_ANSWER = 20_000
 
@@ -75,10 +77,24 @@ class States:
             deadline.cancel()
         known = self._agent.executor.registry
         calls = [{"step": step.number, "tool": step.name if step.name in known else UNKNOWN_TOOL} for step in due.calls]
-        return {"action": due.action, "calls": calls, "wait_seconds": math.ceil(due.wait_seconds)}
+        return {
+            "action": due.action,
+            "calls": calls,
+            "wait_seconds": min(math.ceil(due.wait_seconds), LONGEST_WAIT_SECONDS),
+        }
+
+    def await_approval(self, event: Json, context: Any) -> Json:
+        """Under the run's lock, so that an answer either finds the token or is found here."""
+        with self._agent.handle(UUID(event["run_id"])).locked() as (tx, run):
+            if run.status != "awaiting_approval":
+                raise AlreadyAnswered
+            proposal = proposals.of_run(tx, run.id, self._agent.executor.clock.now())[0]
+            proposals.keep_task_token(tx, proposal.id, event["token"])
+        return {}
 
     def unknown_tool(self, event: Json, context: Any) -> Json:
-        return {"ok": run_call(self._agent.handle(UUID(event["run_id"])), event["step"])["ok"]}
+        run_call(self._agent.handle(UUID(event["run_id"])), event["step"])
+        return {"ok": False}
 
     def report(self, event: Json, context: Any) -> Json:
         with self._agent.db.snapshot() as tx:
@@ -129,7 +145,8 @@ def agent_handler() -> Handler:
     agent = Agent(function_database(settings), settings, models=deployed_models(settings), catalog=Catalog(list))
     states = States(agent)
     actions = {
-        each.__name__: each for each in (states.open, states.turn, states.unknown_tool, states.report, states.end)
+        each.__name__: each
+        for each in (states.open, states.turn, states.await_approval, states.unknown_tool, states.report, states.end)
     }
     return task(observe(), lambda event, context: actions[event["action"]](event, context))
 

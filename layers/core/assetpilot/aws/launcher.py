@@ -22,3 +22,10 @@ class StateMachine(BaseSettings):
         with reaching("Step Functions"), suppress(steps.exceptions.ExecutionAlreadyExists):
             state = json.dumps({"run_id": str(run.id)})
             steps.start_execution(stateMachineArn=self.state_machine_arn, name=str(run.id), input=state)
+
+    def resume(self, task_token: str) -> None:
+        steps = client("stepfunctions")
+        # The wait has ended by itself, and the execution is looking at the run again.
+        gone = (steps.exceptions.TaskTimedOut, steps.exceptions.TaskDoesNotExist, steps.exceptions.InvalidToken)
+        with reaching("Step Functions"), suppress(*gone):
+            steps.send_task_success(taskToken=task_token, output="{}")

@@ -18,6 +18,10 @@ class TaskFailed(Exception):
     """All that Step Functions learns of a fault: its message could quote users' text into the history."""
 
 
+class AlreadyAnswered(Exception):
+    """Ends a wait for approval that has nothing left to wait for."""
+
+
 def observe() -> Logger:
     """Send every logger's records, and the measurements, the Powertools way."""
     logger = Logger(level=logging.INFO)
@@ -37,6 +41,8 @@ def task(logger: Logger, work: Handler) -> Handler:
         logger.append_keys(run_id=event.get("run_id"), request_id=context.aws_request_id)
         try:
             return work(event, context)
+        except AlreadyAnswered:
+            raise
         except Exception as error:
             logger.exception("The task failed")
             kind = type(error).__name__

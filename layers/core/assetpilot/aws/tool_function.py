@@ -11,7 +11,7 @@ from assetpilot.aws.database import function_database
 from assetpilot.aws.observability import Handler, Json, observe, task
 from assetpilot.settings import load_settings
 from assetpilot.tools.executor import Executor
-from assetpilot.tools.registry import load_registry
+from assetpilot.tools.registry import BUILT_IN, load_registry
 
 
 class _Environment(BaseSettings):
@@ -20,10 +20,12 @@ class _Environment(BaseSettings):
 
 def tool_handler() -> Handler:
     settings = load_settings()
-    executor = Executor(function_database(settings), load_registry([_Environment().tool_name]), settings.clock)
+    # A write is previewed together with the other writes of its turn.
+    registry = load_registry([_Environment().tool_name], on_demand=BUILT_IN)
+    executor = Executor.of(function_database(settings), settings, registry)
 
     def call(event: Json, context: Any) -> Json:
         result = run_call(RunHandle(UUID(event["run_id"]), executor, settings), event["step"])
-        return {"ok": result["ok"]}
+        return {"ok": result and result["ok"]}
 
     return task(observe(), call)

@@ -8,6 +8,7 @@ import typer
 
 from assetpilot.cli.backend import Backend, Json, open_backend
 from assetpilot.cli.common import JsonFlag, err, print_json
+from assetpilot.cli.following import follow
 from assetpilot.cli.transcript import Transcript
 from assetpilot.domain.errors import AssetPilotError
 
@@ -35,7 +36,7 @@ def ask(
     with open_backend() as backend:
         run = _create(backend, {"prompt": " ".join(prompt), "mode": mode, "conversation_id": conversation})
         try:
-            _follow(backend, run, as_json)
+            follow(backend, run, None if as_json else Transcript(run))
         except KeyboardInterrupt as stop:
             run = backend.cancel_run(run["id"])
             err.print("\nCancelled. Changes that were already made stay.", style="yellow")
@@ -63,13 +64,6 @@ def _stop_as_on_ctrl_c() -> None:
     for each in _STOP_SIGNALS:
         if signal.getsignal(each) is not signal.SIG_IGN:  # As it is under nohup.
             signal.signal(each, stop)
-
-
-def _follow(backend: Backend, run: Json, quietly: bool) -> None:
-    transcript = None if quietly else Transcript(run)
-    for event in backend.events(run["id"]):
-        if transcript:
-            transcript.show(event)
 
 
 def _create(backend: Backend, request: Json) -> Json:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
+from uuid import UUID
 
+from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.runs import Event
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.settings import load_settings
@@ -12,13 +14,23 @@ Json = dict[str, Any]
 
 
 class Backend(Protocol):
-    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None) -> Json: ...
+    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None, preview: bool = False) -> Json: ...
 
     def impact(self, request: Json) -> Json: ...
 
     def create_run(self, request: Json) -> Json: ...
 
-    def events(self, run_id: str) -> Iterator[Event]: ...
+    def events(self, run_id: str, last_seen: int = 0) -> Iterator[Event]:
+        """Until the run ends, or waits for approval."""
+
+    def list_approvals(self) -> list[Json]: ...
+
+    def answer(self, proposal_id: str, answer: Json) -> Json: ...
+
+    def settle(self) -> None:
+        """Wait for any run that depends on this process."""
+
+    def undo(self, run_or_change: str) -> Json: ...
 
     def get_run(self, run_id: str) -> Json: ...
 
@@ -52,3 +64,10 @@ def open_backend() -> Iterator[Backend]:
 
         with in_process(settings) as backend:
             yield backend
+
+
+def parse_id(text: str) -> UUID:
+    try:
+        return UUID(text.strip())
+    except ValueError:
+        raise AssetPilotError("invalid_input", f'"{printable(text)}" is not an id.') from None

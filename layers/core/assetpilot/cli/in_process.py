@@ -5,11 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
+from assetpilot.agent import approvals
 from assetpilot.agent.requests import RunRequest
 from assetpilot.agent.service import Agent
-from assetpilot.cli.backend import Json
+from assetpilot.agent.undo import undo_change, undo_run
+from assetpilot.cli.backend import Json, parse_id
 from assetpilot.cli.common import terminal_caller
-from assetpilot.domain.errors import validated
+from assetpilot.domain.errors import AssetPilotError, validated
+from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.runs import Event
 from assetpilot.importing import exporter
 from assetpilot.importing.options import ImportOptions, Kind
@@ -24,8 +27,8 @@ class InProcess:
         self._agent = agent
         self._caller = terminal_caller()
 
-    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None) -> Json:
-        return self._agent.executor.call(name, arguments, self._caller, idempotency_key)
+    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None, preview: bool = False) -> Json:
+        return self._agent.executor.call(name, arguments, self._caller, idempotency_key, preview=preview)
 
     def impact(self, request: Json) -> Json:
         return validated(ImpactRequest, request).answer(self._agent.db).model_dump(mode="json")
@@ -33,8 +36,28 @@ class InProcess:
     def create_run(self, request: Json) -> Json:
         return self._agent.create(self._caller, validated(RunRequest, request)).model_dump(mode="json")
 
-    def events(self, run_id: str) -> Iterator[Event]:
-        return iter(self._agent.follow(self._caller, UUID(run_id)))
+    def events(self, run_id: str, last_seen: int = 0) -> Iterator[Event]:
+        return iter(self._agent.follow(self._caller, UUID(run_id), last_seen=last_seen))
+
+    def list_approvals(self) -> list[Json]:
+        pending = approvals.list_proposals(self._agent, self._caller, "pending", MAX_ID)
+        return [proposal.model_dump(mode="json") for proposal in pending.items]
+
+    def answer(self, proposal_id: str, answer: Json) -> Json:
+        given = validated(approvals.Answer, answer)
+        return approvals.answer(self._agent, self._caller, parse_id(proposal_id), given).model_dump(mode="json")
+
+    def settle(self) -> None:
+        self._agent.wait_for_drivers()
+
+    def undo(self, run_or_change: str) -> Json:
+        try:
+            undone = undo_run(self._agent, self._caller, parse_id(run_or_change))
+        except AssetPilotError as error:
+            if error.code != "not_found":
+                raise
+            undone = undo_change(self._agent, self._caller, parse_id(run_or_change))
+        return undone.model_dump(mode="json")
 
     def get_run(self, run_id: str) -> Json:
         return self._agent.get(self._caller, UUID(run_id)).model_dump(mode="json")

@@ -10,7 +10,6 @@ def mcp() -> None:
     from assetpilot.mcp.transports import serve_stdio
     from assetpilot.settings import load_settings
     from assetpilot.tools.executor import Executor
-    from assetpilot.tools.registry import load_registry
 
     settings = load_settings()
     allow_writes = settings.mcp_allow_writes is not False
@@ -21,4 +20,4 @@ def mcp() -> None:
         serve_stdio(bridge(settings.assetpilot_url, token, allow_writes))
         return
     with open_database(settings) as db:
-        serve_stdio(build_server(Executor(db, load_registry(), settings.clock), terminal_caller(), allow_writes))
+        serve_stdio(build_server(Executor.of(db, settings), terminal_caller(), allow_writes))

@@ -14,7 +14,7 @@ from uuid import uuid4
 import httpx2
 
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES
-from assetpilot.cli.backend import Json
+from assetpilot.cli.backend import Json, parse_id
 from assetpilot.cli.connection import FIRST_PAUSE_SECONDS, Connection
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.domain.runs import Event
@@ -29,10 +29,10 @@ class Remote:
     def __init__(self, connection: Connection) -> None:
         self._server = connection
 
-    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None) -> Json:
+    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None, preview: bool = False) -> Json:
         if idempotency_key is not None and not re.fullmatch(r"(?! )[ -~]{1,255}(?<! )", idempotency_key):
             raise AssetPilotError("invalid_input", "An Idempotency-Key is 1 to 255 printable ASCII characters.")
-        return self._post(f"api/tools/{_segment(name)}", arguments, idempotency_key)
+        return self._post(f"api/tools/{_segment(name)}{'?preview=true' * preview}", arguments, idempotency_key)
 
     def impact(self, request: Json) -> Json:
         return _data(self._post("api/impact", request))
@@ -40,8 +40,8 @@ class Remote:
     def create_run(self, request: Json) -> Json:
         return _data(self._post("api/agent/runs", request))
 
-    def events(self, run_id: str) -> Iterator[Event]:
-        last_seen = fruitless = 0
+    def events(self, run_id: str, last_seen: int = 0) -> Iterator[Event]:
+        fruitless, last_name = 0, ""
         while fruitless < MAX_FRUITLESS_STREAMS:
             headers = {"Accept": "text/event-stream", "Last-Event-ID": str(last_seen)}
             path = f"api/agent/runs/{run_id}/stream"
@@ -49,14 +49,33 @@ class Remote:
             try:
                 with closing(response):
                     for event in httpx2.EventSource(response):
-                        last_seen, fruitless = int(event.id), 0
+                        last_seen, last_name, fruitless = int(event.id), event.event, 0
                         yield Event(event.event, json.loads(event.data), last_seen)
                         if event.event == "done":
                             return
+                if last_name == "approval_required":
+                    return
             except httpx2.RequestError:
                 fruitless += 1
             time.sleep(FIRST_PAUSE_SECONDS)
         raise Unavailable(f"The stream of run {run_id} keeps breaking off.")
+
+    def list_approvals(self) -> list[Json]:
+        return self._all("api/approvals")
+
+    def answer(self, proposal_id: str, answer: Json) -> Json:
+        return _data(self._post(f"api/approvals/{parse_id(proposal_id)}", answer))
+
+    def settle(self) -> None:
+        """The server drives its runs."""
+
+    def undo(self, run_or_change: str) -> Json:
+        try:
+            return _data(self._server.json("POST", f"api/agent/runs/{parse_id(run_or_change)}/undo"))
+        except AssetPilotError as error:
+            if error.code != "not_found":
+                raise
+        return _data(self._server.json("POST", f"api/changes/{parse_id(run_or_change)}/undo"))
 
     def get_run(self, run_id: str) -> Json:
         return _data(self._server.json("GET", f"api/agent/runs/{run_id}"))
@@ -88,16 +107,19 @@ class Remote:
         return _data(self._post("api/tokens", request, repeatable=False))
 
     def list_tokens(self) -> list[Json]:
-        tokens: list[Json] = []
-        for page in count(1):
-            listing = self._server.json("GET", "api/tokens", params={"page": page, "per_page": 100})
-            tokens += listing["data"]
-            if page * 100 >= listing["meta"]["total"]:
-                break
-        return tokens
+        return self._all("api/tokens")
 
     def revoke_token(self, name: str) -> Json:
         return _data(self._server.json("DELETE", f"api/tokens/{_segment(name)}", repeatable=False))
+
+    def _all(self, path: str) -> list[Json]:
+        items: list[Json] = []
+        for page in count(1):
+            listing = self._server.json("GET", path, params={"page": page, "per_page": 100})
+            items += listing["data"]
+            if page * 100 >= listing["meta"]["total"]:
+                break
+        return items
 
     def _post(self, path: str, body: Any, idempotency_key: str | None = None, repeatable: bool = True) -> Json:
         headers = {"Content-Type": "application/json", "Idempotency-Key": idempotency_key or str(uuid4())}

@@ -47,6 +47,8 @@ class Transcript:
                 turns = count(data["iterations"], "turn")
                 summary = f"{data['status']}, {turns}, ${data['cost_usd']:.4f}, conversation {data['conversation_id']}"
                 err.print(summary, style="dim")
+                if data["writes"]:
+                    err.print(f"To reverse its changes: assetpilot undo {data['id']}", style="dim")
 
     def end_line(self) -> None:
         if self._channel:

@@ -111,6 +111,8 @@ class RunSummary(BaseModel):
     recorded: str | None = Field(description="`synthetic` on a replay.")
     execution: str | None = Field(description="The Step Functions execution that drives it.")
     iterations: int
+    writes: int = Field(description="The calls that changed the inventory.")
+    writes_undone: int
     stop_reason: str | None
     usage: Usage
     cost_usd: float

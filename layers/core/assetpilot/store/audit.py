@@ -1,10 +1,13 @@
 """Change sets. Triggers write the audit rows; code only says who is writing, and why."""
 
-from datetime import datetime
-from typing import NamedTuple
+from datetime import datetime, tzinfo
+from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.changes import AuditEntry
+from assetpilot.domain.records import Bounded
+from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Transaction
 
 
@@ -17,7 +20,12 @@ class RunOrigin(NamedTuple):
 
 
 def declare_change_set(
-    tx: Transaction, caller: Caller, operation: str, at: datetime, origin: RunOrigin | None = None
+    tx: Transaction,
+    caller: Caller,
+    operation: str,
+    at: datetime,
+    origin: RunOrigin | None = None,
+    approved_by: str | None = None,
 ) -> UUID:
     """Attribute the transaction's writes from here on. If there are none, nothing is stored."""
     change_set = uuid4()
@@ -25,6 +33,8 @@ def declare_change_set(
         "id": str(change_set),
         "at": at.isoformat(),
         "actor": caller.name,
+        "caller_id": caller.id,
+        "approved_by": approved_by,
         "face": caller.face,
         "operation": operation,
     }
@@ -40,3 +50,17 @@ def holds_demo(tx: Transaction) -> bool:
         SELECT operation FROM change_sets WHERE operation IN ('seed', 'import', 'sql')
         ORDER BY position DESC LIMIT 1""")
     return bool(latest_load == "seed")
+
+
+def list_entries(
+    tx: Transaction, filters: dict[str, Any], zone: tzinfo, limit: int, offset: int
+) -> Bounded[AuditEntry]:
+    """Each filter is a column's value, or the time `since` or `until`."""
+    clauses = {"since": "at >= :since", "until": "at < :until", "change_id": "change_set_id = :change_id"}
+    where = Conditions()
+    for name, value in filters.items():
+        if isinstance(value, datetime):
+            value = value.replace(tzinfo=value.tzinfo or zone)
+        where.add(clauses.get(name, f"{name} = :{name}"), **{name: value})
+    page = page_of(tx, "*, change_set_id AS change_id", "audit_trail", where, "id DESC", limit, offset)
+    return Bounded[AuditEntry](**page)

@@ -7,12 +7,15 @@ from assetpilot.store.transaction import Transaction
 IDLE_SESSION_TIMEOUT = "2min"
 
 _INVENTORY = ", ".join(TABLES)
-_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail",)
+_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone",)
 _WRITE = (
     *_READ,
     "INSERT, UPDATE ON checkouts, maintenance_tasks",
     "UPDATE ON assets",
+    "UPDATE (owner_id) ON services",
     "INSERT ON change_sets, audit_log",
+    "SELECT, INSERT ON proposals",
+    "SELECT ON decisions",
 )
 _LOAD = (f"INSERT, UPDATE, DELETE, MAINTAIN ON {_INVENTORY}", "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public")
 _ANSWER_CALLS = (
@@ -24,6 +27,8 @@ _ANSWER_CALLS = (
 _DRIVE_RUNS = (
     "SELECT, INSERT, UPDATE ON runs, run_steps, run_leases, model_spend",
     "SELECT, INSERT ON run_events",
+    "SELECT ON proposals, decisions, change_sets, undone",
+    "UPDATE (closed, task_token) ON proposals",
 )
 _CHECK_TOKENS = "EXECUTE ON FUNCTION find_token"
 _SERVE = (
@@ -41,7 +46,14 @@ GRANTS = {
     # The second is for a deployment that allows writes over MCP.
     "assetpilot_mcp_reader": (*_READ, _CHECK_TOKENS),
     "assetpilot_mcp_writer": (*_WRITE, _CHECK_TOKENS),
-    "assetpilot_api": (*_WRITE, *_LOAD, *_DRIVE_RUNS, *_SERVE, "SELECT, INSERT, UPDATE ON tokens"),
+    "assetpilot_api": (
+        *_WRITE,
+        *_LOAD,
+        *_DRIVE_RUNS,
+        *_SERVE,
+        "SELECT, INSERT, UPDATE ON tokens",
+        "INSERT ON decisions, undone",
+    ),
 }
 
 

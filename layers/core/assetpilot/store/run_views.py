@@ -14,6 +14,8 @@ _COLUMNS = f"""
     id, conversation_id, caller_name AS caller, prompt, status, mode, credentials, model, replay, recorded,
     execution, stop_reason, error, created_at, started_at, finished_at, duration_ms,
     '/api/agent/runs/' || id || '/stream' AS stream_url,
+    (SELECT count(*) FROM change_sets WHERE run_id = runs.id) AS writes,
+    (SELECT count(*) FROM change_sets s JOIN undone ON change_set_id = s.id WHERE run_id = runs.id) AS writes_undone,
     (SELECT count(*) FROM run_steps WHERE run_id = id AND kind = 'model') AS iterations,
     (SELECT json_build_object({_TOKENS}) FROM model_spend WHERE run_id = id) AS usage,
     (SELECT coalesce(sum(microdollars), 0) / 1e6 FROM model_spend WHERE run_id = id) AS cost_usd"""

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import fields
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller, Role
@@ -70,10 +70,12 @@ def of_conversation(tx: Transaction, conversation_id: UUID, *, lock: bool = Fals
     return [_run(row) for row in rows]
 
 
-def mark_running(tx: Transaction, run_id: UUID) -> None:
+def mark_status(tx: Transaction, run_id: UUID, status: Literal["running", "awaiting_approval"]) -> None:
     tx.execute(
-        "UPDATE runs SET status = 'running', started_at = coalesce(started_at, clock_timestamp()) WHERE id = :id",
+        """UPDATE runs SET status = :status, touched_at = now(), started_at = coalesce(started_at, clock_timestamp())
+           WHERE id = :id""",
         id=run_id,
+        status=status,
     )
 
 
@@ -116,7 +118,8 @@ def lock_abandoned(tx: Transaction, idle_hours: int, unstarted_minutes: int) -> 
     rows = tx.rows(
         f"""SELECT {_COLUMNS} FROM runs LEFT JOIN run_leases ON run_id = id
             WHERE finished_at IS NULL AND status <> 'awaiting_approval'
-                AND greatest(created_at, expires_at) < now() - CASE WHEN status = 'queued' AND execution IS NOT NULL
+                AND greatest(created_at, touched_at, expires_at) < now() - CASE
+                    WHEN status = 'queued' AND execution IS NOT NULL
                     THEN interval '{unstarted_minutes:d} minutes' ELSE interval '{idle_hours:d} hours' END
             LIMIT 20 FOR NO KEY UPDATE OF runs SKIP LOCKED"""
     )

@@ -1,8 +1,10 @@
 """Statements within one transaction, and the errors that they can end in."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import count
 from typing import Any
 
 from pg8000.exceptions import DatabaseError, InterfaceError
@@ -51,6 +53,7 @@ class Transaction:
         self._connection = connection
         self._deadline: float | None = None
         self._limit_renewal = 0.0
+        self._savepoints = count()
         self.broken = False
         """The connection may be mid-message or gone, so it must not be used again."""
 
@@ -80,14 +83,16 @@ class Transaction:
         self._run(sql, {"stream": chunks})
 
     @contextmanager
-    def savepoint(self) -> Iterator[None]:
-        """Undo the block's work if it raises, and keep the transaction usable."""
-        self._send("SAVEPOINT attempt", {})
+    def savepoint(self) -> Iterator[Callable[[], object]]:
+        """Undo the block's work if it raises, or calls what it is given, and keep the transaction usable."""
+        name = f"attempt_{next(self._savepoints)}"
+        self._send(f"SAVEPOINT {name}", {})
+        roll_back = partial(self._send, f"ROLLBACK TO SAVEPOINT {name}", {})
         try:
-            yield
+            yield roll_back
         except Exception:
             if not self.broken:
-                self._send("ROLLBACK TO SAVEPOINT attempt", {})
+                roll_back()
             raise
 
     @contextmanager

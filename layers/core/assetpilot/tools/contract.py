@@ -68,6 +68,8 @@ class Tool:
     input_model: type[BaseModel]
     output_model: type[BaseModel]
     function: Callable[[Any, ToolContext], BaseModel]
+    always_ask: bool = False
+    """A model's call waits for a person's approval, however little it changes."""
 
     @property
     def writes(self) -> bool:
@@ -83,7 +85,7 @@ class Tool:
 
 
 def tool(
-    *, title: str, effect: Effect, timeout: float = 15
+    *, title: str, effect: Effect, timeout: float = 15, always_ask: bool = False
 ) -> Callable[[Callable[[Any, ToolContext], BaseModel]], Tool]:
     """Declare a tool. Its name, description and models are the function's name, docstring and annotations."""
 
@@ -100,6 +102,7 @@ def tool(
             hints[first_parameter],
             hints["return"],
             function,
+            always_ask,
         )
 
     return declare

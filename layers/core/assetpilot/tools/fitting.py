@@ -53,7 +53,11 @@ def clipped(envelope: Envelope, max_bytes: int) -> Envelope:
 
 
 def _clip(value: Any, characters: int, entries: int, key: str = "") -> Any:
-    if isinstance(value, str) and len(value) > characters and key not in ("next_cursor", "more", "code"):
+    if (
+        isinstance(value, str)
+        and len(value) > characters
+        and key not in ("next_cursor", "more", "code", "change_id", "proposal_id")
+    ):
         return value[:characters] + "…"
     if isinstance(value, list):
         return [_clip(each, characters, entries) for each in value[:entries]]

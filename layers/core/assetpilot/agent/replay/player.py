@@ -17,7 +17,7 @@ def play(handle: RunHandle, replay: Replay, speed: float) -> None:
         with handle.locked() as (tx, run):
             if run.finished:
                 return
-            runs.mark_running(tx, run.id)
+            runs.mark_status(tx, run.id, "running")
             played, ahead = replay.events[: run.last_event], replay.events[run.last_event :]
             if began is None:
                 began = time.monotonic() - (played[-1].offset_ms if played else 0) / 1000 / speed

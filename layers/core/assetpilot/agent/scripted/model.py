@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from assetpilot.agent.scripted import inventory
+from assetpilot.agent.scripted import analyses, inventory, records
 from assetpilot.agent.scripted.script import Data, Script, ToolFailed, Use, text
 from assetpilot.domain.runs import Block, Usage
 from assetpilot.llm.protocol import Call, Listener, Message, ModelRequest, Turn, estimate_tokens
 
 NAME = "scripted"
+# The first that matches is played, and those of `inventory` match the most loosely.
+SCRIPTS = (*analyses.SCRIPTS, *records.SCRIPTS, *inventory.SCRIPTS)
 # No script's prompt is longer, and matching costs more than linear time.
 LONGEST_PROMPT = 400
 
@@ -18,7 +20,7 @@ LONGEST_PROMPT = 400
 class ScriptedModel:
     name = NAME
 
-    def __init__(self, scripts: Sequence[Script] = inventory.SCRIPTS) -> None:
+    def __init__(self, scripts: Sequence[Script] = SCRIPTS) -> None:
         self._scripts = scripts
 
     def stream(self, request: ModelRequest, listener: Listener) -> Turn:

@@ -10,8 +10,11 @@ CREATE TABLE change_sets (
     run_id uuid,
     step integer,
     execution text,
+    caller_id text,
+    approved_by text,
     CONSTRAINT one_change_per_call UNIQUE (run_id, step)
 );
+CREATE INDEX change_sets_caller ON change_sets (caller_id, face, at);
 CREATE INDEX change_sets_loads ON change_sets (position) WHERE operation IN ('seed', 'import', 'sql');
 
 CREATE TABLE audit_log (
@@ -25,9 +28,16 @@ CREATE TABLE audit_log (
 CREATE INDEX audit_log_change_set ON audit_log (change_set_id);
 CREATE INDEX audit_log_entity ON audit_log (entity, entity_id);
 
+CREATE TABLE undone (
+    change_set_id uuid PRIMARY KEY,
+    undo_id uuid NOT NULL
+);
+CREATE INDEX undone_by ON undone (undo_id);
+
 CREATE VIEW audit_trail AS
 SELECT l.id, l.change_set_id, s.at, s.actor, s.face, s.operation, s.run_id, s.step, s.execution,
-       l.entity, l.entity_id, l.before, l.after
+       l.entity, l.entity_id, l.before, l.after, s.approved_by,
+       (SELECT undo_id FROM undone WHERE change_set_id = s.id) AS undone_by
 FROM audit_log l JOIN change_sets s ON s.id = l.change_set_id;
 
 -- Names the author of this transaction's writes. The change set is stored with the first of them.
@@ -43,8 +53,8 @@ BEGIN
             'id', gen_random_uuid(), 'at', now(), 'actor', session_user, 'face', 'sql', 'operation', 'sql');
     END IF;
     IF NOT declared ? 'stored' THEN
-        INSERT INTO change_sets (id, at, actor, face, operation, run_id, step, execution)
-        SELECT id, at, actor, face, operation, run_id, step, execution
+        INSERT INTO change_sets (id, at, actor, face, operation, run_id, step, execution, caller_id, approved_by)
+        SELECT id, at, actor, face, operation, run_id, step, execution, caller_id, approved_by
         FROM jsonb_populate_record(NULL::change_sets, declared);
         PERFORM declare_change_set(declared || '{"stored": true}');
     END IF;
@@ -104,6 +114,9 @@ END $$;
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_log
     EXECUTE FUNCTION refuse_rewriting();
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON change_sets
+    EXECUTE FUNCTION refuse_rewriting();
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON undone
     EXECUTE FUNCTION refuse_rewriting();
 
 CREATE TABLE idempotency_keys (

@@ -22,6 +22,7 @@ CREATE TABLE runs (
     error json,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     started_at timestamptz,
+    touched_at timestamptz,
     finished_at timestamptz,
     duration_ms bigint,
     last_event integer NOT NULL DEFAULT 0,

@@ -1,0 +1,30 @@
+"""Undoing a run, or a single change from any face."""
+
+from uuid import UUID
+
+from assetpilot.agent.service import Agent
+from assetpilot.domain.caller import Caller
+from assetpilot.domain.changes import Undone
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store import undo
+
+
+def undo_run(agent: Agent, caller: Caller, run_id: UUID) -> Undone:
+    _require_operator(caller)
+    if agent.get(caller, run_id).finished_at is None:
+        raise AssetPilotError("conflict", "This run has not ended. Cancel it first.")
+    with agent.db.transaction() as tx:
+        if not (change_sets := undo.change_sets_of_run(tx, run_id)):
+            raise AssetPilotError("nothing_to_undo", "This run changed nothing.")
+        return undo.undo(tx, change_sets, caller, agent.executor.clock.now())
+
+
+def undo_change(agent: Agent, caller: Caller, change_id: UUID) -> Undone:
+    _require_operator(caller)
+    with agent.db.transaction() as tx:
+        return undo.undo(tx, [change_id], caller, agent.executor.clock.now())
+
+
+def _require_operator(caller: Caller) -> None:
+    if not caller.may_write:
+        raise AssetPilotError("forbidden", "Only an operator can undo.")

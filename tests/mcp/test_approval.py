@@ -1,0 +1,68 @@
+"""An MCP client is a model too."""
+
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+import pytest
+
+from assetpilot.agent import approvals
+from assetpilot.agent.approvals import Answer
+from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.mcp.server import build_server
+from tests.support.asking import LOAN, ME, available, writes
+from tests.support.mcp_client import connected
+from tests.support.sql import rows
+
+CLAUDE = Caller("token:1", "desktop", Role.OPERATOR, "mcp")
+RETURN = {"asset": "AP-00014"}
+
+
+def lend(agent, tag, caller=CLAUDE):
+    return agent.executor.call("checkout_asset", LOAN | {"asset": tag}, caller)
+
+
+@pytest.mark.anyio
+async def test_past_the_threshold_a_call_leaves_a_proposal_that_an_operator_carries_out(make_agent, demo):
+    agent, tags = make_agent(), available(demo, 7)
+    async with connected(build_server(agent.executor, CLAUDE, allow_writes=True)) as client:
+        results = [await client.call_tool("checkout_asset", LOAN | {"asset": tag}) for tag in [*tags[:6], tags[5]]]
+    (proposal,) = approvals.list_proposals(agent, ME, "pending", 10).items
+    held = results[-1].structured_content["error"]
+
+    assert [result.is_error for result in results] == [False] * 5 + [True] * 2
+    assert (held["code"], held["details"]["proposal_id"], len(writes(demo))) == (
+        "approval_required",
+        str(proposal.id),
+        5,
+    )
+    for _ in range(2):
+        approvals.answer(agent, ME, proposal.id, Answer(approve=True))
+    assert rows(demo, "SELECT actor, face, approved_by FROM change_sets WHERE approved_by IS NOT NULL") == [
+        {"actor": "desktop", "face": "mcp", "approved_by": "local"}
+    ]
+    assert lend(agent, tags[6])["ok"]
+
+
+def test_the_count_is_per_caller_over_ten_minutes_even_in_parallel(make_agent, demo):
+    agent, tags = make_agent(), available(demo, 12)
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(result["ok"] for result in pool.map(lambda tag: lend(agent, tag), tags[:8])) == 5
+
+    assert lend(agent, tags[8], Caller("token:2", "other", Role.OPERATOR, "mcp"))["ok"]
+    assert not lend(make_agent(assetpilot_now="2026-11-05T10:09:59Z"), tags[9])["ok"]
+    assert lend(make_agent(assetpilot_now="2026-11-05T10:10:00Z"), tags[9])["ok"]
+
+
+def test_if_the_data_has_moved_it_asks_again_and_a_denial_changes_nothing(make_agent, demo):
+    agent = make_agent(agent_approval_threshold=0)
+    first = UUID(agent.executor.call("checkin_asset", RETURN, CLAUDE)["error"]["details"]["proposal_id"])
+    agent.executor.call("checkin_asset", RETURN, ME)
+    lend(agent, "AP-00014", ME)
+    with pytest.raises(AssetPilotError) as moved:
+        approvals.answer(agent, ME, first, Answer(approve=True))
+    (second,) = approvals.list_proposals(agent, ME, "pending", 10).items
+
+    assert (moved.value.code, moved.value.details["proposal_id"]) == ("proposal_changed", second.id)
+    assert approvals.answer(agent, ME, second.id, Answer(approve=False)).status == "denied"
+    assert len(writes(demo)) == 2
