@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 3000
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
-LAYERS := base mcp model web
+LAYERS := base files mcp model web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: demo test lint format dev pins cdk cdk-app smoke bench

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from assetpilot.importing.asset_columns import ASSET_ALIASES
 from assetpilot.importing.options import Kind
 from assetpilot.importing.report import refusal, some_of
 
@@ -21,29 +22,7 @@ NATIVE: dict[Kind, tuple[str, ...]] = {
 
 # A field also answers to its own name. Where a file has two headers for a field, the earlier alias wins.
 ALIASES: dict[Kind, dict[str, tuple[str, ...]]] = {
-    "assets": {
-        "tag": ("Asset Tag", "Asset Number", "Inventory Number"),
-        "name": ("Asset Name", "Item Name", "Hostname"),
-        "category": ("Asset Category", "Asset Type"),
-        "status": ("Asset Status",),
-        "serial": ("Serial Number", "Serial No", "S/N"),
-        "manufacturer": ("Make", "Brand"),
-        "model": ("Model Name",),
-        "location": ("Location Name",),
-        "custodian": ("Assigned To", "Checked Out To", "Holder", "Full Name"),
-        "due_on": ("Due Date", "Due", "Expected Checkin Date"),
-        "purchased_on": ("Purchase Date", "Purchased"),
-        "purchase_cost": ("Purchase Price", "Cost", "Price"),
-        "warranty_until": ("Warranty Expires", "Warranty Expiry", "Warranty End", "Warranty End Date"),
-        "warranty_months": ("Warranty", "Warranty (months)"),
-        "notes": ("Asset Notes", "Note", "Comments"),
-        "checkout_type": (),
-        "checkout_location": ("Checked Out To: Location",),
-        "custodian_first_name": ("Checked Out To: First Name",),
-        "custodian_last_name": ("Checked Out To: Last Name",),
-        "custodian_email": ("Checked Out To: Email", "Email"),
-        "custodian_username": ("Checked Out To: Username", "Username"),
-    },
+    "assets": ASSET_ALIASES,
     "people": {
         "name": ("Full Name", "Display Name"),
         "first_name": ("Given Name",),

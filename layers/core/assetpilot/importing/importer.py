@@ -18,6 +18,7 @@ from assetpilot.importing.report import ImportReport, Problems, refusal
 from assetpilot.importing.sheet import Sheet
 from assetpilot.store import audit, bulk
 from assetpilot.store.database import Database
+from assetpilot.store.idempotency import Receipt
 
 # Each answers with the ledger of the records that the file lists.
 _PLANNERS: dict[Kind, Callable[[Sheet, Plan], Ledger]] = {
@@ -31,8 +32,19 @@ _PLANNERS: dict[Kind, Callable[[Sheet, Plan], Ledger]] = {
 _WITHOUT_EXTRA = ("dependencies", "maintenance")
 
 
-def import_data(db: Database, data: bytes, options: ImportOptions, caller: Caller, clock: Clock) -> ImportReport:
-    """Load a file in one transaction, or raise `invalid_file` with its problems and change nothing."""
+def import_data(
+    db: Database,
+    data: bytes,
+    options: ImportOptions,
+    caller: Caller,
+    clock: Clock,
+    progress: Callable[[str], None] = lambda stage: None,
+    receipt: Receipt | None = None,
+) -> ImportReport:
+    """Load a file in one transaction, or raise `invalid_file` with its problems and change nothing.
+
+    With a receipt, the report is stored in that transaction, and a repeat returns it and loads nothing.
+    """
     if not caller.may_write:
         raise AssetPilotError("forbidden", "Only an operator can import.")
     if len(data) > MAX_BYTES:
@@ -43,17 +55,27 @@ def import_data(db: Database, data: bytes, options: ImportOptions, caller: Calle
     sheet = Sheet(table, kind, options, problems)
     with db.snapshot() if options.dry_run else db.transaction() as tx:
         if not options.dry_run:
+            if receipt and (stored := receipt.claim(tx)):
+                return ImportReport.model_validate(stored)
             bulk.lock_inventory(tx)
         plan = Plan(tx, clock.now())
         listed = _PLANNERS[kind](sheet, plan)
         problems.raise_errors()
+        report = _report(kind, sheet, plan, listed, problems)
         if not options.dry_run:
-            audit.declare_change_set(tx, caller, "import", plan.now)
+            change_id = audit.declare_change_set(tx, caller, "import", plan.now)
             plan.write()
+            report.change_id = change_id if report.created or report.updated or report.related else None
+            if receipt:
+                receipt.record(tx, report.model_dump(mode="json"))
+    return report
+
+
+def _report(kind: Kind, sheet: Sheet, plan: Plan, listed: Ledger, problems: Problems) -> ImportReport:
     unrecognised = list(sheet.unrecognised)
     return ImportReport(
         kind=kind,
-        dry_run=options.dry_run,
+        dry_run=sheet.options.dry_run,
         rows=len(sheet),
         created=len(listed.created),
         updated=len(listed.updated),

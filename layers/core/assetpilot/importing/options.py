@@ -21,3 +21,8 @@ class ImportOptions:
     create_missing: bool = False
     date_order: DateOrder | None = None
     encoding: str | None = None
+    mapping: tuple[str, ...] = ()
+    """Each is `Their Column=field`."""
+    skip_invalid: bool = False
+    source: str | None = None
+    """The system that the file came from, if its headers do not say."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Literal
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -42,6 +43,11 @@ class ImportReport(Tally):
     extra_columns: list[str]
     ignored_columns: list[str]
     warnings: Bounded[Problem]
+    change_id: UUID | None = None
+    """What undo takes."""
+    rejected: int = 0
+    rejected_csv: str | None = None
+    """With `skip_invalid`: the rows that were left out, each with its problems, ready to be mended and imported."""
 
     def describe(self) -> str:
         counts = f"{self.created} created, {self.updated} updated, {self.unchanged} unchanged"

@@ -7,7 +7,7 @@ from assetpilot.store.transaction import Transaction
 IDLE_SESSION_TIMEOUT = "2min"
 
 _INVENTORY = ", ".join(TABLES)
-_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone",)
+_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone, sightings",)
 _WRITE = (
     *_READ,
     "INSERT, UPDATE ON checkouts, maintenance_tasks",
@@ -17,7 +17,7 @@ _WRITE = (
     "SELECT, INSERT ON proposals",
     "SELECT ON decisions",
 )
-_LOAD = (f"INSERT, UPDATE, DELETE, MAINTAIN ON {_INVENTORY}", "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public")
+_LOAD = (f"INSERT, UPDATE, DELETE, MAINTAIN ON {_INVENTORY}, sightings", "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public")
 _ANSWER_CALLS = (
     "SELECT ON runs, run_steps",
     "UPDATE (last_event) ON runs",

@@ -2,10 +2,19 @@
 
 import hashlib
 import json
-from typing import Any
+from typing import Any, Protocol
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.transaction import Transaction
+
+
+class Receipt(Protocol):
+    """Where a request's result is kept, so that repeating the request repeats nothing."""
+
+    def claim(self, tx: Transaction) -> dict[str, Any] | None:
+        """The stored result; or None, and then no one else can claim it until the transaction ends."""
+
+    def record(self, tx: Transaction, result: dict[str, Any]) -> None: ...
 
 
 class IdempotencyKey:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -13,7 +13,7 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
-from assetpilot.store.idempotency import IdempotencyKey
+from assetpilot.store.idempotency import IdempotencyKey, Receipt
 from assetpilot.store.transaction import Contention, Transaction
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
 from assetpilot.tools.fitting import clipped
@@ -27,15 +27,6 @@ CONTENTION_ATTEMPTS = 3
 Outcome = TypeVar("Outcome", Envelope, Envelope | None)
 
 log = logging.getLogger(__name__)
-
-
-class Receipt(Protocol):
-    """Where a call's result is kept, so that repeating the call repeats nothing."""
-
-    def claim(self, tx: Transaction) -> Envelope | None:
-        """The stored result; or None, and then no one else can claim it until the transaction ends."""
-
-    def record(self, tx: Transaction, result: Envelope) -> None: ...
 
 
 @dataclass(frozen=True)
