@@ -30,14 +30,14 @@ def list_people(
     return Bounded[Person](**page_of(tx, _PERSON, "people", where, "lower(name), id", limit, offset))
 
 
-def person_detail(tx: Transaction, person_id: int, today: date, limit: int) -> PersonDetail:
+def person_detail(tx: Transaction, person_id: int, today: date, limit: int, offset: int = 0) -> PersonDetail:
     row = tx.row(f"SELECT {_PERSON} FROM people WHERE id = :id", id=person_id)
     if row is None:
         raise missing(PERSON, person_id)
     return PersonDetail(
         **row,
-        assets=list_assets(tx, AssetFilter(custodian_id=person_id), today, limit).model_dump(),
-        services=list_services(tx, limit, owner_id=person_id),
+        assets=list_assets(tx, AssetFilter(custodian_id=person_id), today, limit, offset).model_dump(),
+        services=list_services(tx, limit, offset, owner_id=person_id),
     )
 
 

@@ -1,0 +1,50 @@
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from assetpilot.domain.fields import WHOLE, Day, Text
+from assetpilot.domain.records import MaintenanceKind, MaintenanceStatus
+from assetpilot.store.maintenance import AssetTask, TaskFilter, list_tasks
+from assetpilot.store.references import ASSET, LOCATION, resolve
+from assetpilot.tools.contract import Effect, ToolContext, tool
+from assetpilot.tools.fitting import Page, Paged, more
+
+
+class TaskCriteria(Paged):
+    status: Literal["open", "all", MaintenanceStatus] = Field("open", description="Open is scheduled or in progress.")
+    overdue: bool | None = Field(None, description="Whether the task is open and was due before today.")
+    asset: Text | None = Field(None, description="An asset's tag, serial or full name.")
+    location: Text | None = Field(None, description="A location's name, or part of it.")
+    kind: MaintenanceKind | None = None
+    due_from: Day | None = Field(None, description="Due on this day or later.")
+    due_until: Day | None = Field(None, description="Due on this day or earlier.")
+    limit: Annotated[int, Field(ge=1, le=50), WHOLE] = 25
+
+    def statuses(self) -> list[MaintenanceStatus] | None:
+        if self.status == "all":
+            return None
+        return ["scheduled", "in_progress"] if self.status == "open" else [self.status]
+
+
+class Tasks(Page):
+    total: int
+    tasks: list[AssetTask]
+
+
+@tool(title="List maintenance", effect=Effect.READ)
+def list_maintenance(request: TaskCriteria, context: ToolContext) -> Tasks:
+    """Maintenance tasks that meet all of the given filters: open ones soonest first, then closed ones latest first.
+    A task's `id` is what update_maintenance takes.
+    """
+    tx = context.tx
+    wanted = TaskFilter(
+        statuses=request.statuses(),
+        asset_id=resolve(tx, ASSET, request.asset)["id"] if request.asset else None,
+        location_id=resolve(tx, LOCATION, request.location)["id"] if request.location else None,
+        kind=request.kind,
+        due_from=request.due_from,
+        due_until=request.due_until,
+        overdue=request.overdue,
+    )
+    page = list_tasks(tx, wanted, context.clock.today(), context.limit(request.limit), request.offset)
+    return Tasks(total=page.total, tasks=page.items, more=more(request.offset, tasks=page))

@@ -1,0 +1,90 @@
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from assetpilot.domain.errors import invalid_fields
+from assetpilot.domain.fields import Text
+from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, Criticality, PersonRef, days_late
+from assetpilot.domain.wording import count
+from assetpilot.store import offboarding
+from assetpilot.store.references import PERSON, resolve
+from assetpilot.store.transaction import Row
+from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
+from assetpilot.tools.fitting import Page
+
+
+class Departure(ToolInput):
+    person: Text = Field(description="Who is leaving: a name, email or username.")
+    successor: Text | None = Field(
+        None, description="Who takes over. Needed if there are services or installed assets."
+    )
+
+
+class Held(AssetRef):
+    status: AssetStatus
+
+
+class Returned(Held):
+    days_late: int
+
+
+class HandedService(BaseModel):
+    id: int
+    name: str
+    criticality: Criticality
+
+
+class Offboarded(Page):
+    person: PersonRef
+    successor: PersonRef | None
+    checked_in: Bounded[Returned]
+    assets_handed_over: Bounded[Held]
+    services_handed_over: Bounded[HandedService]
+    not_recovered: Bounded[Held] = Field(description="Lost and retired assets, which stay on the person's record.")
+
+
+@tool(title="Offboard a person", effect=Effect.DESTRUCTIVE, always_ask=True)
+def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
+    """Check in everything that a leaver has checked out, and hand their services and installed assets to a
+    successor, all at once and as of now. Lost and retired assets are reported and left as they are, and the
+    person's record stays.
+    """
+    tx, today = context.tx, context.clock.today()
+    person = PersonRef(**resolve(tx, PERSON, request.person))
+    successor = PersonRef(**resolve(tx, PERSON, request.successor)) if request.successor else None
+    if successor == person:
+        raise invalid_fields([("successor", f"{person.name} is the one who is leaving")])
+    lent: list[Row] = []
+    installed: list[Row] = []
+    gone: list[Row] = []
+    for asset in offboarding.lock_holdings(tx, person.id):
+        (gone if asset["status"] in ("lost", "retired") else lent if asset["lent"] else installed).append(asset)
+    services = offboarding.lock_services(tx, person.id)
+    if successor:
+        offboarding.hand_over(tx, _ids(installed), _ids(services), successor.id)
+    elif installed or services:
+        duties = f"{count(len(services), 'service')} and {count(len(installed), 'installed asset')}"
+        raise invalid_fields([("successor", f"Name someone to take over {duties} from {person.name}")])
+    offboarding.take_back(tx, _ids(lent), context.clock.now())
+
+    for asset in lent:
+        asset["days_late"] = days_late(asset["due_on"], today)
+        asset["status"] = "maintenance" if asset["status"] == "maintenance" else "available"
+    lists = {
+        "checked_in": lent,
+        "assets_handed_over": installed,
+        "services_handed_over": services,
+        "not_recovered": gone,
+    }
+    limit = context.list_limit
+    result: dict[str, Any] = {name: {"total": len(rows), "items": rows[:limit]} for name, rows in lists.items()}
+    if any(len(rows) > limit for rows in lists.values()):
+        result["more"] = (
+            f"All of it is done, but each list shows only {limit}. For this person, get_history lists every change, "
+            "and get_person what was not recovered."
+        )
+    return Offboarded(person=person, successor=successor, **result)
+
+
+def _ids(rows: list[Row]) -> list[int]:
+    return [row["id"] for row in rows]
