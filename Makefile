@@ -2,26 +2,41 @@ PYTHON ?= python3
 PORT ?= 3000
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
+NPM := $(BIN)/python web/build.py
 LAYERS := base files mcp model web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo test lint format dev pins cdk cdk-app smoke bench
+.PHONY: demo web test test-browser screenshots lint format dev pins cdk cdk-app smoke bench
 
-demo: .venv/runtime.stamp
+demo: web
 	$(BIN)/assetpilot serve --demo --port $(PORT)
 
-test: dev
+web: .venv/runtime.stamp
+	$(BIN)/python web/build.py
+
+test: dev web
+	$(NPM) test
 	$(BIN)/pytest -q -n 2
+
+# Needs Chromium, on the path or named by CHROMIUM.
+test-browser: dev web
+	$(NPM) run e2e
+
+screenshots: dev web
+	SCREENSHOTS=1 $(NPM) run e2e
 
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tests.support.openapi .build/openapi.json
+	$(NPM) run lint
 
 format: dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+	$(NPM) run format
 
 dev: .venv/dev.stamp
 

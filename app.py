@@ -3,11 +3,11 @@
 import sys
 
 from assetpilot.domain.errors import AssetPilotError
-from infra.node import use_supported_node
+from assetpilot.local.toolchain import use_supported_node
 
 if __name__ == "__main__":
     try:
-        use_supported_node()
+        use_supported_node()  # aws_cdk starts Node as it is imported.
         from infra.deployment import synthesize
 
         synthesize()

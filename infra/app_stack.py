@@ -1,5 +1,7 @@
 """All that holds no data. It only wires the constructs together."""
 
+import subprocess
+import sys
 from typing import Any
 
 from aws_cdk import CfnOutput, Stack
@@ -11,6 +13,7 @@ from infra.config import Config
 from infra.edge import Edge
 from infra.functions import Functions
 from infra.http_api import HttpApi
+from infra.importer import Importer
 from infra.migration import Migration
 from infra.model_access import tell_of_model
 from infra.monitoring import Monitoring
@@ -32,6 +35,9 @@ class AppStack(Stack):
             allow_objects(function, state.replays, "s3:GetObject")
             function.add_environment("REPLAY_BUCKET", state.replays.name)
             function.node.add_dependency(*uploads)
+        Importer(self, "Importer", functions, state.uploads)
+        allow_objects(api.buffered, state.uploads, "s3:PutObject")
+        api.buffered.add_environment("UPLOAD_BUCKET", state.uploads.name)
         tell_of_model(api.buffered, config, state)
         runs.machine.grant_start_execution(api.buffered)
         runs.machine.grant_task_response(api.buffered)
@@ -40,7 +46,11 @@ class AppStack(Stack):
             if function is not migration.function:
                 function.node.add_dependency(migration)
 
-        url = api.gateway.url if config.local else Edge(self, "Edge", api.gateway, state.access_logs).url
+        url = api.gateway.url if config.local else Edge(self, "Edge", api.gateway, state).url
+        if not config.local:
+            subprocess.run([sys.executable, ROOT / "web" / "build.py"], check=True)
+            # Old files stay, for the pages that are still open.
+            Upload(self, "Web", config, ROOT / "web" / "dist", state.web, prune=False)
         monitoring = Monitoring(self, "Monitoring", config, api, runs, state.database)
         outputs = {
             "ApiUrl": url,

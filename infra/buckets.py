@@ -16,9 +16,11 @@ from infra.state_stack import SharedBucket
 
 
 class Upload(Construct):
-    """Makes a bucket's content that of a folder, on every deploy."""
+    """Copies a folder to a bucket, on every deploy."""
 
-    def __init__(self, scope: Construct, id: str, config: Config, folder: Path, shared: SharedBucket) -> None:
+    def __init__(
+        self, scope: Construct, id: str, config: Config, folder: Path, shared: SharedBucket, prune: bool = True
+    ) -> None:
         super().__init__(scope, id)
         upload = deployment.BucketDeployment(
             self,
@@ -27,6 +29,7 @@ class Upload(Construct):
             destination_bucket=s3.Bucket.from_bucket_attributes(
                 self, "Bucket", bucket_arn=shared.arn, bucket_name=shared.name
             ),
+            prune=prune,
             log_group=log_group(self, "Logs", config),
         )
         actions = ("GetBucket", "GetObject", "List", "Abort", "DeleteObject")

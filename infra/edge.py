@@ -1,6 +1,6 @@
 """The one CloudFront distribution in front of everything."""
 
-from aws_cdk import Duration
+from aws_cdk import Annotations, Aws, Duration
 from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_cloudfront as cloudfront
 from aws_cdk import aws_cloudfront_origins as origins
@@ -8,31 +8,66 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
+from assetpilot.api.web import content_security_policy
 from infra.findings import accept
-from infra.state_stack import LETTERS_AND_DIGITS
+from infra.state_stack import LETTERS_AND_DIGITS, StateStack
+
+API_PATHS = ("/api/*", "/mcp", "/healthz", "/openapi.json", "/.well-known/*")
+# API Gateway must get its own name as Host, and the functions need the public one.
+_FORWARD_HOST = """function handler(event) {
+    event.request.headers['x-forwarded-host'] = { value: event.request.headers.host.value };
+    return event.request;
+}"""
+_ONE_PAGE = """function handler(event) {
+    event.request.uri = '/index.html';
+    return event.request;
+}"""
 
 
 class Edge(Construct):
-    def __init__(self, scope: Construct, id: str, gateway: apigateway.RestApi, access_logs: s3.IBucket) -> None:
+    def __init__(self, scope: Construct, id: str, gateway: apigateway.RestApi, state: StateStack) -> None:
         super().__init__(scope, id)
-        origin = origins.RestApiOrigin(
-            gateway, custom_headers={"x-api-key": self._origin_key(gateway)}, read_timeout=Duration.seconds(60)
+        api = cloudfront.BehaviorOptions(
+            origin=origins.RestApiOrigin(
+                gateway, custom_headers={"x-api-key": self._origin_key(gateway)}, read_timeout=Duration.seconds(60)
+            ),
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
+            allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
+            cache_policy=cloudfront.CachePolicy.CACHING_DISABLED,
+            origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
+            # API Gateway renames WWW-Authenticate, and CloudFront runs no function on an error. So all answers get it.
+            response_headers_policy=self._headers("Api", {"WWW-Authenticate": "Bearer"}, "default-src 'none'"),
+            compress=False,
+            function_associations=[self._on_request("ForwardHost", _FORWARD_HOST)],
         )
+        web = s3.Bucket.from_bucket_attributes(self, "Web", bucket_name=state.web.name, bucket_arn=state.web.arn)
+        files = origins.S3BucketOrigin.with_origin_access_control(web)
+        reason = "The state stack's bucket policy lets this account's distributions read the UI's files."
+        Annotations.of(self).acknowledge_warning(
+            "@aws-cdk/aws-cloudfront-origins:updateImportedBucketPolicyOac", reason
+        )
+        policy = content_security_policy(f"https://{state.uploads.name}.s3.{Aws.REGION}.{Aws.URL_SUFFIX}")
         # No error pages here: they hold for the whole distribution, and would swallow the API's errors.
         self.distribution = cloudfront.Distribution(
             self,
             "Distribution",
             default_behavior=cloudfront.BehaviorOptions(
-                origin=origin,
-                viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
-                allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
+                origin=files,
+                viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
                 cache_policy=cloudfront.CachePolicy.CACHING_DISABLED,
-                origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
-                response_headers_policy=self._api_headers(),
-                compress=False,
-                function_associations=[self._host_forwarding()],
+                response_headers_policy=self._headers("Page", {"Cache-Control": "no-cache"}, policy),
+                function_associations=[self._on_request("OnePage", _ONE_PAGE)],
             ),
-            log_bucket=access_logs,
+            additional_behaviors={
+                **dict.fromkeys(API_PATHS, api),
+                # These files' names have their hashes.
+                "/static/*": cloudfront.BehaviorOptions(
+                    origin=files,
+                    viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
+                    response_headers_policy=self._headers("Static", {"Cache-Control": "max-age=31536000"}, policy),
+                ),
+            },
+            log_bucket=state.access_logs,
             log_file_prefix="cloudfront/",
         )
         self.url = f"https://{self.distribution.distribution_domain_name}"
@@ -57,23 +92,22 @@ class Edge(Construct):
         plan.add_api_key(apigateway.ApiKey(self, "Key", value=value))
         return value
 
-    def _host_forwarding(self) -> cloudfront.FunctionAssociation:
-        """API Gateway must get its own name as Host, and the functions need the public one."""
-        code = """function handler(event) {
-            event.request.headers['x-forwarded-host'] = { value: event.request.headers.host.value };
-            return event.request;
-        }"""
-        function = cloudfront.Function(self, "ForwardHost", code=cloudfront.FunctionCode.from_inline(code))
+    def _on_request(self, id: str, code: str) -> cloudfront.FunctionAssociation:
+        function = cloudfront.Function(self, id, code=cloudfront.FunctionCode.from_inline(code))
         return cloudfront.FunctionAssociation(function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST)
 
-    def _api_headers(self) -> cloudfront.ResponseHeadersPolicy:
-        # API Gateway renames WWW-Authenticate, and CloudFront runs no function on an error. So every answer gets it.
-        challenge = cloudfront.ResponseCustomHeader(header="WWW-Authenticate", value="Bearer", override=True)
+    def _headers(self, id: str, headers: dict[str, str], policy: str) -> cloudfront.ResponseHeadersPolicy:
+        custom = [
+            cloudfront.ResponseCustomHeader(header=name, value=value, override=True) for name, value in headers.items()
+        ]
         return cloudfront.ResponseHeadersPolicy(
             self,
-            "ApiHeaders",
-            custom_headers_behavior=cloudfront.ResponseCustomHeadersBehavior(custom_headers=[challenge]),
+            f"{id}Headers",
+            custom_headers_behavior=cloudfront.ResponseCustomHeadersBehavior(custom_headers=custom),
             security_headers_behavior=cloudfront.ResponseSecurityHeadersBehavior(
+                content_security_policy=cloudfront.ResponseHeadersContentSecurityPolicy(
+                    content_security_policy=policy, override=True
+                ),
                 content_type_options=cloudfront.ResponseHeadersContentTypeOptions(override=True),
                 strict_transport_security=cloudfront.ResponseHeadersStrictTransportSecurity(
                     access_control_max_age=Duration.days(365), override=True

@@ -26,7 +26,7 @@ class HttpApi(Construct):
         if not config.local:
             access["ASSETPILOT_CLIENT_ADDRESS_HEADER"] = "CloudFront-Viewer-Address"
         self.buffered = functions.make(
-            "api", entry="api", database_user="assetpilot_api", seconds=29, layers=["web"], environment=access
+            "api", entry="api", database_user="assetpilot_api", seconds=29, layers=["web", "files"], environment=access
         )
         self.streaming = self._stream_function(config, functions, access)
         self.mcp = self._mcp_function(config, functions, access)
@@ -140,7 +140,9 @@ class HttpApi(Construct):
                 resource.add_resource("{proxy+}").add_method("ANY", buffered)
             resource = resource.add_resource(part)
         resource.add_method("ANY", streaming)
-        # An export can pass the 6 MB that a buffered answer holds.
+        self.gateway.root.resource_for_path("api/imports").add_method("ANY", buffered)
+        # An export, or a report with rejected rows, can pass the 6 MB that a buffered answer holds.
+        self.gateway.root.resource_for_path("api/imports/{id}").add_method("ANY", streaming)
         self.gateway.root.resource_for_path("api/exports/{kind}").add_method("ANY", streaming)
         mcp = apigateway.LambdaIntegration(self.mcp, scope_permission_to_method=False)
         self.gateway.root.add_resource("mcp").add_method("ANY", mcp)

@@ -1,9 +1,10 @@
 """All that holds data. Redeploying or destroying the app leaves it alone."""
 
 import string
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from aws_cdk import CfnOutput, Duration, RemovalPolicy, Stack
+from aws_cdk import aws_iam as iam
 from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
@@ -36,6 +37,14 @@ class StateStack(Stack):
             lifecycle_rules=[s3.LifecycleRule(expiration=Duration.days(90))],
         )
         self.replays = self._shared_bucket("Replays")
+        self.web = self._shared_bucket("Web", behind_cloudfront=True)
+        self.uploads = self._shared_bucket(
+            "Uploads",
+            announce=True,
+            # A page may only upload, and only with a URL that the API has signed.
+            cors=[s3.CorsRule(allowed_methods=[s3.HttpMethods.PUT], allowed_origins=["*"], allowed_headers=["*"])],
+            lifecycle_rules=[s3.LifecycleRule(expiration=Duration.days(1))],
+        )
 
         self.admin_token = secretsmanager.Secret(
             self,
@@ -53,10 +62,25 @@ class StateStack(Stack):
         self.export_value(key.ref)
         CfnOutput(self, "ModelKeySecret", value=key.ref)
 
-    def _shared_bucket(self, id: str, **options: Any) -> SharedBucket:
+    def _shared_bucket(
+        self, id: str, announce: bool = False, behind_cloudfront: bool = False, **options: Any
+    ) -> SharedBucket:
         bucket = self._bucket(
             id, server_access_logs_bucket=self.access_logs, server_access_logs_prefix=f"{id}/", **options
         )
+        if behind_cloudfront:  # Naming the distribution would make this stack depend on the app.
+            cloudfront = iam.ServicePrincipal("cloudfront.amazonaws.com")
+            bucket.add_to_resource_policy(
+                iam.PolicyStatement(
+                    principals=[cloudfront],
+                    actions=["s3:GetObject"],
+                    resources=[bucket.arn_for_objects("*")],
+                    conditions={"StringEquals": {"aws:SourceAccount": self.account}},
+                )
+            )
+        if announce:  # The construct's own option would add a function to do this.
+            setting = "NotificationConfiguration.EventBridgeConfiguration.EventBridgeEnabled"
+            cast(s3.CfnBucket, bucket.node.default_child).add_property_override(setting, True)
         CfnOutput(self, f"{id}Bucket", value=bucket.bucket_name)
         export_name = f"{self.stack_name}-{id}"
         return SharedBucket(bucket.bucket_name, self.export_value(bucket.bucket_arn, name=export_name), export_name)

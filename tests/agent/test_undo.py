@@ -16,7 +16,6 @@ from tests.support.stub_model import Gate, call, turn
 OTTO = Caller("token:2", "Otto", Role.OPERATOR, "http")
 TAGS = st.sampled_from(["AP-00009", "AP-00014", "AP-00016"])
 DAYS = st.sampled_from(["2026-11-20", "2026-11-30"])
-TASKS = st.integers(0, 3)
 MOVES = st.one_of(
     st.tuples(st.just("checkout_asset"), st.builds(lambda tag: LOAN | {"asset": tag}, TAGS)),
     st.tuples(st.just("checkin_asset"), st.fixed_dictionaries({"asset": TAGS})),
@@ -33,7 +32,7 @@ MOVES = st.one_of(
     ),
     st.tuples(
         st.just("update_maintenance"),
-        st.fixed_dictionaries({"status": st.sampled_from(["in_progress", "done", "cancelled"])}),
+        st.fixed_dictionaries({"action": st.sampled_from(["start", "finish", "cancel"])}),
     ),
     st.tuples(st.just("offboard_person"), st.just({"person": "Rafael Muñoz", "successor": "Mei Chen"})),
 )
@@ -74,8 +73,8 @@ def test_any_writes_undone_in_reverse_order_leave_no_trace(make_agent, demo):
         changes = []
         for name, arguments in moves:
             if name == "update_maintenance":
-                arguments = arguments | {"task_id": value(demo, "SELECT max(id) FROM maintenance_tasks")}
-            if change := agent.executor.call(name, arguments, ME).get("change_id"):
+                arguments = arguments | {"task": value(demo, "SELECT max(id) FROM maintenance_tasks")}
+            if change := agent.executor.call(name, arguments, ME).get("data", {}).get("change_id"):
                 changes.append(UUID(change))
                 made.add(name)
         for change in reversed(changes):
@@ -90,7 +89,7 @@ def test_a_later_change_to_the_same_record_stops_it_until_that_is_undone(make_ag
     stub.turns(turn(lend("AP-00009"), call("checkin_asset", {"asset": "AP-00014"})), turn("OK"))
     agent, before = make_agent(), inventory(demo)
     run, _ = ask(agent)
-    later = agent.executor.call("checkin_asset", {"asset": "AP-00009"}, OTTO)["change_id"]
+    later = agent.executor.call("checkin_asset", {"asset": "AP-00009"}, OTTO)["data"]["change_id"]
     after = inventory(demo)
     error = refused(lambda: undo_run(agent, ME, run.id))
 
@@ -110,8 +109,8 @@ def test_an_import_is_undone_unless_something_now_refers_to_what_it_added(make_a
         "schedule_maintenance", {"assets": ["N-1"], "kind": "other", "due_on": "2026-12-01"}, OTTO
     )
 
-    assert booked["change_id"] in refused(lambda: undo_change(agent, ME, imported)).message
-    undo_change(agent, ME, UUID(booked["change_id"]))
+    assert booked["data"]["change_id"] in refused(lambda: undo_change(agent, ME, imported)).message
+    undo_change(agent, ME, UUID(booked["data"]["change_id"]))
     undo_change(agent, ME, imported)
     assert inventory(demo) == before
 

@@ -7,7 +7,7 @@ def test_the_trail_pages_and_filters(make_agent):
     with serving(
         create_app(make_agent(assetpilot_now="2026-11-05T22:00:00Z", assetpilot_timezone="Asia/Tokyo"))
     ) as http:
-        change = http.post("/api/tools/checkout_asset", json=LOAN).json()["change_id"]
+        change = http.post("/api/tools/checkout_asset", json=LOAN).json()["data"]["change_id"]
 
         def found(**filters):
             return http.get("/api/audit", params=filters).json()

@@ -25,7 +25,7 @@ def test_unknown_route(shared, path):
 
 
 @pytest.mark.parametrize(
-    ("path", "allowed"), [("/api/assets/1", "GET"), ("/api/agent/runs", "GET, POST"), ("/healthz", "GET, HEAD")]
+    ("path", "allowed"), [("/api/tools", "GET"), ("/api/agent/runs", "GET, POST"), ("/healthz", "GET, HEAD")]
 )
 def test_wrong_method(shared, path, allowed):
     response = shared.delete(path)

@@ -1,7 +1,9 @@
+from assetpilot.api.app import create_app
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES
 from assetpilot.domain.errors import Unavailable
 from tests.api.answers import bad_fields, data, error
 from tests.api.callers import upload
+from tests.support.serving import serving
 from tests.support.sql import value
 
 SITES = "name;city\nSklad;Łódź\n".encode("cp1250")
@@ -43,8 +45,11 @@ def test_mistakes(shared):
     assert bad_fields(shared.get("/api/exports/tokens")) == ["kind"]
 
 
-def test_the_size_limit(shared):
+def test_a_server_with_a_bucket_takes_only_small_files_directly(make_agent, shared):
     rows = b"".join(b"T%d,%s\n" % (number, b"n" * 9000) for number in range(440))
     file = (b"tag,notes\n" + rows).ljust(MAX_UPLOAD_BYTES, b"\n")
-    assert data(upload(shared, file, dry_run=True))["created"] == 440
-    assert "4,000,000 bytes" in error(upload(shared, file + b"\n"), 413, "too_large")["message"]
+    with serving(create_app(make_agent(), uploads=object())) as deployed:
+        assert data(upload(deployed, file, dry_run=True))["created"] == 440
+        assert "4,000,000 bytes" in error(upload(deployed, file + b"\n"), 413, "too_large")["message"]
+    assert data(upload(shared, file + b"\n", dry_run=True))["created"] == 440
+    error(shared.post("/api/uploads?size=1"), 422, "no_uploads")

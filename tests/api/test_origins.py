@@ -35,7 +35,7 @@ def test_listed_origins(serve):
     for path, status in (("/api/assets/1", 200), ("/api/assets/999", 404)):
         response = client.get(path, headers={"Origin": UI})
         assert (response.status_code, response.headers["access-control-allow-origin"]) == (status, UI)
-        assert response.headers["access-control-expose-headers"] == "Retry-After, Location"
+        assert response.headers["access-control-expose-headers"] == "Retry-After, Location, ETag, WWW-Authenticate"
     assert client.get("/healthz", headers={"Host": "ui.example"}).status_code == 200
     for origin in ("http://ui.example", f"{UI}.other.example"):
         error(client.options("/api/agent/runs", headers={"Origin": origin} | asking), 403, "forbidden")

@@ -12,9 +12,9 @@ pytestmark = pytest.mark.xdist_group("aws")
 EVERYONE = {role.removeprefix("assetpilot_") for role in GRANTS}
 WHO_MAY = {
     "SELECT FROM assets": EVERYONE - {"agent"},
-    "UPDATE assets SET notes = 'x' WHERE id = 1": {"writer", "stream", "api", "mcp_writer"},
-    "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api", "mcp_writer"},
-    "DELETE FROM dependencies WHERE id = 1": {"api"},
+    "UPDATE assets SET notes = 'x' WHERE id = 1": {"writer", "stream", "api", "mcp_writer", "importer"},
+    "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api", "mcp_writer", "importer"},
+    "DELETE FROM dependencies WHERE id = 1": {"api", "importer"},
     "SELECT FROM tokens": {"api"},
     "SELECT find_token('x')": {"api", "stream", "mcp_reader", "mcp_writer"},
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api"},

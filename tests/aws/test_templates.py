@@ -128,6 +128,7 @@ def test_the_stream_route_streams_all_the_way_and_is_capped(stage):
     assert {stage.resources[method["ResourceId"]]["Properties"]["PathPart"] for method in streaming} == {
         "stream",
         "{kind}",
+        "{id}",
     }
     assert all(stage.functions()["stream"] in method["Integration"]["Uri"] for method in streaming)
     assert all(method["ApiKeyRequired"] for method in methods)
@@ -206,3 +207,16 @@ def test_a_region_without_a_root_certificate_is_refused_before_anything_is_made(
         True,
         False,
     )
+
+
+def test_the_ui_and_the_api_share_one_origin(stage):
+    edge = stage.only("CloudFront::Distribution")["DistributionConfig"]
+    is_api = {origin["Id"]: "CustomOriginConfig" in origin for origin in edge["Origins"]}
+    to_api = [each for each in edge["CacheBehaviors"] if is_api[each["TargetOriginId"]]]
+    page = edge["DefaultCacheBehavior"]
+    headers = stage.resolve(stage.resources[page["ResponseHeadersPolicyId"]]["Properties"])
+
+    assert [each["PathPattern"] for each in to_api] == ["/api/*", "/mcp", "/healthz", "/openapi.json", "/.well-known/*"]
+    assert not any(each["Compress"] for each in to_api) and not is_api[page["TargetOriginId"]]
+    assert f"default-src 'self'; connect-src 'self' https://{stage.id_of('Uploads')}.s3." in str(headers)
+    assert len([each for each in stage.resources.values() if each["Type"] == "Custom::CDKBucketDeployment"]) == 2

@@ -57,5 +57,5 @@ def test_a_tool_call_is_previewed_made_and_undone_by_its_change_id(where, cli, d
     assert (preview["total_changes"], writes(demo)) == (2, [])
     made = json.loads(cli("tool", "checkout_asset", json.dumps(LOAN), **where).stdout)
 
-    assert cli("undo", made["change_id"], **where).returncode == 0
+    assert cli("undo", made["data"]["change_id"], **where).returncode == 0
     assert (writes(demo), "is not an id" in cli("undo", "last", **where).stderr) == (["checkout_asset", "undo"], True)

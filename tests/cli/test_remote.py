@@ -106,7 +106,7 @@ def test_a_write_whose_answer_is_lost_happens_once(backend, gateway, demo):
     gateway.fail("/checkin_asset", gateway.cut_after(0), HTMLResponse("Bad gateway", 502))
     assert backend.call_tool("checkin_asset", CHECK_IN, None)["ok"]
     gateway.fail("/imports", gateway.cut_after(0))
-    assert backend.import_file(b"tag\nNEW-1\n", ImportOptions())["created"] == 1
+    assert backend.import_file(b"tag\nNEW-1\n", ImportOptions(), len)["created"] == 1
     gateway.fail("/assets", gateway.cut_after(0))
     assert backend.export_records("assets")[-1]["tag"] == "NEW-1"
     assert value(demo, "SELECT count(*) FROM change_sets WHERE actor = 'ada'") == 2
@@ -142,8 +142,8 @@ def test_answers_that_end_a_command(backend, gateway):
 
 def test_mistakes(backend):
     for code, mistake in (
-        ("too_large", lambda: backend.import_file(b"x" * 4_000_001, ImportOptions())),
-        ("invalid_file", lambda: backend.import_file(b"tag\nA\n", ImportOptions(encoding="\udcff"))),
+        ("invalid_file", lambda: backend.import_file(b"x" * 4_000_001, ImportOptions(), len)),
+        ("invalid_file", lambda: backend.import_file(b"tag\nA\n", ImportOptions(encoding="\udcff"), len)),
         ("invalid_input", lambda: backend.create_run({"prompt": "\udcff"})),
         ("invalid_input", lambda: backend.call_tool("checkin_asset", CHECK_IN, "clé")),
         ("invalid_input", lambda: backend.call_tool("../tokens", {}, None)),

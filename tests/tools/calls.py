@@ -25,7 +25,7 @@ class Tools:
     def data(self, name, /, **arguments):
         envelope = self.call(name, arguments)
         assert envelope.keys() == {"ok", "data"} and envelope["ok"] is True, envelope
-        return envelope["data"]
+        return {name: value for name, value in envelope["data"].items() if name != "change_id"}
 
     def error(self, name, /, **arguments):
         envelope = self.call(name, arguments)

@@ -43,7 +43,12 @@ class Settings(BaseSettings):
     mcp_token: SecretStr | None = None
     mcp_allowed_hosts: str = ""
 
-    agent_provider: Literal["anthropic", "bedrock"] = "anthropic"
+    agent_provider: Literal["anthropic", "bedrock", "openai"] = "anthropic"
+    agent_tool_protocol: Literal["native", "react"] = "native"
+    agent_host_tools: bool = False
+    assetpilot_plugins: Path | None = None
+    openai_api_key: SecretStr | None = None
+    openai_base_url: str | None = None
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
     agent_model: str = "claude-opus-5-5"

@@ -5,6 +5,7 @@ import json
 import logging
 import re
 import threading
+from urllib.parse import unquote
 
 import boto3
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
@@ -40,7 +41,9 @@ class Account:
         if request.path == "/cloudformation-response":
             self.cloudformation_answers.append(json.loads(request.get_data()))
             return Response()(environ, start_response)
-        caller, service = re.search(r"Credential=([^/]+)/\d+/[^/]+/([^/]+)/", request.headers["Authorization"]).groups()
+        caller, service = re.search(
+            r"Credential=([^/]+)/\d+/[^/]+/([^/]+)/", request.headers.get("Authorization") or unquote(request.url)
+        ).groups()
         if caller in self._templates.functions():
             action, resource = _operation(
                 service, request, self._templates.resolve({"Ref": self._templates.id_of("Runs")})

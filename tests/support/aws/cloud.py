@@ -70,9 +70,12 @@ class Cloud:
     def history(self, execution):
         return self.steps.get_execution_history(executionArn=execution)["events"]
 
+    def rule(self, name):
+        return self.templates.resolve(self.templates.resources[self.templates.id_of(name)]["Properties"])
+
     def announce_end(self, execution, status):
         """What EventBridge does with the synthesized rule."""
-        rule = self.templates.only("Events::Rule")
+        rule = self.rule("RunsStopped")
         detail = {"executionArn": execution, "stateMachineArn": self.machine, "status": status, "input": "user text"}
         assert all(detail[name] in wanted for name, wanted in rule["EventPattern"]["detail"].items())
         (target,) = rule["Targets"]

@@ -8,11 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from assetpilot.agent.calls import store_result
 from assetpilot.agent.service import Agent
 from assetpilot.domain.caller import Caller, Role
-from assetpilot.domain.changes import DATA_MOVED, Proposal, ProposalStatus
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.writes import DATA_MOVED, Proposal, ProposalStatus
 from assetpilot.store import changes, proposals, run_steps, runs
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import ToolContext, failure

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assetpilot.domain.changes import DATA_MOVED, PlannedCall, Proposal
 from assetpilot.domain.errors import Unavailable
 from assetpilot.domain.runs import Run, Step
+from assetpilot.domain.writes import DATA_MOVED, PlannedCall, Proposal
 from assetpilot.store import changes, proposals
 from assetpilot.store.audit import RunOrigin
 from assetpilot.tools.contract import Envelope, Tool, ToolContext

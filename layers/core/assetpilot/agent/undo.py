@@ -4,8 +4,8 @@ from uuid import UUID
 
 from assetpilot.agent.service import Agent
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.changes import Undone
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.writes import Undone
 from assetpilot.store import undo
 
 

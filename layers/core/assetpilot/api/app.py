@@ -7,14 +7,16 @@ from starlette.routing import Route
 
 from assetpilot import __version__
 from assetpilot.agent.service import Agent
-from assetpilot.api import files, impact, inventory, mcp, oversight, runs, stream, tokens, tools
+from assetpilot.api import exports, impact, imports, inventory, mcp, oversight, records, runs, stream, tokens, tools
 from assetpilot.api.answers import Data, Failure, handle_errors
 from assetpilot.api.authentication import Authentication
-from assetpilot.api.body_limit import BodyLimit
+from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
 from assetpilot.api.origins import MCP_PATH, HostGuard
+from assetpilot.api.web import WebUi
+from assetpilot.importing.options import MAX_BYTES
 
 
-def create_app(agent: Agent) -> FastAPI:
+def create_app(agent: Agent, uploads: imports.Uploads | None = None) -> FastAPI:
     # The built-in documentation pages would load their scripts from another site.
     app = FastAPI(
         title="AssetPilot",
@@ -24,6 +26,7 @@ def create_app(agent: Agent) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.agent = agent
+    app.state.uploads = uploads
     app.state.open_streams = 0
     handle_errors(app)
 
@@ -33,7 +36,7 @@ def create_app(agent: Agent) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
-    for routes in (inventory, impact, tools, runs, stream, oversight, files, tokens):
+    for routes in (inventory, records, impact, tools, runs, stream, oversight, imports, exports, tokens):
         api.include_router(routes.router)
     app.include_router(api)
     app.include_router(mcp.router)
@@ -48,14 +51,15 @@ def create_app(agent: Agent) -> FastAPI:
 
     origins = agent.settings.allowed_origins
     # The last added comes first. A preflight has no token, and a page must be able to read a 401.
-    app.add_middleware(BodyLimit)
+    app.add_middleware(BodyLimit, file_bytes=MAX_UPLOAD_BYTES if uploads else MAX_BYTES)
     app.add_middleware(Authentication, db=agent.db, settings=agent.settings)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=origins,
         allow_methods=["*"],
         allow_headers=["*"],
-        expose_headers=["Retry-After", "Location", "WWW-Authenticate"],
+        expose_headers=["Retry-After", "Location", "ETag", "WWW-Authenticate"],
     )
+    app.add_middleware(WebUi)
     app.add_middleware(HostGuard, settings=agent.settings)
     return app

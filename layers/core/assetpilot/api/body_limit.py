@@ -10,12 +10,13 @@ MAX_UPLOAD_BYTES = 4_000_000
 
 
 class BodyLimit:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, file_bytes: int) -> None:
+        self._file_bytes = file_bytes
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
-        limit = MAX_UPLOAD_BYTES if scope.get("path") == "/api/imports" else MAX_BODY_BYTES
+        limit = self._file_bytes if scope.get("path") == "/api/imports" else MAX_BODY_BYTES
 
         async def bounded() -> Message:
             nonlocal received

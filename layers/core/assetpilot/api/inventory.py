@@ -1,17 +1,17 @@
-"""Routes that read the inventory."""
+"""Routes that list the inventory."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from assetpilot.api.answers import Data, Listing
-from assetpilot.api.context import RecordId, TheAgent
-from assetpilot.api.queries import AssetQuery, PageQuery, PersonQuery, ServiceQuery
-from assetpilot.domain.records import Asset, AssetDetail, Location, Person, PersonDetail, Service, ServiceDetail
-from assetpilot.store import assets, directory
+from assetpilot.api.answers import Listing
+from assetpilot.api.context import TheAgent
+from assetpilot.api.queries import AssetQuery, DependencyQuery, PageQuery, PersonQuery, ServiceQuery
+from assetpilot.domain.dependencies import Dependency
+from assetpilot.domain.records import Asset, Location, Person, Service
+from assetpilot.store import assets, directory, editing
 from assetpilot.store.references import LOCATION, PERSON, require
-
-DETAIL_LIMIT = 100
+from assetpilot.tools.impact_report import resolve_nodes
 
 router = APIRouter(tags=["inventory"])
 
@@ -33,22 +33,10 @@ def list_assets(agent: TheAgent, query: Annotated[AssetQuery, Query()]) -> Listi
         return query.answer(assets.list_assets(tx, wanted, agent.executor.clock.today(), query.per_page, query.offset))
 
 
-@router.get("/assets/{id}")
-def get_asset(agent: TheAgent, id: RecordId) -> Data[AssetDetail]:
-    with agent.db.snapshot() as tx:
-        return Data(data=assets.asset_detail(tx, id, agent.executor.clock.today(), DETAIL_LIMIT))
-
-
 @router.get("/people")
 def list_people(agent: TheAgent, query: Annotated[PersonQuery, Query()]) -> Listing[Person]:
     with agent.db.snapshot() as tx:
         return query.answer(directory.list_people(tx, query.q, query.department, query.per_page, query.offset))
-
-
-@router.get("/people/{id}")
-def get_person(agent: TheAgent, id: RecordId) -> Data[PersonDetail]:
-    with agent.db.snapshot() as tx:
-        return Data(data=directory.person_detail(tx, id, agent.executor.clock.today(), DETAIL_LIMIT))
 
 
 @router.get("/services")
@@ -57,13 +45,14 @@ def list_services(agent: TheAgent, query: Annotated[ServiceQuery, Query()]) -> L
         return query.answer(directory.list_services(tx, query.per_page, query.offset, criticality=query.criticality))
 
 
-@router.get("/services/{id}")
-def get_service(agent: TheAgent, id: RecordId) -> Data[ServiceDetail]:
-    with agent.db.snapshot() as tx:
-        return Data(data=directory.service_detail(tx, id, DETAIL_LIMIT))
-
-
 @router.get("/locations")
 def list_locations(agent: TheAgent, query: Annotated[PageQuery, Query()]) -> Listing[Location]:
     with agent.db.snapshot() as tx:
         return query.answer(directory.list_locations(tx, query.per_page, query.offset))
+
+
+@router.get("/dependencies")
+def list_dependencies(agent: TheAgent, query: Annotated[DependencyQuery, Query()]) -> Listing[Dependency]:
+    with agent.db.snapshot() as tx:
+        ends = {end: resolve_nodes(tx, [given])[0] for end in ("source", "target") if (given := getattr(query, end))}
+        return query.answer(editing.list_dependencies(tx, query.per_page, query.offset, **ends))

@@ -9,8 +9,8 @@ from assetpilot.agent import approvals, undo
 from assetpilot.api.answers import Data, Listing
 from assetpilot.api.context import RunId, TheAgent, TheCaller
 from assetpilot.api.queries import AuditQuery, ProposalQuery
-from assetpilot.domain.changes import AuditEntry, Proposal, Undone
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.writes import AuditEntry, Proposal, Undone
 from assetpilot.store.audit import list_entries
 
 router = APIRouter(tags=["oversight"])

@@ -7,20 +7,19 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from assetpilot.api.answers import Listing, Meta
-from assetpilot.domain.changes import ProposalStatus
 from assetpilot.domain.fields import MAX_ID, Day, Text
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality
 from assetpilot.domain.runs import RunStatus
+from assetpilot.domain.writes import ProposalStatus
 
 T = TypeVar("T")
 Moment = Annotated[datetime, Field(description="Without an offset, it is in the inventory's time zone.")]
 
 
-class PageQuery(BaseModel):
+class _Query(BaseModel):
     # Ignoring a misspelt filter would pass the whole list off as its result.
     model_config = ConfigDict(extra="forbid")
 
-    page: int = Field(1, ge=1, le=10**7)
     per_page: int = Field(25, ge=1, le=100)
 
     @model_validator(mode="before")
@@ -28,6 +27,14 @@ class PageQuery(BaseModel):
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form sends a box that was left empty as an empty value."""
         return {name: value for name, value in given.items() if str(value).strip()}
+
+
+class NodeQuery(_Query):
+    q: Text | None = None
+
+
+class PageQuery(_Query):
+    page: int = Field(1, ge=1, le=10**7)
 
     @property
     def offset(self) -> int:
@@ -53,6 +60,11 @@ class PersonQuery(PageQuery):
 
 class ServiceQuery(PageQuery):
     criticality: Criticality | None = None
+
+
+class DependencyQuery(PageQuery):
+    source: Text | None = Field(None, description="An asset's tag or name, or a service's name.")
+    target: Text | None = None
 
 
 class RunQuery(PageQuery):

@@ -1,8 +1,9 @@
 """Routes about who may call: the caller itself, and the tokens that an admin hands out."""
 
+from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from assetpilot.api.answers import Data, Listing
@@ -11,6 +12,7 @@ from assetpilot.api.queries import PageQuery
 from assetpilot.domain.caller import Role
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store import tokens
+from assetpilot.store.bulk import is_empty
 from assetpilot.store.tokens import NewToken, Token, TokenRequest
 
 router = APIRouter(tags=["access"])
@@ -21,6 +23,9 @@ class Me(BaseModel):
     role: Role
     visitor: bool = Field(description="A caller without a token, in a public demo.")
     has_model: bool = Field(description="The server has a model of its own, which visitors cannot use.")
+    has_uploads: bool = Field(description="Large files go through POST /api/uploads.")
+    inventory_is_empty: bool
+    today: date
 
 
 async def _admin_only(caller: TheCaller) -> None:
@@ -29,9 +34,19 @@ async def _admin_only(caller: TheCaller) -> None:
 
 
 @router.get("/me")
-def get_me(agent: TheAgent, caller: TheCaller) -> Data[Me]:
-    has_model = agent.models.has_server_model()
-    return Data(data=Me(name=caller.name, role=caller.role, visitor=caller.visitor, has_model=has_model))
+def get_me(agent: TheAgent, caller: TheCaller, request: Request) -> Data[Me]:
+    with agent.db.snapshot() as tx:
+        empty = is_empty(tx)
+    me = Me(
+        name=caller.name,
+        role=caller.role,
+        visitor=caller.visitor,
+        has_model=agent.models.has_server_model(),
+        has_uploads=request.app.state.uploads is not None,
+        inventory_is_empty=empty,
+        today=agent.executor.clock.today(),
+    )
+    return Data(data=me)
 
 
 @router.post("/tokens", status_code=201, dependencies=[Depends(_admin_only)])

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from assetpilot.api.answers import Listing, failure_response, whole_list
 from assetpilot.api.context import IdempotencyHeader, TheAgent, TheCaller
-from assetpilot.domain.changes import Change
 from assetpilot.domain.errors import ErrorBody
+from assetpilot.domain.writes import Change
 from assetpilot.tools.contract import Effect
 from assetpilot.tools.json_input import read_input
 
@@ -28,9 +28,8 @@ class ToolInfo(BaseModel):
 
 class ToolEnvelope(BaseModel):
     ok: bool
-    data: dict[str, Any] | None = None
+    data: dict[str, Any] | None = Field(None, description="After a write it has the `change_id` that undo takes.")
     error: ErrorBody | None = None
-    change_id: str | None = Field(None, description="Of a write that changed something. Undo takes it.")
     changes: list[Change] | None = Field(None, description="Of a preview.")
 
 

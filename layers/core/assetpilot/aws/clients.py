@@ -1,6 +1,7 @@
 """AWS clients, and their failures as ours."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -25,7 +26,10 @@ def _session() -> Any:
 
 @cache
 def client(service: str) -> Any:
-    return _session().create_client(service, config=_CONFIG)
+    style = {} if os.environ.get("AWS_ENDPOINT_URL") else {"addressing_style": "virtual"}
+    # By default a presigned URL gets the old signature and the global address, which new buckets do not answer.
+    s3 = Config(signature_version="s3v4", s3={"us_east_1_regional_endpoint": "regional"} | style)
+    return _session().create_client(service, config=_CONFIG.merge(s3) if service == "s3" else _CONFIG)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from assetpilot.aws.launcher import StateMachine
 from assetpilot.aws.models import deployed_models
 from assetpilot.aws.observability import Handler, observe
 from assetpilot.aws.replays import deployed_catalog
+from assetpilot.aws.uploads import UploadBucket
 from assetpilot.settings import Settings, load_settings
 
 
@@ -31,7 +32,7 @@ class _McpEnvironment(BaseSettings):
 
 def api_handler() -> Handler:
     logger = observe()
-    app = _app(load_settings(), catalog=deployed_catalog(), launcher=StateMachine())
+    app = _app(load_settings(), UploadBucket(), catalog=deployed_catalog(), launcher=StateMachine())
     return Mangum(_behind_gateway(app, logger), lifespan="off")
 
 
@@ -48,11 +49,11 @@ def stream_app() -> ASGI:
     return _behind_gateway(_app(load_settings(), catalog=deployed_catalog()), observe())
 
 
-def _app(settings: Settings, **parts: Any) -> FastAPI:
+def _app(settings: Settings, uploads: UploadBucket | None = None, **parts: Any) -> FastAPI:
     # No setting can open a deployment.
     settings = settings.model_copy(update={"assetpilot_require_token": True})
     db = function_database(settings)
-    return create_app(Agent(db, settings, models=deployed_models(settings), **parts))
+    return create_app(Agent(db, settings, models=deployed_models(settings), **parts), uploads)
 
 
 def _behind_gateway(app: ASGIApp, logger: Logger) -> ASGI:

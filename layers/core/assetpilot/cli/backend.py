@@ -1,6 +1,6 @@
 """Where a command's work is done. Everything that crosses here is JSON, as the HTTP API gives it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
 from uuid import UUID
@@ -36,12 +36,12 @@ class Backend(Protocol):
 
     def cancel_run(self, run_id: str) -> Json: ...
 
-    def import_file(self, data: bytes, options: ImportOptions) -> Json: ...
+    def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json: ...
 
     def export_csv(self, kind: Kind) -> Iterator[str]:
         """In pieces that each end with a line."""
 
-    def export_records(self, kind: Kind) -> list[Json]: ...
+    def export_records(self, kind: Kind) -> Iterable[Json]: ...
 
     def create_token(self, request: Json) -> Json: ...
 

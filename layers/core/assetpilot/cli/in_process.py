@@ -1,6 +1,6 @@
 """The backend that works on the database directly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
@@ -65,17 +65,17 @@ class InProcess:
     def cancel_run(self, run_id: str) -> Json:
         return self._agent.cancel(self._caller, UUID(run_id)).model_dump(mode="json")
 
-    def import_file(self, data: bytes, options: ImportOptions) -> Json:
+    def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
         from assetpilot.importing.importer import import_data
 
         clock = self._agent.settings.clock
-        return import_data(self._agent.db, data, options, self._caller, clock).model_dump(mode="json")
+        return import_data(self._agent.db, data, options, self._caller, clock, progress).model_dump(mode="json")
 
     def export_csv(self, kind: Kind) -> Iterator[str]:
         return exporter.export_csv(self._agent.db, kind)
 
-    def export_records(self, kind: Kind) -> list[Json]:
-        return list(exporter.export_records(self._agent.db, kind))
+    def export_records(self, kind: Kind) -> Iterable[Json]:
+        return exporter.export_records(self._agent.db, kind)
 
     def create_token(self, request: Json) -> Json:
         with self._agent.db.transaction() as tx:

@@ -3,9 +3,8 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import asdict
 from itertools import count
 from typing import Any
 from urllib.parse import quote
@@ -13,9 +12,9 @@ from uuid import uuid4
 
 import httpx2
 
-from assetpilot.api.body_limit import MAX_UPLOAD_BYTES
 from assetpilot.cli.backend import Json, parse_id
 from assetpilot.cli.connection import FIRST_PAUSE_SECONDS, Connection
+from assetpilot.cli.remote_import import import_remotely
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.domain.runs import Event
 from assetpilot.importing.options import ImportOptions, Kind
@@ -83,14 +82,8 @@ class Remote:
     def cancel_run(self, run_id: str) -> Json:
         return _data(self._server.json("POST", f"api/agent/runs/{run_id}/cancel"))
 
-    def import_file(self, data: bytes, options: ImportOptions) -> Json:
-        if len(data) > MAX_UPLOAD_BYTES:
-            raise AssetPilotError(
-                "too_large", f"A server takes files of up to {MAX_UPLOAD_BYTES // 10**6} MB. Split it."
-            )
-        query = {name: printable(str(value)) for name, value in asdict(options).items() if value}
-        headers = {"Content-Type": "application/octet-stream", "Idempotency-Key": str(uuid4())}
-        return _data(self._server.json("POST", "api/imports", content=data, params=query, headers=headers))
+    def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
+        return import_remotely(self._server, data, options, progress)
 
     def export_csv(self, kind: Kind) -> Iterator[str]:
         # Read whole, so that a download that breaks off is repeated rather than half printed.

@@ -21,7 +21,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 3000,
 ) -> None:
-    """Serve the HTTP API."""
+    """Serve the web UI, the HTTP API and MCP."""
     from assetpilot.agent.service import Agent
     from assetpilot.api.app import create_app
     from assetpilot.demo.seed import seed_if_empty
@@ -75,7 +75,7 @@ def _welcome(url: str, model: str | None, on_demo: bool, requires_token: bool) -
     return f"""AssetPilot is serving on {url}
 {answers}
 
-Try, in another terminal:
+Open {url} in a browser. Or try, in another terminal:
   {curl} {url}/api/agent/runs -H 'Content-Type: application/json' -d '{json.dumps(request)}'
   {curl} -N {url}/api/agent/runs/ID/stream     (ID is in the first answer)
   {curl} {url}/api/agent/replays

@@ -12,6 +12,8 @@ from filelock import FileLock
 
 from assetpilot.domain.errors import AssetPilotError
 
+NODE_VERSION = 22
+
 
 def cache_directory() -> Path:
     # Root's own cache is closed to the unprivileged user that runs PostgreSQL for it.
@@ -29,6 +31,13 @@ def provide(package: str, version: str) -> Path:
     except OSError as error:
         raise AssetPilotError("install_failed", f"Could not install {package} {version}: {error}") from None
     return prefix / "bin"
+
+
+def use_supported_node() -> None:
+    """Put one on the path if the machine's is missing or too old."""
+    version = subprocess.check_output(["node", "--version"], text=True) if shutil.which("node") else "v0"
+    if int(version.lstrip("v").partition(".")[0]) < NODE_VERSION:
+        os.environ["PATH"] = f"{provide('nodejs', str(NODE_VERSION))}{os.pathsep}{os.environ['PATH']}"
 
 
 def _install_once(package: str, version: str, prefix: Path) -> None:

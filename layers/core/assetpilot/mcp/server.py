@@ -77,7 +77,6 @@ def _envelope_schema(tool: Tool) -> dict[str, Any]:
         "data": data,
         "error": ErrorBody.model_json_schema(),
         "note": {"type": "string"},
-        "change_id": {"type": "string"},
     }
     return {"type": "object", "properties": fields, "required": ["ok"], "$defs": definitions}
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.changes import AuditEntry
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.writes import AuditEntry
 from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Transaction
 
@@ -47,7 +47,7 @@ def declare_change_set(
 def holds_demo(tx: Transaction) -> bool:
     """Whether the demo was seeded, with nothing loaded on top of it since."""
     latest_load = tx.value("""
-        SELECT operation FROM change_sets WHERE operation IN ('seed', 'import', 'sql')
+        SELECT operation FROM change_sets WHERE operation IN ('seed', 'import', 'create', 'sql')
         ORDER BY position DESC LIMIT 1""")
     return bool(latest_load == "seed")
 

@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from assetpilot.domain.changes import Change
+from assetpilot.domain.errors import printable
+from assetpilot.domain.writes import Change
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
@@ -81,7 +82,9 @@ def _change(row: Row, names: Names) -> Change:
     record = state.get("tag") or state.get("name") or names.get(("asset_id", row["asset_id"])) or noun
 
     def said(name: str, values: Row) -> str:
-        return "none" if values[name] is None else names.get((name, values[name])) or str(values[name])
+        value = values[name]
+        named = names.get((name, value)) if name.endswith("_id") else None
+        return "none" if value is None else named or printable(str(value), 200)
 
     shown = {name: name.removesuffix("_id").replace("_", " ") for name in fields}
     if old and new:

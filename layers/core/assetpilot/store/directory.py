@@ -17,7 +17,7 @@ from assetpilot.store.query import CRITICALITY_RANK, Conditions, containing, pag
 from assetpilot.store.references import PERSON, SERVICE, missing
 from assetpilot.store.transaction import Transaction
 
-_PERSON = "id, name, email, username, department"
+_PERSON = "id, name, email, username, department, retired_on"
 _SERVICE = f"id, name, criticality, {person_json('owner_id')} AS owner"
 
 

@@ -17,7 +17,10 @@ _WRITE = (
     "SELECT, INSERT ON proposals",
     "SELECT ON decisions",
 )
-_LOAD = (f"INSERT, UPDATE, DELETE, MAINTAIN ON {_INVENTORY}, sightings", "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public")
+_LOAD = (
+    f"INSERT, UPDATE, DELETE, MAINTAIN ON {_INVENTORY}, sightings",
+    "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public",
+)
 _ANSWER_CALLS = (
     "SELECT ON runs, run_steps",
     "UPDATE (last_event) ON runs",
@@ -42,7 +45,8 @@ GRANTS = {
     "assetpilot_writer": (*_WRITE, *_ANSWER_CALLS),
     "assetpilot_agent": _DRIVE_RUNS,
     # A run on a caller's key takes its turns and makes its calls within the stream.
-    "assetpilot_stream": (*_WRITE, *_DRIVE_RUNS, *_SERVE),
+    "assetpilot_stream": (*_WRITE, *_DRIVE_RUNS, *_SERVE, "SELECT ON import_jobs"),
+    "assetpilot_importer": (*_WRITE, *_LOAD, "SELECT, UPDATE ON import_jobs"),
     # The second is for a deployment that allows writes over MCP.
     "assetpilot_mcp_reader": (*_READ, _CHECK_TOKENS),
     "assetpilot_mcp_writer": (*_WRITE, _CHECK_TOKENS),
@@ -52,7 +56,8 @@ GRANTS = {
         *_DRIVE_RUNS,
         *_SERVE,
         "SELECT, INSERT, UPDATE ON tokens",
-        "INSERT ON decisions, undone",
+        "INSERT ON decisions, undone, import_jobs",
+        "SELECT ON import_jobs",
     ),
 }
 

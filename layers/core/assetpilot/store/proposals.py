@@ -7,9 +7,9 @@ from typing import Literal
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.changes import ApprovalPolicy, PlannedCall, Proposal, ProposalStatus
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.writes import ApprovalPolicy, PlannedCall, Proposal, ProposalStatus
 from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Transaction
 

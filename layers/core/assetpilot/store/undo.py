@@ -5,8 +5,8 @@ from datetime import datetime
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.changes import SHOWN_CHANGES, Undone
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.writes import SHOWN_CHANGES, Undone
 from assetpilot.store.audit import declare_change_set
 from assetpilot.store.bulk import TABLES, lock_inventory
 from assetpilot.store.changes import changes_of, count_changes

@@ -7,6 +7,7 @@ from assetpilot.domain.fields import Day, Text
 from assetpilot.domain.records import Asset, AssetSummary, Checkout
 from assetpilot.store.assets import get_asset, lock_assets
 from assetpilot.store.checkouts import check_out
+from assetpilot.store.editing import require_active
 from assetpilot.store.references import ASSET, PERSON, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.due_dates import require_between
@@ -32,6 +33,7 @@ def checkout_asset(request: Loan, context: ToolContext) -> CheckedOut:
     require_between(request.due_on, today + timedelta(days=1), today + LONGEST_LOAN)
     asset_id = resolve(tx, ASSET, request.asset)["id"]
     person_id = resolve(tx, PERSON, request.person)["id"]
+    require_active(tx, person_id)
     lock_assets(tx, [asset_id])
     checkout = check_out(tx, asset_id, person_id, request.due_on, context.clock.now())
     asset = get_asset(tx, asset_id, today)

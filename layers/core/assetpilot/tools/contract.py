@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -14,6 +14,9 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.transaction import Transaction
 
 LIST_LIMIT = 25
+
+Scope = Literal["inventory", "host", "memory"]
+"""What a tool works on: the inventory, the machine that it runs on, or its caller's memory."""
 
 Envelope = dict[str, Any]
 """`{"ok": true, "data": …}` or `{"ok": false, "error": {"code", "message", "details"}}`."""
@@ -70,6 +73,7 @@ class Tool:
     function: Callable[[Any, ToolContext], BaseModel]
     always_ask: bool = False
     """A model's call waits for a person's approval, however little it changes."""
+    scope: Scope = "inventory"
 
     @property
     def writes(self) -> bool:
@@ -85,7 +89,7 @@ class Tool:
 
 
 def tool(
-    *, title: str, effect: Effect, timeout: float = 15, always_ask: bool = False
+    *, title: str, effect: Effect, timeout: float = 15, always_ask: bool = False, scope: Scope = "inventory"
 ) -> Callable[[Callable[[Any, ToolContext], BaseModel]], Tool]:
     """Declare a tool. Its name, description and models are the function's name, docstring and annotations."""
 
@@ -103,6 +107,7 @@ def tool(
             hints["return"],
             function,
             always_ask,
+            scope,
         )
 
     return declare

@@ -8,9 +8,9 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.changes import SHOWN_CHANGES, ApprovalPolicy
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.domain.writes import SHOWN_CHANGES, ApprovalPolicy
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey, Receipt

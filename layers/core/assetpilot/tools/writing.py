@@ -5,8 +5,8 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from assetpilot.domain.changes import ApprovalPolicy, PlannedCall, Proposal
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.domain.writes import ApprovalPolicy, PlannedCall, Proposal
 from assetpilot.store import changes, proposals
 from assetpilot.store.audit import RunOrigin, declare_change_set
 from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure
@@ -23,7 +23,11 @@ class Written:
 
     def receipt(self) -> Envelope:
         """The result, with what undo takes."""
-        return self.result | {"change_id": str(self.change_id)} if self.call.changes else self.result
+        return (
+            {"ok": True, "data": self.result["data"] | {"change_id": str(self.change_id)}}
+            if self.call.changes
+            else self.result
+        )
 
 
 def write(

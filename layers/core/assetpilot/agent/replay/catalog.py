@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-import assetpilot
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Step
+from assetpilot.domain.shipped import shipped_directory
 
 NOTICE = "A synthetic recording: the tool results are real, the prose is a template, timings and tokens are estimates."
 
@@ -39,9 +39,7 @@ class Replay(ReplayInfo):
 
 
 def replay_directory() -> Path:
-    """A checkout's own folder, or else the copy in the wheel."""
-    package = Path(assetpilot.__file__).parent
-    return package / "_replays" if (package / "_replays").is_dir() else package.parents[2] / "replays"
+    return shipped_directory("replays", "replays")
 
 
 def files_in(directory: Path) -> list[tuple[str, bytes]]:

@@ -15,7 +15,7 @@ CREATE TABLE change_sets (
     CONSTRAINT one_change_per_call UNIQUE (run_id, step)
 );
 CREATE INDEX change_sets_caller ON change_sets (caller_id, face, at);
-CREATE INDEX change_sets_loads ON change_sets (position) WHERE operation IN ('seed', 'import', 'sql');
+CREATE INDEX change_sets_loads ON change_sets (position) WHERE operation IN ('seed', 'import', 'create', 'sql');
 
 CREATE TABLE audit_log (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

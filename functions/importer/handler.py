@@ -1,0 +1,3 @@
+from assetpilot.aws.importer_function import importer_handler
+
+handler = importer_handler()

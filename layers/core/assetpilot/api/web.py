@@ -1,0 +1,45 @@
+"""Serves the UI's files. They hold no data, so they come before authentication."""
+
+import re
+
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import PlainTextResponse, Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from assetpilot.domain.shipped import shipped_directory
+
+_PAGES = re.compile(r"/(runs/[^/]+|what-if|inventory(/\d+)?|fleet|import|approvals)?")
+_NOT_BUILT = "The web UI has not been built. In the checkout, run: make web"
+
+
+def content_security_policy(*upload_origins: str) -> str:
+    connect = " ".join(("'self'", *upload_origins))
+    return f"default-src 'self'; connect-src {connect}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+
+class WebUi:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._files = StaticFiles(directory=shipped_directory("web", "web/dist"), check_dir=False)
+        self._compressed = GZipMiddleware(self._serve, compresslevel=6)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"] if scope["type"] == "http" and scope["method"] in ("GET", "HEAD") else ""
+        ours = _PAGES.fullmatch(path) or path.startswith("/static/")
+        await (self._compressed if ours else self._app)(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        page = not scope["path"].startswith("/static/")
+        response: Response
+        try:
+            response = await self._files.get_response("index.html" if page else self._files.get_path(scope), scope)
+            # A static file's name has its hash.
+            response.headers["Cache-Control"] = "no-cache" if page else "public, max-age=31536000, immutable"
+        except HTTPException:
+            response = PlainTextResponse(_NOT_BUILT if page else "There is no such file.", 404)
+        response.headers["Content-Security-Policy"] = content_security_policy()
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "no-referrer"
+        await response(scope, receive, send)

@@ -1,0 +1,72 @@
+"""Sends a file to a server: in the request, or for a large one by way of the deployment's bucket."""
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+from uuid import uuid4
+
+import httpx2
+
+from assetpilot.cli.backend import Json
+from assetpilot.cli.connection import Connection
+from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.importing.options import MAX_BYTES, ImportOptions
+from assetpilot.importing.report import refusal
+from assetpilot.settings import is_safe_url
+
+# A larger one may outlast a deployment's 29 seconds, the more so if it is a compressed workbook.
+DIRECT_BYTES = 250_000
+POLL_SECONDS = 1
+PATIENT = httpx2.Timeout(3600, connect=10)
+
+
+def import_remotely(server: Connection, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
+    if len(data) > MAX_BYTES:
+        raise refusal(f"The file is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    given = asdict(options)
+    given["map"] = given.pop("mapping")
+    query: dict[str, Any] = {
+        name: [_sendable(each) for each in value] if name == "map" else _sendable(value)
+        for name, value in given.items()
+        if value
+    }
+    progress("Uploading")
+    if len(data) > DIRECT_BYTES:
+        try:
+            upload = server.json("POST", "api/uploads", params=query | {"size": len(data)})["data"]
+        except AssetPilotError as error:
+            if error.code != "no_uploads":
+                raise
+        else:
+            _put(upload["upload_url"], data)
+            return _await_report(server, upload["id"], progress)
+    headers = {"Content-Type": "application/octet-stream", "Idempotency-Key": str(uuid4())}
+    return dict(
+        server.json("POST", "api/imports", content=data, params=query, headers=headers, timeout=PATIENT)["data"]
+    )
+
+
+def _sendable(value: object) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
+def _put(url: str, data: bytes) -> None:
+    """With a client of its own, since the token is not for the bucket."""
+    if not is_safe_url(url):
+        raise AssetPilotError("bad_answer", "The server gave an upload address that is not https.")
+    try:
+        status = httpx2.put(url, content=data, timeout=PATIENT, trust_env=url.startswith("https:")).status_code
+    except httpx2.RequestError as error:
+        raise Unavailable(f"The upload broke off ({type(error).__name__}). Nothing was changed.") from None
+    if status != 200:
+        raise Unavailable(f"The upload was answered with {status}. Nothing was changed.")
+
+
+def _await_report(server: Connection, job_id: str, progress: Callable[[str], None]) -> Json:
+    while (job := server.json("GET", f"api/imports/{job_id}")["data"])["status"] not in ("succeeded", "failed"):
+        progress(job["progress"] or "Waiting for the importer")
+        time.sleep(POLL_SECONDS)
+    if error := job["error"]:
+        raise AssetPilotError(error["code"], error["message"], **error["details"])
+    return dict(job["report"])

@@ -1,0 +1,60 @@
+/** `make screenshots`: the README's picture, and every view in .build/screenshots to look over. */
+import { expect, type Page } from "@playwright/test";
+import { button, csv, DEMO, nodes, PHONE, send, signIn, test } from "./checks";
+
+const WIDTHS = { wide: { width: 1440, height: 860 }, narrow: PHONE };
+
+async function dbServer(page: Page) {
+  await page.goto(`${DEMO}/?speed=20`);
+  await button(page, "What breaks if DB-Server goes down?").click();
+  await expect(page.getByRole("article")).toContainText("Succeeded", { ignoreCase: true });
+  await page.waitForTimeout(300);
+  await page.getByRole("article").evaluate((run) => run.parentElement!.parentElement!.scrollTo(0, 0));
+}
+
+test("the README's", async ({ page }) => {
+  await page.setViewportSize({ width: 1440, height: 720 });
+  await dbServer(page);
+  await expect(nodes(page, "down")).toHaveCount(6);
+  await page.mouse.move(900, 60);
+  await page.screenshot({ path: "../docs/db-server.png" });
+});
+
+for (const [width, viewport] of Object.entries(WIDTHS)) {
+  for (const colorScheme of ["light", "dark"] as const) {
+    test(`${width} ${colorScheme}`, async ({ page }) => {
+      await page.setViewportSize(viewport);
+      await page.emulateMedia({ colorScheme });
+      async function shoot(view: string) {
+        await page.waitForTimeout(800);
+        await page.screenshot({ path: `../.build/screenshots/${width}-${colorScheme}-${view}.png` });
+      }
+      await dbServer(page);
+      await shoot("chat");
+      if (width === "narrow")
+        await button(page, "Graph")
+          .click()
+          .then(() => shoot("graph"));
+      const views = {
+        start: "",
+        whatif: "what-if?fail=asset:AP-00506&weak=service:Payroll",
+        inventory: "inventory",
+        asset: "inventory/502",
+        fleet: "fleet",
+      };
+      for (const [view, path] of Object.entries(views)) await page.goto(`${DEMO}/${path}`).then(() => shoot(view));
+      await page.goto(`${DEMO}/import`);
+      await page
+        .locator("input[type=file]")
+        .setInputFiles(csv("tag,name,location,colour\nN-1,New,Oslo,red\nN-1,New,Oslo,red\nAP-00009,Renamed,,\n"));
+      await shoot("import");
+      await signIn(page);
+      await expect(await send(page, "Lend six laptops")).toContainText("Approve 12");
+      await shoot("approval");
+      await button(page, "Deny").click();
+      await signIn(page, "/inventory/9");
+      await button(page, "Edit").click();
+      await shoot("edit");
+    });
+  }
+}

@@ -1,0 +1,72 @@
+import { type FormEvent, useState } from "react";
+import { Link } from "wouter";
+import { askForSecrets } from "../api/secrets";
+import type { Mode } from "./modes";
+
+interface Props {
+  mode: Mode;
+  busy: boolean;
+  /** Left out where the scripted model is not on offer. */
+  onScripted?(scripted: boolean): void;
+  onSend(prompt: string): Promise<unknown>;
+  onStop(): void;
+}
+
+export function Composer({ mode, busy, onScripted, onSend, onStop }: Props) {
+  const [prompt, setPrompt] = useState("");
+
+  function send(event: FormEvent) {
+    event.preventDefault();
+    // What was typed stays if it is refused.
+    if (prompt.trim() && !busy)
+      onSend(prompt).then(
+        () => setPrompt(""),
+        () => {},
+      );
+  }
+
+  return (
+    <form className="space-y-2" onSubmit={send}>
+      <div className="flex items-end gap-2">
+        <textarea
+          className="field field-sizing-content max-h-40 resize-none py-1.5"
+          aria-label="Prompt"
+          placeholder="Ask about the inventory"
+          rows={1}
+          maxLength={20000}
+          value={prompt}
+          onChange={(event) => setPrompt(event.target.value)}
+          onKeyDown={(event) =>
+            event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && send(event)
+          }
+        />
+        {busy ? (
+          <button key="stop" type="button" className="button" onClick={onStop}>
+            Stop
+          </button>
+        ) : (
+          <button className="button primary">Send</button>
+        )}
+      </div>
+      {(mode === "replay" || mode === "mock") && (
+        <div className="text-soft text-xs leading-relaxed">
+          There is no model here, so only the recorded prompts answer.{" "}
+          <Link className="link" href="/what-if">
+            What-if
+          </Link>
+          , the inventory and imports work in full. To ask anything,{" "}
+          <button type="button" className="link" onClick={() => askForSecrets()}>
+            add your own key
+          </button>
+          .
+          {onScripted && (
+            <label className="flex min-h-6 items-center gap-1.5">
+              <input type="checkbox" checked={mode === "mock"} onChange={(event) => onScripted(event.target.checked)} />
+              Use the scripted model, which really runs the tools
+            </label>
+          )}
+        </div>
+      )}
+    </form>
+  );
+}

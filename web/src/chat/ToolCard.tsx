@@ -1,0 +1,41 @@
+import { Badge } from "../ui/parts";
+import { describeInput, describeResult } from "./summaries";
+import type { Call } from "./transcript";
+
+interface Props {
+  call: Call;
+  waiting: boolean;
+  onLight(lit: boolean): void;
+}
+
+export function ToolCard({ call: { name, input, output, durationMs }, waiting, onLight }: Props) {
+  const failed = output?.ok === false;
+  return (
+    <details
+      className={`card hover:border-accent ${failed ? "border-bad/50" : ""}`}
+      onMouseEnter={() => onLight(true)}
+      onMouseLeave={() => onLight(false)}
+      onFocus={() => onLight(true)}
+      onBlur={() => onLight(false)}
+    >
+      <summary className="block rounded-lg px-3 py-2">
+        <span className="flex items-center gap-2">
+          <span className="grow truncate font-mono text-xs font-semibold">{name}</span>
+          {output && <span className="text-soft text-xs tabular-nums">{durationMs} ms</span>}
+          {output ? (
+            <Badge tone={failed ? "bad" : "good"}>{failed ? "failed" : "ok"}</Badge>
+          ) : (
+            <Badge>{waiting ? "waiting" : "running"}</Badge>
+          )}
+        </span>
+        <span className="text-soft block truncate text-xs">{describeInput(input)}</span>
+        {output && (
+          <span className={`mt-0.5 block truncate ${failed ? "text-bad" : ""}`}>{describeResult(output)}</span>
+        )}
+      </summary>
+      <pre className="bg-sunken max-h-72 overflow-auto rounded-b-lg border-t p-3 text-xs" tabIndex={0}>
+        {JSON.stringify({ input, output }, null, 2)}
+      </pre>
+    </details>
+  );
+}

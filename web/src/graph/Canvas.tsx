@@ -1,0 +1,146 @@
+import {
+  type Edge,
+  Handle,
+  MarkerType,
+  type Node,
+  type NodeProps,
+  Position,
+  ReactFlow,
+  ReactFlowProvider,
+  useReactFlow,
+} from "@xyflow/react";
+import "@xyflow/react/dist/base.css";
+import { useEffect, useMemo, useRef } from "react";
+import { Link } from "wouter";
+import { heightOf, place, WIDTH } from "./layout";
+import { LOOKS } from "./looks";
+import type { Graph, GraphNode } from "./model";
+
+type Card = Node<{ node: GraphNode; dimmed: boolean; lit: boolean }, "card">;
+
+const COLOURS = { carried: "var(--color-bad)", weakened: "var(--color-warn)", plain: "var(--color-soft)" };
+const FIT = { padding: 0.08, maxZoom: 1.1 };
+const nodeTypes = { card: NodeCard };
+
+interface Props {
+  graph: Graph;
+  lit: number | null;
+}
+
+export default function Canvas(props: Props) {
+  return (
+    <ReactFlowProvider>
+      <Flow {...props} />
+    </ReactFlowProvider>
+  );
+}
+
+function Flow({ graph, lit }: Props) {
+  const flow = useReactFlow();
+  const frame = useRef<HTMLDivElement>(null);
+  // The graph is made anew for each streamed word. Only a real change may lay it out or move the view.
+  const shape = JSON.stringify(graph);
+  const { steady, places } = useMemo(() => {
+    const steady: Graph = JSON.parse(shape);
+    return { steady, places: place(steady) };
+  }, [shape]);
+
+  const nodes = useMemo(
+    () =>
+      steady.nodes.map((node): Card => {
+        const own = lit !== null && node.steps.includes(lit);
+        const size = { width: WIDTH, height: heightOf(node) };
+        return {
+          id: node.id,
+          type: "card",
+          position: places.get(node.id)!,
+          ...size,
+          data: { node, lit: own, dimmed: lit !== null && !own },
+        };
+      }),
+    [steady, places, lit],
+  );
+  const edges = useMemo(
+    () =>
+      steady.edges.map(({ from, to, look, group }): Edge => ({
+        id: `${from}>${to}`,
+        source: from,
+        target: to,
+        style: { stroke: COLOURS[look], strokeWidth: 1.4, strokeDasharray: group ? "5 4" : undefined },
+        markerEnd: { type: MarkerType.ArrowClosed, color: COLOURS[look], width: 14, height: 14 },
+      })),
+    [steady],
+  );
+
+  useEffect(() => {
+    const sizes = new ResizeObserver(() => requestAnimationFrame(() => void flow.fitView(FIT)));
+    sizes.observe(frame.current!);
+    return () => sizes.disconnect();
+  }, [flow, places]);
+
+  return (
+    <div className="flex h-full">
+      <div ref={frame} className="min-w-0 grow [--xy-background-color:transparent]">
+        <ReactFlow
+          nodes={nodes}
+          edges={edges}
+          nodeTypes={nodeTypes}
+          nodesDraggable={false}
+          nodesConnectable={false}
+          nodesFocusable={false}
+          edgesFocusable={false}
+          elementsSelectable={false}
+          minZoom={0.05}
+          // Nothing may lie over the nodes. The manual credits the library.
+          proOptions={{ hideAttribution: true }}
+        />
+      </div>
+      <div className="flex flex-col justify-end gap-1 p-1.5">
+        <button className="button w-8 px-0" aria-label="Zoom in" onClick={() => flow.zoomIn()}>
+          +
+        </button>
+        <button className="button w-8 px-0" aria-label="Zoom out" onClick={() => flow.zoomOut()}>
+          −
+        </button>
+        <button className="button w-8 px-0 text-xs" onClick={() => flow.fitView(FIT)}>
+          Fit
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function NodeCard({ data: { node, dimmed, lit } }: NodeProps<Card>) {
+  const { redundancy, look } = node;
+  const state = look === "down" ? `depth ${node.depth}` : look === "failed" || look === "degraded" ? look : "";
+  return (
+    <div
+      data-look={look}
+      data-lit={lit}
+      title={node.title}
+      className={`pointer-events-auto flex h-full flex-col justify-center rounded-md border-[1.5px] px-2.5 leading-tight ${LOOKS[look].style} ${dimmed ? "opacity-30" : ""} ${lit ? "ring-accent/60 ring-3" : ""}`}
+    >
+      <Handle type="target" position={Position.Left} isConnectable={false} className="opacity-0" />
+      {node.href ? (
+        <Link href={node.href} className="nopan -my-1 truncate py-1 text-[13px] font-semibold hover:underline">
+          {node.title}
+        </Link>
+      ) : (
+        <span className="truncate text-[13px] font-semibold">{node.title}</span>
+      )}
+      <span className="flex justify-between gap-1.5 text-[11px]">
+        <span className={`truncate ${node.criticality === "critical" ? "font-bold" : ""}`}>{node.subtitle}</span>
+        <span className="shrink-0">{state}</span>
+      </span>
+      {redundancy && (
+        <span className="mt-1 flex gap-1 border-t border-dashed border-current/40 pt-0.5 text-[11px]">
+          <span className="truncate">{redundancy.group}:</span>
+          <span className="shrink-0">
+            {redundancy.up} up, needs {redundancy.min_up}
+          </span>
+        </span>
+      )}
+      <Handle type="source" position={Position.Right} isConnectable={false} className="opacity-0" />
+    </div>
+  );
+}

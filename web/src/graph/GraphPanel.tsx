@@ -1,0 +1,105 @@
+import { lazy, Suspense, useState } from "react";
+import { count } from "../ui/words";
+import { LOOKS } from "./looks";
+import { type Graph, withPeople } from "./model";
+
+const Canvas = lazy(() => import("./Canvas"));
+
+export function GraphPanel({ graph, lit = null, empty }: { graph: Graph; lit?: number | null; empty: string }) {
+  const [listed, setListed] = useState(() => matchMedia("(min-width: 80rem)").matches);
+  const [drawn, setDrawn] = useState(false);
+  const { counts, people } = graph;
+  if (!graph.nodes.length) return <p className="text-soft m-auto max-w-sm p-6 text-center">{empty}</p>;
+  const shown = drawn ? withPeople(graph) : graph;
+
+  return (
+    <>
+      <div className="bg-panel flex min-h-11 shrink-0 items-center justify-between gap-3 border-b px-4 py-1">
+        <h2>
+          {counts ? (
+            <>
+              <strong className="font-semibold">
+                {count(counts.services, "service")} and {count(counts.assets, "asset")} down
+              </strong>
+              <span className="text-soft">
+                , {counts.degraded} degraded{graph.truncated && ", and it spreads further"}
+              </span>
+            </>
+          ) : (
+            <span className="font-semibold">What this run touched</span>
+          )}
+        </h2>
+        {people.length > 0 && (
+          <button className="button min-h-7 text-xs" aria-expanded={listed} onClick={() => setListed(!listed)}>
+            Notify {counts?.people}
+          </button>
+        )}
+      </div>
+      {/* The list takes its room from the canvas, at the side or as a drawer below, and so never covers a node. */}
+      <div className="flex min-h-0 grow flex-col xl:flex-row">
+        <div className="min-h-0 min-w-0 grow basis-0">
+          <Suspense>
+            <Canvas graph={shown} lit={lit} />
+          </Suspense>
+        </div>
+        {listed && people.length > 0 && (
+          <section
+            aria-label="People to notify"
+            className="bg-panel max-h-[45%] shrink-0 space-y-2.5 overflow-y-auto border-t p-3 xl:max-h-none xl:w-56 xl:border-t-0 xl:border-l"
+          >
+            <h3 className="caption">People to notify</h3>
+            <label className="text-soft flex min-h-6 items-center gap-1.5 text-xs">
+              <input type="checkbox" checked={drawn} onChange={(event) => setDrawn(event.target.checked)} />
+              Draw them in the graph
+            </label>
+            {people.map((person) => (
+              <div key={person.id} className="text-xs break-words">
+                <p className="text-sm font-medium">{person.name}</p>
+                {person.email && (
+                  <a className="link" href={`mailto:${encodeURIComponent(person.email).replace("%40", "@")}`}>
+                    {person.email}
+                  </a>
+                )}
+                <p className="text-soft">
+                  {person.responsible_for.join(", ")}
+                  {person.nodes > person.responsible_for.length &&
+                    ` and ${person.nodes - person.responsible_for.length} more`}
+                </p>
+              </div>
+            ))}
+            {counts && counts.people > people.length && (
+              <p className="text-soft text-xs">And {counts.people - people.length} more.</p>
+            )}
+          </section>
+        )}
+      </div>
+      <Legend graph={shown} />
+    </>
+  );
+}
+
+function Legend({ graph }: { graph: Graph }) {
+  const looks = Object.entries(LOOKS).filter(([look]) => graph.nodes.some((node) => node.look === look));
+  return (
+    <ul
+      aria-label="Legend"
+      className="text-soft bg-panel flex shrink-0 flex-wrap gap-x-4 gap-y-1 border-t px-4 py-2 text-xs"
+    >
+      {looks.map(([look, { name, style }]) => (
+        <li key={look} className="flex items-center gap-1.5">
+          <span className={`size-3 rounded-sm border-[1.5px] ${style.replace("px-4!", "")}`} /> {name}
+        </li>
+      ))}
+      {graph.edges.some((edge) => edge.group) && (
+        <li className="flex items-center gap-1.5">
+          <span className="border-soft w-5 border-t-[1.5px] border-dashed" /> Member of a redundancy group
+        </li>
+      )}
+      {graph.counts && (
+        <li className="ml-auto">
+          {count(graph.otherEdges, "other dependency", "other dependencies")} among these did not carry the failure
+        </li>
+      )}
+    </ul>
+  );
+}

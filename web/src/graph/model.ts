@@ -1,0 +1,59 @@
+/** What is drawn, before it has a place. Edges point the way that a failure travels. */
+import type { Schemas } from "../api/client";
+
+export type Look = "failed" | "down" | "degraded" | "overflow" | "call" | "failed-call" | "touched" | "person";
+
+export interface GraphNode {
+  id: string;
+  look: Look;
+  title: string;
+  subtitle: string;
+  depth?: number;
+  criticality?: string | null;
+  redundancy?: Schemas["Redundancy"] | null;
+  href?: string;
+  /** The calls that this node came from. */
+  steps: number[];
+}
+
+export interface GraphEdge {
+  from: string;
+  to: string;
+  look: "carried" | "weakened" | "plain";
+  group?: string | null;
+}
+
+export interface Graph {
+  nodes: GraphNode[];
+  edges: GraphEdge[];
+  people: Schemas["Contact"][];
+  counts?: Schemas["Counts"];
+  /** Dependencies among the listed nodes that did not carry the failure. */
+  otherEdges: number;
+  truncated?: boolean;
+}
+
+export const NOTHING: Graph = { nodes: [], edges: [], people: [], otherEdges: 0 };
+
+export const idOf = (node: { type: string; id: number }) => `${node.type}:${node.id}`;
+
+/** People hang on the drawn nodes that they answer for. */
+export function withPeople(graph: Graph): Graph {
+  const [nodes, edges] = [[...graph.nodes], [...graph.edges]];
+  for (const person of graph.people) {
+    const duties = graph.nodes.filter(
+      (node) => ["failed", "down"].includes(node.look) && person.responsible_for.includes(node.title),
+    );
+    const id = `person:${person.id}`;
+    if (duties.length)
+      nodes.push({
+        id,
+        look: "person",
+        title: person.name,
+        subtitle: person.email ?? "",
+        steps: duties.flatMap((node) => node.steps),
+      });
+    edges.push(...duties.map((node): GraphEdge => ({ from: node.id, to: id, look: "plain" })));
+  }
+  return { ...graph, nodes, edges };
+}
