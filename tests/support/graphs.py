@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from assetpilot.domain.propagation import Group
+from assetpilot.domain.scenarios import Alternatives, Subgraph
 from assetpilot.store import bulk
 
 OUT_OF_SERVICE = ("maintenance", "retired", "lost")
@@ -159,3 +160,37 @@ def store_estate(db, estate):
         bulk.delete_everything(tx)
         for table, (columns, rows) in tables.items():
             bulk.copy_rows(tx, table, columns.split(), rows)
+
+
+def naive_down(estate, failed):
+    """The failed nodes and all that they take down, at any depth."""
+    return {*failed, *naive_impact(estate, failed, len(estate.nodes)).depths}
+
+
+def subgraph_of(estate):
+    graph = Subgraph(out_of_service=frozenset(node for node in estate.assets if not estate.in_service(node)))
+    for edge in estate.edges:
+        if not edge.group:
+            graph.required.setdefault(edge.source, []).append(edge.target)
+    for node in estate.nodes:
+        graph.groups += [
+            Alternatives(node, name, min_up, sorted(members)) for name, (members, min_up) in estate.groups(node).items()
+        ]
+    return graph
+
+
+@st.composite
+def redundant_estates(draw):
+    """Mostly groups with members to spare, so that one failure seldom takes everything."""
+    statuses = draw(st.lists(st.sampled_from(("in_use",) * 12 + OUT_OF_SERVICE), min_size=4, max_size=9))
+    estate = Estate(dict(enumerate(statuses, 1)), {-1: "high", -2: "low"}, [])
+    for source in estate.nodes:
+        others = st.sampled_from([node for node in estate.nodes if node != source])
+        shape = draw(st.sampled_from(("group", "leaf", "one", "group")))
+        if shape == "one":
+            estate.edges.append(Edge(source, draw(others)))
+        elif shape == "group":
+            members = draw(st.lists(others, min_size=2, max_size=5, unique=True))
+            min_up = draw(st.integers(1, len(members) - 1))
+            estate.edges += [Edge(source, member, "pool", min_up) for member in members]
+    return estate

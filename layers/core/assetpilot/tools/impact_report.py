@@ -15,7 +15,7 @@ from assetpilot.store.transaction import Transaction
 
 MAX_FAILED = 100
 DUTIES_NAMED = 3
-_RANK: dict[Criticality | None, int] = {level: rank for rank, level in enumerate((*get_args(Criticality), None))}
+RANK: dict[Criticality | None, int] = {level: rank for rank, level in enumerate((*get_args(Criticality), None))}
 
 
 class GraphNode(NodeRef):
@@ -103,7 +103,7 @@ def describe_outcome(tx: Transaction, failed: Sequence[Node], outcome: Outcome, 
 
     def first(causes: dict[Node, Cause], nodes: Iterable[Node]) -> list[tuple[Node, Cause]]:
         ranked = nsmallest(
-            offset + limit, nodes, lambda node: (_RANK[criticality.get(node)], causes[node].depth, abs(node))
+            offset + limit, nodes, lambda node: (RANK[criticality.get(node)], causes[node].depth, abs(node))
         )
         return [(node, causes[node]) for node in ranked[offset:]]
 

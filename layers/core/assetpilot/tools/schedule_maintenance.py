@@ -9,6 +9,7 @@ from assetpilot.store.assets import lock_assets
 from assetpilot.store.graph import describe
 from assetpilot.store.maintenance import book
 from assetpilot.store.references import ASSET, resolve
+from assetpilot.tools.change_report import assess
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.due_dates import a_year_from, require_between
 
@@ -38,12 +39,14 @@ class Booked(BaseModel):
     repeat_months: int | None
     scheduled: list[Scheduled]
     skipped: list[Skipped]
+    warning: str | None = Field(description="What check_change says of these assets on this day.")
 
 
 @tool(title="Schedule maintenance", effect=Effect.WRITE)
 def schedule_maintenance(request: Booking, context: ToolContext) -> Booked:
     """Book one maintenance task for each asset. If any asset is unknown, nothing is booked. Retired assets,
-    and those that already have this task on this day, are skipped and reported.
+    and those that already have this task on this day, are skipped and reported. Pass on any `warning`: the tasks
+    are booked regardless, so use check_change first for assets that others depend on.
     """
     tx, today = context.tx, context.clock.today()
     require_between(request.due_on, today, a_year_from(today))
@@ -52,8 +55,9 @@ def schedule_maintenance(request: Booking, context: ToolContext) -> Booked:
     assets = describe(tx, ids)
     wanted = [each for each in dict.fromkeys(ids) if assets[each]["status"] != "retired"]
     tasks = book(tx, wanted, request.kind, request.due_on, request.repeat_months)
+    warning = assess(context, wanted, request.due_on).warning
 
-    result = Booked(**request.model_dump(exclude={"assets"}), scheduled=[], skipped=[])
+    result = Booked(**request.model_dump(exclude={"assets"}), scheduled=[], skipped=[], warning=warning)
     for position, asset_id in enumerate(ids):
         asset = AssetRef(**assets[asset_id])
         if asset_id in ids[:position]:
