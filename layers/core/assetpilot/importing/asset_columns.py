@@ -1,25 +1,31 @@
-"""The headers that other systems give an asset's fields."""
+"""The headers that other systems give an asset's fields. Those that only one system means so are in `sources`."""
 
 ASSET_ALIASES: dict[str, tuple[str, ...]] = {
     "tag": ("Asset Tag", "Asset Number", "Inventory Number"),
-    "name": ("Asset Name", "Item Name", "Hostname"),
+    "name": ("Asset Name", "Item Name", "Hostname", "Device Name", "Computer Name"),
     "category": ("Asset Category", "Asset Type"),
     "status": ("Asset Status",),
     "serial": ("Serial Number", "Serial No", "S/N"),
     "manufacturer": ("Make", "Brand"),
     "model": ("Model Name",),
     "location": ("Location Name",),
-    "custodian": ("Assigned To", "Checked Out To", "Holder", "Full Name"),
+    "custodian": ("Assigned To", "Checked Out To", "Holder", "Full Name", "Primary User Display Name"),
     "due_on": ("Due Date", "Due", "Expected Checkin Date"),
     "purchased_on": ("Purchase Date", "Purchased"),
     "purchase_cost": ("Purchase Price", "Cost", "Price"),
-    "warranty_until": ("Warranty Expires", "Warranty Expiry", "Warranty End", "Warranty End Date"),
+    "warranty_until": (
+        *("Warranty Expires", "Warranty Expiry", "Warranty Expiration", "Warranty End", "Warranty End Date"),
+    ),
     "warranty_months": ("Warranty", "Warranty (months)"),
     "notes": ("Asset Notes", "Note", "Comments"),
     "checkout_type": (),
     "checkout_location": ("Checked Out To: Location",),
     "custodian_first_name": ("Checked Out To: First Name",),
     "custodian_last_name": ("Checked Out To: Last Name",),
-    "custodian_email": ("Checked Out To: Email", "Email"),
+    "custodian_email": ("Checked Out To: Email", "Email", "Email Address", "Primary User Email Address"),
     "custodian_username": ("Checked Out To: Username", "Username"),
+    "custodian_upn": ("Primary User UPN",),
+    "custodian_department": (),
+    "source_id": (),
+    "last_seen_on": (),
 }

@@ -6,51 +6,88 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
-from assetpilot.importing.custody import CHECKOUT_TYPES, STATUSES, Custodies, Custody
-from assetpilot.importing.directory import Directory, mentions_in
+from assetpilot.domain.serials import identifies, is_placeholder
+from assetpilot.importing.custody import Custodies, Custody
+from assetpilot.importing.holders import Holders, read_holders
 from assetpilot.importing.identity import AssetIndex, has_generated_tag
 from assetpilot.importing.named import Register
 from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.report import quote
 from assetpilot.importing.sheet import Sheet
+from assetpilot.importing.sources import Source, recognise
+from assetpilot.importing.statuses import read_statuses
 from assetpilot.store.transaction import Row
 
 MAX_WARRANTY_MONTHS = 600
-_LABELS = ("tag", "name", "category", "serial", "manufacturer", "model")
+_LABELS = ("name", "category", "serial", "manufacturer", "model")
 
 
 def plan_assets(sheet: Sheet, plan: Plan) -> Ledger:
     ledger = plan.ledger("assets")
-    placements = sheet.text("checkout_location")
-    rows = _read_rows(sheet, plan, placements)
-    said = _read_custody(sheet, plan, placements)
-    known = AssetIndex(sheet, plan, rows)
-    custodies = Custodies(sheet, plan, known.existing)
-    for index, row in enumerate(rows):
-        if not (sheet.is_faulty(index) or row["tag"] or row["serial"] or row["name"] or row["model"]):
+    source = recognise(sheet)
+    holders = read_holders(sheet, plan, source)
+    rows = _read_rows(sheet, plan, source, holders)
+    said = list(map(Custody, read_statuses(sheet, source), holders.people, sheet.dates("due_on"), holders.types))
+    check_ins = sheet.dates("last_seen_on")
+    known = AssetIndex(sheet, plan, source, rows)
+    provenance, custodies = known.provenance, Custodies(sheet, plan, known.existing)
+    for index in _in_order(source, check_ins):
+        row, source_id = rows[index], known.source_ids[index]
+        if not (sheet.is_faulty(index) or row["tag"] or row["serial"] or row["name"] or row["model"] or source_id):
             sheet.error(index, None, "An asset needs a tag, a serial, a name or a model.")
-        tag = known.tags[index]
-        asset = known.find(index) or ledger.add({"tag": tag, "name": row["model"] or tag, "status": "available"})
+        asset = known.find(index)
+        if asset is None:
+            tag = known.tags[index]
+            asset = ledger.add({"tag": tag, "name": row["model"] or tag, "status": "available"})
         if (first := ledger.claim(asset, index)) is not None:
-            _report_repeat(sheet, index, first, row, (row, said[index]) == (rows[first], said[first]))
+            _report_repeat(sheet, source, index, first, row, (row, said[index]) == (rows[first], said[first]))
             continue
-        ledger.merge(asset, row if has_generated_tag(asset) else row | {"tag": None})
+        sighting = provenance.sight(asset, row["tag"], source_id, check_ins[index])
+        if row["tag"] and has_generated_tag(asset):
+            name = row["tag"] if asset["name"] == asset["tag"] else None
+            ledger.merge(asset, {"tag": row["tag"], "name": name})
+        sets_custody = any(said[index])
+        ledger.merge(asset, provenance.admit(sighting, asset, _offered(row, asset), sets_custody))
         known.note(index, asset)
-        if not sheet.is_faulty(index):
+        if sets_custody and not sheet.is_faulty(index) and provenance.may_set_custody(sighting, asset):
             custodies.apply(index, asset, said[index])
+            provenance.note_custody(sighting, asset)
     return ledger
 
 
-def _read_rows(sheet: Sheet, plan: Plan, placements: list[str | None]) -> list[Row]:
+def _in_order(source: Source, check_ins: list[date | None]) -> Sequence[int]:
+    """Of a device's enrolments, the one that checked in last comes first, and so counts."""
+    indexes = range(len(check_ins))
+    return sorted(indexes, key=lambda index: check_ins[index] or date.min, reverse=True) if source.enrols else indexes
+
+
+def _offered(row: Row, asset: Row) -> Row:
+    """The row without its tag, and without a placeholder that would replace a real serial."""
+    keeps_serial = identifies(asset["serial"]) and not identifies(row["serial"])
+    return row | {"tag": None, "serial": None if keeps_serial else row["serial"]}
+
+
+def _read_rows(sheet: Sheet, plan: Plan, source: Source, holders: Holders) -> list[Row]:
     locations = Register(plan, "locations")
-    homes, purchases = sheet.text("location"), sheet.dates("purchased_on")
-    ids = {name: locations.find_or_add(name)["id"] for name in dict.fromkeys(homes + placements) if name}
-    places = [placement or home for placement, home in zip(placements, homes, strict=True)]
+    tags, homes, purchases = sheet.text("tag"), sheet.text("location"), sheet.dates("purchased_on")
+    ids = {name: locations.find_or_add(name)["id"] for name in dict.fromkeys(homes + holders.places) if name}
+    places = [placement or home for placement, home in zip(holders.places, homes, strict=True)]
     extras = [sheet.extra(index) for index in range(len(sheet))]
     for extra, home, place in zip(extras, homes, places, strict=True):
         if home and home != place:
-            extra["Default Location"] = home
+            extra.setdefault("Default Location", home)
+    for index, more in holders.extras.items():
+        extras[index].update(more)
+    if not source.is_register:
+        # Firmware answers "No Asset Tag".
+        tags = [None if tag and is_placeholder(tag) else tag for tag in tags]
+    if source.aliases:
+        # Several of another system's labels come to one status here.
+        for extra, label in zip(extras, sheet.prose("status"), strict=True):
+            if label:
+                extra[f"Status in {source.name}"] = label
     columns: dict[str, Sequence[Any]] = {
+        "tag": tags,
         **{field: sheet.text(field) for field in _LABELS},
         "location_id": [place and ids[place] for place in places],
         "purchased_on": purchases,
@@ -75,20 +112,13 @@ def _warranty_ends(sheet: Sheet, purchases: list[date | None]) -> list[date | No
     return ends
 
 
-def _read_custody(sheet: Sheet, plan: Plan, placements: list[str | None]) -> list[Custody]:
-    types = sheet.choices("checkout_type", CHECKOUT_TYPES)
-    mentions = mentions_in(sheet, "custodian")
-    for index, placement in enumerate(placements):
-        if placement and not (types[index] or any(mentions[index])):
-            types[index] = "location"
-    holders = Directory(plan).resolve(sheet, "custodian", mentions)
-    return list(map(Custody, sheet.choices("status", STATUSES), holders, sheet.dates("due_on"), types))
-
-
-def _report_repeat(sheet: Sheet, index: int, first: int, row: Row, identical: bool) -> None:
-    field = "tag" if row["tag"] else "serial"
-    repeat = f"{quote(row[field] or '')} is the same asset as row {sheet.numbers[first]}"
+def _report_repeat(sheet: Sheet, source: Source, index: int, first: int, row: Row, identical: bool) -> None:
+    field = "tag" if row["tag"] else "serial" if identifies(row["serial"]) else "source_id"
+    subject = quote(row[field]) if field in row else "This"
+    repeat = f"{subject} is the same asset as row {sheet.numbers[first]}"
     if identical:
         sheet.warn(index, field, f"{repeat}, and is skipped.")
+    elif source.enrols:
+        sheet.warn(index, field, f"{repeat}, which checked in no earlier, and is skipped.")
     else:
         sheet.error(index, field, f"{repeat}, with other values. Keep one row, or give each its own {field}.")

@@ -9,16 +9,6 @@ from assetpilot.importing.sheet import Sheet
 from assetpilot.store import loading
 from assetpilot.store.transaction import Row
 
-STATUSES = {
-    "available": ("Ready to Deploy", "Deployable", "In Stock", "Spare"),
-    "checked_out": ("Assigned", "On Loan"),
-    "in_use": ("Installed",),
-    "deployed": (),
-    "maintenance": ("In Maintenance", "Repair", "In Repair", "Out for Repair"),
-    "retired": ("Archived", "Disposed", "Decommissioned"),
-    "lost": ("Lost/Stolen", "Stolen", "Missing"),
-}
-CHECKOUT_TYPES: dict[str, tuple[str, ...]] = {"user": ("Person",), "location": ()}
 _MAY_STAY_OUT = ("maintenance", "lost")
 
 

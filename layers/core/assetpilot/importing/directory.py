@@ -34,12 +34,17 @@ class Mention(NamedTuple):
 
 def mentions_in(sheet: Sheet, field: str) -> list[Mention]:
     names = sheet.full_names(field, f"{field}_first_name", f"{field}_last_name")
-    cells = list(zip(names, sheet.text(f"{field}_email"), sheet.text(f"{field}_username"), strict=True))
+    cells = list(zip(names, *(sheet.text(f"{field}_{part}") for part in ("email", "username", "upn")), strict=True))
     mentions = {each: _mention(*each) for each in set(cells)}
     return [mentions[each] for each in cells]
 
 
-def _mention(name: str | None, email: str | None, username: str | None) -> Mention:
+def _mention(name: str | None, email: str | None, username: str | None, upn: str | None) -> Mention:
+    # A user principal name is usually the person's email. Where it is not, it is their login.
+    if upn and not email and "@" in upn:
+        email = upn
+    elif upn and fold(upn) != fold(email):
+        username = username or upn
     if name and not email and (parts := _NAME_AND_EMAIL.fullmatch(name)):
         return Mention(parts[1], parts[2], username)
     return Mention(name, email, username)
@@ -60,6 +65,7 @@ class Directory:
     def __init__(self, plan: Plan) -> None:
         self.ledger = plan.ledger("people")
         people = loading.everything(plan.tx, "people")
+        self._by_id = {person["id"]: person for person in people}
         self._by_name = grouped(people, lambda person: name_key(person["name"]))
         self._by_identifier = {(key, fold(p[key])): p for p in people for key in IDENTIFIERS if p[key]}
 
@@ -73,12 +79,17 @@ class Directory:
                 ids[mention] = self._find_or_add(mention)["id"]
             except ValueError as fault:
                 faults[mention] = str(fault)
-        suffixes = ("", "_first_name", "_last_name", "_email", "_username")
+        suffixes = ("", "_first_name", "_last_name", "_email", "_username", "_upn")
         column = next((field + suffix for suffix in suffixes if sheet.title(field + suffix)), None)
         for index, mention in enumerate(mentions):
             if mention in faults:
                 sheet.error(index, column, faults[mention])
         return [ids.get(mention) for mention in mentions]
+
+    def fill_in(self, person_id: int, column: str, value: str) -> None:
+        person = self._by_id.get(person_id) or self.ledger.created[person_id]
+        if not person[column]:
+            self.ledger.assign(person, {column: value})
 
     def identified(self, mention: Mention) -> Row | None:
         keys = [(key, fold(value)) for key, value in mention.identifiers.items()]

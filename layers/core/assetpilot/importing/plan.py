@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from assetpilot.importing.report import Tally
-from assetpilot.store import bulk, loading
+from assetpilot.store import bulk, loading, sightings
 from assetpilot.store.transaction import Row, Transaction
 
 LARGE_LOAD = 1000
@@ -62,6 +62,8 @@ class Plan:
     tx: Transaction
     now: datetime
     ledgers: dict[str, Ledger] = field(default_factory=dict)
+    new_sightings: list[Row] = field(default_factory=list)
+    changed_sightings: list[Row] = field(default_factory=list)
 
     def ledger(self, table: str) -> Ledger:
         if table not in self.ledgers:
@@ -74,6 +76,9 @@ class Plan:
                 # Updates first: an old checkout must be closed before the next one opens.
                 loading.update_rows(self.tx, table, ledger.updated.values())
                 loading.insert_rows(self.tx, table, ledger.created.values())
+        sightings.save(self.tx, self.new_sightings, self.changed_sightings)
+        if len(self.new_sightings) >= LARGE_LOAD:
+            sightings.refresh_statistics(self.tx)
         if any(ledger.created for ledger in self.ledgers.values()):
             bulk.advance_ids(self.tx)
         if sum(len(ledger.created) + len(ledger.updated) for ledger in self.ledgers.values()) >= LARGE_LOAD:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 
 from assetpilot.store import bulk
+from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
 # The columns that an import may set, besides the id.
@@ -36,13 +37,15 @@ def everything(tx: Transaction, table: str) -> list[Row]:
     return tx.rows(f"SELECT * FROM {table} ORDER BY id")
 
 
-def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable[str]) -> list[Row]:
+def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable[str], ids: Iterable[int]) -> list[Row]:
     return tx.rows(
         f"""SELECT * FROM assets
-            WHERE id IN ({_assets_with("tag", "tags")} UNION {_assets_with("serial", "serials")})
+            WHERE id IN ({_assets_with("tag", "tags")} UNION {_assets_with("serial", "serials")}
+                         UNION SELECT unnest(CAST(:ids AS integer[])))
             ORDER BY id""",
         tags=_json_list(tags),
         serials=_json_list(serials),
+        ids=integer_array(ids),
     )
 
 
@@ -68,7 +71,7 @@ def assets_like(tx: Transaction, text: str) -> list[Row]:
 
 
 def open_checkouts(tx: Transaction, assets: Iterable[int]) -> list[Row]:
-    return tx.rows("SELECT * FROM checkouts WHERE in_at IS NULL AND asset_id = ANY (:assets)", assets=list(assets))
+    return tx.rows("SELECT * FROM checkouts WHERE in_at IS NULL AND asset_id = ANY (:ids)", ids=integer_array(assets))
 
 
 def tasks_of(tx: Transaction, assets: Iterable[int]) -> list[Row]:

@@ -1,0 +1,95 @@
+"""Importing assets, against a bare COPY of the same rows and against a file ten times the size."""
+
+import csv
+import resource
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from datetime import date, timedelta
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from assetpilot.domain.caller import local_caller
+from assetpilot.domain.clock import Clock
+from assetpilot.importing.importer import import_data
+from assetpilot.importing.options import ImportOptions
+from assetpilot.store.database import Database
+from assetpilot.store.migrate import migrate
+from assetpilot.store.scratch import scratch_database
+from benchmarks.databases import scratch_server
+from benchmarks.measuring import Result, compare, seconds
+
+ASSETS = 100_000
+ROUNDS = 3
+HEADER = (
+    *("tag", "name", "category", "status", "serial", "manufacturer", "model", "location", "custodian"),
+    *("purchased_on", "purchase_cost", "warranty_until", "Cost Centre"),
+)
+MODELS = (
+    ("Laptop", "Apple", "MacBook Pro 14"),
+    ("Laptop", "Lenovo", "ThinkPad T14"),
+    ("Monitor", "Dell", "U2723QE"),
+    ("Phone", "Google", "Pixel 8"),
+    ("Server", "HPE", "ProLiant DL380"),
+    ("Switch", "Cisco", "Catalyst 9300"),
+    ("Tablet", "Apple", "iPad Air"),
+)
+STATUSES = ("checked_out",) * 3 + ("in_use",) * 3 + ("available",) * 2 + ("maintenance", "retired")
+
+
+def run() -> Iterator[Result]:
+    with scratch_server() as server, TemporaryDirectory() as folder:
+        small = write_file(Path(folder), ASSETS)
+        rounds = sorted(measure(server, small) for _ in range(ROUNDS))
+        imported, _, _ = rounds[ROUNDS // 2]
+        copied = sorted(each[1] for each in rounds)[ROUNDS // 2]
+        megabytes = max(each[2] for each in rounds)
+        yield compare(f"Import {ASSETS:,} assets, against a bare COPY", imported, copied, 5)
+        yield Result(f"Import {ASSETS:,} assets, memory", "peak resident size", megabytes, 500, unit=" MB")
+        large, _, megabytes = measure(server, write_file(Path(folder), 10 * ASSETS), with_copy=False)
+        yield compare(f"Import {10 * ASSETS:,} assets ({megabytes:,.0f} MB), against {ASSETS:,}", large, imported, 12)
+
+
+def write_file(folder: Path, assets: int) -> Path:
+    """Three in ten are checked out, to one person for every ten assets."""
+    path = folder / f"{assets}.csv"
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(HEADER)
+        for n in range(assets):
+            category, maker, model = MODELS[n % len(MODELS)]
+            status, person = STATUSES[n % len(STATUSES)], n // 10
+            holder = f"Person {person} <p{person}@example.com>" if status == "checked_out" else ""
+            bought = date(2020, 1, 1) + timedelta(n * 7 % 2000)
+            labels = (f"AP-{n:07}", f"{category.lower()}-{n}", category, status, f"{n * 2654435761 % 16**10:010X}")
+            money = (bought, f"{200 + n * 37 % 300000 / 100:.2f}", bought + timedelta(1095), f"CC-{n % 40}")
+            writer.writerow((*labels, maker, model, f"Site {n % 53}", holder, *money))
+    return path
+
+
+def measure(server: str, file: Path, with_copy: bool = True) -> tuple[float, float, float]:
+    """The seconds of an import into an empty database and of the COPY, and the import's megabytes."""
+    with scratch_database(server) as url, Database.at(url) as db:
+        migrate(db)
+        # A process of its own, so that the peak is the import's alone.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            imported, megabytes = process.submit(_import, url, file).result()
+        return imported, _copy_again(db) if with_copy else 0, megabytes
+
+
+def _import(url: str, file: Path) -> tuple[float, float]:
+    with Database.at(url) as db:
+        took = seconds(lambda: import_data(db, file.read_bytes(), ImportOptions(), local_caller("cli"), Clock()))
+    return took, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 10**6
+
+
+def _copy_again(db: Database) -> float:
+    """Into a table with the same columns, checks and indexes, but no foreign keys and no audit trail."""
+    with db.transaction() as tx:
+        tx.execute("CREATE TABLE bare (LIKE assets INCLUDING ALL)")
+        # A row as text is a line of CSV in parentheses.
+        chunks = tx.column("""SELECT string_agg(substr(line, 2, length(line) - 2) || chr(10), '' ORDER BY id)
+                              FROM (SELECT id, CAST(a AS text) AS line FROM assets a) lines
+                              GROUP BY id / 2000 ORDER BY id / 2000""")
+    with db.autocommit() as tx:
+        return seconds(lambda: tx.copy_in("COPY bare FROM STDIN (FORMAT csv)", chunks))

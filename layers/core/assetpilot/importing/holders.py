@@ -1,0 +1,69 @@
+"""Who or what has each asset of a file: a person, a location or another asset."""
+
+import re
+from dataclasses import dataclass
+
+from assetpilot.importing.directory import Directory, Mention, mentions_in
+from assetpilot.importing.plan import Plan, name_key
+from assetpilot.importing.sheet import Sheet
+from assetpilot.importing.sources import Source
+
+CHECKOUT_TYPES: dict[str, tuple[str, ...]] = {"user": ("Person",), "location": (), "asset": ()}
+_NOBODY = Mention(None)
+_NAME_AND_KEY = re.compile(r"(.*?) ?\(([^()\s]+)\)( - .+)?")
+
+
+@dataclass
+class Holders:
+    """Each list has an entry for every row."""
+
+    types: list[str | None]
+    people: list[int | None]
+    places: list[str | None]
+    extras: dict[int, dict[str, str]]
+    """What the inventory has no field for, by row."""
+
+
+def read_holders(sheet: Sheet, plan: Plan, source: Source) -> Holders:
+    types = sheet.choices("checkout_type", CHECKOUT_TYPES)
+    places, mentions = sheet.text("checkout_location"), mentions_in(sheet, "custodian")
+    extras: dict[int, dict[str, str]] = {}
+    if source.annotates:
+        _read_annotations(sheet, types, mentions)
+    for index, mention in enumerate(mentions):
+        if places[index] and not (types[index] or any(mention)):
+            types[index] = "location"
+        elif types[index] == "location" and not places[index] and mention.name and not mention.identifiers:
+            places[index], mentions[index] = mention.name, _NOBODY
+        elif types[index] == "asset":
+            # It is in use wherever that asset is.
+            types[index], mentions[index] = "location", _NOBODY
+            if mention.name:
+                extras[index] = {"Checked Out To Asset": mention.name}
+    directory = Directory(plan)
+    people = directory.resolve(sheet, "custodian", mentions)
+    for index, (person, department) in enumerate(zip(people, sheet.text("custodian_department"), strict=True)):
+        if department and person:
+            directory.fill_in(person, "department", department)
+        elif department:
+            extras.setdefault(index, {})["Department"] = department
+    return Holders(types, people, places, extras)
+
+
+def _read_annotations(sheet: Sheet, types: list[str | None], mentions: list[Mention]) -> None:
+    """One column may hold `Person (username)`, `Asset (tag) - Model` or the name of the row's location."""
+    locations = sheet.text("location")
+    names = dict(zip(sheet.text("tag"), sheet.text("name"), strict=True))
+    for index, mention in enumerate(mentions):
+        if not mention.name or types[index] not in (None, "user"):
+            continue
+        is_open = not (types[index] or mention.identifiers)
+        if is_open and name_key(mention.name) == name_key(locations[index]):
+            types[index] = "location"
+        elif parts := _NAME_AND_KEY.fullmatch(mention.name):
+            name, key, model = parts.groups()
+            if is_open and (model or (key in names and name_key(names[key]) == name_key(name))):
+                types[index] = "asset"
+            elif not model and mention.username in (None, key):
+                email = mention.email or (key if "@" in key else None)
+                mentions[index] = Mention(name or None, email, key)
