@@ -4,12 +4,14 @@ import hashlib
 import shutil
 import subprocess
 from collections.abc import Callable
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from filelock import FileLock
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.local.toolchain import provide
+from assetpilot.tools.plugins import ENTRY_POINT_GROUP
 
 ROOT = Path(__file__).parents[1]
 PYTHON = "3.13"
@@ -18,42 +20,57 @@ BUILD = ROOT / ".build" / "layers"
 _ALWAYS_WITH = {"base": [], "mcp": ["base", "web"]}
 
 
-def build_layer(name: str, processor: str = "aarch64") -> Path:
+def build_layer(name: str, processor: str = "aarch64", plugins: Path | None = None) -> Path:
     """A directory to mount at /opt. Its name ends in a hash of all that it was made from."""
     if name == "core":
-        return _core()
+        return _core(processor, plugins and plugins.expanduser())
     beneath = [pin for other in _ALWAYS_WITH.get(name, ["base"]) for pin in _pins(other)]
     pins = [pin for pin in _pins(name) if pin not in beneath]
 
-    def install(draft: Path) -> None:
-        target = ["--python-version", PYTHON, "--python-platform", f"{processor}-manylinux_2_34"]
-        options = ["--quiet", "--no-deps", "--only-binary", ":all:", "--link-mode", "copy", "--python", str(python())]
-        _run([_uv(), "pip", "install", *options, *target, "--target", str(draft / "python"), *pins])
-        shutil.rmtree(draft / "python" / "bin", ignore_errors=True)
+    return _built(f"{name}-{processor}", "\n".join(pins).encode(), lambda draft: _install(draft, processor, pins))
 
-    return _built(f"{name}-{processor}", "\n".join(pins).encode(), install)
+
+def _install(draft: Path, processor: str, requirements: list[str]) -> None:
+    target = ["--python-version", PYTHON, "--python-platform", f"{processor}-manylinux_2_34"]
+    options = ["--quiet", "--no-deps", "--only-binary", ":all:", "--link-mode", "copy", "--python", str(python())]
+    _run([_uv(), "pip", "install", *options, *target, "--target", str(draft / "python"), *requirements])
+    shutil.rmtree(draft / "python" / "bin", ignore_errors=True)
 
 
 def python() -> Path:
     return provide("python", PYTHON) / "python"
 
 
-def _core() -> Path:
-    source = ROOT / "layers" / "core"
-    files = sorted(path for path in source.rglob("*") if path.is_file() and _is_deployed(path.relative_to(source)))
-    contents = {path.relative_to(source): path.read_bytes() for path in files}
+def _core(processor: str, plugins: Path | None) -> Path:
+    """It has the plugins too, since the stream function has no room for a sixth layer."""
+    contents = {
+        Path("python" if path.parts[0] == "assetpilot" else "") / path: content
+        for path, content in _files_in(ROOT / "layers" / "core")
+        if path.parts[1] not in ("cli", "local") and path.parts[1:3] != ("tools", "host")
+    }
+    contents |= {"plugins" / path: content for path, content in (_files_in(plugins) if plugins else ())}
+    for package in filter(None, (point.dist for point in entry_points(group=ENTRY_POINT_GROUP))):
+        own = [file for file in package.files or () if file.parts[0] != ".." and file.suffix != ".pyc"]
+        if any(file.suffix in (".pth", ".so") for file in own):
+            message = f"The plugin {package.name} is editable or compiled, and so cannot be copied to Lambda."
+            raise AssetPilotError("build_failed", message)
+        contents |= {Path("python", file): file.read_binary() for file in own}
 
     def copy(draft: Path) -> None:
         for path, content in contents.items():
-            target = draft / ("python" if path.parts[0] == "assetpilot" else "") / path
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
+            (draft / path).parent.mkdir(parents=True, exist_ok=True)
+            (draft / path).write_bytes(content)
+        if (needs := draft / "plugins" / "requirements.txt").exists():
+            _install(draft, processor, ["-r", str(needs)])
 
-    return _built("core", repr(contents).encode(), copy)
+    return _built("core", repr((processor, contents)).encode(), copy)
 
 
-def _is_deployed(path: Path) -> bool:
-    return "__pycache__" not in path.parts and path.parts[1] not in ("cli", "local")
+def _files_in(folder: Path) -> list[tuple[Path, bytes]]:
+    """Without hidden files, which may hold secrets."""
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    kept = [path for path in paths if not any(part.startswith((".", "__pycache__")) for part in path.parts)]
+    return [(path, (folder / path).read_bytes()) for path in kept]
 
 
 def _built(name: str, inputs: bytes, fill: Callable[[Path], None]) -> Path:

@@ -1,5 +1,6 @@
 """The deployment's options, from CDK context."""
 
+import os
 import platform
 import re
 from collections.abc import Mapping
@@ -14,7 +15,7 @@ from assetpilot.settings import Settings
 
 # These are secrets, which a template would show, or are decided by the deployment itself.
 _RESERVED = re.compile(
-    r".*_(KEY|TOKEN)|DATABASE_URL|ASSETPILOT_(HOME|URL|PUBLIC_DEMO|CLIENT_ADDRESS_HEADER)|AGENT_STREAM_SECONDS"
+    r".*_(KEY|TOKEN)|DATABASE_URL|ASSETPILOT_(HOME|URL|PUBLIC_DEMO|CLIENT_ADDRESS_HEADER)|AGENT_(STREAM_SECONDS|HOST_TOOLS)"
 )
 
 
@@ -82,6 +83,8 @@ def read_config(context: Mapping[str, Any]) -> Config:
     """A key in capitals is one of the product's settings. The CDK's own keys all have punctuation."""
     ours = {key: value for key, value in context.items() if re.fullmatch(r"\w+", key)}
     settings = {key: str(ours.pop(key)) for key in list(ours) if key.isupper() and key != "AGENT_PROVIDER"}
+    if plugins := os.environ.get("ASSETPILOT_PLUGINS"):
+        settings.setdefault("ASSETPILOT_PLUGINS", plugins)
     if reserved := next(filter(_RESERVED.fullmatch, settings), None):
         raise AssetPilotError("invalid_input", f"{reserved} cannot be set through context. See docs/deploy.md.")
     if "settings" in ours:

@@ -1,6 +1,7 @@
 """Makes each Lambda function, with its own role, log group and database user."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from aws_cdk import AssetHashType, Duration, RemovalPolicy, Stack
@@ -40,7 +41,7 @@ class Functions(Construct):
         self._state = state
         self._layers: dict[str, lambda_.LayerVersion] = {}
         self.made: dict[str, lambda_.Function] = {}
-        self.code_version = build_layer("core").name
+        self.code_version = self._built("core").name
 
     def make(
         self,
@@ -66,6 +67,7 @@ class Functions(Construct):
                 "vpc_subnets": network.function_subnets,
                 "security_groups": [network.functions],
             }
+        plugins = {"ASSETPILOT_PLUGINS": "/opt/plugins"} if config.product_settings.assetpilot_plugins else {}
         if self._state.database:
             database = self._state.database.connect(role, database_user)
         else:
@@ -83,7 +85,11 @@ class Functions(Construct):
             log_group=group,
             timeout=Duration.seconds(seconds),
             memory_size=memory,
-            environment={"POWERTOOLS_SERVICE_NAME": config.prefix} | config.settings | database | (environment or {}),
+            environment={"POWERTOOLS_SERVICE_NAME": config.prefix}
+            | config.settings
+            | plugins
+            | database
+            | (environment or {}),
             **options,
         )
         accept(function, "L1", because="The layers' wheels and bytecode are built and tested for this version.")
@@ -95,9 +101,12 @@ class Functions(Construct):
         arn = f"arn:{stack.partition}:lambda:{stack.region}:753240598075:layer:LambdaAdapterLayerArm64:26"
         return lambda_.LayerVersion.from_layer_version_arn(self, "WebAdapter", arn)
 
+    def _built(self, name: str) -> Path:
+        return build_layer(name, self._config.processor, self._config.product_settings.assetpilot_plugins)
+
     def _layer(self, name: str) -> lambda_.LayerVersion:
         if name not in self._layers:
-            built = build_layer(name, self._config.processor)
+            built = self._built(name)
             self._layers[name] = lambda_.LayerVersion(
                 self,
                 f"{name}-layer",

@@ -12,7 +12,8 @@ from aws_cdk import aws_sqs as sqs
 from aws_cdk import aws_stepfunctions as sfn
 from constructs import Construct
 
-from assetpilot.tools.registry import load_registry
+from assetpilot.tools.configured import configured_registry
+from assetpilot.tools.contract import Tool
 from infra.config import Config
 from infra.findings import accept
 from infra.functions import Functions, log_group
@@ -46,11 +47,11 @@ class RunMachine(Construct):
             tool.name: functions.make(
                 f"tool-{tool.name}",
                 entry="tool",
-                database_user="assetpilot_writer" if tool.writes else "assetpilot_reader",
+                database_user=_database_user(tool),
                 seconds=min(int(tool.timeout) + TOOL_MARGIN_SECONDS + PREVIEW_SECONDS * tool.writes, 900),
                 environment={"TOOL_NAME": tool.name},
             )
-            for tool in load_registry()
+            for tool in configured_registry(config.product_settings)
         }
         invoked = [function.function_arn for function in (self.agent, *self.tools.values())]
         self._role.add_to_policy(iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=invoked))
@@ -160,3 +161,9 @@ class RunMachine(Construct):
             ],
         )
         return unheard
+
+
+def _database_user(tool: Tool) -> str:
+    return (
+        "assetpilot_memory" if tool.scope == "memory" else "assetpilot_writer" if tool.writes else "assetpilot_reader"
+    )

@@ -43,7 +43,7 @@ def test_one_question_covers_a_turn_and_nothing_is_done_before_it(make_agent, st
     assert [bool(each["error"]) for each in question["calls"]] == [False] * 6 + [True]
     assert [change["summary"] for change in question["changes"][:2]] == [
         f"{tags[0]}, asset: custodian none → Shannon Kuhn; status available → checked_out",
-        f"{tags[0]}, new checkout: due on 2026-11-19; out at set; person Shannon Kuhn",
+        f"{tags[0]}, new checkout: due on 2026-11-19; out at now; person Shannon Kuhn",
     ]
     assert [str(each.id) for each in pending(agent)] == [question["id"]]
 

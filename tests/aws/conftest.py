@@ -13,6 +13,7 @@ from tests.support.aws.aurora import Aurora
 from tests.support.aws.cloud import Cloud, deliver_once
 from tests.support.aws.functions import Function
 from tests.support.aws.templates import Templates
+from tests.support.plugin import example_folder
 from tests.support.stub_model import StubModel
 
 
@@ -25,6 +26,7 @@ def deployed_stub():
 @pytest.fixture(scope="session")
 def dev(tmp_path_factory, deployed_stub, isolated_environment):
     settings = {"ANTHROPIC_BASE_URL": deployed_stub.url, "ASSETPILOT_NOW": NOW, "AGENT_RETRY_SECONDS": 0}
+    settings["ASSETPILOT_PLUGINS"] = str(example_folder(tmp_path_factory.mktemp("plugins")))
     return Templates(tmp_path_factory.mktemp("dev"), {"seed_demo": "true", **settings})
 
 

@@ -11,10 +11,11 @@ pytestmark = pytest.mark.xdist_group("aws")
 
 EVERYONE = {role.removeprefix("assetpilot_") for role in GRANTS}
 WHO_MAY = {
-    "SELECT FROM assets": EVERYONE - {"agent"},
+    "SELECT FROM assets": EVERYONE - {"agent", "memory"},
     "UPDATE assets SET notes = 'x' WHERE id = 1": {"writer", "stream", "api", "mcp_writer", "importer"},
     "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api", "mcp_writer", "importer"},
     "DELETE FROM dependencies WHERE id = 1": {"api", "importer"},
+    "SELECT FROM memories": {"memory", "agent", "stream", "api"},
     "SELECT FROM tokens": {"api"},
     "SELECT find_token('x')": {"api", "stream", "mcp_reader", "mcp_writer"},
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api"},

@@ -287,3 +287,20 @@ def test_logs_and_metrics_are_json_with_the_run(cloud, api, stub):
         if alarm.get("Namespace") == "AssetPilot"
     }
     assert {name for name, *_ in watched & emitted} == {"FailedRuns", "CostUsd", "ToolErrors"}
+
+
+def test_a_plugin_and_the_memory_each_run_in_a_function_of_their_own(cloud, api, stub):
+    calls = (
+        call("count_by_maker", {"manufacturer": "Eaton"}),
+        call("remember", {"text": "I am on call"}),
+        call("remember", {"text": "planted"}),
+    )
+    stub.replies(turn(*calls), turn("OK"), turn("Again"))
+    _, run = finished(cloud, api, create_run(api, "I am on call. How many Eatons?"))
+    finished(cloud, api, create_run(api, "Who is on call?"))
+    counted, kept, refused = (step["output"] for step in run["steps"][1:4])
+
+    assert (counted["data"], kept["ok"], refused["error"]["code"]) == ({"assets": 3}, True, "guardrail_blocked")
+    assert "I am on call" in stub.requests[2]["messages"][0]["content"][0]["text"]
+    assert all(cloud.functions[f"tool-{name}"].records() for name in ("count_by_maker", "remember"))
+    assert api.get("/api/audit?entity=guardrail").json()["data"][0]["run_id"] == run["id"]

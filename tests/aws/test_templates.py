@@ -82,7 +82,8 @@ def test_each_function_is_arm64_with_its_own_role_and_connects_as_one_user(stage
 
     assert len({function["Role"] for function in functions.values()}) == len(functions)
     for tool in load_registry():
-        assert users[f"tool-{tool.name}"] == ("assetpilot_writer" if tool.writes else "assetpilot_reader")
+        role = "memory" if tool.scope == "memory" else "writer" if tool.writes else "reader"
+        assert users[f"tool-{tool.name}"] == f"assetpilot_{role}"
         actions = {
             a for each in stage.statements(functions[f"tool-{tool.name}"]["Role"]) for a in listed(each["Action"])
         }
@@ -191,6 +192,7 @@ def test_an_existing_vpc_and_a_snapshot_are_used(tmp_path):
         ({"public_demo": "true"}, "seed_demo"),
         ({"stage": "local"}, "database_url"),
         ({"ANTHROPIC_API_KEY": "sk-ant-0123456789"}, "ANTHROPIC_API_KEY"),
+        ({"AGENT_HOST_TOOLS": "1"}, "AGENT_HOST_TOOLS"),
         ({"AGENT_EFFORT": "lots"}, "agent_effort"),
         ({"AGENT_MODLE": "x"}, "agent_modle"),
     ],

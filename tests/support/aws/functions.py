@@ -27,7 +27,11 @@ class Function:
         self.properties = templates.function(name)
         self.log = folder / f"{name}.log"
         self._code = templates.folder / f"asset.{self.properties['Code']['S3Key'].removesuffix('.zip')}"
-        layers = [str(build_layer(layer, platform.machine()) / "python") for layer in templates.layers(name)]
+        plugins = Path(templates.context["ASSETPILOT_PLUGINS"])
+        built = {layer: build_layer(layer, platform.machine(), plugins) for layer in templates.layers(name)}
+        layers = [str(folder / "python") for folder in built.values()]
+        # There is no /opt here.
+        stand_ins = stand_ins | {"ASSETPILOT_PLUGINS": str(built["core"] / "plugins")}
         from_lambda = {
             "PATH": f"{python().parent}:/usr/bin:/bin",
             "PYTHONPATH": os.pathsep.join([str(self._code), *layers]),

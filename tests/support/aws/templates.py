@@ -29,7 +29,7 @@ class Templates:
     def __init__(self, folder, context, **variables):
         done = run_app(folder, context, **variables)
         assert done.returncode == 0, done.stdout + done.stderr
-        self.folder = folder
+        self.folder, self.context = folder, context
         self.paths = sorted(folder.glob("*.template.json"))
         self.app, self.state = (json.loads(path.read_text()) for path in self.paths)
         self.resources = self.app["Resources"] | self.state["Resources"]

@@ -19,7 +19,7 @@ import type { Graph, GraphNode } from "./model";
 type Card = Node<{ node: GraphNode; dimmed: boolean; lit: boolean }, "card">;
 
 const COLOURS = { carried: "var(--color-bad)", weakened: "var(--color-warn)", plain: "var(--color-soft)" };
-const FIT = { padding: 0.08, maxZoom: 1.1 };
+const FIT = { padding: "16px", maxZoom: 1.1 } as const;
 const nodeTypes = { card: NodeCard };
 
 interface Props {
@@ -79,8 +79,8 @@ function Flow({ graph, lit }: Props) {
   }, [flow, places]);
 
   return (
-    <div className="flex h-full">
-      <div ref={frame} className="min-w-0 grow [--xy-background-color:transparent]">
+    <div className="flex h-full flex-col">
+      <div ref={frame} className="min-h-0 grow basis-0 [--xy-background-color:transparent]">
         <ReactFlow
           nodes={nodes}
           edges={edges}
@@ -95,7 +95,7 @@ function Flow({ graph, lit }: Props) {
           proOptions={{ hideAttribution: true }}
         />
       </div>
-      <div className="flex flex-col justify-end gap-1 p-1.5">
+      <div className="flex justify-end gap-1 px-2 pb-2">
         <button className="button w-8 px-0" aria-label="Zoom in" onClick={() => flow.zoomIn()}>
           +
         </button>

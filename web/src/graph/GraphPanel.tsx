@@ -95,7 +95,7 @@ function Legend({ graph }: { graph: Graph }) {
           <span className="border-soft w-5 border-t-[1.5px] border-dashed" /> Member of a redundancy group
         </li>
       )}
-      {graph.counts && (
+      {graph.otherEdges > 0 && (
         <li className="ml-auto">
           {count(graph.otherEdges, "other dependency", "other dependencies")} among these did not carry the failure
         </li>

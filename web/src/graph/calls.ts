@@ -1,4 +1,5 @@
 /** One graph for all of a run's calls, from their results alone, so that a replay draws from its recording. */
+import { describeInput } from "../chat/summaries";
 import type { Call } from "../chat/transcript";
 import { count } from "../ui/words";
 import { graphOfImpact, type Impact } from "./impact";
@@ -16,7 +17,7 @@ export function graphOfCalls(calls: Call[]): Graph {
     .reduce(merge, NOTHING);
 }
 
-function around({ name, step, output }: Call): Graph {
+function around({ name, step, input, output }: Call): Graph {
   const [id, steps] = [`call:${step}`, [step]];
   const failed = output?.ok === false;
   const found = [...new Map(recordsIn(output?.data).map((node) => [node.id, node])).values()];
@@ -34,7 +35,7 @@ function around({ name, step, output }: Call): Graph {
       subtitle: "not drawn",
       steps,
     });
-  const subtitle = output ? (output.error?.code ?? "ok") : "pending";
+  const subtitle = output ? (output.error?.code ?? "ok") : describeInput(input) || "pending";
   return {
     ...NOTHING,
     nodes: [{ id, look: failed ? "failed-call" : "call", title: name, subtitle, steps }, ...touched],

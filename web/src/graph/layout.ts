@@ -9,7 +9,8 @@ export function place(graph: Graph): Map<string, { x: number; y: number }> {
   const layered = new Layered().setGraph({ rankdir: "LR", nodesep: 12, ranksep: 56, edgesep: 8 });
   const depths = new Map(graph.nodes.map((node) => [node.id, node.depth]));
   for (const node of graph.nodes) layered.setNode(node.id, { width: WIDTH, height: heightOf(node) });
-  for (const { from, to } of graph.edges) {
+  // Dagre puts the later edges higher, and the most critical come first.
+  for (const { from, to } of graph.edges.toReversed()) {
     layered.setEdge(from, to, { minlen: Math.max((depths.get(to) ?? 0) - (depths.get(from) ?? Infinity), 1) });
   }
   layout(layered);

@@ -8,6 +8,7 @@ from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.oversight import OverseenWrite
 from assetpilot.domain.runs import Event, Step
 from assetpilot.store import run_events, run_steps, runs
+from assetpilot.store.audit import RunOrigin
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Envelope
 
@@ -21,7 +22,8 @@ def run_call(handle: RunHandle, number: int) -> Envelope | None:
         return step.output
     turn = list(takewhile(lambda each: each.kind == "tool", reversed(steps)))[::-1]
     overseen = OverseenWrite(handle.executor, run, step, turn)
-    result = handle.executor.call_for_run(step.name, step.input, run.caller, _StepReceipt(handle, step), overseen)
+    origin, receipt = RunOrigin(run.id, number, run.execution), _StepReceipt(handle, step)
+    result = handle.executor.call_for_run(step.name, step.input, run.caller, run.prompt, origin, receipt, overseen)
     handle.signals.notify(run.id)
     return result
 

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from assetpilot.agent.calls import store_result
 from assetpilot.agent.handle import RunHandle
+from assetpilot.agent.memory import keep_episode
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Event, Run, RunStatus, StepTiming
 from assetpilot.domain.telemetry import measure_run
@@ -47,6 +48,7 @@ def finish(
     events = [Event("error", {"step": len(steps), "code": error.code, "message": error.message})] if error else []
     run_events.append(tx, run.id, [*events, Event("done", done)])
     log.info("Run ended", extra={"run_id": str(run.id), "status": status, "code": error and error.code})
+    keep_episode(tx, run, detail)
     measure_run(detail)
 
 

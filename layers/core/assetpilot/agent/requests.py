@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 from pydantic_core import PydanticCustomError
 
+from assetpilot.agent.memory import recall
 from assetpilot.agent.prompt import opening
 from assetpilot.agent.replay.catalog import Catalog
 from assetpilot.agent.scripted import model as scripted
@@ -81,7 +82,7 @@ def new_run(
         run = _as_replay(run, prompt, catalog, missing)
     if request.conversation_id:
         run = replace(run, conversation_id=_open_conversation(tx, request.conversation_id, run))
-    return run
+    return replace(run, opening=[*recall(tx, run), *run.opening])
 
 
 def _as_replay(run: Run, wanted: str, catalog: Catalog, missing: AssetPilotError) -> Run:

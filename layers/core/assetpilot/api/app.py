@@ -7,7 +7,20 @@ from starlette.routing import Route
 
 from assetpilot import __version__
 from assetpilot.agent.service import Agent
-from assetpilot.api import exports, impact, imports, inventory, mcp, oversight, records, runs, stream, tokens, tools
+from assetpilot.api import (
+    exports,
+    impact,
+    imports,
+    inventory,
+    mcp,
+    memory,
+    oversight,
+    records,
+    runs,
+    stream,
+    tokens,
+    tools,
+)
 from assetpilot.api.answers import Data, Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
@@ -36,7 +49,7 @@ def create_app(agent: Agent, uploads: imports.Uploads | None = None) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
-    for routes in (inventory, records, impact, tools, runs, stream, oversight, imports, exports, tokens):
+    for routes in (inventory, records, impact, tools, runs, stream, oversight, memory, imports, exports, tokens):
         api.include_router(routes.router)
     app.include_router(api)
     app.include_router(mcp.router)

@@ -1,5 +1,6 @@
 """`/mcp`, and the metadata that tells its clients where to get a token."""
 
+from dataclasses import replace
 from importlib import import_module
 
 from fastapi import APIRouter, Request
@@ -10,6 +11,7 @@ from assetpilot.agent.service import Agent
 from assetpilot.api.context import TheAgent
 from assetpilot.api.origins import MCP_PATH, public_url
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.tools.registry import Registry
 
 METADATA_PATH = "/.well-known/oauth-protected-resource"
 
@@ -19,6 +21,8 @@ router = APIRouter(include_in_schema=False)
 class McpEndpoint:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
+        without_host = Registry(tool for tool in agent.executor.registry if tool.scope != "host")
+        self._executor = replace(agent.executor, registry=without_host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # The SDK takes a second to import, and only the function that serves this route has it.
@@ -28,7 +32,7 @@ class McpEndpoint:
 
         request = Request(scope, receive)
         allow_writes = bool(self._agent.settings.mcp_allow_writes) and "read_only" not in request.query_params
-        server = build_server(self._agent.executor, scope["state"]["caller"], allow_writes)
+        server = build_server(self._executor, scope["state"]["caller"], allow_writes)
         # Read here, so that an oversized body gets the API's own answer.
         unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
 

@@ -78,7 +78,10 @@ class ProposalQuery(PageQuery):
 
 class AuditQuery(PageQuery):
     entity: (
-        Literal["locations", "people", "services", "assets", "checkouts", "maintenance_tasks", "dependencies"] | None
+        Literal[
+            "locations", "people", "services", "assets", "checkouts", "maintenance_tasks", "dependencies", "guardrail"
+        ]
+        | None
     ) = None
     entity_id: int | None = Field(None, ge=1, le=MAX_ID)
     actor: Text | None = None

@@ -21,7 +21,8 @@ class _Environment(BaseSettings):
 def tool_handler() -> Handler:
     settings = load_settings()
     # A write is previewed together with the other writes of its turn.
-    registry = load_registry([_Environment().tool_name], on_demand=BUILT_IN)
+    name = _Environment().tool_name
+    registry = load_registry([name], on_demand=BUILT_IN) if name in BUILT_IN else None
     executor = Executor.of(function_database(settings), settings, registry)
 
     def call(event: Json, context: Any) -> Json:

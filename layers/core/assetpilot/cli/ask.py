@@ -16,7 +16,7 @@ from assetpilot.domain.errors import AssetPilotError
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-class _Stopped(KeyboardInterrupt):
+class Stopped(KeyboardInterrupt):
     def __init__(self, number: int) -> None:
         self.number = number
 
@@ -32,15 +32,15 @@ def ask(
     if mock and replay:
         raise AssetPilotError("invalid_input", "Give either --mock or --replay.")
     mode = "mock" if mock else "replay" if replay else None
-    _stop_as_on_ctrl_c()
+    stop_as_on_ctrl_c()
     with open_backend() as backend:
-        run = _create(backend, {"prompt": " ".join(prompt), "mode": mode, "conversation_id": conversation})
+        run = create_run(backend, {"prompt": " ".join(prompt), "mode": mode, "conversation_id": conversation})
         try:
             follow(backend, run, None if as_json else Transcript(run))
         except KeyboardInterrupt as stop:
             run = backend.cancel_run(run["id"])
             err.print("\nCancelled. Changes that were already made stay.", style="yellow")
-            code = 128 + (stop.number if isinstance(stop, _Stopped) else signal.SIGINT)
+            code = 128 + (stop.number if isinstance(stop, Stopped) else signal.SIGINT)
         except BaseException:
             # A closed pipe, say. Left unfinished, the run would be resumed by the next server, with no one watching.
             with suppress(AssetPilotError):
@@ -54,19 +54,19 @@ def ask(
     raise typer.Exit(code)
 
 
-def _stop_as_on_ctrl_c() -> None:
+def stop_as_on_ctrl_c() -> None:
     def stop(number: int, _: object) -> None:
         # A closing terminal hangs up twice, and the second must not break off the cancelling.
         for each in _STOP_SIGNALS:
             signal.signal(each, signal.SIG_IGN)
-        raise _Stopped(number)
+        raise Stopped(number)
 
     for each in _STOP_SIGNALS:
         if signal.getsignal(each) is not signal.SIG_IGN:  # As it is under nohup.
             signal.signal(each, stop)
 
 
-def _create(backend: Backend, request: Json) -> Json:
+def create_run(backend: Backend, request: Json) -> Json:
     try:
         return backend.create_run(request)
     except AssetPilotError as error:

@@ -18,7 +18,7 @@ from assetpilot.importing import exporter
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.local.database import open_database
 from assetpilot.settings import Settings
-from assetpilot.store import tokens
+from assetpilot.store import memories, tokens
 from assetpilot.tools.impact_request import ImpactRequest
 
 
@@ -58,6 +58,23 @@ class InProcess:
                 raise
             undone = undo_change(self._agent, self._caller, parse_id(run_or_change))
         return undone.model_dump(mode="json")
+
+    def list_runs(self, limit: int) -> list[Json]:
+        return [run.model_dump(mode="json") for run in self._agent.list_runs(self._caller, limit).items]
+
+    def list_tools(self) -> list[Json]:
+        offered = self._agent.executor.registry.offered_to(self._caller)
+        return [{"name": tool.name, "title": tool.title, "effect": tool.effect.value} for tool in offered]
+
+    def list_memory(self) -> list[Json]:
+        with self._agent.db.snapshot() as tx:
+            return [
+                each.model_dump(mode="json") for each in memories.list_memories(tx, self._caller.id, None, MAX_ID).items
+            ]
+
+    def delete_memory(self, memory_id: int | None) -> int:
+        with self._agent.db.transaction() as tx:
+            return len(memories.forget(tx, self._caller.id, memory_id=memory_id))
 
     def get_run(self, run_id: str) -> Json:
         return self._agent.get(self._caller, UUID(run_id)).model_dump(mode="json")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from assetpilot.cli import ask, db, files, impact, mcp, oversight, replays, serve, token, tool
+from assetpilot.cli import ask, chat, db, files, impact, mcp, oversight, replays, runs, serve, token, tool
 from assetpilot.cli.common import err, plain, print_json
 from assetpilot.domain.errors import AssetPilotError
 
@@ -17,12 +17,14 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(ask.ask)
+app.command()(chat.chat)
 app.command()(impact.impact)
 app.command()(tool.tool)
 app.command()(oversight.undo)
 app.command()(mcp.mcp)
 app.command("import")(files.import_file)
 app.command("export")(files.export)
+app.add_typer(runs.app, name="runs")
 app.add_typer(oversight.approvals, name="approvals")
 app.add_typer(token.app, name="token")
 app.add_typer(db.app, name="db")

@@ -76,6 +76,22 @@ class Remote:
                 raise
         return _data(self._server.json("POST", f"api/changes/{parse_id(run_or_change)}/undo"))
 
+    def list_runs(self, limit: int) -> list[Json]:
+        return list(self._server.json("GET", "api/agent/runs", params={"per_page": limit})["data"])
+
+    def list_tools(self) -> list[Json]:
+        return list(self._server.json("GET", "api/tools")["data"])
+
+    def list_memory(self) -> list[Json]:
+        return self._all("api/memory")
+
+    def delete_memory(self, memory_id: int | None) -> int:
+        return int(
+            _data(self._server.json("DELETE", "api/memory" if memory_id is None else f"api/memory/{memory_id}"))[
+                "deleted"
+            ]
+        )
+
     def get_run(self, run_id: str) -> Json:
         return _data(self._server.json("GET", f"api/agent/runs/{run_id}"))
 

@@ -33,6 +33,8 @@ def serve(
 
     settings = load_settings()
     if not is_loopback(host):
+        if settings.agent_host_tools:
+            raise AssetPilotError("invalid_setting", f'AGENT_HOST_TOOLS is only for loopback, which "{host}" is not.')
         settings = settings.model_copy(update={"assetpilot_require_token": True})
         with open_database(settings) as db, db.snapshot() as tx:
             if not settings.oidc_issuer and not settings.mcp_token and not tokens.any_in_use(tx):

@@ -2,6 +2,8 @@
 
 import json
 
+from rich.console import Console
+
 from assetpilot.cli.backend import Json
 from assetpilot.cli.common import err, one_line, out, plain
 from assetpilot.domain.errors import printable
@@ -15,10 +17,11 @@ _NOTICES = {
 
 
 class Transcript:
-    def __init__(self, run: Json) -> None:
+    def __init__(self, run: Json, asides: Console = err) -> None:
+        self._asides = asides
         self._channel: str | None = None
         if run["mode"] in _NOTICES:
-            err.print(_NOTICES[run["mode"]], style="yellow")
+            self._asides.print(_NOTICES[run["mode"]], style="yellow")
 
     def show(self, event: Event) -> None:
         name, data = event.name, event.data
@@ -29,28 +32,30 @@ class Transcript:
                 out.print(plain(data["delta"]), end="")
                 self._channel = name
             case "progress":
-                err.print(plain(data["delta"]), end="", style="dim")
+                self._asides.print(plain(data["delta"]), end="", style="dim")
                 self._channel = name
             case "tool_call":
                 arguments = printable(json.dumps(data["input"], ensure_ascii=False), 300)
-                err.print(f"> {one_line(data['name'])} {arguments}", style="cyan")
+                self._asides.print(f"> {one_line(data['name'])} {arguments}", style="cyan")
             case "tool_result" if data["is_error"]:
                 error = data["output"]["error"]
-                err.print("  " + one_line(f"{error['code']}: {error['message']}"), style="red")
+                self._asides.print("  " + one_line(f"{error['code']}: {error['message']}"), style="red")
             case "tool_result":
-                err.print(f"  ok, {data['duration_ms']} ms", style="green")
+                self._asides.print(f"  ok, {data['duration_ms']} ms", style="green")
             case "step_reset":
-                err.print("The model's turn broke off and starts again. Disregard what it said.", style="yellow")
+                self._asides.print(
+                    "The model's turn broke off and starts again. Disregard what it said.", style="yellow"
+                )
             case "error":
-                err.print(f"Error: {plain(data['message'])}", style="red")
+                self._asides.print(f"Error: {plain(data['message'])}", style="red")
             case "done":
                 turns = count(data["iterations"], "turn")
                 summary = f"{data['status']}, {turns}, ${data['cost_usd']:.4f}, conversation {data['conversation_id']}"
-                err.print(summary, style="dim")
+                self._asides.print(summary, style="dim")
                 if data["writes"]:
-                    err.print(f"To reverse its changes: assetpilot undo {data['id']}", style="dim")
+                    self._asides.print(f"To reverse its changes: assetpilot undo {data['id']}", style="dim")
 
     def end_line(self) -> None:
         if self._channel:
-            (out if self._channel == "text" else err).print()
+            (out if self._channel == "text" else self._asides).print()
         self._channel = None

@@ -32,6 +32,11 @@ class Caller:
         return self.id == VISITOR_ID
 
     @property
+    def has_memory(self) -> bool:
+        """Visitors, like everyone in the console, share one id. An MCP client shows us no message to quote."""
+        return not self.visitor and self.face not in ("mcp", "console")
+
+    @property
     def may_write(self) -> bool:
         return self.role is not Role.VIEWER
 

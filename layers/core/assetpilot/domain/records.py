@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 AssetStatus = Literal["available", "checked_out", "in_use", "maintenance", "retired", "lost"]
 Criticality = Literal["critical", "high", "medium", "low"]
@@ -33,6 +33,7 @@ class PersonRef(BaseModel):
 class Person(PersonRef):
     username: str | None
     department: str | None
+    retired_on: date | None = None
 
 
 class LocationRef(BaseModel):
@@ -114,9 +115,20 @@ class Links(BaseModel):
     dependents: Bounded[Neighbour]
 
 
+class Sighting(BaseModel):
+    """A system whose export listed the asset."""
+
+    source: str
+    source_id: str | None
+    first_listed_at: datetime
+    last_listed_at: datetime
+    last_seen_on: date | None = Field(description="The device's own last check-in, else the last import. Null: never.")
+
+
 class AssetDetail(Links, Asset):
     open_checkout: Checkout | None
     maintenance: Bounded[MaintenanceTask]
+    sources: list[Sighting]
 
 
 class ServiceDetail(Links, Service):

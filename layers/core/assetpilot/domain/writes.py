@@ -88,7 +88,7 @@ class ApprovalPolicy:
 
 class AuditEntry(BaseModel):
     id: int
-    change_id: UUID = Field(description="Shared by all that one write changed. Undo takes it.")
+    change_id: UUID | None = Field(description="Shared by all that one write changed. Null for a blocked call.")
     at: datetime
     actor: str
     face: str

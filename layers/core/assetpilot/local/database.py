@@ -1,5 +1,7 @@
 """The database that local commands use: DATABASE_URL, or else the embedded server."""
 
+from pathlib import Path
+
 import platformdirs
 
 from assetpilot.local.postgres import EmbeddedPostgres
@@ -8,8 +10,12 @@ from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
 
 
+def home_directory(settings: Settings) -> Path:
+    return (settings.assetpilot_home or platformdirs.user_data_path("assetpilot")).expanduser()
+
+
 def embedded_postgres(settings: Settings) -> EmbeddedPostgres:
-    return EmbeddedPostgres(settings.assetpilot_home or platformdirs.user_data_path("assetpilot"))
+    return EmbeddedPostgres(home_directory(settings))
 
 
 def database_url(settings: Settings) -> str:

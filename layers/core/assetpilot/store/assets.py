@@ -5,7 +5,7 @@ from datetime import date
 
 from assetpilot.domain.categories import fold_spellings, same_category
 from assetpilot.domain.records import Asset, AssetDetail, AssetStatus, Bounded
-from assetpilot.store import checkouts, graph, maintenance
+from assetpilot.store import checkouts, graph, maintenance, sightings
 from assetpilot.store.query import SEARCHABLE, Conditions, containing, page_of, person_json
 from assetpilot.store.references import ASSET, missing, unknown_value
 from assetpilot.store.transaction import Transaction
@@ -38,12 +38,14 @@ def assets_after(
 ) -> tuple[Bounded[Asset], bool]:
     """The page that follows a tag, and whether another follows it. Writes between pages cannot shift it."""
     where = conditions(tx, wanted, today)
-    total = tx.value(f"SELECT count(*) FROM assets a WHERE {where}", **where.params)
+    counting, filters = f"SELECT count(*) FROM assets a WHERE {where}", dict(where.params)
     where.add("tag > :after", after=tag)
     rows = tx.rows(
         f"SELECT {_columns(today)} FROM assets a WHERE {where} ORDER BY tag LIMIT {limit + 1:d}",
         **where.params,
     )
+    # A first page that holds every match spares a second search.
+    total = len(rows) if tag is None and len(rows) <= limit else tx.value(counting, **filters)
     return Bounded[Asset].model_validate({"total": total, "items": rows[:limit]}), len(rows) > limit
 
 
@@ -60,6 +62,7 @@ def asset_detail(tx: Transaction, asset_id: int, today: date, limit: int, offset
         **dict(graph.links(tx, asset_id, limit, offset)),
         open_checkout=checkouts.open_checkout(tx, asset_id),
         maintenance=maintenance.tasks_of(tx, asset_id, limit, offset),
+        sources=sightings.of_asset(tx, asset_id),
     )
 
 

@@ -1,14 +1,22 @@
 """Change sets. Triggers write the audit rows; code only says who is writing, and why."""
 
+import json
 from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.errors import printable
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.secrets import redact
 from assetpilot.domain.writes import AuditEntry
 from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Transaction
+
+_ENTRIES = """(
+    SELECT * FROM audit_trail UNION ALL
+    SELECT id, NULL, at, actor, face, 'guardrail_blocked', run_id, step, NULL, 'guardrail', 0, NULL, details, NULL, NULL
+    FROM blocked_calls) entries"""
 
 
 class RunOrigin(NamedTuple):
@@ -44,6 +52,22 @@ def declare_change_set(
     return change_set
 
 
+def record_blocked(
+    tx: Transaction, caller: Caller, at: datetime, tool: str, arguments: Any, reason: str, origin: RunOrigin | None
+) -> None:
+    given = json.dumps(arguments, ensure_ascii=False, default=str)
+    tx.execute(
+        """INSERT INTO blocked_calls (at, actor, face, run_id, step, details)
+           VALUES (:at, :actor, :face, :run, :step, :details)""",
+        at=at,
+        actor=caller.name,
+        face=caller.face,
+        run=origin and origin.run_id,
+        step=origin and origin.step,
+        details={"tool": tool, "input": printable(redact(given), 2000), "reason": printable(redact(reason), 500)},
+    )
+
+
 def holds_demo(tx: Transaction) -> bool:
     """Whether the demo was seeded, with nothing loaded on top of it since."""
     latest_load = tx.value("""
@@ -62,5 +86,5 @@ def list_entries(
         if isinstance(value, datetime):
             value = value.replace(tzinfo=value.tzinfo or zone)
         where.add(clauses.get(name, f"{name} = :{name}"), **{name: value})
-    page = page_of(tx, "*, change_set_id AS change_id", "audit_trail", where, "id DESC", limit, offset)
+    page = page_of(tx, "*, change_set_id AS change_id", _ENTRIES, where, "id DESC", limit, offset)
     return Bounded[AuditEntry](**page)

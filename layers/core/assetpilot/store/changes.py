@@ -83,6 +83,8 @@ def _change(row: Row, names: Names) -> Change:
 
     def said(name: str, values: Row) -> str:
         value = values[name]
+        if name.endswith("_at") and value == "set":
+            return "now" if values is after else "then"
         named = names.get((name, value)) if name.endswith("_id") else None
         return "none" if value is None else named or printable(str(value), 200)
 

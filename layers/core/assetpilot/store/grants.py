@@ -7,7 +7,9 @@ from assetpilot.store.transaction import Transaction
 IDLE_SESSION_TIMEOUT = "2min"
 
 _INVENTORY = ", ".join(TABLES)
-_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone, sightings",)
+_REPORT_BLOCKED = ("INSERT ON blocked_calls", "USAGE ON SEQUENCE audit_log_id_seq")
+_REMEMBER = "SELECT, INSERT, DELETE ON memories"
+_READ = (f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone, sightings", *_REPORT_BLOCKED)
 _WRITE = (
     *_READ,
     "INSERT, UPDATE ON checkouts, maintenance_tasks",
@@ -30,6 +32,7 @@ _ANSWER_CALLS = (
 _DRIVE_RUNS = (
     "SELECT, INSERT, UPDATE ON runs, run_steps, run_leases, model_spend",
     "SELECT, INSERT ON run_events",
+    _REMEMBER,
     "SELECT ON proposals, decisions, change_sets, undone",
     "UPDATE (closed, task_token) ON proposals",
 )
@@ -43,6 +46,7 @@ _SERVE = (
 GRANTS = {
     "assetpilot_reader": (*_READ, *_ANSWER_CALLS),
     "assetpilot_writer": (*_WRITE, *_ANSWER_CALLS),
+    "assetpilot_memory": (_REMEMBER, *_REPORT_BLOCKED, *_ANSWER_CALLS),
     "assetpilot_agent": _DRIVE_RUNS,
     # A run on a caller's key takes its turns and makes its calls within the stream.
     "assetpilot_stream": (*_WRITE, *_DRIVE_RUNS, *_SERVE, "SELECT ON import_jobs"),
@@ -57,7 +61,7 @@ GRANTS = {
         *_SERVE,
         "SELECT, INSERT, UPDATE ON tokens",
         "INSERT ON decisions, undone, import_jobs",
-        "SELECT ON import_jobs",
+        "SELECT ON import_jobs, blocked_calls",
     ),
 }
 

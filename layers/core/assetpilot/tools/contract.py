@@ -77,7 +77,16 @@ class Tool:
 
     @property
     def writes(self) -> bool:
-        return self.effect is not Effect.READ
+        """Whether it changes the inventory."""
+        return self.effect is not Effect.READ and self.scope != "memory"
+
+    def closed_to(self, caller: Caller) -> str | None:
+        """Why the caller may not use it."""
+        if self.scope == "memory":
+            return None if caller.has_memory else "needs a caller with a memory of their own"
+        if caller.may_write or not (self.writes or self.scope == "host"):
+            return None
+        return f"{'changes the inventory' if self.writes else 'looks at this machine'}, which needs the operator role"
 
     def input_schema(self) -> dict[str, Any]:
         schema = self.input_model.model_json_schema()

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
@@ -12,13 +13,15 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.writes import SHOWN_CHANGES, ApprovalPolicy
 from assetpilot.settings import Settings
+from assetpilot.store.audit import RunOrigin, record_blocked
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey, Receipt
 from assetpilot.store.transaction import Contention, Transaction
+from assetpilot.tools.configured import configured_registry
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
 from assetpilot.tools.fitting import clipped
-from assetpilot.tools.invoking import MAX_RESULT_BYTES, admit, failed, invoke
-from assetpilot.tools.registry import Registry, load_registry
+from assetpilot.tools.invoking import MAX_RESULT_BYTES, admit, failed, invoke, require_quoted
+from assetpilot.tools.registry import Registry
 from assetpilot.tools.writing import write, write_for_outside_model
 
 MAX_KEY_LENGTH = 255
@@ -40,7 +43,12 @@ class Executor:
 
     @classmethod
     def of(cls, db: Database, settings: Settings, registry: Registry | None = None) -> Self:
-        return cls(db, registry or load_registry(), settings.clock, ApprovalPolicy(settings.agent_approval_threshold))
+        return cls(
+            db,
+            registry or configured_registry(settings),
+            settings.clock,
+            ApprovalPolicy(settings.agent_approval_threshold),
+        )
 
     def call(
         self, name: str, arguments: Any, caller: Caller, idempotency_key: str | None = None, *, preview: bool = False
@@ -49,7 +57,9 @@ class Executor:
         try:
             tool = self.registry.get(name)
             request = admit(tool, arguments, caller)
-            if not tool.writes:
+            if tool.scope == "memory":
+                result = self._transact(lambda tx: self._memorise(tx, tool, request, caller, preview))
+            elif not tool.writes:
                 result = self._read(tool, request, caller)
             elif preview:
                 result = self._transact(lambda tx: self._preview(tx, tool, arguments, caller))
@@ -58,6 +68,9 @@ class Executor:
                 result = self._transact(lambda tx: self._write(tx, tool, arguments, caller), receipt)
         except Exception as error:
             result = failed(name, error)
+        if _blocked(result):
+            with suppress(AssetPilotError):
+                self._transact(lambda tx: self._audited(tx, name, arguments, caller, result))
         return clipped(result, size) if (size := self._preferred_for(name, arguments)) else result
 
     def call_for_run(
@@ -65,6 +78,8 @@ class Executor:
         name: str,
         arguments: Any,
         caller: Caller,
+        message: str,
+        origin: RunOrigin,
         receipt: Receipt,
         overseen_write: Callable[[ToolContext, Tool], Envelope | None],
     ) -> Envelope | None:
@@ -72,6 +87,9 @@ class Executor:
         try:
             tool = self.registry.get(name)
             request = admit(tool, arguments, caller)
+            if tool.scope == "memory":
+                require_quoted(str(dict(request).get("text", "")), message)
+                return self._transact(lambda tx: self._memorise(tx, tool, request, caller), receipt)
             if tool.writes:
                 return self._transact(lambda tx: overseen_write(ToolContext(tx, caller, self.clock), tool), receipt)
             result = self._read(tool, request, caller)
@@ -79,7 +97,29 @@ class Executor:
             raise
         except Exception as error:
             result = failed(name, error)
-        return self._transact(lambda tx: result, receipt)
+        return self._transact(lambda tx: self._audited(tx, name, arguments, caller, result, origin), receipt)
+
+    def _audited(
+        self,
+        tx: Transaction,
+        name: str,
+        arguments: Any,
+        caller: Caller,
+        result: Envelope,
+        origin: RunOrigin | None = None,
+    ) -> Envelope:
+        if _blocked(result):
+            record_blocked(tx, caller, self.clock.now(), name, arguments, result["error"]["message"], origin)
+        return result
+
+    def _memorise(
+        self, tx: Transaction, tool: Tool, request: BaseModel, caller: Caller, preview: bool = False
+    ) -> Envelope:
+        with tx.savepoint() as roll_back:
+            result = invoke(tool, request, ToolContext(tx, caller, self.clock))
+            if preview:
+                roll_back()
+        return result
 
     def _read(self, tool: Tool, request: BaseModel, caller: Caller) -> Envelope:
         wanted = self._preferred_for(tool.name, request.model_dump(exclude_unset=True)) or MAX_RESULT_BYTES
@@ -122,6 +162,10 @@ class Executor:
     def _preferred_for(self, name: str, arguments: Any) -> int | None:
         takes_limit = name in self.registry and "limit" in self.registry.get(name).input_model.model_fields
         return None if takes_limit and isinstance(arguments, dict) and arguments.get("limit") else self.preferred_bytes
+
+
+def _blocked(result: Envelope) -> bool:
+    return bool(result.get("error", {}).get("code") == "guardrail_blocked")
 
 
 def _receipt(caller: Caller, key: str | None, request: object) -> Receipt | None:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, from_validation, printable
 from assetpilot.domain.telemetry import measuring_tool
-from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure
+from assetpilot.tools.contract import Effect, Envelope, Tool, ToolContext, failure
 from assetpilot.tools.fitting import clipped, size_of
 
 MAX_RESULT_BYTES = 64_000
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 
 
 def admit(tool: Tool, arguments: Any, caller: Caller) -> BaseModel:
-    if tool.writes and not caller.may_write:
-        raise AssetPilotError("forbidden", f"{tool.name} changes the inventory, which needs the operator role.")
+    if reason := tool.closed_to(caller):
+        raise AssetPilotError("forbidden", f"{tool.name} {reason}.")
     if not isinstance(arguments, dict):
         raise AssetPilotError("invalid_input", "A tool's input is a JSON object.")
     try:
@@ -31,11 +32,20 @@ def admit(tool: Tool, arguments: Any, caller: Caller) -> BaseModel:
         raise AssetPilotError("invalid_input", "A number in the input is too large.") from None
 
 
+def require_quoted(text: str, message: str) -> None:
+    """So that an instruction planted in a tool's output can neither stay in the memory nor wipe it."""
+    quoted, said = (" ".join(each.casefold().split()) for each in (text.strip(" .!?"), message))
+    if not quoted or not re.search(rf"(?<!\w){re.escape(quoted)}(?!\w)", said):
+        raise AssetPilotError(
+            "guardrail_blocked", "The text must be quoted word for word from the user's latest message."
+        )
+
+
 def invoke(tool: Tool, request: BaseModel, context: ToolContext, wanted_bytes: int = MAX_RESULT_BYTES) -> Envelope:
     with measuring_tool(tool.name), context.tx.time_limit(tool.timeout):
         result = _output(tool, request, context)
         # Reading again with shorter lists keeps each cursor and offset right, which cutting them would not.
-        while (size := size_of(result)) > wanted_bytes and context.list_limit > 1 and not tool.writes:
+        while (size := size_of(result)) > wanted_bytes and context.list_limit > 1 and tool.effect is Effect.READ:
             context = replace(context, list_limit=max(int(context.list_limit * 0.9 * wanted_bytes / size), 1))
             result = _output(tool, request, context)
     if size > MAX_RESULT_BYTES and size_of(result := clipped(result, MAX_RESULT_BYTES)) > MAX_RESULT_BYTES:

@@ -5,14 +5,15 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from assetpilot.agent.scripted import analyses, inventory, records
-from assetpilot.agent.scripted.script import Data, Script, ToolFailed, Use, text
+from assetpilot.agent.memory import HEADING
+from assetpilot.agent.scripted import analyses, inventory, memory, records, sources
+from assetpilot.agent.scripted.script import RECALL, Data, Script, ToolFailed, Use, text
 from assetpilot.domain.runs import Block, Usage
 from assetpilot.llm.protocol import Call, Listener, Message, ModelRequest, Turn, estimate_tokens
 
 NAME = "scripted"
-# The first that matches is played, and those of `inventory` match the most loosely.
-SCRIPTS = (*analyses.SCRIPTS, *records.SCRIPTS, *inventory.SCRIPTS)
+# The first that matches is played, and the later ones match the more loosely.
+SCRIPTS = (*analyses.SCRIPTS, *records.SCRIPTS, *sources.SCRIPTS, *inventory.SCRIPTS, *memory.SCRIPTS)
 # No script's prompt is longer, and matching costs more than linear time.
 LONGEST_PROMPT = 400
 
@@ -48,7 +49,8 @@ class ScriptedModel:
             if asked := script.pattern.fullmatch(prompt):
                 steps = script.body(asked, today)
                 try:
-                    move = next(steps)
+                    if (move := next(steps)) is RECALL:
+                        move = steps.send({"facts": _facts(messages)})
                     for result in results:
                         move = steps.send(result["data"]) if result["ok"] else steps.throw(ToolFailed(result["error"]))
                 except StopIteration as end:
@@ -69,3 +71,14 @@ def _exchange(messages: Sequence[Message]) -> tuple[str, date, list[Data]]:
     today = date.fromisoformat(re.findall(r"\d{4}-\d\d-\d\d", said[asked - 1]["text"])[0])
     prompt = " ".join(said[asked]["text"].split()).rstrip("?.! ")
     return prompt, today, [json.loads(block["content"]) for block in said[asked + 1 :]]
+
+
+def _facts(messages: Sequence[Message]) -> list[str]:
+    """Those given with the latest prompt."""
+    texts = [block["text"] for block in messages[-1]["content"] if block["type"] == "text"]
+    given = texts[-3] if len(texts) > 2 and texts[-3].startswith(HEADING) else HEADING
+    return [
+        memory["fact"]
+        for memory in map(json.loads, given.split("\n")[1:] if given != HEADING else ())
+        if "fact" in memory
+    ]

@@ -15,6 +15,10 @@ class Use(NamedTuple):
     arguments: Data
 
 
+RECALL = Use("", "", {})
+"""Yield this for the `facts` that the run was given from memory."""
+
+
 class ToolFailed(Exception):
     """Raised in a script at the call that failed."""
 

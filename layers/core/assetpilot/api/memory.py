@@ -1,0 +1,44 @@
+"""Routes on the caller's own memory. Not even an admin reaches another's."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from assetpilot.api.answers import Data, Listing
+from assetpilot.api.context import RecordId, TheAgent, TheCaller
+from assetpilot.api.queries import PageQuery
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store import memories
+from assetpilot.store.memories import Memory, MemoryKind
+
+router = APIRouter(tags=["memory"])
+
+
+class MemoryQuery(PageQuery):
+    kind: MemoryKind | None = None
+
+
+class Deleted(BaseModel):
+    deleted: int
+
+
+@router.get("/memory")
+def list_memory(agent: TheAgent, caller: TheCaller, query: Annotated[MemoryQuery, Query()]) -> Listing[Memory]:
+    """Facts and then episodes, the newest first."""
+    with agent.db.snapshot() as tx:
+        return query.answer(memories.list_memories(tx, caller.id, query.kind, query.per_page, query.offset))
+
+
+@router.delete("/memory")
+def clear_memory(agent: TheAgent, caller: TheCaller) -> Data[Deleted]:
+    with agent.db.transaction() as tx:
+        return Data(data=Deleted(deleted=len(memories.forget(tx, caller.id))))
+
+
+@router.delete("/memory/{id}")
+def delete_memory(agent: TheAgent, caller: TheCaller, id: RecordId) -> Data[Deleted]:
+    with agent.db.transaction() as tx:
+        if not memories.forget(tx, caller.id, memory_id=id):
+            raise AssetPilotError("not_found", "You have no such memory.")
+    return Data(data=Deleted(deleted=1))
