@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from datetime import date
 
 from assetpilot.agent.memory import HEADING
-from assetpilot.agent.scripted import analyses, inventory, memory, records, sources
+from assetpilot.agent.scripted import analyses, host, inventory, memory, records, sources
 from assetpilot.agent.scripted.script import RECALL, Data, Script, ToolFailed, Use, text
 from assetpilot.domain.runs import Block, Usage
 from assetpilot.llm.protocol import Call, Listener, Message, ModelRequest, Turn, estimate_tokens
 
 NAME = "scripted"
 # The first that matches is played, and the later ones match the more loosely.
-SCRIPTS = (*analyses.SCRIPTS, *records.SCRIPTS, *sources.SCRIPTS, *inventory.SCRIPTS, *memory.SCRIPTS)
+SCRIPTS = (*host.SCRIPTS, *analyses.SCRIPTS, *records.SCRIPTS, *sources.SCRIPTS, *inventory.SCRIPTS, *memory.SCRIPTS)
 # No script's prompt is longer, and matching costs more than linear time.
 LONGEST_PROMPT = 400
 
