@@ -17,6 +17,7 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
+OLLAMA_URL = "http://127.0.0.1:11434/v1"
 
 
 class Settings(BaseSettings):
@@ -85,6 +86,23 @@ class Settings(BaseSettings):
             raise PydanticCustomError("url", message)
         return url
 
+    @field_validator("openai_base_url")
+    @classmethod
+    def _usable_model_url(cls, url: str | None, info: ValidationInfo) -> str | None:
+        # Other programs read this variable too, so it is not ours to refuse unless we use it.
+        if not url or info.data.get("agent_provider") != "openai":
+            return url
+        if not is_safe_url(re.sub("^http:", "https:", url)) or re.search(r"[?#]", url):
+            raise PydanticCustomError("url", "Give an http:// or https:// URL with no user name or query")
+        if info.data.get("openai_api_key") and not is_safe_url(url):
+            raise PydanticCustomError("url", "OPENAI_API_KEY would travel unencrypted. Use https://, or unset the key")
+        return url
+
+    @field_validator("openai_api_key")
+    @classmethod
+    def _sendable_model_key(cls, key: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        return cls._sendable_token(key) if info.data.get("agent_provider") == "openai" else key
+
     @field_validator("assetpilot_token", "mcp_token")
     @classmethod
     def _sendable_token(cls, token: SecretStr | None) -> SecretStr | None:
@@ -119,6 +137,10 @@ class Settings(BaseSettings):
     def requires_token(self) -> bool:
         """A public demo does too, or its visitors would be the local admin."""
         return self.assetpilot_require_token or self.assetpilot_public_demo
+
+    @property
+    def openai_url(self) -> str:
+        return self.openai_base_url or OLLAMA_URL
 
     @property
     def oidc_roles(self) -> list[tuple[str, Role]]:

@@ -3,7 +3,10 @@
 import re
 
 from assetpilot.llm.protocol import Model
+from assetpilot.llm.react import ReAct
 from assetpilot.settings import Settings
+
+OLLAMA_MODEL = "llama3.1"
 
 
 def bedrock_id(model: str) -> str:
@@ -18,6 +21,8 @@ class Models:
     @property
     def name(self) -> str:
         """Of the model on the server's own credentials."""
+        if self.settings.agent_provider == "openai" and "agent_model" not in self.settings.model_fields_set:
+            return OLLAMA_MODEL
         model = self.settings.agent_model
         return bedrock_id(model) if self.settings.agent_provider == "bedrock" else model
 
@@ -27,16 +32,26 @@ class Models:
         if self.settings.agent_provider == "anthropic":
             return self.name
         named = re.search(r"claude-.+?(?=(-v\d+(:\d+)?)?$)", self.name)
-        return named[0] if named else str(Settings.model_fields["agent_model"].default)
+        if named and self.settings.agent_provider == "bedrock":
+            return named[0]
+        return str(Settings.model_fields["agent_model"].default)
 
     def server_key(self) -> str | None:
         key = self.settings.anthropic_api_key
         return key.get_secret_value().strip() or None if key else None
 
     def has_server_model(self) -> bool:
-        return self.settings.agent_provider == "bedrock" or self.server_key() is not None
+        return self.settings.agent_provider != "anthropic" or self.server_key() is not None
 
     def on_server_credentials(self) -> Model | None:
+        model = self._of_provider()
+        return ReAct(model) if model and self.settings.agent_tool_protocol == "react" else model
+
+    def _of_provider(self) -> Model | None:
+        if self.settings.agent_provider == "openai":
+            from assetpilot.llm.openai_compatible import OpenAICompatible
+
+            return OpenAICompatible(self.name, self.settings)
         if self.settings.agent_provider == "bedrock":
             from assetpilot.llm.bedrock import on_bedrock
 

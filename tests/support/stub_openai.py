@@ -1,0 +1,88 @@
+"""A Chat Completions API on loopback, for the real SDK. It refuses the histories that the real one refuses."""
+
+import json
+
+from tests.support.stub_model import CUT, Failure, Gate, StubModel, _Handler, pieces
+
+USAGE = {"prompt_tokens": 1000, "completion_tokens": 50, "total_tokens": 1050}
+
+
+def chunk(finish=None, **delta):
+    return {"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+
+def fragment(name=None, arguments=None, **fields):
+    function = {key: value for key, value in {"name": name, "arguments": arguments}.items() if value is not None}
+    return chunk(tool_calls=[fields | {"function": function}])
+
+
+def function_call(name, arguments, *, index=0, id="call_0"):
+    """A call's chunks. None leaves the index or the id out."""
+    raw = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    place = {} if index is None else {"index": index}
+    first = fragment(name, "", **place, **({"id": id} if id else {}))
+    return [first, *(fragment(arguments=piece, **place) for piece in pieces(raw))]
+
+
+def completion(*parts, finish="stop", usage=USAGE):
+    """A whole stream. A string is text and a list is chunks. Anything else is put among them as it is."""
+    chunks = [chunk(role="assistant")]
+    for part in parts:
+        if isinstance(part, str):
+            chunks += [chunk(content=piece) for piece in pieces(part)]
+        else:
+            chunks += part if isinstance(part, list) else [part]
+    return [*chunks, chunk(finish), *([{"choices": [], "usage": usage}] if usage else []), b"[DONE]"]
+
+
+def history_fault(request):
+    if request.get("tools") == []:
+        return "tools must not be empty"
+    asked, seen = [], set()
+    for message in request["messages"]:
+        if not isinstance(message["content"], str):
+            return "content must be a string"
+        if message["role"] == "tool":
+            if not asked or asked.pop(0) != message["tool_call_id"]:
+                return "a tool message must answer the next open call"
+        elif asked:
+            return "each call needs its tool message"
+        for call in message.get("tool_calls", ()):
+            if not call["id"] or call["id"] in seen or not isinstance(json.loads(call["function"]["arguments"]), dict):
+                return "a call needs an id of its own, and an object as its arguments"
+            asked.append(call["id"])
+            seen.add(call["id"])
+    return "the last message must be the user's or a tool's" if asked or message["role"] == "assistant" else None
+
+
+class StubOpenAI(StubModel):
+    def __init__(self):
+        super().__init__()
+        self._server.RequestHandlerClass = _ChatHandler
+        self.settings = {"agent_provider": "openai", "openai_base_url": f"{self.url}/v1", "agent_model": "small"}
+
+
+class _ChatHandler(_Handler):
+    def do_POST(self):
+        stub = self.server.stub
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        stub.headers.append({name.lower(): value for name, value in self.headers.items()} | {":path": self.path})
+        stub.requests.append(request)
+        fault = history_fault(request)
+        reply = Failure(400, "invalid_request_error", fault) if fault else stub.respond(request)
+        self.close_connection = True
+        if isinstance(reply, Failure):
+            self._begin(reply.status, {"content-type": "application/json"} | reply.headers)
+            self._chunk(json.dumps({"error": {"code": reply.kind, "message": reply.message}}))
+        else:
+            self._begin(200, {"content-type": "text/event-stream"})
+            if not all(map(self._send, reply)):
+                return
+        self._chunk("")
+
+    def _send(self, event):
+        if isinstance(event, Gate):
+            return self._wait(event)
+        if event is not CUT:
+            self._chunk(b"data: %s\n\n" % (event if isinstance(event, bytes) else json.dumps(event).encode()))
+        return event is not CUT
