@@ -18,7 +18,7 @@ def test_import_then_export(serve):
     assert exported.headers["content-type"] == "text/csv; charset=utf-8"
     lines = exported.text.splitlines()
     assert (lines[0], lines[-1], len(lines)) == ("name,city", "Sklad,Łódź", 11)
-    assert data(client.get("/api/exports/locations?format=json"))[-1] == {"name": "Sklad", "city": "Łódź"}
+    assert data(client.get("/api/exports/locations?format=json"))[-1] == {"name": "Sklad", "city": "Łódź", "extra": {}}
     assert data(upload(client, client.get("/api/exports/assets").content))["unchanged"] == 506
 
 

@@ -35,7 +35,8 @@ def counts(report):
 
 
 def stored(db, kind, *columns):
-    return [tuple(row[column] for column in columns or NATIVE[kind]) for row in export_records(db, kind)]
+    usual = [column for column in NATIVE[kind] if column != "retired_on"]
+    return [tuple(row[column] for column in columns or usual) for row in export_records(db, kind)]
 
 
 def exported(db):

@@ -9,7 +9,9 @@ def test_import_then_export(cli, empty_url, tmp_path):
     result = cli("import", file, "--encoding", "cp1250", url=empty_url)
     assert (result.returncode, result.stdout) == (0, "Locations: 1 created, 0 updated, 0 unchanged, 0 skipped.\n")
     assert cli("export", "locations", url=empty_url).stdout == "name,city\nSklad,Łódź\n"
-    assert json.loads(cli("export", "locations", "--json", url=empty_url).stdout) == [{"name": "Sklad", "city": "Łódź"}]
+    assert json.loads(cli("export", "locations", "--json", url=empty_url).stdout) == [
+        {"name": "Sklad", "city": "Łódź", "extra": {}}
+    ]
 
 
 def test_options_reach_the_import(cli, empty, empty_url):
@@ -35,3 +37,13 @@ def test_a_missing_file(cli, tmp_path):
     result = cli("import", tmp_path / "absent.csv")
     assert result.returncode == 1
     assert "absent.csv: No such file or directory" in result.stderr
+
+
+def test_rejected_rows_go_to_a_file(cli, empty, empty_url, tmp_path):
+    file, rejects = tmp_path / "stock.csv", tmp_path / "stock.rejected.csv"
+    file.write_text("Code,Cost\nA,5\nB,cheap\n")
+    command = ("import", file, "--map", "Code=tag", "--skip-invalid")
+    assert "1 rejected" in cli(*command, "--dry-run", url=empty_url).stdout
+    assert (rejects.exists(), stored(empty, "assets")) == (False, [])
+    assert f"Saved 1 rejected row to {rejects}" in cli(*command, url=empty_url).stdout
+    assert (rejects.read_text().endswith(",B,cheap\n"), stored(empty, "assets", "tag")) == (True, [("A",)])

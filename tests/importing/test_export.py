@@ -1,7 +1,11 @@
 import csv
 import io
+import json
 
-from tests.importing.files import counts, exported, load, stored
+import pytest
+
+from assetpilot.importing.exporter import export_records
+from tests.importing.files import counts, exported, load, stored, warned
 from tests.support.sql import execute, rows
 
 
@@ -34,3 +38,19 @@ def test_people_who_share_a_name_keep_their_own_assets(demo, empty):
     copy(demo, empty)
     held = "SELECT department FROM assets JOIN people p ON p.id = custodian_id WHERE tag LIKE 'X-_' ORDER BY tag"
     assert [row["department"] for row in rows(empty, held)] == ["Legal", "IT", "Sales"]
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_everything_comes_back_with_its_extra(demo, empty, form):
+    extra = {"serial": "=1+1", "Cost (old)": "N/A", "Größe": 'a, "b"\nc', "extra.x": "007", "Import problems": "-"}
+    for table in ("assets", "people", "locations", "services"):
+        execute(demo, f"UPDATE {table} SET extra = CAST(:extra AS jsonb) WHERE id = 2", extra=json.dumps(extra))
+    execute(demo, "UPDATE assets SET name = 'N/A', notes = :notes, model = 'Not present' WHERE id = 3", notes="'=x")
+    execute(demo, "INSERT INTO people (name, retired_on) VALUES ('Old Hand', '2025-03-04')")
+    for kind, text in exported(demo).items():
+        records = list(export_records(demo, kind))
+        assert load(empty, text if form == "csv" else json.dumps(records)).warnings.items == []
+        assert list(export_records(empty, kind)) == records
+    assert rows(empty, "SELECT extra FROM people WHERE extra <> '{}'") == [{"extra": extra}]
+    assert rows(empty, "SELECT name FROM people WHERE retired_on = '2025-03-04'") == [{"name": "Old Hand"}]
+    assert warned(load(empty, "tag,custodian\nX-1,Old Hand\n")) == [(2, "custodian")]

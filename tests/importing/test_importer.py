@@ -49,7 +49,9 @@ def test_a_dry_run_reports_what_the_import_then_does(empty):
     rehearsal = load(empty, changes, dry_run=True)
     assert (rehearsal.dry_run, counts(rehearsal)) == (True, (1, 1, 0, 0))
     assert exported(empty) == before
-    assert load(empty, changes) == rehearsal.model_copy(update={"dry_run": False})
+    done = load(empty, changes)
+    assert (rehearsal.change_id, done.change_id is None) == (None, False)
+    assert done == rehearsal.model_copy(update={"dry_run": False, "change_id": done.change_id})
 
 
 def test_an_import_is_one_change_set_and_a_repeat_is_none(empty):
@@ -76,7 +78,7 @@ def test_limits_on_cells_and_columns(empty):
         (2, "name", f'"{"n" * 120}…" is over 500 characters long.'),
         (3, "notes", "The cell is over 10,000 characters long."),
     ]
-    assert errors(empty, "tag" + ",x" * 300) == [(1, None, "The file has more than 300 columns.")]
+    assert errors(empty, "tag" + ",x" * 1000) == [(None, None, "The file has more than 1,000 columns.")]
     load(empty, f"tag,name,notes\nA,{'n' * 500},{'n' * 10_000}\n")
     assert stored(empty, "assets", "name", "notes") == [("n" * 500, "n" * 10_000)]
 

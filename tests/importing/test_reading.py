@@ -7,8 +7,8 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.columns import NATIVE, choose_kind
-from assetpilot.importing.delimited import read_delimited
 from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.reading import read_table
 from assetpilot.importing.report import Problems
 from assetpilot.importing.sheet import Sheet
 
@@ -18,7 +18,7 @@ VALUES = [("007", "Café till", "München"), ("A-2", "Router", "Leeds")]
 
 def read(text, **options):
     problems, options = Problems(), ImportOptions(**options)
-    table = read_delimited(text if isinstance(text, bytes) else text.encode(), options.encoding, problems)
+    table = read_table(text if isinstance(text, bytes) else text.encode(), options, problems)
     return Sheet(table, "assets", options, problems), problems
 
 
@@ -103,7 +103,8 @@ def test_another_encoding_has_to_be_named():
     ("text", "encoding", "why"),
     [
         ("", None, "is empty"),
-        (b"PK\x03\x04sheet", None, "Save the sheet as CSV"),
+        (b"PK\x03\x04sheet", None, "workbook is damaged"),
+        (b"\xd0\xcf\x11\xe0", None, "Save it as XLSX"),
         ("A-1,Router\n", None, 'No header was found.*starts with "A-1,Router"'),
         ('tag,name\nA,x\nB,"open\nC,y\n', None, "row 3: A quote is not closed"),
         ("tag,name\nA,Router, large\n", None, "row 2: The row has 3 cells and the header has 2"),

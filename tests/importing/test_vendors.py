@@ -170,3 +170,9 @@ def test_one_system_s_headers_mean_nothing_in_another_file(empty):
     report = load(empty, "tag,custodian,Type,ID,Building\nA,Ada (contractor),Loan,7,North\n")
     assert report.extra_columns == ["Type", "ID", "Building"]
     assert stored(empty, "assets", "model", "location", "custodian") == [(None, None, "Ada (contractor)")]
+
+
+def test_typing_does_not_multiply_people_and_places(empty):
+    retyped = SNIPE_LIST.replace(") - Book", ") \u2013 Book").replace("Deploy,,Leeds", "Deploy,,Leeds.")
+    load(empty, retyped.replace("Leeds,Leeds", "Leeds,\uff2ceeds"))
+    assert (stored(empty, "locations", "name"), stored(empty, "people", "name")) == ([("Leeds",)], [("Ada Byrne",)])

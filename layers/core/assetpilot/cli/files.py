@@ -50,13 +50,14 @@ def import_file(
     options = ImportOptions(
         kind, dry_run, create_missing, date_order, encoding, tuple(mapping or ()), skip_invalid, source
     )
+    saves_rejects = skip_invalid and (rejects is not None or not dry_run)
     rejects = rejects or (Path("rejected.csv") if str(file) == "-" else file.with_name(f"{file.stem}.rejected.csv"))
-    if skip_invalid and not dry_run:
+    if saves_rejects:
         _require_writable(rejects, file)
     with open_backend() as backend, _progress() as progress:
         result = backend.import_file(data, options, progress)
     text = ImportReport.model_validate(result).describe()
-    if not dry_run and (rejected := result.pop("rejected_csv")):
+    if saves_rejects and (rejected := result.pop("rejected_csv")):
         # The mark tells a spreadsheet that this is UTF-8.
         rejects.write_text(rejected.removeprefix("\ufeff"), encoding="utf-8-sig", newline="")
         result["rejected_file"] = str(rejects)

@@ -11,7 +11,7 @@ from assetpilot.importing.custody import Custodies, Custody
 from assetpilot.importing.holders import Holders, read_holders
 from assetpilot.importing.identity import AssetIndex, has_generated_tag
 from assetpilot.importing.named import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import Ledger, Plan, fold
 from assetpilot.importing.report import quote
 from assetpilot.importing.sheet import Sheet
 from assetpilot.importing.sources import Source, recognise
@@ -25,13 +25,14 @@ _LABELS = ("name", "category", "serial", "manufacturer", "model")
 def plan_assets(sheet: Sheet, plan: Plan) -> Ledger:
     ledger = plan.ledger("assets")
     source = recognise(sheet)
-    holders = read_holders(sheet, plan, source)
+    check_ins = sheet.dates("last_seen_on")
+    order = _in_order(source, check_ins)
+    holders = read_holders(sheet, plan, source, _superseded(sheet, order) if source.enrols else ())
     rows = _read_rows(sheet, plan, source, holders)
     said = list(map(Custody, read_statuses(sheet, source), holders.people, sheet.dates("due_on"), holders.types))
-    check_ins = sheet.dates("last_seen_on")
     known = AssetIndex(sheet, plan, source, rows)
     provenance, custodies = known.provenance, Custodies(sheet, plan, known.existing)
-    for index in _in_order(source, check_ins):
+    for index in plan.counting("Matching rows", order):
         row, source_id = rows[index], known.source_ids[index]
         if not (sheet.is_faulty(index) or row["tag"] or row["serial"] or row["name"] or row["model"] or source_id):
             sheet.error(index, None, "An asset needs a tag, a serial, a name or a model.")
@@ -59,6 +60,15 @@ def _in_order(source: Source, check_ins: list[date | None]) -> Sequence[int]:
     """Of a device's enrolments, the one that checked in last comes first, and so counts."""
     indexes = range(len(check_ins))
     return sorted(indexes, key=lambda index: check_ins[index] or date.min, reverse=True) if source.enrols else indexes
+
+
+def _superseded(sheet: Sheet, order: Sequence[int]) -> list[int]:
+    """The rows of a device's earlier enrolments."""
+    tags, serials = sheet.prose("tag"), sheet.prose("serial")
+    latest: dict[tuple[str | None, str], int] = {}
+    return [
+        at for at in order if identifies(serials[at]) and latest.setdefault((tags[at], fold(serials[at])), at) != at
+    ]
 
 
 def _offered(row: Row, asset: Row) -> Row:

@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-BLANKS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "null", "\\n"}
+BLANKS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "null", "\\n", "not present", "not collected"}
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _SCIENTIFIC = re.compile(r"\d([.,]\d{1,20})?E[+-]?\d\d?", re.IGNORECASE)

@@ -13,12 +13,16 @@ NATIVE: dict[Kind, tuple[str, ...]] = {
         *("tag", "name", "category", "status", "serial", "manufacturer", "model", "location", "custodian"),
         *("due_on", "purchased_on", "purchase_cost", "warranty_until", "notes"),
     ),
-    "people": ("name", "email", "username", "department"),
+    "people": ("name", "email", "username", "department", "retired_on"),
     "locations": ("name", "city"),
     "services": ("name", "criticality", "owner"),
     "dependencies": ("source", "target", "source_type", "target_type", "kind", "group", "min_up"),
     "maintenance": ("asset", "kind", "due_on", "status", "repeat_months"),
 }
+WITHOUT_EXTRA = ("dependencies", "maintenance")
+# A header that starts so names a key of `extra`, even one that is also a field's name.
+EXTRA_PREFIX = "extra."
+PROBLEMS_COLUMN = "Import problems"
 
 # A field also answers to its own name. Where a file has two headers for a field, the earlier alias wins.
 ALIASES: dict[Kind, dict[str, tuple[str, ...]]] = {
@@ -30,9 +34,19 @@ ALIASES: dict[Kind, dict[str, tuple[str, ...]]] = {
         "email": ("Email Address", "Mail"),
         "username": ("Login",),
         "department": ("Dept",),
+        "retired_on": (),
     },
     "locations": {"name": ("Location Name", "Location"), "city": ("Town",)},
-    "services": {"name": ("Service Name", "Service"), "criticality": (), "owner": ("Service Owner",)},
+    "services": {
+        "name": ("Service Name", "Service", "metadata.name"),
+        "criticality": (),
+        "owner": ("Service Owner", "spec.owner"),
+        "metadata_namespace": (),
+        "spec_depends_on": (),
+        "spec_dependency_of": (),
+        "spec_provides_apis": (),
+        "spec_consumes_apis": (),
+    },
     "dependencies": {
         "source": (),
         "target": ("Depends On",),
@@ -41,6 +55,8 @@ ALIASES: dict[Kind, dict[str, tuple[str, ...]]] = {
         "kind": (),
         "group": ("Redundancy Group",),
         "min_up": (),
+        "parent": ("Parent Name",),
+        "child": ("Child Name",),
     },
     "maintenance": {
         "asset": ("Asset Tag", "Tag"),
@@ -57,7 +73,7 @@ _REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "people": (("name", "first_name", "last_name", "email", "username"),),
     "locations": (("name",),),
     "services": (("name",),),
-    "dependencies": (("source",), ("target",)),
+    "dependencies": (("source", "parent"), ("target", "child")),
     "maintenance": (("asset",), ("due_on",)),
 }
 
@@ -90,9 +106,9 @@ def field_of(title: str, kind: Kind) -> str | None:
     return meaning[1] if meaning else None
 
 
-def header_score(cells: Sequence[str]) -> int:
+def header_score(cells: Sequence[str], kind: Kind | None = None) -> int:
     """How much a row looks like a header."""
-    return max(len(field_positions(cells, kind)) for kind in ALIASES)
+    return max(len(field_positions(cells, each)) for each in ALIASES if kind in (None, each))
 
 
 def choose_kind(header: Sequence[str], row: int, requested: Kind | None) -> Kind:
@@ -129,6 +145,8 @@ def _missing(kind: Kind, header: Sequence[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1024)
 def _meaning(title: str, kind: Kind) -> tuple[int, str] | None:
+    if title.startswith(EXTRA_PREFIX):
+        return None
     if exact := _MEANINGS[kind].get(spelling_key(title)):
         return exact
     # As in "Cost (EUR)" or "Due date [dd/mm/yyyy]".

@@ -12,6 +12,9 @@ from assetpilot.importing.options import DateOrder
 _TIME = r"(?:(?:T|,? +)\d{1,2}[:.]\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})([-/.]?)(\d\d|(?<=\D)\d(?=\D))\2(\d\d|(?<=\D)\d){_TIME}")
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d)\.?{_TIME}")
+# What systems write where they have no date.
+_NEVER = re.compile(rf"(0000-00-00|0001[-/.]0?1[-/.]0?1|0?1[-/.]0?1[-/.](000)?1){_TIME}")
+_EPOCH = date(1970, 1, 1)
 _UNLIKE_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
 
@@ -27,8 +30,13 @@ def column_order(texts: Iterable[str]) -> DateOrder | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
-def parse_date(text: str, order: DateOrder | None) -> date:
+def parse_date(text: str, order: DateOrder | None) -> date | None:
     """Raises ValueError with the rest of a sentence that starts with the text."""
+    day = None if _NEVER.fullmatch(text) else _day(text, order)
+    return None if day == _EPOCH else day
+
+
+def _day(text: str, order: DateOrder | None) -> date:
     if parts := _YEAR_FIRST.fullmatch(text):
         return _calendar_day(int(parts[1]), int(parts[3]), int(parts[4]))
     if parts := _YEAR_LAST.fullmatch(text):

@@ -2,85 +2,44 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing.columns import header_score
-from assetpilot.importing.options import MAX_CELL, MAX_COLUMNS
-from assetpilot.importing.report import Problems, counted, quote, refusal
-from assetpilot.importing.table import NumberedRow, Table, build_table
+from assetpilot.importing.mapping import ColumnMap
+from assetpilot.importing.options import HEADER_SEARCH_ROWS, MAX_CELL, MAX_COLUMNS
+from assetpilot.importing.report import Problems, quote, refusal
+from assetpilot.importing.table import NumberedRow, Table, build_table, skip_titles
+from assetpilot.importing.text import NAME_THE_ENCODING
 
 SEPARATORS = ",;\t|"
-HEADER_SEARCH_ROWS = 30
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NAME_THE_ENCODING = "If it is text, name its encoding with --encoding."
 
 
-def read_delimited(data: bytes, encoding: str | None, problems: Problems) -> Table:
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        raise refusal("This is a workbook or an archive. Save the sheet as CSV, and import that.")
-    text = _tidy(_decode(data, encoding, problems))
-    if not text or text.isspace():
-        raise refusal("The file is empty.")
-    separator, header_row, header = _find_header(text)
+def read_delimited(text: str, columns: ColumnMap, problems: Problems) -> Table:
+    # Excel hides this hint, so it has no row number.
+    text = re.sub(r"\Asep=.\n(?=\s*\S)", "", text)
+    separator, header_row, header = _find_header(text, columns)
     if "\0" in "".join(header):
-        raise refusal(f"There is a NUL character in the header. {_NAME_THE_ENCODING}", header_row)
+        raise refusal(f"There is a NUL character in the header. {NAME_THE_ENCODING}", header_row)
     rows = _rows(text, separator, header_row)
-    if titles := [number for number, cells in islice(rows, header_row) if "".join(cells).strip()][:-1]:
-        note = f"This is read as the header, which leaves out {counted(len(titles), 'row')} above it."
-        problems.add("warning", header_row, None, note)
+    skip_titles(rows, header_row, problems)
     return build_table(header_row, header, _watched(rows, header, separator, problems), problems)
 
 
-def _decode(data: bytes, encoding: str | None, problems: Problems) -> str:
-    if encoding is None:
-        # Only validity may decide. Judged as prose, UTF-8 with a column of euro signs loses to Windows-1252,
-        # and so does a file with "charset=cp1252" in somebody's notes.
-        match = from_bytes(
-            data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
-        ).best()
-        if match is None:
-            raise refusal(f"The file is not UTF-8, UTF-16 or Windows-1252 text. {_NAME_THE_ENCODING}")
-        if match.encoding == "cp1252":
-            note = "The file is read as Windows-1252. If accents or symbols come out wrong, use --encoding."
-            problems.add("warning", None, None, note)
-        return str(match)
-    try:
-        text = data.decode(encoding)
-        text.encode()  # Some codecs let through lone surrogates, which the database cannot hold.
-    except UnicodeError as error:
-        raise refusal(f"The file does not match --encoding {quote(encoding)}: {error}.") from None
-    except (LookupError, ValueError):
-        raise refusal(f"--encoding {quote(encoding)} is not the name of a text encoding.") from None
-    return text
-
-
-def _tidy(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
-    text = text.replace("\ufeff", "").replace("\N{ZERO WIDTH SPACE}", "").rstrip("\x1a")
-    # Excel hides this hint, so it has no row number.
-    text = re.sub(r"\Asep=.\n", "", text)
-    return unicodedata.normalize("NFC", text)
-
-
-def _find_header(text: str) -> tuple[str, int, list[str]]:
+def _find_header(text: str, columns: ColumnMap) -> tuple[str, int, list[str]]:
     best_score, best = 0, None
     for separator in SEPARATORS:
         with suppress(AssetPilotError):
             for number, cells in islice(_rows(text, separator, HEADER_SEARCH_ROWS), HEADER_SEARCH_ROWS):
-                if (score := header_score(cells[:MAX_COLUMNS])) > best_score:
+                if (score := columns.score(cells[:MAX_COLUMNS])) > best_score:
                     best_score, best = score, (separator, number, cells)
     if best is None:
         first_line = next(line for line in _lines(text) if line.strip()).strip()
-        hint = "" if first_line.replace("\t", " ").isprintable() and first_line.isascii() else _NAME_THE_ENCODING
+        hint = "" if first_line.replace("\t", " ").isprintable() and first_line.isascii() else NAME_THE_ENCODING
         raise refusal(
             f"No header was found: a row of column names such as tag, name, serial, separated by commas, "
-            f"semicolons, tabs or bars. The file starts with {quote(first_line)}. {hint}".strip()
+            f"semicolons, tabs or bars. See --map. The file starts with {quote(first_line)}. {hint}".strip()
         )
     return best
 

@@ -1,10 +1,12 @@
 """A list of dependencies. An edge is its source, its target and its group."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from assetpilot.importing.nodes import Nodes
 from assetpilot.importing.plan import Ledger, Plan, fold, grouped
+from assetpilot.importing.relations import read_relations
 from assetpilot.importing.report import counted, quote
 from assetpilot.importing.sheet import Sheet
 from assetpilot.store import loading
@@ -31,8 +33,11 @@ class Link(NamedTuple):
 
 
 def plan_dependencies(sheet: Sheet, plan: Plan) -> Ledger:
+    return plan_links(sheet, plan, _distinct(sheet, _read_links(sheet, plan)))
+
+
+def plan_links(sheet: Sheet, plan: Plan, links: list[Link]) -> Ledger:
     ledger = plan.ledger("dependencies")
-    links = _distinct(sheet, _read_links(sheet, plan))
     existing = loading.edges_from(plan.tx, {link.source for link in links})
     listed = {link.key for link in links}
     between = grouped(existing, lambda edge: (edge["source"], edge["target"]))
@@ -50,22 +55,28 @@ def plan_dependencies(sheet: Sheet, plan: Plan) -> Ledger:
 
 
 def _read_links(sheet: Sheet, plan: Plan) -> Iterator[Link]:
-    sheet.require("source", "target")
-    texts = {end: sheet.text(end) for end in ("source", "target")}
+    relations = read_relations(sheet)
+    texts = {end: sheet.text(end) for end in ("source", "target", "parent", "child")}
     types = {end: sheet.choices(f"{end}_type", NODE_TYPES) for end in texts}
     kinds, groups = sheet.choices("kind", KINDS), sheet.text("group")
     minimums = sheet.whole_numbers("min_up", 1, MAX_MIN_UP)
-    nodes = Nodes(sheet, plan, texts["source"] + texts["target"])
-    for index in range(len(sheet)):
-        source, target = (nodes.resolve(index, end, texts[end][index], types[end][index]) for end in texts)
-        if groups[index] is None and (minimums[index] or 1) > 1:
+    nodes = Nodes(sheet, plan, chain(*texts.values()))
+    for index, relation in enumerate(relations):
+        if relation is None:
+            continue
+        ends, group = (relation.source, relation.target), groups[index] or relation.group
+        for end in ends:
+            if texts[end][index] is None and not sheet.is_faulty(index):
+                sheet.error(index, end, "A value is needed.")
+        source, target = (nodes.resolve(index, end, texts[end][index], types[end][index]) for end in ends)
+        if group is None and (minimums[index] or 1) > 1:
             sheet.error(index, "min_up", "This counts the members of a group, and the row has no group.")
         if source is None or target is None or sheet.is_faulty(index):
             continue
         if source == target:
-            sheet.warn(index, "target", "Nothing depends on itself, so the row is skipped.")
+            sheet.warn(index, relation.target, "Nothing depends on itself, so the row is skipped.")
         else:
-            yield Link(index, source, target, kinds[index], groups[index], minimums[index])
+            yield Link(index, source, target, kinds[index] or relation.kind, group, minimums[index])
 
 
 def _distinct(sheet: Sheet, links: Iterator[Link]) -> list[Link]:

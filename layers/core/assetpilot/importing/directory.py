@@ -81,9 +81,12 @@ class Directory:
                 faults[mention] = str(fault)
         suffixes = ("", "_first_name", "_last_name", "_email", "_username", "_upn")
         column = next((field + suffix for suffix in suffixes if sheet.title(field + suffix)), None)
+        retired = {each for each, person in self._by_id.items() if person["retired_on"]}
         for index, mention in enumerate(mentions):
             if mention in faults:
                 sheet.error(index, column, faults[mention])
+            elif retired and ids.get(mention) in retired:
+                sheet.warn(index, column, f"{quote(mention.label)} is retired from the inventory.")
         return [ids.get(mention) for mention in mentions]
 
     def fill_in(self, person_id: int, column: str, value: str) -> None:

@@ -1,15 +1,15 @@
-"""The inventory in the native columns."""
+"""The inventory in the native columns, with a column for each key of `extra`."""
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from assetpilot.importing.cells import protect
-from assetpilot.importing.columns import NATIVE
+from assetpilot.importing.columns import EXTRA_PREFIX, NATIVE, WITHOUT_EXTRA
 from assetpilot.importing.options import Kind
 from assetpilot.store.database import Database
-from assetpilot.store.exporting import batches
+from assetpilot.store.exporting import batches, extra_keys
 
 
 def export_records(db: Database, kind: Kind) -> Iterator[dict[str, Any]]:
@@ -22,13 +22,18 @@ def export_csv(db: Database, kind: Kind) -> Iterator[str]:
     """The file in pieces that each end with a line."""
     columns = NATIVE[kind]
     with db.snapshot() as tx:
-        yield ",".join(columns) + "\n"
+        keys = [] if kind in WITHOUT_EXTRA else extra_keys(tx, kind)
+        yield _lines([[*columns, *(EXTRA_PREFIX + key for key in keys)]])
         for batch in batches(tx, kind):
-            chunk = io.StringIO()
-            csv.writer(chunk, lineterminator="\n").writerows(
-                [_cell(row[column]) for column in columns] for row in batch
+            yield _lines(
+                [*(row[column] for column in columns), *(row["extra"].get(key) for key in keys)] for row in batch
             )
-            yield chunk.getvalue()
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> str:
+    chunk = io.StringIO()
+    csv.writer(chunk, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return chunk.getvalue()
 
 
 def _cell(value: object) -> str:

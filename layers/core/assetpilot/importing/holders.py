@@ -1,6 +1,7 @@
 """Who or what has each asset of a file: a person, a location or another asset."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from assetpilot.importing.directory import Directory, Mention, mentions_in
@@ -10,7 +11,7 @@ from assetpilot.importing.sources import Source
 
 CHECKOUT_TYPES: dict[str, tuple[str, ...]] = {"user": ("Person",), "location": (), "asset": ()}
 _NOBODY = Mention(None)
-_NAME_AND_KEY = re.compile(r"(.*?) ?\(([^()\s]+)\)( - .+)?")
+_NAME_AND_KEY = re.compile(r"(.*?) ?\(([^()\s]+)\)( [-\u2013\u2014] .+)?")
 
 
 @dataclass
@@ -24,9 +25,11 @@ class Holders:
     """What the inventory has no field for, by row."""
 
 
-def read_holders(sheet: Sheet, plan: Plan, source: Source) -> Holders:
+def read_holders(sheet: Sheet, plan: Plan, source: Source, superseded: Iterable[int]) -> Holders:
     types = sheet.choices("checkout_type", CHECKOUT_TYPES)
     places, mentions = sheet.text("checkout_location"), mentions_in(sheet, "custodian")
+    for index in superseded:
+        mentions[index] = _NOBODY
     extras: dict[int, dict[str, str]] = {}
     if source.annotates:
         _read_annotations(sheet, types, mentions)

@@ -16,10 +16,12 @@ _ASSET_KEYS = ("tag", "serial", "name")
 
 
 class Nodes:
-    def __init__(self, sheet: Sheet, plan: Plan, references: Iterable[str | None]) -> None:
+    def __init__(
+        self, sheet: Sheet, plan: Plan, references: Iterable[str | None], services: Register | None = None
+    ) -> None:
         self._sheet = sheet
         self._tx = plan.tx
-        self._services = Register(plan, "services")
+        self._services = services or Register(plan, "services")
         assets = loading.assets_called(plan.tx, set(filter(None, references)))
         self._assets = {key: _by(key, assets) for key in _ASSET_KEYS}
         self._answers: dict[tuple[str, str | None, str], int | str] = {}

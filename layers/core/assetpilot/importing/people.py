@@ -14,7 +14,7 @@ def plan_people(sheet: Sheet, plan: Plan) -> Ledger:
     ledger = directory.ledger
     names = sheet.full_names("name", "first_name", "last_name")
     mentions = list(map(Mention, names, sheet.text("email"), sheet.text("username")))
-    departments = sheet.text("department")
+    departments, retirements = sheet.text("department"), sheet.dates("retired_on")
     by_name = _match_names(sheet, directory, mentions, departments)
     for index, mention in enumerate(mentions):
         if sheet.is_faulty(index):
@@ -31,7 +31,7 @@ def plan_people(sheet: Sheet, plan: Plan) -> Ledger:
             continue
         directory.identify(person, mention.identifiers)
         values = {"name": mention.name, "department": departments[index], "extra": sheet.extra(index)}
-        ledger.merge(person, values)
+        ledger.merge(person, values | {"retired_on": retirements[index]})
     return ledger
 
 

@@ -1,24 +1,28 @@
 """The changes that a file calls for: worked out in memory, counted, then written at once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
 
+from assetpilot.importing.cells import FULL_WIDTH
 from assetpilot.importing.report import Tally
 from assetpilot.store import bulk, loading, sightings
 from assetpilot.store.transaction import Row, Transaction
 
 LARGE_LOAD = 1000
-_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
+PROGRESS_STEP = 20_000
+_PLAIN = FULL_WIDTH | str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
 Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
 
 
 class Ledger:
     """One table's new and changed rows. New rows get their ids at once, so that others can refer to them."""
 
     def __init__(self, tx: Transaction, table: str) -> None:
+        self.table = table
         self._blank = dict.fromkeys(loading.COLUMNS[table])
         self._next_id = loading.next_id(tx, table)
         self.created: dict[int, Row] = {}
@@ -61,6 +65,7 @@ class Ledger:
 class Plan:
     tx: Transaction
     now: datetime
+    progress: Callable[[str], None]
     ledgers: dict[str, Ledger] = field(default_factory=dict)
     new_sightings: list[Row] = field(default_factory=list)
     changed_sightings: list[Row] = field(default_factory=list)
@@ -70,12 +75,22 @@ class Plan:
             self.ledgers[table] = Ledger(self.tx, table)
         return self.ledgers[table]
 
+    def counting(self, stage: str, items: Collection[Item]) -> Iterator[Item]:
+        for done, item in enumerate(items):
+            if done % PROGRESS_STEP == 0:
+                self.progress(f"{stage}: {done:,} of {len(items):,}")
+            yield item
+
     def write(self) -> None:
         for table in bulk.TABLES:
             if ledger := self.ledgers.get(table):
                 # Updates first: an old checkout must be closed before the next one opens.
-                loading.update_rows(self.tx, table, ledger.updated.values())
-                loading.insert_rows(self.tx, table, ledger.created.values())
+                name = table.replace("_", " ")
+                if ledger.updated:
+                    loading.update_rows(self.tx, table, self.counting(f"Updating {name}", ledger.updated.values()))
+                if ledger.created:
+                    loading.insert_rows(self.tx, table, self.counting(f"Adding {name}", ledger.created.values()))
+        self.progress("Finishing")
         sightings.save(self.tx, self.new_sightings, self.changed_sightings)
         if len(self.new_sightings) >= LARGE_LOAD:
             sightings.refresh_statistics(self.tx)
@@ -98,5 +113,5 @@ def fold(text: str | None) -> str:
 
 
 def name_key(text: str | None) -> str:
-    """A name without what typing varies: case, runs of spaces, and a word processor's quotes and dashes."""
-    return " ".join(fold(text).translate(_PLAIN_PUNCTUATION).split())
+    """A name without what typing varies: case, width, spacing, a final dot, and curly quotes and dashes."""
+    return " ".join(fold(text).translate(_PLAIN).removesuffix(".").split())

@@ -1,7 +1,7 @@
 """A table seen through one kind's fields. Values are read a column at a time, and faults are reported."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import partial
@@ -9,8 +9,9 @@ from typing import TypeVar
 
 from assetpilot.domain.fields import MAX_TEXT
 from assetpilot.importing import dates, money
-from assetpilot.importing.cells import scientific, value_of
-from assetpilot.importing.columns import field_of, field_positions, spelling_key
+from assetpilot.importing.cells import FULL_WIDTH, scientific, value_of
+from assetpilot.importing.columns import EXTRA_PREFIX, PROBLEMS_COLUMN, field_of, spelling_key
+from assetpilot.importing.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.report import Problems, quote, some_of
 from assetpilot.importing.table import Table
@@ -18,19 +19,23 @@ from assetpilot.importing.table import Table
 Value = TypeVar("Value")
 
 # These are nobody's date or number, though they could be something's name.
-_NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "0000-00-00", "0000-00-00 00:00:00"}
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?"}
 
 
 class Sheet:
-    """Rows are addressed by their index, from 0."""
+    """Rows are addressed by their index, from 0. Those whose numbers are `left_out` have none."""
 
-    def __init__(self, table: Table, kind: Kind, options: ImportOptions, problems: Problems) -> None:
+    def __init__(
+        self, table: Table, kind: Kind, options: ImportOptions, problems: Problems, left_out: Collection[int] = ()
+    ) -> None:
         self.options = options
-        self.numbers = table.numbers
+        self.header = table.header
+        self.numbers = [number for number in table.numbers if number not in left_out]
+        self._rows = [cells for number, cells in zip(table.numbers, table.rows, strict=True) if number not in left_out]
         self._table = table
         self._problems = problems
-        self._positions = field_positions(table.header, kind)
+        self._columns = ColumnMap(options)
+        self._positions = self._columns.positions(table.header, kind)
         self._faulty: set[int] = set()
         self.unrecognised = self._name_other_columns(kind)
 
@@ -39,6 +44,21 @@ class Sheet:
 
     def title(self, field: str) -> str | None:
         return self._table.header[self._positions[field]] if field in self._positions else None
+
+    def adopt(self, field: str, titles: Iterable[str]) -> None:
+        """Read the first of these unrecognised columns as the field, unless a mapping says otherwise."""
+        if self._columns.covers(self.title(field) or ""):
+            return
+        free = {
+            spelling_key(self.header[at]): name
+            for name, at in reversed(self.unrecognised.items())
+            if not self._columns.covers(self.header[at])
+        }
+        if name := next((free[key] for key in map(spelling_key, titles) if key in free), None):
+            at = self.unrecognised.pop(name)
+            if field in self._positions:
+                self.unrecognised[self.header[self._positions[field]]] = self._positions[field]
+            self._positions[field] = at
 
     def error(self, index: int, field: str | None, message: str) -> None:
         self._faulty.add(index)
@@ -60,7 +80,7 @@ class Sheet:
         """Text that may be long and have several lines."""
         if (at := self._positions.get(field)) is None:
             return [None] * len(self)
-        return [value_of(cells[at]) for cells in self._table.rows]
+        return [value_of(cells[at]) for cells in self._rows]
 
     def text(self, field: str) -> list[str | None]:
         return self._parsed(field, self.prose(field), _label)
@@ -93,7 +113,7 @@ class Sheet:
 
     def dates(self, field: str) -> list[date | None]:
         texts = self._figures(field)
-        order = self.options.date_order or dates.column_order(filter(None, texts))
+        order = self.options.date_order or dates.column_order(self._evidence(field, texts))
         return self._parsed(field, texts, partial(dates.parse_date, order=order))
 
     def amounts(self, field: str) -> list[Decimal | None]:
@@ -102,14 +122,22 @@ class Sheet:
         if len(currencies := money.currencies(distinct)) > 1:
             mixed = f"Amounts in {some_of(currencies)} are stored as plain numbers, without conversion."
             self._problems.add("warning", None, self.title(field), mixed)
-        return self._parsed(field, texts, partial(money.parse_money, mark=money.column_mark(distinct)))
+        numerals = self._table.numerals
+        mark = money.column_mark({text for text in self._evidence(field, texts) if text not in numerals})
+        return self._parsed(field, texts, lambda text: money.parse_money(text, "." if text in numerals else mark))
 
     def extra(self, index: int) -> dict[str, str]:
-        cells = self._table.rows[index]
+        cells = self._rows[index]
         return {name: value for name, at in self.unrecognised.items() if (value := value_of(cells[at]))}
 
+    def _evidence(self, field: str, texts: list[str | None]) -> Iterable[str]:
+        """Rows that are left out still show how their column is written."""
+        if len(self) < len(self._table.rows) and (at := self._positions.get(field)) is not None:
+            texts = [cells[at] for cells in self._table.rows]
+        return filter(None, texts)
+
     def _figures(self, field: str) -> list[str | None]:
-        texts = [text and text.translate(_FULL_WIDTH) for text in self.prose(field)]
+        texts = [text and text.translate(FULL_WIDTH) for text in self.prose(field)]
         return [None if text and text.lower() in _NO_VALUE else text for text in texts]
 
     def _parsed(self, field: str, texts: list[str | None], parse: Callable[[str], Value]) -> list[Value | None]:
@@ -130,11 +158,15 @@ class Sheet:
         for at, title in enumerate(self._table.header):
             if at in self._positions.values() or not (title or any(cells[at] for cells in self._table.rows)):
                 continue
-            name = title or f"column {at + 1}"
-            if name in named or name in map(self.title, self._positions):
+            if title == PROBLEMS_COLUMN:
+                continue
+            name = title.removeprefix(EXTRA_PREFIX) or f"column {at + 1}"
+            if name in named or title in map(self.title, self._positions):
                 name = f"{title} (column {at + 1})"
             named[name] = at
-            if field := field_of(title, kind):
+            if (field := field_of(title, kind)) and not any(
+                map(self._columns.covers, (title, self.title(field) or ""))
+            ):
                 note = f"Two columns could be {field}. It is read from column {self._positions[field] + 1}."
                 self._problems.add("warning", self._table.header_row, title, note)
         return named

@@ -82,25 +82,13 @@ _BY_NAME = {spelling_key(name): source for source in SOURCES for name in (source
 
 def recognise(sheet: Sheet) -> Source:
     """The file's source. From here on, the sheet reads that source's own headers too."""
-    present = set(map(spelling_key, sheet._table.header))
+    present = set(map(spelling_key, sheet.header))
     marked = (each for each in SOURCES if any(present.issuperset(map(spelling_key, mark)) for mark in each.marks))
     source = next(marked, FILE)
     if name := " ".join((sheet.options.source or "").lower().split()):
         if len(name) > MAX_NAME or not name.isprintable():
             raise AssetPilotError("invalid_input", f"source: Give a name of up to {MAX_NAME} printable characters.")
         source = _BY_NAME.get(spelling_key(name)) or replace(source, name=name)
-    mapped = {spelling_key(each.rpartition("=")[2]) for each in sheet.options.mapping}
-    others = {spelling_key(title): title for title in sheet.unrecognised}
     for meaning, aliases in source.aliases.items():
-        title = next((others[key] for key in map(spelling_key, aliases) if key in others), None)
-        if title and spelling_key(meaning) not in mapped:
-            _read_as(sheet, title, meaning)
+        sheet.adopt(meaning, aliases)
     return source
-
-
-def _read_as(sheet: Sheet, title: str, meaning: str) -> None:
-    """A column that was read as the field until now is kept as extra."""
-    positions = sheet._positions
-    if meaning in positions:
-        sheet.unrecognised[sheet._table.header[positions[meaning]]] = positions[meaning]
-    positions[meaning] = sheet.unrecognised.pop(title)

@@ -20,15 +20,15 @@ _MENTIONS = """
         FROM people p)"""
 
 _QUERIES = {
-    "locations": "SELECT name, city FROM locations ORDER BY id",
-    "people": "SELECT name, email, username, department FROM people ORDER BY id",
+    "locations": "SELECT name, city, extra FROM locations ORDER BY id",
+    "people": "SELECT name, email, username, department, retired_on::text, extra FROM people ORDER BY id",
     "services": f"""{_MENTIONS}
-        SELECT s.name, s.criticality, m.mention AS owner
+        SELECT s.name, s.criticality, m.mention AS owner, s.extra
         FROM services s LEFT JOIN mentions m ON m.id = s.owner_id ORDER BY s.id""",
     "assets": f"""{_MENTIONS}
         SELECT a.tag, a.name, a.category, a.status, a.serial, a.manufacturer, a.model, l.name AS location,
                m.mention AS custodian, c.due_on::text, a.purchased_on::text, a.purchase_cost::text,
-               a.warranty_until::text, a.notes
+               a.warranty_until::text, a.notes, a.extra
         FROM assets a
         LEFT JOIN locations l ON l.id = a.location_id
         LEFT JOIN mentions m ON m.id = a.custodian_id
@@ -50,6 +50,10 @@ _QUERIES = {
         SELECT a.tag AS asset, t.kind, t.due_on::text, t.status, t.repeat_months
         FROM maintenance_tasks t JOIN assets a ON a.id = t.asset_id ORDER BY t.id""",
 }
+
+
+def extra_keys(tx: Transaction, table: str) -> list[str]:
+    return sorted(tx.column(f"SELECT DISTINCT jsonb_object_keys(extra) FROM {table}"))
 
 
 def batches(tx: Transaction, kind: str) -> Iterator[list[Row]]:

@@ -1,7 +1,7 @@
 """What an import reads and writes, in a number of statements that does not grow with the file."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from assetpilot.store import bulk
 from assetpilot.store.query import integer_array
@@ -10,7 +10,7 @@ from assetpilot.store.transaction import Row, Transaction
 # The columns that an import may set, besides the id.
 COLUMNS = {
     "locations": ("name", "city", "extra"),
-    "people": ("name", "email", "username", "department", "extra"),
+    "people": ("name", "email", "username", "department", "retired_on", "extra"),
     "services": ("name", "criticality", "owner_id", "extra"),
     "assets": (
         *("tag", "name", "category", "status", "serial", "manufacturer", "model", "location_id"),
@@ -35,6 +35,10 @@ def next_id(tx: Transaction, table: str) -> int:
 
 def everything(tx: Transaction, table: str) -> list[Row]:
     return tx.rows(f"SELECT * FROM {table} ORDER BY id")
+
+
+def by_id(tx: Transaction, table: str, ids: Iterable[int]) -> dict[int, Row]:
+    return {row["id"]: row for row in tx.rows(f"SELECT * FROM {table} WHERE id = ANY (:ids)", ids=integer_array(ids))}
 
 
 def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable[str], ids: Iterable[int]) -> list[Row]:
@@ -82,14 +86,11 @@ def edges_from(tx: Transaction, nodes: Iterable[int]) -> list[Row]:
     return tx.rows("SELECT * FROM dependencies WHERE source = ANY (:nodes) ORDER BY id", nodes=list(nodes))
 
 
-def insert_rows(tx: Transaction, table: str, rows: Collection[Row]) -> None:
-    if rows:
-        _copy(tx, table, ("id", *COLUMNS[table]), rows)
+def insert_rows(tx: Transaction, table: str, rows: Iterable[Row]) -> None:
+    _copy(tx, table, ("id", *COLUMNS[table]), rows)
 
 
-def update_rows(tx: Transaction, table: str, rows: Collection[Row]) -> None:
-    if not rows:
-        return
+def update_rows(tx: Transaction, table: str, rows: Iterable[Row]) -> None:
     columns, staged = COLUMNS[table], f"staged_{table}"
     tx.execute(f"""
         CREATE TEMPORARY TABLE {staged} ON COMMIT DROP
