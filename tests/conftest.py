@@ -31,6 +31,8 @@ OUR_VARIABLES = (
     "CORS_",
     "AWS_",
     "OIDC_",
+    "INVESTIGATION_",
+    "REDIS_",
 )
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
@@ -49,6 +51,8 @@ def isolated_environment(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(OUR_VARIABLES) or name.lower().endswith("_proxy"):
                 patch.delenv(name)
+        # Hundreds of commands start, and each would compile the package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("ASSETPILOT_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("ASSETPILOT_NOW", NOW)
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")

@@ -52,7 +52,7 @@ def test_the_request_has_a_stable_cached_prefix_and_the_date_in_the_user_turn(ma
 
     assert (first["system"], first["tools"]) == (second["system"], second["tools"])
     assert first["system"][-1]["cache_control"] == first["cache_control"] == {"type": "ephemeral"}
-    assert "Tuesday, 2027-03-02" in second["messages"][0]["content"][0]["text"]
+    assert "Tuesday, 2027-03-02" in second["messages"][0]["content"][-2]["text"]
     assert {name: first[name] for name in first.keys() - {"system", "tools", "messages", "cache_control"}} == {
         "model": "claude-opus-5-5",
         "max_tokens": 64000,

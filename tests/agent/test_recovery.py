@@ -49,7 +49,7 @@ def test_a_run_killed_while_the_model_speaks_goes_on(serve, stub, demo, headers)
 
 
 def test_a_run_killed_within_a_write_makes_it_once(serve, stub, demo):
-    stub.turns(turn(BOOKING, RETURN), turn("Both done."))
+    stub.turns(turn(BOOKING), turn(RETURN), turn("Both done."))
     with serve() as (process, client), demo.transaction() as blocker:
         blocker.execute("SELECT FROM assets WHERE tag = 'AP-00014' FOR UPDATE")
         run = create_run(client, "Book one and return the other")
@@ -61,7 +61,7 @@ def test_a_run_killed_within_a_write_makes_it_once(serve, stub, demo):
         events = stream(client, run)
 
     assert [result["is_error"] for result in named(events, "tool_result")] == [False, False]
-    assert (writes(demo), len(stub.requests)) == (["schedule_maintenance", "checkin_asset"], 2)
+    assert (writes(demo), len(stub.requests)) == (["schedule_maintenance", "checkin_asset"], 3)
 
 
 def test_every_step_is_safe_to_repeat(make_agent, stub, demo):

@@ -1,13 +1,14 @@
-from datetime import date, datetime
+import re
+from datetime import datetime
 
 import pytest
 
+from assetpilot.agent import approvals
 from assetpilot.agent.scripted import records
 from assetpilot.agent.scripted.model import SCRIPTS
 from assetpilot.store.audit import declare_change_set
-from tests.support.asking import ME, ask, writes
+from tests.support.asking import ME, ask, follow, writes
 from tests.support.sql import rows
-from tests.tools.calls import Tools
 
 
 @pytest.fixture
@@ -60,9 +61,11 @@ def test_overdue_maintenance_is_closed_and_moved(answer, demo):
     assert "The asset's status is maintenance." in answer("Start the firmware update of Firewall-01")
 
 
-def test_the_offboarding_script_tells_what_moved(demo, clock):
-    steps = records.offboard.body(records.offboard.pattern.fullmatch(records.offboard.example), date(2026, 11, 5))
-    use = next(steps)
-    assert use.arguments == {"person": "Grace Adeyemi", "successor": "Kwame Mensah"}
-    with pytest.raises(StopIteration, match=r"Services handed to Kwame Mensah \(\d\): Payroll"):
-        steps.send(Tools(demo, clock).data(use.tool, **use.arguments))
+def test_offboarding_waits_for_approval_and_tells_what_moved(make_agent):
+    agent = make_agent()
+    asked = ask(agent, records.offboard.example, mode="mock")
+    assert asked.run.status == "awaiting_approval"
+    (proposal,) = approvals.list_proposals(agent, ME, "pending", 1).items
+    approvals.answer(agent, ME, proposal.id, approvals.Answer(approve=True))
+
+    assert re.search(r"Services handed to Kwame Mensah \(\d\): Payroll", follow(agent, asked.run).run.answer)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from assetpilot.domain.caller import local_caller
+from assetpilot.domain.writes import ApprovalPolicy
 from assetpilot.mcp.server import build_server
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
@@ -41,6 +42,17 @@ CALLS = {
     "impact_analysis": {"node": "A-1"},
     "summarize_fleet": {},
     "get_service": {"service": "Service 1"},
+    "report_assets": {"group_by": ["location"]},
+    "get_person": {"person": "2@example.com"},
+}
+SHORT_HERE = {
+    "find_single_points_of_failure": {"node": "Service 2"},
+    "find_common_cause": {"failing": ["Service 2", "Service 3"]},
+    "check_change": {"assets": ["A-1"], "on": "2026-11-07"},
+    "get_history": {},
+    "list_maintenance": {},
+    "reconcile_inventory": {},
+    "calculator": {"expression": "9**99"},
 }
 
 
@@ -48,7 +60,9 @@ CALLS = {
 def server(server_url, empty_template, clock):
     with scratch_database(server_url, empty_template) as url, Database.at(url) as db:
         execute(db, LARGE)
-        yield build_server(Executor(db, load_registry(), clock), local_caller("mcp"), allow_writes=True)
+        yield build_server(
+            Executor(db, load_registry(), clock, ApprovalPolicy(50)), local_caller("mcp"), allow_writes=True
+        )
 
 
 def size(result):
@@ -56,8 +70,11 @@ def size(result):
 
 
 async def test_each_reading_tool_stays_small_and_says_how_to_get_more(server):
-    assert set(CALLS) == {tool.name for tool in load_registry() if not tool.writes}
+    assert {*CALLS, *SHORT_HERE} == {tool.name for tool in load_registry() if tool.effect == "read"}
     async with connected(server) as client:
+        for name, arguments in SHORT_HERE.items():
+            result = await client.call_tool(name, arguments)
+            assert (result.is_error, size(result) < LIMIT) == (False, True), name
         for name, arguments in CALLS.items():
             result = await client.call_tool(name, arguments)
             assert size(result) < LIMIT, name

@@ -40,7 +40,9 @@ async def read(client, uri):
 async def tour(client, writes):
     """On the demo. The client itself checks each result against the tool's output schema."""
     listed = [tool.name for tool in (await client.list_tools()).tools]
-    assert listed == [tool.name for tool in load_registry() if writes or not tool.writes]
+    assert listed == [
+        tool.name for tool in load_registry() if tool.scope == "inventory" and (writes or not tool.writes)
+    ]
 
     impact = await client.call_tool("impact_analysis", {"node": "DB-Server"})
     assert (impact.is_error, impact.structured_content["data"]["counts"]["services"]) == (False, 6)

@@ -23,6 +23,19 @@ VALID = {
     "impact_analysis": {"node": "S1"},
     "summarize_fleet": {},
     "get_service": {"service": "1"},
+    "find_single_points_of_failure": {"node": "Wiki"},
+    "find_common_cause": {"failing": ["Wiki"]},
+    "check_change": {"assets": ["S1"], "on": "2026-11-07"},
+    "report_assets": {},
+    "get_person": {"person": "cy"},
+    "get_history": {},
+    "list_maintenance": {},
+    "update_maintenance": {"task": 2, "action": "finish"},
+    "offboard_person": {"person": "cy", "successor": "amoss"},
+    "reconcile_inventory": {},
+    "calculator": {"expression": "1 + 1"},
+    "remember": {"text": "I am on call"},
+    "forget": {"text": "on call"},
 }
 NEVER_VALID = ["a\0b", "\ud800", "x" * 5000, "  ", 10**5000, {"a": 1}, [[]], ["a\0b"], ["\ud800"], [10**5000]]
 ODD = [None, True, -1, 2**31, 2**64, 1.5, float("nan"), float("inf"), "0000-00-00", "0000-01-01", "9999-12-31", "%\\"]
@@ -113,12 +126,12 @@ def test_every_bad_field_is_named_and_no_value_is_echoed(shared):
 
 
 @pytest.mark.parametrize("name", VALID)
-def test_no_value_in_any_field_breaks_a_tool(shared, name):
-    for field in shared.executor.registry.get(name).input_model.model_fields:
-        refused = [code_of(shared.call(name, VALID[name] | {field: each})) for each in NEVER_VALID]
+def test_no_value_in_any_field_breaks_a_tool(tools, name):
+    for field in tools.executor.registry.get(name).input_model.model_fields:
+        refused = [code_of(tools.call(name, VALID[name] | {field: each})) for each in NEVER_VALID]
         assert refused == ["invalid_input"] * len(NEVER_VALID), field
-        answered = {code_of(shared.call(name, VALID[name] | {field: each})) for each in ODD}
-        assert answered <= {"ok", "invalid_input", "not_found", "invalid_due_date"}, field
+        answered = {code_of(tools.call(name, VALID[name] | {field: each})) for each in ODD}
+        assert answered <= {"ok", "invalid_input", "not_found", "invalid_due_date", "guardrail_blocked"}, field
 
 
 @pytest.mark.parametrize(

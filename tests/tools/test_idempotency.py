@@ -6,6 +6,7 @@ import pytest
 
 from assetpilot.store.audit import RunOrigin
 from assetpilot.store.idempotency import IdempotencyKey
+from assetpilot.tools.writing import write
 from tests.support.sql import rows, value
 from tests.tools.calls import OPERATOR, VIEWER, at_once, code_of
 
@@ -65,7 +66,16 @@ def test_a_runs_call_is_stored_whatever_came_of_it_and_its_write_is_attributed(t
 
     def step(number, name, arguments):
         receipt = IdempotencyKey("run", str(number), name)
-        return tools.executor.call_for_run(name, arguments, OPERATOR, receipt, RunOrigin(run_id, number, None))
+        origin = RunOrigin(run_id, number, None)
+        return tools.executor.call_for_run(
+            name,
+            arguments,
+            OPERATOR,
+            "",
+            origin,
+            receipt,
+            lambda context, tool: write(context, tool, arguments, origin).result,
+        )
 
     calls = [("get_asset", {"asset": "L1"}), ("checkout_asset", LOAN), ("checkout_asset", {}), ("nope", {})]
     first = [step(number, *call) for number, call in enumerate(calls)]

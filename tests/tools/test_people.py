@@ -45,3 +45,8 @@ def test_duties_need_a_successor_who_is_someone_else(shared):
     assert shared.error("offboard_person", person="cy", successor="Cy Young")["code"] == "invalid_input"
     assert shared.error("offboard_person", person="cy", successor="Nobody")["code"] == "not_found"
     assert shared.tags(custodian="cy") == ["P2", "S1"]
+
+
+def test_a_retired_person_cannot_take_over(tools):
+    execute(tools.db, "UPDATE people SET retired_on = '2026-01-01' WHERE username = 'amoss'")
+    assert tools.error("offboard_person", person="cy", successor="amoss")["code"] == "not_available"

@@ -1,7 +1,5 @@
 """Claude, through the Anthropic SDK."""
 
-import socket
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -12,6 +10,7 @@ from assetpilot.domain.errors import printable
 from assetpilot.domain.secrets import redact
 from assetpilot.llm.assembly import Assembly
 from assetpilot.llm.protocol import Listener, ModelError, ModelRequest, ToolSpec, Turn, cut_short
+from assetpilot.llm.transport import hang_up, retry_after
 from assetpilot.settings import Settings
 
 # The API sends pings, so this much silence means that the connection is dead.
@@ -104,15 +103,3 @@ def tool_parameter(tool: ToolSpec) -> dict[str, Any]:
     if tool.strict:
         return parameter | {"strict": True, "input_schema": anthropic.transform_schema(tool.input_schema)}
     return parameter | {"input_schema": tool.input_schema}
-
-
-def retry_after(response: httpx2.Response) -> float:
-    seconds = response.headers.get("retry-after", "")
-    return float(seconds) if seconds.replace(".", "", 1).isdecimal() else 0
-
-
-def hang_up(response: httpx2.Response) -> None:
-    """Closing a socket does not wake a thread that is reading from it; shutting it down does."""
-    if not response.is_closed and (stream := response.extensions.get("network_stream")):
-        with suppress(OSError):
-            stream.get_extra_info("socket").shutdown(socket.SHUT_RDWR)

@@ -7,7 +7,7 @@ from assetpilot.domain.propagation import DEFAULT_DEPTH, MAX_DEPTH
 from assetpilot.domain.records import Bounded, NodeType
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.fitting import Page, Paged, more
-from assetpilot.tools.impact_report import MAX_FAILED, Impact, analyse, resolve_nodes
+from assetpilot.tools.impact_report import MAX_FAILED, Edge, Impact, analyse_with_edges, resolve_nodes
 
 
 class Scenario(Paged):
@@ -20,7 +20,8 @@ class Scenario(Paged):
 
 
 class ImpactPage(Page, Impact):
-    pass
+    edges: list[Edge] = Field(description="Dependencies that carried the failure, beyond what `via` says.")
+    other_edges: int = Field(description="How many dependencies among the listed nodes did not carry it.")
 
 
 @tool(title="Analyse the impact of a failure", effect=Effect.READ)
@@ -31,6 +32,10 @@ def impact_analysis(request: Scenario, context: ToolContext) -> ImpactPage:
     """
     failed = resolve_nodes(context.tx, [request.node], request.node_type)
     failed += resolve_nodes(context.tx, request.also_down or [])
-    found = analyse(context.tx, failed, request.max_depth, context.list_limit, request.offset)
+    found = analyse_with_edges(context.tx, failed, request.max_depth, context.list_limit, request.offset)
     lists = {name: Bounded[Any](total=total, items=getattr(found, name)) for name, total in found.counts}
-    return ImpactPage(**dict(found), more=more(request.offset, **lists))
+    told = {(node.type, node.id, node.via.type, node.via.id) for node in (*found.services, *found.assets)}
+    carried = [edge for edge in found.edges if edge.carried]
+    untold = [e for e in carried if e.group or (e.source.type, e.source.id, e.target.type, e.target.id) not in told]
+    edges: dict[str, Any] = {"edges": untold[: context.list_limit], "other_edges": len(found.edges) - len(carried)}
+    return ImpactPage(**dict(found) | edges, more=more(request.offset, **lists))

@@ -81,13 +81,11 @@ def resolve_nodes(tx: Transaction, references: Iterable[str], node_type: NodeTyp
     return [node_of(row["type"], row["id"]) for row in rows]
 
 
-def analyse(tx: Transaction, failed: Sequence[Node], max_depth: int, limit: int, offset: int = 0) -> Impact:
-    return describe_outcome(tx, failed, propagate(graph.StoredGraph(tx), failed, max_depth), limit, offset)
-
-
-def analyse_with_edges(tx: Transaction, failed: Sequence[Node], max_depth: int, limit: int) -> ImpactGraph:
+def analyse_with_edges(
+    tx: Transaction, failed: Sequence[Node], max_depth: int, limit: int, offset: int = 0
+) -> ImpactGraph:
     outcome = propagate(graph.StoredGraph(tx), failed, max_depth)
-    impact = describe_outcome(tx, failed, outcome, limit)
+    impact = describe_outcome(tx, failed, outcome, limit, offset)
     listed = [node_of(each.type, each.id) for each in (*impact.services, *impact.assets, *impact.degraded)]
     edges = []
     for row in graph.edges_between(tx, listed, [*listed, *failed]):

@@ -7,6 +7,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, Criticality, PersonRef, days_late
 from assetpilot.domain.wording import count
 from assetpilot.store import offboarding
+from assetpilot.store.editing import require_active
 from assetpilot.store.references import PERSON, resolve
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
@@ -54,6 +55,8 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
     successor = PersonRef(**resolve(tx, PERSON, request.successor)) if request.successor else None
     if successor == person:
         raise invalid_fields([("successor", f"{person.name} is the one who is leaving")])
+    if successor:
+        require_active(tx, successor.id)
     lent: list[Row] = []
     installed: list[Row] = []
     gone: list[Row] = []

@@ -32,7 +32,6 @@ BUILT_IN = (
     "remember",
     "forget",
 )
-BUILT_IN = tuple(n for n in BUILT_IN if __import__("os").path.exists(f"{__file__[:-11]}{n}.py"))  # TEMPORARY
 
 
 class Registry:

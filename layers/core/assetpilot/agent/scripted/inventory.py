@@ -91,6 +91,7 @@ def maintain_expired(asked: re.Match[str], today: date) -> Steps:
         f"**Booked {count(len(booked['scheduled']), 'inspection')} for {due_on}.** You named no kind or date, "
         "so I chose an inspection in two weeks.",
         table(("Tag", "Name", "Warranty ended", "Result"), rows),
+        booked["warning"] and f"**Mind the day.** {text(booked['warning'])}",
         f"{found['total'] - len(rows):,} more have expired and were not booked." if found["next_cursor"] else None,
     )
 
