@@ -3,7 +3,7 @@ PORT ?= 3000
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 NPM := $(BIN)/python web/build.py
-LAYERS := base files mcp model web
+LAYERS := base files mcp model redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: demo web test test-browser screenshots lint format dev pins cdk cdk-app smoke bench

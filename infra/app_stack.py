@@ -14,6 +14,7 @@ from infra.edge import Edge
 from infra.functions import Functions
 from infra.http_api import HttpApi
 from infra.importer import Importer
+from infra.investigation_machine import InvestigationMachine
 from infra.migration import Migration
 from infra.model_access import tell_of_model
 from infra.monitoring import Monitoring
@@ -27,6 +28,7 @@ class AppStack(Stack):
         functions = Functions(self, "Functions", config, state)
         migration = Migration(self, "Migration", config, state, functions)
         runs = RunMachine(self, "Runs", config, state, functions)
+        investigations = InvestigationMachine(self, "Investigations", config, state, functions)
         api = HttpApi(self, "Api", config, functions)
 
         # The emulator cannot run the CDK's uploader, so the smoke test uploads the files itself.
@@ -42,6 +44,8 @@ class AppStack(Stack):
         runs.machine.grant_start_execution(api.buffered)
         runs.machine.grant_task_response(api.buffered)
         api.buffered.add_environment("STATE_MACHINE_ARN", runs.machine.state_machine_arn)
+        investigations.machine.grant_start_execution(api.buffered)
+        api.buffered.add_environment("INVESTIGATION_MACHINE_ARN", investigations.machine.state_machine_arn)
         for function in functions.made.values():
             if function is not migration.function:
                 function.node.add_dependency(migration)
@@ -51,7 +55,7 @@ class AppStack(Stack):
             subprocess.run([sys.executable, ROOT / "web" / "build.py"], check=True)
             # Old files stay, for the pages that are still open.
             Upload(self, "Web", config, ROOT / "web" / "dist", state.web, prune=False)
-        monitoring = Monitoring(self, "Monitoring", config, api, runs, state.database)
+        monitoring = Monitoring(self, "Monitoring", config, api, runs, investigations, state.database)
         outputs = {
             "ApiUrl": url,
             "McpUrl": f"{url}mcp" if config.local else f"{url}/mcp",

@@ -15,8 +15,9 @@ from assetpilot.settings import Settings
 
 # These are secrets, which a template would show, or are decided by the deployment itself.
 _RESERVED = re.compile(
-    r".*_(KEY|TOKEN)|DATABASE_URL|ASSETPILOT_(HOME|URL|PUBLIC_DEMO|CLIENT_ADDRESS_HEADER)|AGENT_(STREAM_SECONDS|HOST_TOOLS)"
+    r".*_(KEY|TOKEN)|(DATABASE|REDIS)_URL|ASSETPILOT_(HOME|URL|PUBLIC_DEMO|CLIENT_ADDRESS_HEADER)|AGENT_(STREAM_SECONDS|HOST_TOOLS)"
 )
+_SECRET_ARN = r"^arn:[\w-]+:secretsmanager:.+-\w{6}$"
 
 
 class _GivenSettings(Settings):
@@ -42,7 +43,8 @@ class Config(BaseModel):
     seed_demo: bool = False
     public_demo: bool = False
     alarm_email: str | None = Field(None, pattern=r"^[^@\s]+@[^@\s]+$")
-    mcp_token_secret: str | None = Field(None, pattern=r"^arn:[\w-]+:secretsmanager:.+-\w{6}$")
+    mcp_token_secret: str | None = Field(None, pattern=_SECRET_ARN)
+    redis_url_secret: str | None = Field(None, pattern=_SECRET_ARN)
     database_url: str | None = None
     settings: dict[str, str] = {}
 

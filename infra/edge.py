@@ -12,7 +12,7 @@ from assetpilot.api.web import content_security_policy
 from infra.findings import accept
 from infra.state_stack import LETTERS_AND_DIGITS, StateStack
 
-API_PATHS = ("/api/*", "/mcp", "/healthz", "/openapi.json", "/.well-known/*")
+API_PATHS = ("/api/*", "/mcp", "/healthz", "/ping", "/invocations", "/invocations/*", "/openapi.json", "/.well-known/*")
 # API Gateway must get its own name as Host, and the functions need the public one.
 _FORWARD_HOST = """function handler(event) {
     event.request.headers['x-forwarded-host'] = { value: event.request.headers.host.value };

@@ -12,12 +12,20 @@ from assetpilot.domain.telemetry import NAMESPACE
 from infra.config import Config
 from infra.database import Database
 from infra.http_api import HttpApi
+from infra.investigation_machine import InvestigationMachine
 from infra.run_machine import RunMachine
 
 
 class Monitoring(Construct):
     def __init__(
-        self, scope: Construct, id: str, config: Config, api: HttpApi, runs: RunMachine, database: Database | None
+        self,
+        scope: Construct,
+        id: str,
+        config: Config,
+        api: HttpApi,
+        runs: RunMachine,
+        investigations: InvestigationMachine,
+        database: Database | None,
     ) -> None:
         super().__init__(scope, id)
         self._config = config
@@ -43,6 +51,9 @@ class Monitoring(Construct):
         self._alarm("StreamsFull", api.streaming.metric_throttles(), 1, "Streams are being refused: see max_streams.")
         unheard = runs.unheard.metric_approximate_number_of_messages_visible()
         self._alarm("UnheardStops", unheard, 1, "An execution stopped, and its run could not be ended.")
+        self._alarm("FailedInvestigations", investigations.machine.metric_failed(), 1, "An investigation broke off.")
+        unheard = investigations.unheard.metric_approximate_number_of_messages_visible()
+        self._alarm("UnheardJobStops", unheard, 1, "An execution stopped, and its investigation could not be ended.")
         for name, metric in tool_errors.items():
             self._alarm(f"Faults-{name}", metric, 3, f"{name} is timing out or failing.")
         if cap := config.product_settings.agent_daily_cost_usd:

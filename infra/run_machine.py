@@ -1,44 +1,27 @@
 """The state machine that drives a run, with its functions. Its state holds ids and tool names only."""
 
-from typing import Any
-
 from aws_cdk import Duration, Stack
 from aws_cdk import aws_events as events
-from aws_cdk import aws_events_targets as targets
-from aws_cdk import aws_iam as iam
-from aws_cdk import aws_lambda as lambda_
-from aws_cdk import aws_lambda_destinations as destinations
-from aws_cdk import aws_sqs as sqs
 from aws_cdk import aws_stepfunctions as sfn
 from constructs import Construct
 
 from assetpilot.tools.configured import configured_registry
 from assetpilot.tools.contract import Tool
 from infra.config import Config
-from infra.findings import accept
-from infra.functions import Functions, log_group
+from infra.functions import Functions
 from infra.model_access import allow_model
 from infra.state_stack import StateStack
+from infra.states import RETRY, state_machine, task, tell_of_stops
 
 # Time to connect to a waking database, and to store the result.
 TOOL_MARGIN_SECONDS = 20
 # Time for a write to preview the rest of its turn.
 PREVIEW_SECONDS = 120
-# About a minute in all, which outlasts a database's resume or failover.
-_RETRY = {
-    "ErrorEquals": ["States.ALL"],
-    "IntervalSeconds": 1,
-    "BackoffRate": 2,
-    "MaxDelaySeconds": 30,
-    "MaxAttempts": 8,
-    "JitterStrategy": "FULL",
-}
 
 
 class RunMachine(Construct):
     def __init__(self, scope: Construct, id: str, config: Config, state: StateStack, functions: Functions) -> None:
         super().__init__(scope, id)
-        self._role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("states.amazonaws.com"))
         self.agent = functions.make(
             "agent", entry="agent", database_user="assetpilot_agent", seconds=900, layers=["model"]
         )
@@ -53,30 +36,23 @@ class RunMachine(Construct):
             )
             for tool in configured_registry(config.product_settings)
         }
-        invoked = [function.function_arn for function in (self.agent, *self.tools.values())]
-        self._role.add_to_policy(iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=invoked))
-        self.machine = sfn.StateMachine(
-            self,
-            "Runs",
-            comment='Start with {"prompt": "..."}. Add "role": "operator" to let the run write.',
-            definition_body=sfn.DefinitionBody.from_chainable(self._definition()),
-            timeout=Duration.days(10),
-            role=self._role,
-            logs=sfn.LogOptions(
-                destination=log_group(self, "Logs", config), level=sfn.LogLevel.ALL, include_execution_data=False
-            ),
-        )
-        accept(self._role, "IAM5[Resource::*]", because="Log delivery has no resource-level permissions.")
-        accept(self.machine, "SF2", because="The execution history and the run's stored steps already time every step.")
-        self.unheard = self._end_runs_of_stopped_executions()
+        comment = 'Start with {"prompt": "..."}. Add "role": "operator" to let the run write.'
+        invoked = [self.agent, *self.tools.values()]
+        self.machine = state_machine(self, "Runs", config, self._definition(), invoked, comment, Duration.days(10))
+        ending = {
+            "action": "end",
+            "status": events.EventField.from_path("$.detail.status"),
+            "execution": events.EventField.from_path("$.detail.executionArn"),
+        }
+        self.unheard = tell_of_stops(self, self.machine, self.agent, ending)
 
     def _definition(self) -> sfn.IChainable:
         run, execution = {"run_id.$": "$.run_id"}, {"execution.$": "$$.Execution.Id"}
         opening = {"action": "open", "input.$": "$", "started.$": "$$.Execution.StartTime", **execution}
-        open_run = self._task("Open run", self.agent, opening, "$")
-        turn = self._task("Model turn", self.agent, {"action": "turn", **run}, "$.next")
-        report = self._task("Report", self.agent, {"action": "report", **run}, "$")
-        give_up = self._task("End run as failed", self.agent, {"action": "end", "status": "FAILED", **execution}, "$")
+        open_run = task(self, "Open run", self.agent, opening, "$")
+        turn = task(self, "Model turn", self.agent, {"action": "turn", **run}, "$.next")
+        report = task(self, "Report", self.agent, {"action": "report", **run}, "$")
+        give_up = task(self, "End run as failed", self.agent, {"action": "end", "status": "FAILED", **execution}, "$")
         failed = sfn.Fail(self, "Failed", error_path="$.error.code", cause_path="$.error.message")
         calls = self._calls()
         wait = sfn.Wait(self, "Back off", time=sfn.WaitTime.seconds_path("$.next.wait_seconds"))
@@ -103,7 +79,7 @@ class RunMachine(Construct):
             "Parameters": {"FunctionName": self.agent.function_arn, "Payload": payload},
             "TimeoutSecondsPath": "$.next.wait_seconds",
             "ResultPath": "$.next",
-            "Retry": [{"ErrorEquals": ["AlreadyAnswered", "States.Timeout"], "MaxAttempts": 0}, _RETRY],
+            "Retry": [{"ErrorEquals": ["AlreadyAnswered", "States.Timeout"], "MaxAttempts": 0}, RETRY],
         }
         wait = sfn.CustomState(self, "Wait for approval", state_json=state)
         wait.add_catch(then, result_path="$.next").next(then)
@@ -113,8 +89,8 @@ class RunMachine(Construct):
         call = {"run_id.$": "$.run_id", "step.$": "$.call.step"}
         which = sfn.Choice(self, "Which tool?")
         for name, function in self.tools.items():
-            which.when(sfn.Condition.string_equals("$.call.tool", name), self._task(name, function, call, "$"))
-        which.otherwise(self._task("Unknown tool", self.agent, {"action": "unknown_tool", **call}, "$"))
+            which.when(sfn.Condition.string_equals("$.call.tool", name), task(self, name, function, call, "$"))
+        which.otherwise(task(self, "Unknown tool", self.agent, {"action": "unknown_tool", **call}, "$"))
         calls = sfn.Map(
             self,
             "Each call, in order",
@@ -124,43 +100,6 @@ class RunMachine(Construct):
             result_path=sfn.JsonPath.DISCARD,
         )
         return calls.item_processor(which)
-
-    def _task(
-        self, name: str, function: lambda_.Function, payload: dict[str, Any], result_path: str
-    ) -> sfn.CustomState:
-        # LambdaInvoke would grant every version of the function as well.
-        state = {"Type": "Task", "Resource": function.function_arn, "Parameters": payload, "ResultPath": result_path}
-        return sfn.CustomState(self, name, state_json=state | {"Retry": [_RETRY]})
-
-    def _end_runs_of_stopped_executions(self) -> sqs.Queue:
-        """Catch sees neither a stop nor the execution's own timeout. Returns the queue of events that were lost."""
-        unheard = sqs.Queue(self, "Unheard", enforce_ssl=True, retention_period=Duration.days(14))
-        accept(unheard, "SQS3", because="This is the dead-letter queue.")
-        self.agent.configure_async_invoke(on_failure=destinations.SqsDestination(unheard))
-        # Not the whole event, which has the execution's input.
-        ending = {
-            "action": "end",
-            "status": events.EventField.from_path("$.detail.status"),
-            "execution": events.EventField.from_path("$.detail.executionArn"),
-        }
-        events.Rule(
-            self,
-            "Stopped",
-            event_pattern=events.EventPattern(
-                source=["aws.states"],
-                detail_type=["Step Functions Execution Status Change"],
-                detail={
-                    "stateMachineArn": [self.machine.state_machine_arn],
-                    "status": ["ABORTED", "TIMED_OUT", "FAILED"],
-                },
-            ),
-            targets=[
-                targets.LambdaFunction(
-                    self.agent, event=events.RuleTargetInput.from_object(ending), dead_letter_queue=unheard
-                )
-            ],
-        )
-        return unheard
 
 
 def _database_user(tool: Tool) -> str:

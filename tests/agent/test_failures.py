@@ -5,13 +5,14 @@ import pytest
 from assetpilot.agent import turns
 from assetpilot.agent.calls import run_call
 from assetpilot.agent.turns import take_turn
+from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Usage
-from assetpilot.llm.prices import microdollars, price_of
+from assetpilot.llm.prices import microdollars, price_of, total_price
 from assetpilot.settings import Settings
 from tests.support.asking import LOAN, ME, ask, follow, start, writes
 from tests.support.serving import PATIENCE, eventually, shown_text
 from tests.support.sql import execute
-from tests.support.stub_model import CUT, TURN_COST, Failure, Gate, call, turn
+from tests.support.stub_model import CUT, USAGE, Failure, Gate, call, turn
 
 KEY = "sk-ant-caller-0123456789"
 OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
@@ -73,16 +74,20 @@ def test_the_wait_follows_retry_after_within_a_bound(make_agent, stub):
 
 
 def test_the_cost_cap_ends_a_run(make_agent, stub):
-    stub.respond = lambda request: turn(call("summarize_fleet"))
-    asked = ask(make_agent(agent_max_cost_usd=TURN_COST * 1.5))
+    def wordy(request):
+        return turn(call("summarize_fleet"), usage=USAGE | {"output_tokens": min(request["max_tokens"], 4000)})
+
+    stub.respond = wordy
+    asked = ask(make_agent(agent_max_cost_usd=0.2))
 
     assert (asked.ending, len(stub.requests)) == (("failed", "budget"), 2)
+    assert (asked.run.cost_usd <= 0.2, stub.requests[0]["max_tokens"] < 10_000) == (True, True)
 
 
 def test_the_daily_cap_counts_only_the_servers_key_and_only_today(make_agent, stub):
-    stub.turns(turn("OK"))
-    agent = make_agent(agent_daily_cost_usd=TURN_COST)
-    tomorrow = make_agent(agent_daily_cost_usd=TURN_COST, assetpilot_now="2026-11-06T00:00:00Z")
+    stub.turns(turn("OK", usage=USAGE | {"output_tokens": 7000}))
+    agent = make_agent(agent_daily_cost_usd=0.2)
+    tomorrow = make_agent(agent_daily_cost_usd=0.2, assetpilot_now="2026-11-06T00:00:00Z")
 
     assert ask(agent, key=KEY).ending == ("succeeded", None)
     assert ask(agent).ending == ("succeeded", None)
@@ -91,11 +96,13 @@ def test_the_daily_cap_counts_only_the_servers_key_and_only_today(make_agent, st
     assert ask(tomorrow).ending == ("succeeded", None)
 
 
-def test_an_unknown_model_is_priced_as_the_dearest_unless_configured():
+def test_an_unknown_model_needs_a_price_and_a_surprise_one_counts_as_the_dearest(make_agent):
     usage = Usage(input_tokens=1000, output_tokens=100)
     configured = Settings(agent_input_price_usd=1, agent_output_price_usd=0)
 
-    assert microdollars(usage, price_of("mystery", Settings())) == 15_000
+    with pytest.raises(AssetPilotError, match="AGENT_INPUT_PRICE_USD"):
+        start(make_agent(agent_model="mystery"))
+    assert total_price({"mystery": usage}, Settings()) == 15_000
     assert microdollars(usage, price_of("mystery", configured)) == 1000
     assert microdollars(usage, price_of("global.anthropic.claude-opus-5-5", Settings())) == 6000
 

@@ -26,6 +26,7 @@ def deployed_stub():
 @pytest.fixture(scope="session")
 def dev(tmp_path_factory, deployed_stub, isolated_environment):
     settings = {"ANTHROPIC_BASE_URL": deployed_stub.url, "ASSETPILOT_NOW": NOW, "AGENT_RETRY_SECONDS": 0}
+    settings["INVESTIGATION_LOG_GROUPS"] = "/demo/*,/exact"
     settings["ASSETPILOT_PLUGINS"] = str(example_folder(tmp_path_factory.mktemp("plugins")))
     return Templates(tmp_path_factory.mktemp("dev"), {"seed_demo": "true", **settings})
 

@@ -16,6 +16,8 @@ WHO_MAY = {
     "UPDATE maintenance_tasks SET status = 'done' WHERE id = 1": {"writer", "stream", "api", "mcp_writer", "importer"},
     "DELETE FROM dependencies WHERE id = 1": {"api", "importer"},
     "SELECT FROM memories": {"memory", "agent", "stream", "api"},
+    "UPDATE jobs SET started_at = NULL": {"api", "investigator"},
+    "DELETE FROM reservations": set(),
     "SELECT FROM tokens": {"api"},
     "SELECT find_token('x')": {"api", "stream", "mcp_reader", "mcp_writer"},
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api"},

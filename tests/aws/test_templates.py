@@ -140,14 +140,17 @@ def test_the_stream_route_streams_all_the_way_and_is_capped(stage):
     assert "CustomErrorResponses" not in edge
 
 
-def test_every_task_retries_with_jitter(stage):
-    machine = stage.only("StepFunctions::StateMachine")
+@pytest.mark.parametrize(
+    ("name", "map_state", "at_once"), [("Runs", "Each call, in order", 1), ("InvestigationsMachine", "GENERATE", 4)]
+)
+def test_every_task_retries_with_jitter(stage, name, map_state, at_once):
+    machine = stage.named(name)
     states = json.loads(machine["DefinitionString"])["States"]
-    calls = states["Each call, in order"]
+    calls = states[map_state]
     tasks = [state for state in (states | calls["ItemProcessor"]["States"]).values() if state["Type"] == "Task"]
 
     assert {task["Retry"][-1]["JitterStrategy"] for task in tasks} == {"FULL"}
-    assert (calls["MaxConcurrency"], machine["LoggingConfiguration"]["IncludeExecutionData"]) == (1, False)
+    assert (calls["MaxConcurrency"], machine["LoggingConfiguration"]["IncludeExecutionData"]) == (at_once, False)
 
 
 def test_the_layers_hold_arm64_wheels_and_bytecode_that_is_never_checked():

@@ -95,3 +95,16 @@ test("the fleet's charts, in the dark at phone width", async ({ page }) => {
   await expect(page.getByRole("row").nth(1)).toContainText("retired");
   await expectSound(page);
 });
+
+test("an investigation ranks the causes, draws the impact, and says that it had no model", async ({ page }) => {
+  await page.goto(`${DEMO}/investigate`);
+  await page.getByLabel("Billing API is alerting").check();
+  await page.getByLabel("Payroll is alerting").check();
+  await expectSound(page);
+  await button(page, "Investigate").click();
+  await expect(page.getByRole("region", { name: "Likely causes" })).toContainText("1. DB-Server");
+  await page.reload();
+  await expect(page.getByText("No model was used")).toBeVisible();
+  await expect(nodes(page, "failed")).toContainText("DB-Server");
+  await expectSound(page);
+});

@@ -43,6 +43,13 @@ for (const [width, viewport] of Object.entries(WIDTHS)) {
         fleet: "fleet",
       };
       for (const [view, path] of Object.entries(views)) await page.goto(`${DEMO}/${path}`).then(() => shoot(view));
+      await page.goto(`${DEMO}/investigate`);
+      await page.getByLabel("Billing API is alerting").check();
+      await page.getByLabel("Payroll is alerting").check();
+      await shoot("investigate");
+      await button(page, "Investigate").click();
+      await expect(page.getByText("Likely causes")).toBeVisible();
+      await shoot("investigation");
       await page.goto(`${DEMO}/import`);
       await page
         .locator("input[type=file]")

@@ -8,6 +8,8 @@ import { Page } from "./ui/parts";
 import { Settings } from "./ui/Settings";
 
 const WhatIf = lazy(() => import("./pages/WhatIf"));
+const Investigate = lazy(() => import("./pages/Investigate"));
+const Investigation = lazy(() => import("./pages/Investigation"));
 const Inventory = lazy(() => import("./pages/Inventory"));
 const Asset = lazy(() => import("./pages/Asset"));
 const Fleet = lazy(() => import("./pages/Fleet"));
@@ -17,6 +19,7 @@ const Approvals = lazy(() => import("./pages/Approvals"));
 const VIEWS = [
   { name: "Chat", href: "/" },
   { name: "What-if", href: "/what-if" },
+  { name: "Investigate", href: "/investigate" },
   { name: "Inventory", href: "/inventory" },
   { name: "Fleet", href: "/fleet" },
   { name: "Import", href: "/import", writes: true },
@@ -70,6 +73,10 @@ export function App() {
             <Route path="/what-if">
               <WhatIf />
             </Route>
+            <Route path="/investigate">
+              <Investigate />
+            </Route>
+            <Route path="/investigate/:id">{({ id }) => <Investigation key={id} id={id} />}</Route>
             <Route path="/inventory">
               <Inventory />
             </Route>

@@ -12,6 +12,7 @@ from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_va
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from assetpilot.domain import log_groups
 from assetpilot.domain.caller import Role
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
@@ -71,10 +72,28 @@ class Settings(BaseSettings):
     agent_input_price_usd: Dollars | None = None
     agent_output_price_usd: Dollars | None = None
 
+    investigation_log_groups: str = ""
+    investigation_max_cost_usd: Dollars = 2
+    investigation_max_model_calls: int = Field(60, ge=0, le=10**6)
+    investigation_max_queries: int = Field(500, ge=0, le=10**6)
+    # A Lambda function lasts 900 seconds at most, and must still store its result.
+    investigation_seconds: float = Field(600, gt=0, le=840)
+    investigation_max_jobs: int = Field(32, ge=1)
+    investigation_result_streams: str = "assetpilot:*"
+    redis_url: SecretStr | None = None
+    assetpilot_commit: str | None = None
+
+    @field_validator("investigation_log_groups")
+    @classmethod
+    def _group_patterns(cls, patterns: str) -> str:
+        if not all(re.fullmatch(log_groups.PATTERN, each) for each in _listed(patterns)):
+            raise PydanticCustomError("groups", "List log groups by name, or by a prefix and a *")
+        return patterns
+
     @field_validator("cors_origins")
     @classmethod
     def _whole_origins(cls, origins: str) -> str:
-        if not all(re.fullmatch(r"https?://[^/*]+/?", origin) for origin in origins.replace(",", " ").split()):
+        if not all(re.fullmatch(r"https?://[^/*]+/?", origin) for origin in _listed(origins)):
             raise PydanticCustomError("origin", "List whole origins, such as http://localhost:5173, with no *")
         return origins
 
@@ -149,6 +168,14 @@ class Settings(BaseSettings):
         return mapped or [(role.value, role) for role in Role]
 
     @property
+    def log_group_patterns(self) -> list[str]:
+        return _listed(self.investigation_log_groups)
+
+    @property
+    def result_stream_patterns(self) -> list[str]:
+        return _listed(self.investigation_result_streams)
+
+    @property
     def clock(self) -> Clock:
         zone = self.assetpilot_timezone or UTC
         now = self.assetpilot_now
@@ -156,7 +183,7 @@ class Settings(BaseSettings):
 
     @property
     def allowed_origins(self) -> list[str]:
-        return [origin.rstrip("/").lower() for origin in self.cors_origins.replace(",", " ").split()]
+        return [origin.rstrip("/").lower() for origin in _listed(self.cors_origins)]
 
 
 def is_loopback(host: str) -> bool:
@@ -175,6 +202,10 @@ def is_safe_url(url: str) -> bool:
     except ValueError:
         return False
     return parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
+
+
+def _listed(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def _role_pairs(pairs: str) -> list[tuple[str, str]]:

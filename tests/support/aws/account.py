@@ -12,6 +12,8 @@ from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_ba
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
+from tests.support.aws.templates import ACCOUNT, REGION
+
 
 class Account:
     def __init__(self, templates):
@@ -62,6 +64,8 @@ def _operation(service, request, machine):
     body = request.get_data()
     request.environ["wsgi.input"] = io.BytesIO(body)
     fields = json.loads(body)
+    if "logGroupName" in fields:
+        return "logs:FilterLogEvents", f"arn:aws:logs:{REGION}:{ACCOUNT}:log-group:{fields['logGroupName']}:*"
     # A task token stands for the state machine that issued it.
     resource = fields.get("SecretId") or fields.get("stateMachineArn") or (machine if "taskToken" in fields else "*")
     return f"{service}:{request.headers['X-Amz-Target'].rpartition('.')[2]}", resource

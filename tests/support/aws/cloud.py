@@ -71,12 +71,19 @@ class Cloud:
         return self.steps.get_execution_history(executionArn=execution)["events"]
 
     def rule(self, name):
-        return self.templates.resolve(self.templates.resources[self.templates.id_of(name)]["Properties"])
+        return self.templates.named(name)
 
-    def announce_end(self, execution, status):
+    def announce_end(self, execution, status, rule_name="RunsStopped"):
         """What EventBridge does with the synthesized rule."""
-        rule = self.rule("RunsStopped")
-        detail = {"executionArn": execution, "stateMachineArn": self.machine, "status": status, "input": "user text"}
+        rule = self.rule(rule_name)
+        machine, _, name = execution.replace(":execution:", ":stateMachine:").rpartition(":")
+        detail = {
+            "executionArn": execution,
+            "name": name,
+            "stateMachineArn": machine,
+            "status": status,
+            "input": "user text",
+        }
         assert all(detail[name] in wanted for name, wanted in rule["EventPattern"]["detail"].items())
         (target,) = rule["Targets"]
         paths, template = target["InputTransformer"]["InputPathsMap"], target["InputTransformer"]["InputTemplate"]
@@ -85,7 +92,7 @@ class Cloud:
 
     def invoke(self, FunctionName, Payload, **_):
         """The Lambda client that moto's Step Functions is given."""
-        assert self.templates.allows(self._machine_role, "lambda:InvokeFunction", FunctionName)
+        assert any(self.templates.allows(role, "lambda:InvokeFunction", FunctionName) for role in self._machine_roles)
         function, failed = self.functions[FunctionName.rpartition(":")[2]], {}
         try:
             answer = self.deliver(function, json.loads(Payload))
@@ -115,11 +122,16 @@ class Cloud:
         for path in (ROOT / "replays").iterdir():
             s3.put_object(Bucket=self.replay_bucket, Key=path.name, Body=path.read_bytes())
 
-        machine = templates.only("StepFunctions::StateMachine")
-        self._machine_role = machine["RoleArn"]
-        self.machine = physical[templates.id_of("Runs"), "Ref"] = self.steps.create_state_machine(
-            name="Runs", definition=machine["DefinitionString"], roleArn=f"arn:aws:iam::{ACCOUNT}:role/Runs"
+        self._machine_roles = []
+        self.machine, self.investigations = map(self._make_machine, ("Runs", "InvestigationsMachine"))
+
+    def _make_machine(self, name):
+        machine = self.templates.named(name)
+        self._machine_roles.append(machine["RoleArn"])
+        arn = self.templates.physical[self.templates.id_of(name), "Ref"] = self.steps.create_state_machine(
+            name=name, definition=machine["DefinitionString"], roleArn=f"arn:aws:iam::{ACCOUNT}:role/{name}"
         )["stateMachineArn"]
+        return arn
 
 
 def through_gateway(function, request):

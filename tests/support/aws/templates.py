@@ -44,6 +44,9 @@ class Templates:
         (resource,) = self.of_type(kind).values()
         return self.resolve(resource["Properties"])
 
+    def named(self, prefix):
+        return self.resolve(self.resources[self.id_of(prefix)]["Properties"])
+
     def id_of(self, prefix):
         (id,) = (id for id in self.resources if re.fullmatch(f"{prefix}([0-9A-F]{{8}})?", id))
         return id

@@ -35,6 +35,7 @@ export interface Graph {
 
 export const NOTHING: Graph = { nodes: [], edges: [], people: [], otherEdges: 0 };
 
+export const referenceTo = (node: Schemas["GraphNode"]) => `${node.type}:${node.tag ?? node.name}`;
 export const idOf = (node: { type: string; id: number }) => `${node.type}:${node.id}`;
 
 /** People hang on the drawn nodes that they answer for. */

@@ -4,7 +4,7 @@ import { useSearchParams } from "wouter";
 import { api, data, type Schemas, useTool } from "../api/client";
 import { GraphPanel } from "../graph/GraphPanel";
 import { graphOfImpact } from "../graph/impact";
-import { NOTHING } from "../graph/model";
+import { NOTHING, referenceTo } from "../graph/model";
 import { Badge, Problem } from "../ui/parts";
 import { Split } from "../ui/Split";
 import { useSettled } from "../ui/useSettled";
@@ -13,7 +13,6 @@ import { count } from "../ui/words";
 type Node = Schemas["GraphNode"];
 
 const LIST_LIMIT = 100;
-const referenceTo = (node: Node) => `${node.type}:${node.tag ?? node.name}`;
 
 export default function WhatIf() {
   const [params, setParams] = useSearchParams();

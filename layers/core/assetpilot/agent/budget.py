@@ -1,31 +1,33 @@
-"""The cost caps. They are checked before each model call, so a run can pass one by at most that call."""
+"""A run's cost caps, on the guard that investigations use too."""
 
 from datetime import date
 
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.agent.reserving import Account, Refusal, Reservation, most_input_tokens
 from assetpilot.domain.runs import Run, Usage
-from assetpilot.llm.prices import microdollars, price_of
+from assetpilot.domain.spending import Allowance, in_microdollars
+from assetpilot.llm.prices import total_price
+from assetpilot.llm.protocol import ModelRequest
 from assetpilot.settings import Settings
-from assetpilot.store import spend
+from assetpilot.store import budgets, spend
 from assetpilot.store.transaction import Transaction
 
 
-def over_budget(tx: Transaction, run: Run, settings: Settings, today: date) -> AssetPilotError | None:
+def reserve(
+    tx: Transaction, run: Run, model: str, request: ModelRequest, counted: int | None, settings: Settings, today: date
+) -> Reservation | Refusal | None:
+    """None for a run that costs nothing."""
     if run.credentials == "none":
         return None
-    if spend.microdollars_of_run(tx, run.id) >= settings.agent_max_cost_usd * 1e6:
-        message = f"This run has reached its cost cap of ${settings.agent_max_cost_usd:g} (AGENT_MAX_COST_USD)."
-        return AssetPilotError("budget", message)
-    if run.credentials == "server" and spend.microdollars_billed_on(tx, today) >= settings.agent_daily_cost_usd * 1e6:
-        message = f"Today's cost cap of ${settings.agent_daily_cost_usd:g} is used up (AGENT_DAILY_COST_USD)."
-        return AssetPilotError("budget", message)
-    return None
+    budgets.open_budget(tx, run.id, Allowance(in_microdollars(settings.agent_max_cost_usd)))
+    account = Account(run.id, settings, today if run.credentials == "server" else None)
+    return account.reserve(tx, model, most_input_tokens(request, counted), request.max_tokens)
 
 
-def charge(
-    tx: Transaction, run: Run, step: int, attempt: int, by_model: dict[str, Usage], settings: Settings, today: date
-) -> None:
-    cost = sum(microdollars(usage, price_of(model, settings)) for model, usage in by_model.items())
-    billed_on = today if run.credentials == "server" else None
-    usage = sum(by_model.values(), Usage())
-    spend.record(tx, run.id, step, attempt, usage, 0 if run.credentials == "none" else cost, billed_on)
+def settle(tx: Transaction, run: Run, reservation: Reservation, by_model: dict[str, Usage], settings: Settings) -> None:
+    Account(run.id, settings).settle(tx, reservation, by_model)
+
+
+def record(tx: Transaction, run: Run, step: int, attempt: int, by_model: dict[str, Usage], settings: Settings) -> None:
+    """What the run shows as its tokens and cost."""
+    cost = 0 if run.credentials == "none" else total_price(by_model, settings)
+    spend.record(tx, run.id, step, attempt, sum(by_model.values(), Usage()), cost)

@@ -27,7 +27,7 @@ class Relay:
         self._news.wait(seconds)
         self._news.clear()
 
-    def gather(self, seconds: float) -> None:
+    def gather(self, seconds: float | None) -> None:
         """Let more arrive, unless the turn ends first."""
         wait([self.outcome], seconds)
 

@@ -17,6 +17,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import Text, storable
 from assetpilot.domain.runs import Run
 from assetpilot.domain.secrets import redact
+from assetpilot.llm.prices import price_of
 from assetpilot.llm.providers import Models
 from assetpilot.store import runs
 from assetpilot.store.audit import holds_demo
@@ -80,6 +81,8 @@ def new_run(
         if request.mode == "live" or not holds_demo(tx):
             raise missing
         run = _as_replay(run, prompt, catalog, missing)
+    if run.credentials != "none":
+        price_of(run.model, models.settings)  # Refuses a model that no cost cap could hold.
     if request.conversation_id:
         run = replace(run, conversation_id=_open_conversation(tx, request.conversation_id, run))
     return replace(run, opening=[*recall(tx, run), *run.opening])

@@ -1,7 +1,6 @@
 """The step that takes a model turn. What it does follows from the stored run alone, so it is safe to repeat."""
 
-import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
@@ -10,15 +9,16 @@ from assetpilot.agent.ending import expire, finish
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.outcomes import store_turn
 from assetpilot.agent.relay import Relay
+from assetpilot.agent.reserving import Refusal, Reservation
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Event, Run, Step
 from assetpilot.llm.protocol import Model, ModelError, ModelRequest
-from assetpilot.store import proposals, run_events, run_steps, runs
+from assetpilot.store import proposals, run_events, run_steps, runs, spend
 from assetpilot.store.transaction import Transaction
 
 CANCEL_CHECK_SECONDS = 0.25
 BATCH_SECONDS = 0.04
-LONGEST_BACKOFF_SECONDS = 60
+CROWDED_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class _Attempt:
     step: int
     number: int
     request: ModelRequest
+    reservation: Reservation | None
 
 
 def take_turn(handle: RunHandle, model: Model | None) -> Next:
@@ -46,8 +47,8 @@ def take_turn(handle: RunHandle, model: Model | None) -> Next:
             finish(tx, run, "failed", AssetPilotError("no_model", "The server no longer has a model to run on."))
             return Next("done")
         attempt = _begin(tx, run, handle, model)
-        if attempt is None:
-            return Next("done")
+        if isinstance(attempt, Next):
+            return attempt
     relay = Relay(model, attempt.request)
     try:
         return _follow(handle, attempt, relay)
@@ -74,7 +75,7 @@ def next_action(tx: Transaction, run: Run, now: datetime) -> Next:
     return Next("calls", calls)
 
 
-def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attempt | None:
+def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attempt | Next:
     """Open an attempt at the next turn, or end the run if it may take no more."""
     settings = handle.settings
     # A replay never happened, and a scripted turn is not the model's, so each mode has a history of its own.
@@ -84,41 +85,57 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
     if sum(step.kind == "model" for step in ended) >= (cap := settings.agent_max_tool_iterations):
         message = f"Stopped after {cap} model turns without an answer. Ask for less at once, or ask it to go on."
         finish(tx, run, "max_iterations", AssetPilotError("iteration_cap", message))
-        return None
-    if refusal := budget.over_budget(tx, run, settings, handle.executor.clock.today()):
-        finish(tx, run, "failed", refusal)
-        return None
+        return Next("done")
 
     tools = prompt.tool_specs(handle.executor.registry.offered_to(run.caller))
     prefix = prompt.prefix_hash(tools)
     changed = any(step.content and step.prefix_hash != prefix for each in steps.values() for step in each)
+    request = ModelRequest(
+        prompt.SYSTEM, tools, history.messages(conversation, steps), settings.agent_max_tokens, changed
+    )
+    said = [
+        (each.id, step)
+        for each in conversation
+        for step in steps[each.id]
+        if step.content and step.stop_reason != "refusal"
+    ]
+    counted = spend.tokens_of_turn(tx, said[-1][0], said[-1][1].number) if said else None
+    reservation = budget.reserve(tx, run, model.name, request, counted, settings, handle.executor.clock.today())
+    if isinstance(reservation, Refusal):
+        if reservation.kind == "crowded":
+            return Next("turn", wait_seconds=CROWDED_SECONDS)
+        finish(tx, run, "failed", reservation)
+        return Next("done")
+
     step = len(ended) + 1
     runs.mark_status(tx, run.id, "running")
     number = run_steps.begin_attempt(tx, run.id, step, model.name, prefix)
     if number > 1:
         run_events.append(tx, run.id, [Event("step_reset", {"step": step})])
-    messages = history.messages(conversation, steps)
-    return _Attempt(run, step, number, ModelRequest(prompt.SYSTEM, tools, messages, settings.agent_max_tokens, changed))
+    request = replace(request, max_tokens=reservation.max_tokens) if reservation else request
+    return _Attempt(run, step, number, request, reservation)
 
 
 def _follow(handle: RunHandle, attempt: _Attempt, relay: Relay) -> Next:
     """Store the stream as it arrives, for as long as this attempt is the one that counts."""
     while True:
         relay.wait_for_news(CANCEL_CHECK_SECONDS)
-        ended = relay.outcome.done()
+        ended, letting_go = relay.outcome.done(), handle.stop.is_set()
         with handle.locked() as (tx, run):
             if relay.used:
-                today = handle.executor.clock.today()
-                budget.charge(tx, run, attempt.step, attempt.number, relay.used, handle.settings, today)
+                budget.record(tx, run, attempt.step, attempt.number, relay.used, handle.settings)
+            overtaken = run_steps.latest_attempt(tx, run.id, attempt.step) != attempt.number
+            if attempt.reservation and (ended or letting_go or overtaken or run.finished):
+                budget.settle(tx, run, attempt.reservation, relay.used, handle.settings)
             if run.finished:
                 return Next("done")
-            if run_steps.latest_attempt(tx, run.id, attempt.step) != attempt.number:
+            if overtaken:
                 return Next("turn", wait_seconds=handle.settings.agent_retry_seconds)
             events = [Event(channel, {"step": attempt.step, "delta": text}) for channel, text in relay.take_deltas()]
             run_events.append(tx, run.id, events)
             if ended:
                 return _conclude(tx, handle, attempt, relay)
-        if handle.stop.is_set():
+        if letting_go:
             return Next("turn")
         if events:
             relay.gather(BATCH_SECONDS)
@@ -133,7 +150,6 @@ def _conclude(tx: Transaction, handle: RunHandle, attempt: _Attempt, relay: Rela
         if not error.transient or failures >= settings.agent_max_attempts:
             finish(tx, run, "failed", error)
             return Next("done")
-        backoff = settings.agent_retry_seconds * 2 ** (failures - 1) * random.uniform(0.5, 1)
-        return Next("turn", wait_seconds=min(max(backoff, error.retry_after), LONGEST_BACKOFF_SECONDS))
+        return Next("turn", wait_seconds=error.pause(failures, settings.agent_retry_seconds))
     store_turn(tx, run, attempt.step, turn)
     return next_action(tx, runs.get(tx, run.id), handle.executor.clock.now())

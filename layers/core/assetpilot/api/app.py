@@ -12,6 +12,7 @@ from assetpilot.api import (
     impact,
     imports,
     inventory,
+    investigations,
     mcp,
     memory,
     oversight,
@@ -25,11 +26,14 @@ from assetpilot.api.answers import Data, Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
 from assetpilot.api.origins import MCP_PATH, HostGuard
+from assetpilot.api.phase_shell import build_shell
 from assetpilot.api.web import WebUi
 from assetpilot.importing.options import MAX_BYTES
+from assetpilot.investigation.ours import our_handlers, our_identity, our_writer
+from assetpilot.investigation.service import Investigations, Launch
 
 
-def create_app(agent: Agent, uploads: imports.Uploads | None = None) -> FastAPI:
+def create_app(agent: Agent, uploads: imports.Uploads | None = None, launch_job: Launch | None = None) -> FastAPI:
     # The built-in documentation pages would load their scripts from another site.
     app = FastAPI(
         title="AssetPilot",
@@ -40,6 +44,7 @@ def create_app(agent: Agent, uploads: imports.Uploads | None = None) -> FastAPI:
     )
     app.state.agent = agent
     app.state.uploads = uploads
+    app.state.investigations = Investigations(agent.db, agent.settings, agent.models, launch_job)
     app.state.open_streams = 0
     handle_errors(app)
 
@@ -49,9 +54,14 @@ def create_app(agent: Agent, uploads: imports.Uploads | None = None) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
-    for routes in (inventory, records, impact, tools, runs, stream, oversight, memory, imports, exports, tokens):
+    for routes in (
+        *(inventory, records, impact, tools, imports, exports),
+        *(runs, stream, oversight, memory, investigations, tokens),
+    ):
         api.include_router(routes.router)
     app.include_router(api)
+    ours = our_handlers(agent.models), our_writer(agent.settings), our_identity(agent.settings)
+    app.include_router(build_shell(*ours, db=agent.db, settings=agent.settings, launch=launch_job).router)
     app.include_router(mcp.router)
     # A stateless server has no stream to GET and no session to DELETE.
     app.router.routes.append(Route(MCP_PATH, mcp.McpEndpoint(agent), methods=["POST"]))

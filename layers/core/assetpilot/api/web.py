@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assetpilot.domain.shipped import shipped_directory
 
-_PAGES = re.compile(r"/(runs/[^/]+|what-if|inventory(/\d+)?|fleet|import|approvals)?")
+_PAGES = re.compile(r"/(runs/[^/]+|what-if|inventory(/\d+)?|fleet|import|investigate(/[^/]+)?|approvals)?")
 _NOT_BUILT = "The web UI has not been built. In the checkout, run: make web"
 
 

@@ -18,7 +18,7 @@ from assetpilot.api.app import create_app
 from assetpilot.api.origins import OWN_HOSTS
 from assetpilot.aws.clients import secret_value
 from assetpilot.aws.database import function_database
-from assetpilot.aws.launcher import StateMachine
+from assetpilot.aws.launcher import StateMachine, launch_job
 from assetpilot.aws.models import deployed_models
 from assetpilot.aws.observability import Handler, observe
 from assetpilot.aws.replays import deployed_catalog
@@ -53,7 +53,7 @@ def _app(settings: Settings, uploads: UploadBucket | None = None, **parts: Any) 
     # No setting can open a deployment.
     settings = settings.model_copy(update={"assetpilot_require_token": True})
     db = function_database(settings)
-    return create_app(Agent(db, settings, models=deployed_models(settings), **parts), uploads)
+    return create_app(Agent(db, settings, models=deployed_models(settings), **parts), uploads, launch_job)
 
 
 def _behind_gateway(app: ASGIApp, logger: Logger) -> ASGI:

@@ -1,4 +1,4 @@
-"""Starts a run's execution."""
+"""Starts the executions of runs and of investigations."""
 
 import json
 from contextlib import suppress
@@ -17,11 +17,7 @@ class StateMachine(BaseSettings):
         return f"{self.state_machine_arn.replace(':stateMachine:', ':execution:')}:{run_id}"
 
     def start(self, run: Run) -> None:
-        """The execution has the run's name, so a second start finds it there."""
-        steps = client("stepfunctions")
-        with reaching("Step Functions"), suppress(steps.exceptions.ExecutionAlreadyExists):
-            state = json.dumps({"run_id": str(run.id)})
-            steps.start_execution(stateMachineArn=self.state_machine_arn, name=str(run.id), input=state)
+        _start(self.state_machine_arn, "run_id", run.id)
 
     def resume(self, task_token: str) -> None:
         steps = client("stepfunctions")
@@ -29,3 +25,18 @@ class StateMachine(BaseSettings):
         gone = (steps.exceptions.TaskTimedOut, steps.exceptions.TaskDoesNotExist, steps.exceptions.InvalidToken)
         with reaching("Step Functions"), suppress(*gone):
             steps.send_task_success(taskToken=task_token, output="{}")
+
+
+class _Investigations(BaseSettings):
+    investigation_machine_arn: str
+
+
+def launch_job(job_id: UUID) -> None:
+    _start(_Investigations().investigation_machine_arn, "job_id", job_id)
+
+
+def _start(machine: str, field: str, id: UUID) -> None:
+    """The execution is named after the id, so a second start finds it there."""
+    steps = client("stepfunctions")
+    with reaching("Step Functions"), suppress(steps.exceptions.ExecutionAlreadyExists):
+        steps.start_execution(stateMachineArn=machine, name=str(id), input=json.dumps({field: str(id)}))

@@ -27,10 +27,10 @@ def impact(
     if as_json:
         print_json(found)
     else:
-        _draw(found)
+        draw_impact(found)
 
 
-def _draw(found: Json) -> None:
+def draw_impact(found: Json) -> None:
     counts = found["counts"]
     levels = ", ".join(f"{number} {level}" for level, number in found["by_criticality"].items() if number)
     services = count(counts["services"], "service") + (f" ({levels})" if levels else "")

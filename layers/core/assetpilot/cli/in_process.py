@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from assetpilot.agent import approvals
@@ -20,6 +21,9 @@ from assetpilot.local.database import open_database
 from assetpilot.settings import Settings
 from assetpilot.store import memories, tokens
 from assetpilot.tools.impact_request import ImpactRequest
+
+if TYPE_CHECKING:
+    from assetpilot.investigation.service import Investigations
 
 
 class InProcess:
@@ -81,6 +85,22 @@ class InProcess:
 
     def cancel_run(self, run_id: str) -> Json:
         return self._agent.cancel(self._caller, UUID(run_id)).model_dump(mode="json")
+
+    def start_investigation(self, request: Json) -> Json:
+        from assetpilot.investigation.service import InvestigationRequest
+
+        return self._investigations.create(self._caller, validated(InvestigationRequest, request)).model_dump(
+            mode="json"
+        )
+
+    def get_investigation(self, id: str) -> Json:
+        return self._investigations.get(self._caller, UUID(id)).model_dump(mode="json")
+
+    @cached_property
+    def _investigations(self) -> "Investigations":
+        from assetpilot.investigation.service import Investigations
+
+        return Investigations(self._agent.db, self._agent.settings, self._agent.models)
 
     def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
         from assetpilot.importing.importer import import_data

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from assetpilot.cli import ask, chat, db, files, impact, mcp, oversight, replays, runs, serve, token, tool
+from assetpilot.cli import ask, chat, db, files, impact, investigate, mcp, oversight, replays, runs, serve, token, tool
 from assetpilot.cli.common import err, plain, print_json
 from assetpilot.domain.errors import AssetPilotError
 
@@ -19,6 +19,7 @@ app.command()(serve.serve)
 app.command()(ask.ask)
 app.command()(chat.chat)
 app.command()(impact.impact)
+app.command()(investigate.investigate)
 app.command()(tool.tool)
 app.command()(oversight.undo)
 app.command()(mcp.mcp)

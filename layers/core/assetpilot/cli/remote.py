@@ -98,6 +98,12 @@ class Remote:
     def cancel_run(self, run_id: str) -> Json:
         return _data(self._server.json("POST", f"api/agent/runs/{run_id}/cancel"))
 
+    def start_investigation(self, request: Json) -> Json:
+        return _data(self._post("api/investigations", request))
+
+    def get_investigation(self, id: str) -> Json:
+        return _data(self._server.json("GET", f"api/investigations/{id}"))
+
     def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
         return import_remotely(self._server, data, options, progress)
 

@@ -129,10 +129,11 @@ class AssetDetail(Links, Asset):
     open_checkout: Checkout | None
     maintenance: Bounded[MaintenanceTask]
     sources: list[Sighting]
+    log_groups: list[str]
 
 
 class ServiceDetail(Links, Service):
-    pass
+    log_groups: list[str]
 
 
 class PersonDetail(Person):

@@ -7,6 +7,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.log_groups import with_groups
 from assetpilot.domain.records import Location
 from assetpilot.domain.wording import count
 from assetpilot.store import assets, checkouts, directory, editing
@@ -29,6 +30,7 @@ class Rules:
 
 
 def _asset_columns(tx: Transaction, given: Row, current: Row) -> Row:
+    given = _folding_log_groups(given, current)
     if given.get("location_id"):
         require(tx, LOCATION, given["location_id"])
     _require_person(tx, given.get("custodian_id"), current.get("custodian_id"))
@@ -81,7 +83,14 @@ def _unlinked_service(tx: Transaction, row: Row, today: date) -> None:
 
 def _service_columns(tx: Transaction, given: Row, current: Row) -> Row:
     _require_person(tx, given.get("owner_id"), current.get("owner_id"))
-    return given
+    return _folding_log_groups(given, current)
+
+
+def _folding_log_groups(given: Row, current: Row) -> Row:
+    columns = dict(given)
+    if (groups := columns.pop("log_groups", None)) is not None:
+        columns["extra"] = with_groups((current | given).get("extra", {}), groups)
+    return columns
 
 
 def _dependency_columns(tx: Transaction, given: Row, current: Row) -> Row:

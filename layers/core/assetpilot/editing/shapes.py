@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from assetpilot.domain import log_groups
 from assetpilot.domain.fields import MAX_ID, MAX_NOTES, WHOLE, Day, Text, storable
 from assetpilot.domain.records import AssetStatus, Criticality, DependencyKind, NodeType
 
@@ -18,6 +19,10 @@ Label = Annotated[Text | None, BLANK]
 LongText = Annotated[str, StringConstraints(max_length=MAX_NOTES), AfterValidator(storable)]
 Id = Annotated[int, Field(ge=1, le=MAX_ID), WHOLE]
 Extra = Annotated[dict[Text, LongText], Field(max_length=300, description="Replaces all of it.")]
+LogGroups = Annotated[
+    list[Annotated[str, StringConstraints(pattern=f"^{log_groups.NAME}$")]],
+    Field(max_length=15, description="In CloudWatch."),
+]
 # The default of a field that may be left out, but may not be null.
 KEPT: Any = Field(default_factory=lambda: None)
 
@@ -43,6 +48,7 @@ class AssetChange(Shape):
     warranty_until: Annotated[Day | None, BLANK] = None
     notes: Annotated[LongText | None, BLANK] = None
     extra: Extra = KEPT
+    log_groups: LogGroups = KEPT
 
 
 class NewAsset(AssetChange):
@@ -75,6 +81,7 @@ class ServiceChange(Shape):
     name: Text = KEPT
     criticality: Criticality = KEPT
     owner_id: Id | None = None
+    log_groups: LogGroups = KEPT
 
 
 class NewService(ServiceChange):

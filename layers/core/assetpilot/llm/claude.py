@@ -78,7 +78,7 @@ class Claude:
             "messages": request.messages,
             "thinking": thinking,
             "output_config": {"effort": self._effort},
-            "fallbacks": "default",
+            "fallbacks": anthropic.omit if request.one_model else "default",
             "betas": betas,
         }
 

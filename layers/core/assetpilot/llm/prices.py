@@ -2,9 +2,11 @@
 
 import math
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
+from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.runs import Usage
-from assetpilot.settings import Settings
+from assetpilot.settings import Settings, is_loopback
 
 CACHE_WRITE_FACTOR = 1.25
 
@@ -26,13 +28,27 @@ LIST_PRICES = {
 
 
 def price_of(model: str, settings: Settings) -> Price:
-    """An unknown model counts as the dearest known one, so that the cost caps still hold."""
-    listed = next((price for name, price in LIST_PRICES.items() if name in model), max(LIST_PRICES.values()))
-    if settings.agent_input_price_usd is not None:
-        listed = listed._replace(input=settings.agent_input_price_usd, cache_read=settings.agent_input_price_usd / 10)
-    if settings.agent_output_price_usd is not None:
-        listed = listed._replace(output=settings.agent_output_price_usd)
-    return listed
+    """Raises for a model with no known price, since no cost cap could hold."""
+    price = next((price for name, price in LIST_PRICES.items() if name in model), None)
+    given_in, given_out = settings.agent_input_price_usd, settings.agent_output_price_usd
+    on_this_machine = settings.agent_provider == "openai" and is_loopback(urlsplit(settings.openai_url).hostname or "")
+    if price is None and not on_this_machine and None in (given_in, given_out):
+        message = f"The price of {printable(model)} is not known. Set AGENT_INPUT_PRICE_USD and AGENT_OUTPUT_PRICE_USD."
+        raise AssetPilotError("no_price", message)
+    price = price or Price(0, 0, 0)
+    if given_in is not None:
+        price = price._replace(input=given_in, cache_read=given_in / 10)
+    return price if given_out is None else price._replace(output=given_out)
+
+
+def total_price(by_model: dict[str, Usage], settings: Settings) -> int:
+    total = 0
+    for model, usage in by_model.items():
+        try:
+            total += microdollars(usage, price_of(model, settings))
+        except AssetPilotError:  # The provider answered with another model than the one that was asked for.
+            total += microdollars(usage, max(LIST_PRICES.values()))
+    return total
 
 
 def microdollars(usage: Usage, price: Price) -> int:

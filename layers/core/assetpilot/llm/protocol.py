@@ -1,6 +1,7 @@
 """What the agent needs of a model. Conversations are kept in the Messages API's form."""
 
 import json
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -9,6 +10,8 @@ from pydantic_core import from_json
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Block, Usage
+
+LONGEST_PAUSE_SECONDS = 60
 
 Message = dict[str, Any]
 Channel = Literal["text", "progress"]
@@ -29,6 +32,8 @@ class ModelRequest:
     max_tokens: int
     prefix_changed: bool = False
     """Some earlier turn was made under another system prompt or other tools."""
+    one_model: bool = False
+    """No fallback may take over, since its price was not reserved."""
 
 
 class Call(NamedTuple):
@@ -72,6 +77,11 @@ class ModelError(AssetPilotError):
         super().__init__(code, message)
         self.transient = transient
         self.retry_after = retry_after
+
+    def pause(self, failures: int, first_seconds: float) -> float:
+        """How long to wait before the next attempt."""
+        backoff = first_seconds * 2.0 ** (failures - 1) * random.uniform(0.5, 1)
+        return min(max(backoff, self.retry_after), LONGEST_PAUSE_SECONDS)
 
 
 def cut_short() -> ModelError:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from assetpilot.domain.categories import fold_spellings, same_category
+from assetpilot.domain.log_groups import named_in
 from assetpilot.domain.records import Asset, AssetDetail, AssetStatus, Bounded
 from assetpilot.store import checkouts, graph, maintenance, sightings
 from assetpilot.store.query import SEARCHABLE, Conditions, containing, page_of, person_json
@@ -57,11 +58,13 @@ def get_asset(tx: Transaction, asset_id: int, today: date) -> Asset:
 
 
 def asset_detail(tx: Transaction, asset_id: int, today: date, limit: int, offset: int = 0) -> AssetDetail:
+    asset = get_asset(tx, asset_id, today)
     return AssetDetail(
-        **dict(get_asset(tx, asset_id, today)),
+        **dict(asset),
         **dict(graph.links(tx, asset_id, limit, offset)),
         open_checkout=checkouts.open_checkout(tx, asset_id),
         maintenance=maintenance.tasks_of(tx, asset_id, limit, offset),
+        log_groups=named_in(asset.extra),
         sources=sightings.of_asset(tx, asset_id),
     )
 

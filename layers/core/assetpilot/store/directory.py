@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from assetpilot.domain.log_groups import named_in
 from assetpilot.domain.records import (
     Bounded,
     Criticality,
@@ -57,10 +58,10 @@ def list_services(
 
 
 def service_detail(tx: Transaction, service_id: int, limit: int, offset: int = 0) -> ServiceDetail:
-    row = tx.row(f"SELECT {_SERVICE} FROM services WHERE id = :id", id=service_id)
+    row = tx.row(f"SELECT {_SERVICE}, extra FROM services WHERE id = :id", id=service_id)
     if row is None:
         raise missing(SERVICE, service_id)
-    return ServiceDetail(**row, **dict(graph.links(tx, -service_id, limit, offset)))
+    return ServiceDetail(**row, log_groups=named_in(row["extra"]), **dict(graph.links(tx, -service_id, limit, offset)))
 
 
 def list_locations(tx: Transaction, limit: int, offset: int = 0) -> Bounded[Location]:

@@ -29,7 +29,9 @@ _ANSWER_CALLS = (
     "UPDATE (output, offset_ms, duration_ms) ON run_steps",
     "INSERT ON run_events",
 )
+_SPEND = "SELECT, INSERT, UPDATE ON budgets, reservations"
 _DRIVE_RUNS = (
+    _SPEND,
     "SELECT, INSERT, UPDATE ON runs, run_steps, run_leases, model_spend",
     "SELECT, INSERT ON run_events",
     _REMEMBER,
@@ -51,6 +53,7 @@ GRANTS = {
     # A run on a caller's key takes its turns and makes its calls within the stream.
     "assetpilot_stream": (*_WRITE, *_DRIVE_RUNS, *_SERVE, "SELECT ON import_jobs"),
     "assetpilot_importer": (*_WRITE, *_LOAD, "SELECT, UPDATE ON import_jobs"),
+    "assetpilot_investigator": (*_READ, _SPEND, "SELECT, UPDATE ON jobs", "SELECT, INSERT ON job_steps"),
     # The second is for a deployment that allows writes over MCP.
     "assetpilot_mcp_reader": (*_READ, _CHECK_TOKENS),
     "assetpilot_mcp_writer": (*_WRITE, _CHECK_TOKENS),
@@ -61,7 +64,8 @@ GRANTS = {
         *_SERVE,
         "SELECT, INSERT, UPDATE ON tokens",
         "INSERT ON decisions, undone, import_jobs",
-        "SELECT ON import_jobs, blocked_calls",
+        "SELECT ON import_jobs, blocked_calls, job_steps",
+        "SELECT, INSERT, UPDATE ON jobs",
     ),
 }
 

@@ -5,6 +5,7 @@ Large answers come back as a few JSON arrays, which the driver reads far faster 
 
 from collections.abc import Collection, Iterable
 
+from assetpilot.domain.log_groups import named_in
 from assetpilot.domain.propagation import Group, Node
 from assetpilot.domain.records import OUT_OF_SERVICE, Criticality, Links
 from assetpilot.store.query import CRITICALITY_RANK, Conditions, integer_array, page_of, person_json
@@ -58,6 +59,14 @@ def describe(tx: Transaction, nodes: Iterable[Node]) -> dict[Node, Row]:
         nodes=integer_array(nodes),
     )
     return {row.pop("node"): row for row in rows}
+
+
+def log_groups(tx: Transaction, nodes: Iterable[Node]) -> dict[Node, list[str]]:
+    rows = tx.rows(
+        f"SELECT node, coalesce(a.extra, s.extra) AS extra FROM {_NODES} {_RECORDS.format('node')}",
+        nodes=integer_array(nodes),
+    )
+    return {row["node"]: named_in(row["extra"] or {}) for row in rows}
 
 
 def people_to_notify(tx: Transaction, nodes: Collection[Node], limit: int, named: int) -> tuple[int, list[Row]]:

@@ -8,7 +8,9 @@ from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
 
-def recent_changes(tx: Transaction, nodes: Iterable[Node], since: datetime, limit: int) -> dict[Node, list[Row]]:
+def recent_changes(
+    tx: Transaction, nodes: Iterable[Node], since: datetime, limit: int, until: datetime | None = None
+) -> dict[Node, list[Row]]:
     """The latest changes to each node, its tasks and its own dependencies. Each row has the node's `total`.
 
     Seeding replaces the inventory and reuses its ids, so neither it nor anything before it counts.
@@ -21,19 +23,22 @@ def recent_changes(tx: Transaction, nodes: Iterable[Node], since: datetime, limi
                     WHEN 'maintenance_tasks' THEN CAST(coalesce(after, before) ->> 'asset_id' AS integer)
                     WHEN 'dependencies' THEN CAST(coalesce(after, before) ->> 'source' AS integer) END AS node
                 FROM audit_trail WHERE change_set_id IN (
-                    SELECT id FROM change_sets WHERE at >= :since
+                    SELECT id FROM change_sets
+                    WHERE at BETWEEN :since AND coalesce(CAST(:until AS timestamptz), 'infinity')
                     AND position > (SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed'))
             ), ranked AS (
                 SELECT id, node, count(*) OVER (PARTITION BY node) AS total,
                        row_number() OVER (PARTITION BY node ORDER BY id DESC) AS place
                 FROM recent WHERE node = ANY (:nodes))
-            SELECT node, total, at, actor, operation, entity, before, after, coalesce(a.name, s.name) AS target
+            SELECT node, total, ranked.id, change_set_id, at, actor, operation, entity, before, after,
+                   coalesce(a.name, s.name) AS target
             FROM ranked JOIN audit_trail USING (id)
             LEFT JOIN assets a ON a.id = CAST(coalesce(after, before) ->> 'target_asset_id' AS integer)
             LEFT JOIN services s ON s.id = CAST(coalesce(after, before) ->> 'target_service_id' AS integer)
             WHERE place <= {limit:d} ORDER BY place""",
         nodes=integer_array(nodes),
         since=since,
+        until=until,
     )
     found: dict[Node, list[Row]] = {}
     for row in rows:

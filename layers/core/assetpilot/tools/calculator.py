@@ -20,6 +20,10 @@ def _floor_quotient(a: Decimal, b: Decimal) -> Decimal:
     return (a / b).to_integral_value("ROUND_FLOOR")
 
 
+def _rounded(number: Decimal, places: Decimal = Decimal(0)) -> Decimal:
+    return number.quantize(Decimal(1).scaleb(-places))
+
+
 _OPERATORS: dict[type[ast.AST], Callable[..., Decimal]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -32,11 +36,11 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Decimal]] = {
     ast.UAdd: operator.pos,
 }
 _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
-    "abs": lambda number: abs(number),
+    "abs": Decimal.copy_abs,
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),
-    "sqrt": lambda number: number.sqrt(),
-    "round": lambda number, places=0: number.quantize(Decimal(1).scaleb(-places)),
+    "sqrt": Decimal.sqrt,
+    "round": _rounded,
 }
 
 

@@ -27,7 +27,7 @@ def play(handle: RunHandle, replay: Replay, speed: float) -> None:
                 if any(event.data["step"] == step.number for event in due):
                     run_steps.add_recorded(tx, run.id, step)
                     if step.usage:
-                        spend.record(tx, run.id, step.number, 1, step.usage, 0, None)
+                        spend.record(tx, run.id, step.number, 1, step.usage, 0)
             run_events.append(tx, run.id, [Event(event.name, event.data) for event in due])
             if len(due) == len(ahead):
                 finish(tx, run, "succeeded", duration_ms=replay.duration_ms)

@@ -76,8 +76,6 @@ CREATE TABLE model_spend (
     run_id uuid NOT NULL REFERENCES runs,
     step integer NOT NULL,
     attempt integer NOT NULL,
-    -- Empty unless the deployment's own credentials paid.
-    billed_on date,
     input_tokens bigint NOT NULL,
     output_tokens bigint NOT NULL,
     cache_read_input_tokens bigint NOT NULL,
@@ -85,7 +83,6 @@ CREATE TABLE model_spend (
     microdollars bigint NOT NULL,
     PRIMARY KEY (run_id, step, attempt)
 );
-CREATE INDEX model_spend_day ON model_spend (billed_on) INCLUDE (microdollars) WHERE billed_on IS NOT NULL;
 
 CREATE TABLE rate_windows (
     subject text PRIMARY KEY,

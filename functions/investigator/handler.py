@@ -1,0 +1,3 @@
+from assetpilot.aws.investigator_function import investigator_handler
+
+handler = investigator_handler()

@@ -1,0 +1,97 @@
+"""The guard that a job's work holds: nothing is spent except through it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Self, TypeVar
+
+from assetpilot.agent.relay import Relay
+from assetpilot.agent.reserving import Account, Refusal, Reservation, Share, most_input_tokens
+from assetpilot.domain.runs import Usage
+from assetpilot.domain.spending import Cost
+from assetpilot.llm.protocol import Model, ModelError, ModelRequest, Turn
+from assetpilot.store import budgets
+from assetpilot.store.database import Database
+from assetpilot.store.transaction import Transaction
+
+Granted = TypeVar("Granted")
+CROWDED_PAUSE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Safe to use from many threads and processes at once. What it does not allow raises `Refusal`."""
+
+    db: Database
+    account: Account
+
+    def share(self, name: str, microdollars: int) -> Self:
+        """The same guard for a part of the job, which may spend no more than this."""
+        return replace(self, account=replace(self.account, share=Share(name, microdollars)))
+
+    def reserve(self, model: str, input_tokens: int, max_tokens: int) -> Reservation:
+        """Before a model call, which may then ask for the reservation's `max_tokens`."""
+        while True:
+            try:
+                return self._granted(lambda tx: self.account.reserve(tx, model, input_tokens, max_tokens))
+            except Refusal as refusal:
+                if refusal.kind != "crowded":
+                    raise
+            time.sleep(CROWDED_PAUSE_SECONDS)
+
+    def settle(self, reservation: Reservation, by_model: dict[str, Usage]) -> None:
+        with self.db.transaction() as tx:
+            self.account.settle(tx, reservation, by_model)
+
+    def query(self) -> None:
+        """Before each query."""
+        self._granted(self.account.query)
+
+    def check(self) -> None:
+        self._granted(self.account.check)
+
+    def cost(self) -> Cost:
+        with self.db.snapshot() as tx:
+            return budgets.cost(tx, self.account.budget_id)
+
+    def seconds_left(self) -> float | None:
+        with self.db.snapshot() as tx:
+            left = budgets.read(tx, self.account.budget_id)["seconds_left"]
+        return None if left is None else max(float(left), 0)
+
+    def ask(self, model: Model, request: ModelRequest, counted: int | None = None) -> tuple[Turn, Usage]:
+        """One model turn: reserved, tried again after a passing fault, ended at the deadline, and settled."""
+        settings = self.account.settings
+        for attempt in count(1):
+            try:
+                return self._attempt(model, request, counted)
+            except ModelError as error:
+                if not error.transient or attempt >= settings.agent_max_attempts:
+                    raise
+                pause, left = error.pause(attempt, settings.agent_retry_seconds), self.seconds_left()
+                time.sleep(pause if left is None else min(pause, left))
+        raise AssertionError
+
+    def _attempt(self, model: Model, request: ModelRequest, counted: int | None) -> tuple[Turn, Usage]:
+        reservation = self.reserve(model.name, most_input_tokens(request, counted), request.max_tokens)
+        relay = Relay(model, replace(request, max_tokens=reservation.max_tokens, one_model=True))
+        try:
+            while not relay.outcome.done():
+                relay.gather(self.seconds_left())
+                if not relay.outcome.done():
+                    self.check()
+        finally:
+            relay.abort()
+        # What a stream cost that broke off is unknown, so it keeps its reservation. A refused request is free.
+        error = relay.outcome.exception()
+        if error is None or (isinstance(error, ModelError) and not relay.used):
+            self.settle(reservation, relay.used)
+        return relay.outcome.result(), sum(relay.used.values(), Usage())
+
+    def _granted(self, ask: Callable[[Transaction], Granted | Refusal]) -> Granted:
+        with self.db.transaction() as tx:
+            answer = ask(tx)
+        if isinstance(answer, Refusal):
+            raise answer
+        return answer

@@ -1,0 +1,87 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, data, type Schemas } from "../api/client";
+import { GraphPanel } from "../graph/GraphPanel";
+import { graphOfImpact } from "../graph/impact";
+import { NOTHING } from "../graph/model";
+import { Badge, Problem, Section } from "../ui/parts";
+import { Split } from "../ui/Split";
+import { count, moment } from "../ui/words";
+
+const dollars = (microdollars: number) => `$${(microdollars / 1e6).toFixed(microdollars % 1e4 ? 4 : 2)}`;
+
+export default function Investigation({ id }: { id: string }) {
+  const { data: found, error } = useQuery({
+    queryKey: ["investigation", id],
+    queryFn: () => data(api.GET("/api/investigations/{id}", { params: { path: { id } } })),
+    refetchInterval: ({ state }) => state.data?.status === "running" && 700,
+  });
+  const report = found?.report;
+  const graph = report ? graphOfImpact(report.impact) : NOTHING;
+  return (
+    <Split label="Report" graph={<GraphPanel graph={graph} empty="The likeliest cause's impact is drawn here." />}>
+      <div className="space-y-3 overflow-y-auto p-4" tabIndex={0}>
+        <h1 className="text-lg font-semibold break-words">
+          {found ? `Alerting: ${found.alerting.map((node) => node.name).join(", ")}` : "Investigation"}
+        </h1>
+        <Problem error={error ?? found?.error} />
+        {found && (
+          <p className="text-soft text-xs" role="status">
+            {found.phase && <Badge tone="accent">{found.phase}…</Badge>}
+            {report && <Badge tone="accent">{report.method === "model" ? found.model : "No model"}</Badge>}{" "}
+            {moment(found.window.start)} to {moment(found.window.end)} · {dollars(found.cost.money_microdollars)} of{" "}
+            {dollars(found.budget_microdollars)} · {count(found.cost.queries, "log query", "log queries")}
+          </p>
+        )}
+        {report && (
+          <>
+            <Section title="Likely causes">
+              <ol className="space-y-2">
+                {report.causes.map((cause, place) => (
+                  <Cause key={cause.id} cause={cause} place={place + 1} />
+                ))}
+              </ol>
+            </Section>
+            <Section title="Proposed plan">
+              <ol className="list-decimal space-y-1 pl-5 break-words">
+                {report.plan.steps.map((step, place) => (
+                  <li key={place}>{step}</li>
+                ))}
+              </ol>
+              <p className="text-soft text-xs">None of this has been done.</p>
+            </Section>
+            {[...report.handoffs, ...report.notes].map((note) => (
+              <p key={note} className="bg-warn-wash text-warn rounded-md px-3 py-2 text-xs break-words">
+                {note}
+              </p>
+            ))}
+          </>
+        )}
+      </div>
+    </Split>
+  );
+}
+
+function Cause({ cause, place }: { cause: Schemas["Cause"]; place: number }) {
+  return (
+    <li>
+      <details open={place === 1} className="break-words">
+        <summary className="min-h-6 font-semibold">
+          {place}. {cause.node.name} <Badge tone={place === 1 ? "bad" : "plain"}>{cause.score.toFixed(2)}</Badge>
+        </summary>
+        <div className="mt-1 space-y-1 pl-4">
+          <p>{cause.statement}</p>
+          <p className="text-soft">{cause.reason}</p>
+          {cause.evidence.map((each) => (
+            <p key={each.source + each.id} className="bg-sunken rounded px-2 py-1 text-xs">
+              <span className="text-soft block">
+                {moment(each.at)} · {each.source === "log" ? each.where : `audit row ${each.id}`}
+                {each.count! > 1 && ` · ${count(each.count!, "line")} like it`}
+              </span>
+              <span className="font-mono wrap-anywhere">{each.text}</span>
+            </p>
+          ))}
+        </div>
+      </details>
+    </li>
+  );
+}
