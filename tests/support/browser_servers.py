@@ -32,7 +32,7 @@ def respond(stub, db, request):
         "Lend six laptops": lambda: turn(thinking("Picking six."), *map(lend, available(db, 6))),
         "Say something hostile": lambda: turn(HOSTILE),
         "Whose key?": lambda: turn(f"The key ends in {stub.headers[-1]['authorization'][-4:]}."),
-        "What did I ask first?": lambda: turn(f"You asked: {said[1]}"),
+        "What did I ask first?": lambda: turn(f"You asked: {next(text for text in said if text in replies)}"),
         "Take your time": lambda: turn("Thinking it over", Gate()),
         "Speak slowly": lambda: turn("One, ", 1.5, "two, ", 1.5, "three."),
     }

@@ -3,6 +3,15 @@ import { expect, type Page } from "@playwright/test";
 import { button, csv, DEMO, nodes, PHONE, send, signIn, test } from "./checks";
 
 const WIDTHS = { wide: { width: 1440, height: 860 }, narrow: PHONE };
+const IMPORTED = `tag,name,location,purchased_on,colour
+N-1,Edge-Router-03,Oslo,2026-03-02,red
+N-1,Edge-Router-03,Oslo,2026-03-02,red
+N-2,Edge-Router-04,Oslo,someday,
+AP-00009,Renamed,Oslo,,grey
+AP-00502,,,,
+`;
+
+test.use({ expectedStatuses: [422] });
 
 async function dbServer(page: Page) {
   await page.goto(`${DEMO}/?speed=20`);
@@ -23,6 +32,7 @@ test("the README's", async ({ page }) => {
 for (const [width, viewport] of Object.entries(WIDTHS)) {
   for (const colorScheme of ["light", "dark"] as const) {
     test(`${width} ${colorScheme}`, async ({ page }) => {
+      test.slow();
       await page.setViewportSize(viewport);
       await page.emulateMedia({ colorScheme });
       async function shoot(view: string) {
@@ -51,14 +61,22 @@ for (const [width, viewport] of Object.entries(WIDTHS)) {
       await expect(page.getByText("Likely causes")).toBeVisible();
       await shoot("investigation");
       await page.goto(`${DEMO}/import`);
-      await page
-        .locator("input[type=file]")
-        .setInputFiles(csv("tag,name,location,colour\nN-1,New,Oslo,red\nN-1,New,Oslo,red\nAP-00009,Renamed,,\n"));
+      await page.locator("input[type=file]").setInputFiles(csv(IMPORTED));
+      await expect(page.getByRole("alert")).toBeVisible();
       await shoot("import");
+      await page.getByLabel("Skip invalid rows").check();
+      await page.getByRole("list", { name: "Rows unchanged" }).scrollIntoViewIfNeeded();
+      await shoot("import-report");
       await signIn(page);
       await expect(await send(page, "Lend six laptops")).toContainText("Approve 12");
       await shoot("approval");
+      await page.getByRole("link", { name: "Approvals" }).click();
+      await page.getByRole("heading", { name: "Approvals" }).waitFor();
+      await shoot("approvals");
       await button(page, "Deny").click();
+      await expect(page.getByText("Nothing is waiting")).toBeVisible();
+      await button(page, "Settings").click();
+      await shoot("settings");
       await signIn(page, "/inventory/9");
       await button(page, "Edit").click();
       await shoot("edit");

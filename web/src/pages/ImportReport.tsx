@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ApiError, type Schemas } from "../api/client";
 import { Problem, Section } from "../ui/parts";
 import { count } from "../ui/words";
+import { ImportExamples } from "./ImportExamples";
 import type { Bounded } from "./queries";
 
 type Problems = Bounded<Schemas["Problem"]>;
@@ -41,7 +42,9 @@ export function ReportView({ report, children }: { report: Schemas["ImportReport
           <p className="text-soft break-words">Ignored: {report.ignored_columns.join(", ")}.</p>
         )}
       </Section>
+      {report.rejections && <ProblemTable noun="problem" where=" in the rejected rows" problems={report.rejections} />}
       <ProblemTable noun="warning" problems={report.warnings} />
+      {dry_run && <ImportExamples report={report} />}
     </>
   );
 }
@@ -57,10 +60,10 @@ export function FileProblems({ error }: { error: Error | null }) {
   );
 }
 
-function ProblemTable({ noun, problems }: { noun: string; problems: Problems }) {
+function ProblemTable({ noun, where = "", problems }: { noun: string; where?: string; problems: Problems }) {
   if (!problems.total) return null;
   return (
-    <Section title={count(problems.total, noun)}>
+    <Section title={count(problems.total, noun) + where}>
       <table className="grid-table">
         <thead>
           <tr>
@@ -82,7 +85,7 @@ function ProblemTable({ noun, problems }: { noun: string; problems: Problems }) 
         </tbody>
       </table>
       {problems.total > problems.items.length && (
-        <p className="text-soft">And {problems.total - problems.items.length} more.</p>
+        <p className="text-soft">And {(problems.total - problems.items.length).toLocaleString("en")} more.</p>
       )}
     </Section>
   );

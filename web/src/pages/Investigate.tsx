@@ -44,7 +44,9 @@ export default function Investigate() {
     setMarked(was?.mark === mark ? others : { ...others, [referenceTo(node)]: { node, mark } });
   }
   const found = matches.data ?? [];
-  const kept = Object.values(marked).filter(({ node }) => !found.some((each) => referenceTo(each) === referenceTo(node)));
+  const kept = Object.values(marked).filter(
+    ({ node }) => !found.some((each) => referenceTo(each) === referenceTo(node)),
+  );
 
   return (
     <Page title="Investigate an incident">

@@ -73,7 +73,7 @@ export function Labelled({ label, children }: { label: string; children: ReactNo
   );
 }
 
-export function ChangeList({ changes, total }: { changes: Schemas["Change"][]; total: number }) {
+export function ChangeList({ changes, total }: { changes: Schemas["Proposal"]["changes"]; total: number }) {
   return (
     <ul className="card text-ink max-h-52 space-y-1 overflow-y-auto p-2 text-xs" tabIndex={0} aria-label="Changes">
       {changes.map((change, place) => (
