@@ -33,6 +33,16 @@ export async function expectSound(page: Page) {
   expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]!.html}`)).toEqual([]);
 }
 
+/** For a graph that may open cropped. A late resize undoes a click on Fit, so it is repeated. */
+export const expectFitted = (page: Page) =>
+  expect
+    .poll(() =>
+      button(page, "Fit")
+        .click()
+        .then(() => page.evaluate(hiddenNodes)),
+    )
+    .toEqual([]);
+
 function hiddenNodes() {
   const nodes = [...document.querySelectorAll<HTMLElement>("[data-look]")].filter((node) => node.checkVisibility());
   return nodes

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, csv, DEMO, EMPTY, expectSound, LIVE, nodes, PHONE, signIn, test, TOKEN } from "./checks";
+import { button, csv, DEMO, EMPTY, expectFitted, expectSound, LIVE, nodes, PHONE, signIn, test, TOKEN } from "./checks";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 
@@ -79,6 +79,8 @@ test.describe(() => {
     await expect(nodes(page, "failed")).toContainText(HOSTILE);
     await expect(nodes(page, "overflow")).toContainText("31 more assets");
     await expect(page.locator("main img")).toHaveCount(0);
+    await expect(nodes(page, "failed")).toBeInViewport();
+    await expectFitted(page);
     await expectSound(page);
   });
 });

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { button, DEMO, expectSound, nodes, PHONE, send, test } from "./checks";
+import { button, DEMO, expectFitted, expectSound, nodes, PHONE, send, test } from "./checks";
 
 const replays = readdirSync("../replays").map((name) => JSON.parse(readFileSync(`../replays/${name}`, "utf8")));
 
@@ -30,6 +30,7 @@ test("an impact is drawn, lit by its card, and has its people beside it", async 
   await expect(page.getByRole("region", { name: "People to notify" })).toContainText("Kwame Mensah");
   await page.getByLabel("Draw them in the graph").check();
   await expect(nodes(page, "person")).toHaveCount(7);
+  await expectFitted(page);
   await expectSound(page);
 
   await button(page, "Check out AP-00016 to Marguerite Little").click();
@@ -50,8 +51,11 @@ test("at phone width the graph has a tab, and the people a drawer that covers no
   await expect(page.getByRole("article")).toContainText("Succeeded", { ignoreCase: true });
   await expectSound(page);
   await button(page, "Graph").click();
+  await expect(nodes(page, "down")).toHaveCount(6);
+  await expectSound(page);
   await button(page, "Notify 7").click();
-  await expect(nodes(page, "down").first()).toBeVisible();
+  await expect(page.getByRole("region", { name: "People to notify" })).toBeVisible();
+  await expectFitted(page);
   await expectSound(page);
 });
 

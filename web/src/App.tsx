@@ -1,20 +1,19 @@
-import { lazy, Suspense, useEffect, useRef } from "react";
+import { useEffect, useRef } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { useMe } from "./api/client";
 import { askForSecrets } from "./api/secrets";
 import icon from "./icon.svg";
+import { Approvals } from "./pages/Approvals";
+import { Asset } from "./pages/Asset";
 import { Chat } from "./pages/Chat";
+import { Fleet } from "./pages/Fleet";
+import { Import } from "./pages/Import";
+import { Inventory } from "./pages/Inventory";
+import { Investigate } from "./pages/Investigate";
+import { Investigation } from "./pages/Investigation";
+import { WhatIf } from "./pages/WhatIf";
 import { Page } from "./ui/parts";
 import { Settings } from "./ui/Settings";
-
-const WhatIf = lazy(() => import("./pages/WhatIf"));
-const Investigate = lazy(() => import("./pages/Investigate"));
-const Investigation = lazy(() => import("./pages/Investigation"));
-const Inventory = lazy(() => import("./pages/Inventory"));
-const Asset = lazy(() => import("./pages/Asset"));
-const Fleet = lazy(() => import("./pages/Fleet"));
-const Import = lazy(() => import("./pages/Import"));
-const Approvals = lazy(() => import("./pages/Approvals"));
 
 const VIEWS = [
   { name: "Chat", href: "/" },
@@ -46,14 +45,14 @@ export function App() {
         </span>
         <nav
           aria-label="Views"
-          className="flex overflow-x-auto max-md:order-last max-md:-mx-4 max-md:w-screen max-md:px-2"
+          className="flex overflow-x-auto max-md:order-last max-md:-mx-4 max-md:w-screen max-md:justify-between max-md:px-3"
         >
           {VIEWS.filter((view) => !view.writes || me?.mayWrite).map((view) => (
             <Link
               key={view.href}
               href={view.href}
               aria-current={view === current ? "page" : undefined}
-              className="text-soft hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex h-9 items-center border-b-2 border-transparent px-1.5 text-[13px] font-medium whitespace-nowrap -outline-offset-2! md:h-11 md:px-3 md:text-sm"
+              className="text-soft hover:text-ink aria-[current]:border-accent aria-[current]:text-ink flex h-9 items-center border-b-2 border-transparent px-1 text-xs font-medium whitespace-nowrap -outline-offset-2! md:h-11 md:px-3 md:text-sm"
             >
               {view.name}
             </Link>
@@ -67,38 +66,36 @@ export function App() {
         </button>
       </header>
       <main className="min-h-0 grow">
-        <Suspense>
-          <Switch>
-            <Route path={/^\/(?:runs\/(?<runId>[^/]+))?$/}>{({ runId }) => <Chat runId={runId} />}</Route>
-            <Route path="/what-if">
-              <WhatIf />
-            </Route>
-            <Route path="/investigate">
-              <Investigate />
-            </Route>
-            <Route path="/investigate/:id">{({ id }) => <Investigation key={id} id={id} />}</Route>
-            <Route path="/inventory">
-              <Inventory />
-            </Route>
-            <Route path="/inventory/:id">{({ id }) => <Asset key={id} id={Number(id)} />}</Route>
-            <Route path="/fleet">
-              <Fleet />
-            </Route>
-            <Route path="/import">
-              <Import />
-            </Route>
-            <Route path="/approvals">
-              <Approvals />
-            </Route>
-            <Route>
-              <Page title="There is no such page">
-                <Link className="link" href="/">
-                  Go to the chat
-                </Link>
-              </Page>
-            </Route>
-          </Switch>
-        </Suspense>
+        <Switch>
+          <Route path={/^\/(?:runs\/(?<runId>[^/]+))?$/}>{({ runId }) => <Chat runId={runId} />}</Route>
+          <Route path="/what-if">
+            <WhatIf />
+          </Route>
+          <Route path="/investigate">
+            <Investigate />
+          </Route>
+          <Route path="/investigate/:id">{({ id }) => <Investigation key={id} id={id} />}</Route>
+          <Route path="/inventory">
+            <Inventory />
+          </Route>
+          <Route path="/inventory/:id">{({ id }) => <Asset key={id} id={Number(id)} />}</Route>
+          <Route path="/fleet">
+            <Fleet />
+          </Route>
+          <Route path="/import">
+            <Import />
+          </Route>
+          <Route path="/approvals">
+            <Approvals />
+          </Route>
+          <Route>
+            <Page title="There is no such page">
+              <Link className="link" href="/">
+                Go to the chat
+              </Link>
+            </Page>
+          </Route>
+        </Switch>
       </main>
       <Settings />
     </div>

@@ -1,6 +1,6 @@
 /** A tool call's input and result, each in one line. */
 import type { Schemas } from "../api/client";
-import { count } from "../ui/words";
+import { alsoDegraded, count, whatIsDown } from "../ui/words";
 import type { Envelope } from "./transcript";
 
 export function describeInput(input: Record<string, unknown>): string {
@@ -28,8 +28,7 @@ interface Known {
 export function describeResult({ ok, data, error }: Envelope): string {
   if (!ok) return error?.message ?? "Failed";
   const { counts, checkout, asset, scheduled, skipped, total, name } = (data ?? {}) as Known;
-  if (counts)
-    return `${count(counts.services, "service")} and ${count(counts.assets, "asset")} down, ${counts.degraded} degraded`;
+  if (counts) return whatIsDown(counts) + alsoDegraded(counts);
   if (checkout && asset)
     return `${asset.tag} ${checkout.in_at ? "returned by" : "checked out to"} ${checkout.person.name}`;
   if (scheduled) return `${count(scheduled.length, "task")} booked, ${skipped?.length ?? 0} skipped`;

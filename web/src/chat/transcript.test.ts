@@ -17,7 +17,7 @@ test.each(RECORDINGS)("$slug looks the same streamed as from its stored steps", 
 
 test("each call has a line that tells its result", () => {
   const lines = (slug: string) => callsOf(played(slug)).map((call) => describeResult(call.output!));
-  expect(lines("db-server-impact")).toEqual(["6 services and 0 assets down, 1 degraded"]);
+  expect(lines("db-server-impact")).toEqual(["6 services down, 1 degraded"]);
   expect(lines("check-in")).toEqual(["AP-00014 returned by Rafael Muñoz"]);
   expect(lines("expired-warranty-maintenance")).toEqual(["4 found", "4 tasks booked, 0 skipped"]);
   expect(lines("check-out-conflict")[0]).toContain("already checked out to Isabel Costa");

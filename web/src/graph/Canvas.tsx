@@ -10,16 +10,18 @@ import {
   useReactFlow,
 } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
-import { heightOf, place, WIDTH } from "./layout";
+import { cascade, heightOf, place, WIDTH } from "./layout";
 import { LOOKS } from "./looks";
 import type { Graph, GraphNode } from "./model";
+import { LEGIBLE, viewOf } from "./viewport";
 
-type Card = Node<{ node: GraphNode; dimmed: boolean; lit: boolean }, "card">;
+type Card = Node<{ node: GraphNode; dimmed: boolean; lit: boolean; narrow: boolean }, "card">;
 
 const COLOURS = { carried: "var(--color-bad)", weakened: "var(--color-warn)", plain: "var(--color-soft)" };
-const FIT = { padding: "16px", maxZoom: 1.1 } as const;
+const CONTROLS_HEIGHT = 40;
+const NARROW = 480;
 const nodeTypes = { card: NodeCard };
 
 interface Props {
@@ -28,22 +30,35 @@ interface Props {
 }
 
 export default function Canvas(props: Props) {
+  const room = useRef<HTMLDivElement>(null);
+  const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
+  useEffect(() => {
+    const sizes = new ResizeObserver(([entry]) => setSize(entry!.contentRect));
+    sizes.observe(room.current!);
+    return () => sizes.disconnect();
+  }, []);
   return (
-    <ReactFlowProvider>
-      <Flow {...props} />
-    </ReactFlowProvider>
+    <div ref={room} className="flex h-full flex-col">
+      {width > 0 && height > CONTROLS_HEIGHT && (
+        <ReactFlowProvider key={`${width < NARROW}`}>
+          <Flow {...props} width={width} height={height - CONTROLS_HEIGHT} />
+        </ReactFlowProvider>
+      )}
+    </div>
   );
 }
 
-function Flow({ graph, lit }: Props) {
+function Flow({ graph, lit, width, height }: Props & { width: number; height: number }) {
   const flow = useReactFlow();
-  const frame = useRef<HTMLDivElement>(null);
+  const narrow = width < NARROW;
   // The graph is made anew for each streamed word. Only a real change may lay it out or move the view.
   const shape = JSON.stringify(graph);
   const { steady, places } = useMemo(() => {
     const steady: Graph = JSON.parse(shape);
-    return { steady, places: place(steady) };
-  }, [shape]);
+    return { steady, places: (narrow ? cascade : place)(steady) };
+  }, [shape, narrow]);
+  const view = useMemo(() => viewOf(steady, places, { width, height }, LEGIBLE), [steady, places, width, height]);
+  useEffect(() => void flow.setViewport(view), [flow, view]);
 
   const nodes = useMemo(
     () =>
@@ -55,32 +70,27 @@ function Flow({ graph, lit }: Props) {
           type: "card",
           position: places.get(node.id)!,
           ...size,
-          data: { node, lit: own, dimmed: lit !== null && !own },
+          data: { node, lit: own, dimmed: lit !== null && !own, narrow },
         };
       }),
-    [steady, places, lit],
+    [steady, places, lit, narrow],
   );
   const edges = useMemo(
     () =>
       steady.edges.map(({ from, to, look, group }): Edge => ({
         id: `${from}>${to}`,
+        ...(narrow && { type: "smoothstep", pathOptions: { offset: 4 } }),
         source: from,
         target: to,
         style: { stroke: COLOURS[look], strokeWidth: 1.4, strokeDasharray: group ? "5 4" : undefined },
         markerEnd: { type: MarkerType.ArrowClosed, color: COLOURS[look], width: 14, height: 14 },
       })),
-    [steady],
+    [steady, narrow],
   );
 
-  useEffect(() => {
-    const sizes = new ResizeObserver(() => requestAnimationFrame(() => void flow.fitView(FIT)));
-    sizes.observe(frame.current!);
-    return () => sizes.disconnect();
-  }, [flow, places]);
-
   return (
-    <div className="flex h-full flex-col">
-      <div ref={frame} className="min-h-0 grow basis-0 [--xy-background-color:transparent]">
+    <>
+      <div className="min-h-0 grow basis-0 [--xy-background-color:transparent]">
         <ReactFlow
           nodes={nodes}
           edges={edges}
@@ -91,26 +101,31 @@ function Flow({ graph, lit }: Props) {
           edgesFocusable={false}
           elementsSelectable={false}
           minZoom={0.05}
+          defaultViewport={view}
           // Nothing may lie over the nodes. The manual credits the library.
           proOptions={{ hideAttribution: true }}
         />
       </div>
-      <div className="flex justify-end gap-1 px-2 pb-2">
+      <div className="flex items-center justify-end gap-1 pr-2 pl-4" style={{ height: CONTROLS_HEIGHT }}>
+        {view.cropped && <p className="text-soft grow text-xs">Drag to move, or Fit to see it all.</p>}
         <button className="button w-8 px-0" aria-label="Zoom in" onClick={() => flow.zoomIn()}>
           +
         </button>
         <button className="button w-8 px-0" aria-label="Zoom out" onClick={() => flow.zoomOut()}>
           −
         </button>
-        <button className="button w-8 px-0 text-xs" onClick={() => flow.fitView(FIT)}>
+        <button
+          className="button w-8 px-0 text-xs"
+          onClick={() => flow.setViewport(viewOf(steady, places, { width, height }, 0))}
+        >
           Fit
         </button>
       </div>
-    </div>
+    </>
   );
 }
 
-function NodeCard({ data: { node, dimmed, lit } }: NodeProps<Card>) {
+function NodeCard({ data: { node, dimmed, lit, narrow } }: NodeProps<Card>) {
   const { redundancy, look } = node;
   const state = look === "down" ? `depth ${node.depth}` : look === "failed" || look === "degraded" ? look : "";
   return (
@@ -140,7 +155,12 @@ function NodeCard({ data: { node, dimmed, lit } }: NodeProps<Card>) {
           </span>
         </span>
       )}
-      <Handle type="source" position={Position.Right} isConnectable={false} className="opacity-0" />
+      <Handle
+        type="source"
+        position={narrow ? Position.Bottom : Position.Right}
+        isConnectable={false}
+        className={`opacity-0 ${narrow ? "left-3.5!" : ""}`}
+      />
     </div>
   );
 }

@@ -1,11 +1,21 @@
 import { lazy, Suspense, useState } from "react";
-import { count } from "../ui/words";
+import { alsoDegraded, count, whatIsDown } from "../ui/words";
 import { LOOKS } from "./looks";
 import { type Graph, withPeople } from "./model";
 
 const Canvas = lazy(() => import("./Canvas"));
 
-export function GraphPanel({ graph, lit = null, empty }: { graph: Graph; lit?: number | null; empty: string }) {
+interface Props {
+  graph: Graph;
+  lit?: number | null;
+  empty: string;
+  /** What the impact supposes, where the page does not make that plain. */
+  premise?: string;
+  /** The graph is the last one, and another is on its way. */
+  stale?: boolean;
+}
+
+export function GraphPanel({ graph, lit = null, empty, premise, stale }: Props) {
   const [listed, setListed] = useState(() => matchMedia("(min-width: 80rem)").matches);
   const [drawn, setDrawn] = useState(false);
   const { counts, people } = graph;
@@ -15,14 +25,16 @@ export function GraphPanel({ graph, lit = null, empty }: { graph: Graph; lit?: n
   return (
     <>
       <div className="bg-panel flex min-h-11 shrink-0 items-center justify-between gap-3 border-b px-4 py-1">
-        <h2>
-          {counts ? (
+        <h2 className="min-w-0 break-words">
+          {stale ? (
+            <span className="text-soft">Working out the impact…</span>
+          ) : counts ? (
             <>
-              <strong className="font-semibold">
-                {count(counts.services, "service")} and {count(counts.assets, "asset")} down
-              </strong>
+              {premise && <span className="text-soft">{premise}: </span>}
+              <strong className="font-semibold">{whatIsDown(counts)}</strong>
               <span className="text-soft">
-                , {counts.degraded} degraded{graph.truncated && ", and it spreads further"}
+                {alsoDegraded(counts)}
+                {graph.truncated && ", and it spreads further"}
               </span>
             </>
           ) : (
@@ -31,7 +43,7 @@ export function GraphPanel({ graph, lit = null, empty }: { graph: Graph; lit?: n
         </h2>
         {people.length > 0 && (
           <button className="button min-h-7 text-xs" aria-expanded={listed} onClick={() => setListed(!listed)}>
-            Notify {counts?.people}
+            Notify {counts?.people.toLocaleString("en")}
           </button>
         )}
       </div>
@@ -68,7 +80,7 @@ export function GraphPanel({ graph, lit = null, empty }: { graph: Graph; lit?: n
               </div>
             ))}
             {counts && counts.people > people.length && (
-              <p className="text-soft text-xs">And {counts.people - people.length} more.</p>
+              <p className="text-soft text-xs">And {(counts.people - people.length).toLocaleString("en")} more.</p>
             )}
           </section>
         )}
@@ -96,7 +108,7 @@ function Legend({ graph }: { graph: Graph }) {
         </li>
       )}
       {graph.otherEdges > 0 && (
-        <li className="ml-auto">
+        <li className="md:ml-auto">
           {count(graph.otherEdges, "other dependency", "other dependencies")} among these did not carry the failure
         </li>
       )}

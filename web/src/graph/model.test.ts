@@ -4,16 +4,19 @@ import { callsOf } from "../chat/transcript";
 import { played, RECORDINGS } from "../recordings";
 import { graphOfCalls } from "./calls";
 import { graphOfImpact, type Impact, MAX_NODES } from "./impact";
-import { heightOf, place, WIDTH } from "./layout";
+import { cascade, heightOf, place, WIDTH } from "./layout";
 import { type Graph, withPeople } from "./model";
+import { LEGIBLE, viewOf } from "./viewport";
 
 const drawn = (slug: string) => graphOfCalls(callsOf(played(slug)));
 const titles = (graph: Graph, look: string) =>
   graph.nodes.filter((node) => node.look === look).map((node) => node.title);
 
-test.each(RECORDINGS)("$slug has no loose edge and no overlap, and runs left to right", ({ slug }) => {
+const LAID_OUT = RECORDINGS.flatMap(({ slug }) => [place, cascade].map((lay) => ({ slug, lay })));
+
+test.each(LAID_OUT)("$slug by $lay.name has no loose edge and no overlap, and runs left to right", ({ slug, lay }) => {
   const graph = withPeople(drawn(slug));
-  const places = place(graph);
+  const places = lay(graph);
   for (const { from, to } of graph.edges) expect(places.get(from)!.x).toBeLessThan(places.get(to)!.x);
   for (const node of graph.nodes) {
     const { x, y } = places.get(node.id)!;
@@ -39,6 +42,29 @@ test("an impact has a column for each depth, and only the edges that carried it"
   expect(graph.edges.filter((edge) => edge.look === "carried")).toHaveLength(6);
   expect(graph.edges.find((edge) => edge.look === "weakened")?.group).toBe("alert channels");
   expect(graph.otherEdges).toBe(1);
+});
+
+test("a cascade gives every node of a cycle a row", () => {
+  const graph = drawn("db-server-impact");
+  const { from, to } = graph.edges[0]!;
+  const places = cascade({ ...graph, edges: [...graph.edges, { from: to, to: from, look: "carried" }] });
+
+  expect(new Set([...places.values()].map(({ y }) => y)).size).toBe(graph.nodes.length);
+});
+
+test("a graph too large to read opens at the failed node, and can be fitted", () => {
+  const graph = drawn("db-server-impact");
+  const [places, frame] = [place(graph), { width: 300, height: 120 }];
+  const inView = ({ x, y, zoom }: ReturnType<typeof viewOf>) =>
+    graph.nodes.filter((node) => {
+      const [left, top] = [x + places.get(node.id)!.x * zoom, y + places.get(node.id)!.y * zoom];
+      return left >= 0 && top >= 0 && left + WIDTH * zoom <= frame.width && top + heightOf(node) * zoom <= frame.height;
+    });
+  const opening = viewOf(graph, places, frame, LEGIBLE);
+
+  expect(opening).toMatchObject({ zoom: LEGIBLE, cropped: true });
+  expect(inView(opening)[0]!.title).toBe("DB-Server");
+  expect(inView(viewOf(graph, places, frame, 0))).toEqual(graph.nodes);
 });
 
 test("other calls are drawn with what they touched, and a failed one is marked", () => {

@@ -3,7 +3,7 @@ import { api, data } from "../api/client";
 import { ProposalCard } from "../chat/ProposalCard";
 import { Page, Problem } from "../ui/parts";
 
-export default function Approvals() {
+export function Approvals() {
   const {
     data: pending,
     error,

@@ -8,7 +8,7 @@ import { count, moment, spaced } from "../ui/words";
 import { CheckOutDialog, EditDialog } from "./AssetDialogs";
 import type { Bounded } from "./queries";
 
-export default function Asset({ id }: { id: number }) {
+export function Asset({ id }: { id: number }) {
   const { data: asset, error } = useQuery({
     queryKey: ["asset", id],
     queryFn: () => data(api.GET("/api/assets/{id}", { params: { path: { id } } })),

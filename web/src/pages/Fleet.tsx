@@ -8,7 +8,7 @@ const QUARTERS = 8;
 const BARS = 8;
 const number = (value: number) => Math.round(value).toLocaleString("en");
 
-export default function Fleet() {
+export function Fleet() {
   const { data: fleet, error } = useSummary();
   if (!fleet)
     return (

@@ -10,7 +10,7 @@ import { FileProblems, ReportView } from "./ImportReport";
 
 const KINDS = ["assets", "people", "locations", "services", "dependencies", "maintenance"];
 
-export default function Import() {
+export function Import() {
   const [chosen, setChosen] = useState<{ file: File; serial: number }>();
   const [options, setOptions] = useState<ImportOptions>({});
   const [stage, setStage] = useState("");

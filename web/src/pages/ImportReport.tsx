@@ -52,9 +52,10 @@ export function ReportView({ report, children }: { report: Schemas["ImportReport
 export function FileProblems({ error }: { error: Error | null }) {
   const problems = error instanceof ApiError && (error.details.errors as Problems | undefined);
   if (!problems) return <Problem error={error} />;
+  const advice = problems.items.every(({ row }) => row && row > 1) ? " Mend these rows, or skip invalid rows." : "";
   return (
     <>
-      <Problem error={{ message: "This file cannot be imported as it is. Nothing was changed." }} />
+      <Problem error={{ message: `This file cannot be imported as it is. Nothing was changed.${advice}` }} />
       <ProblemTable noun="problem" problems={problems} />
     </>
   );

@@ -8,7 +8,7 @@ import { useLocations, useSummary } from "./queries";
 
 const PER_PAGE = 50;
 
-export default function Inventory() {
+export function Inventory() {
   const [params, setParams] = useSearchParams();
   const given = (name: string) => params.get(name) ?? "";
   const page = Number(given("page")) || 1;

@@ -12,7 +12,7 @@ type Marked = Record<string, { node: Schemas["GraphNode"]; mark: Mark }>;
 
 const WINDOWS = { "15m": "15 minutes", "1h": "hour", "6h": "6 hours", "1d": "day" };
 
-export default function Investigate() {
+export function Investigate() {
   const [, navigate] = useLocation();
   const [typed, setTyped] = useState("");
   const [marked, setMarked] = useState<Marked>({});
@@ -68,7 +68,8 @@ export default function Investigate() {
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
           />
-          <ul>
+          {/* As tall as a full list, so that the form below stays put. */}
+          <ul className="min-h-96">
             {[...kept.map(({ node }) => node), ...found].map((node) => (
               <li key={referenceTo(node)} className="flex min-h-8 items-center gap-3">
                 <span className="min-w-0 grow truncate">
@@ -87,6 +88,7 @@ export default function Investigate() {
                 ))}
               </li>
             ))}
+            {matches.data?.length === 0 && <li className="text-soft">Nothing matches.</li>}
           </ul>
           <div className="grid grid-cols-2 gap-3">
             <Labelled label="Look at the last">

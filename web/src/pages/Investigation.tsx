@@ -5,11 +5,11 @@ import { graphOfImpact } from "../graph/impact";
 import { NOTHING } from "../graph/model";
 import { Badge, Problem, Section } from "../ui/parts";
 import { Split } from "../ui/Split";
-import { count, moment } from "../ui/words";
+import { count, moment, period } from "../ui/words";
 
 const dollars = (microdollars: number) => `$${(microdollars / 1e6).toFixed(microdollars % 1e4 ? 4 : 2)}`;
 
-export default function Investigation({ id }: { id: string }) {
+export function Investigation({ id }: { id: string }) {
   const { data: found, error } = useQuery({
     queryKey: ["investigation", id],
     queryFn: () => data(api.GET("/api/investigations/{id}", { params: { path: { id } } })),
@@ -17,8 +17,12 @@ export default function Investigation({ id }: { id: string }) {
   });
   const report = found?.report;
   const graph = report ? graphOfImpact(report.impact) : NOTHING;
+  const premise = report ? `If the cause is ${report.impact.failed.map((node) => node.name).join(" and ")}` : undefined;
   return (
-    <Split label="Report" graph={<GraphPanel graph={graph} empty="The likeliest cause's impact is drawn here." />}>
+    <Split
+      label="Report"
+      graph={<GraphPanel graph={graph} premise={premise} empty="The likeliest cause's impact is drawn here." />}
+    >
       <div className="space-y-3 overflow-y-auto p-4" tabIndex={0}>
         <h1 className="text-lg font-semibold break-words">
           {found ? `Alerting: ${found.alerting.map((node) => node.name).join(", ")}` : "Investigation"}
@@ -28,7 +32,7 @@ export default function Investigation({ id }: { id: string }) {
           <p className="text-soft text-xs" role="status">
             {found.phase && <Badge tone="accent">{found.phase}…</Badge>}
             {report && <Badge tone="accent">{report.method === "model" ? found.model : "No model"}</Badge>}{" "}
-            {moment(found.window.start)} to {moment(found.window.end)} · {dollars(found.cost.money_microdollars)} of{" "}
+            {period(found.window.start, found.window.end)} · {dollars(found.cost.money_microdollars)} of{" "}
             {dollars(found.budget_microdollars)} · {count(found.cost.queries, "log query", "log queries")}
           </p>
         )}
@@ -66,7 +70,7 @@ function Cause({ cause, place }: { cause: Schemas["Cause"]; place: number }) {
     <li>
       <details open={place === 1} className="break-words">
         <summary className="min-h-6 font-semibold">
-          {place}. {cause.node.name} <Badge tone={place === 1 ? "bad" : "plain"}>{cause.score.toFixed(2)}</Badge>
+          {place}. {cause.node.name} <Badge tone={place === 1 ? "bad" : "plain"}>score {cause.score.toFixed(2)}</Badge>
         </summary>
         <div className="mt-1 space-y-1 pl-4">
           <p>{cause.statement}</p>

@@ -8,13 +8,15 @@ import { NOTHING, referenceTo } from "../graph/model";
 import { Badge, Problem } from "../ui/parts";
 import { Split } from "../ui/Split";
 import { useSettled } from "../ui/useSettled";
-import { count } from "../ui/words";
+import { alsoDegraded, count, whatIsDown } from "../ui/words";
 
 type Node = Schemas["GraphNode"];
 
 const LIST_LIMIT = 100;
+const HINT = "Tick one or more assets or services to see what their failure takes down.";
+const WORKING = "Working out the impact…";
 
-export default function WhatIf() {
+export function WhatIf() {
   const [params, setParams] = useSearchParams();
   const [typed, setTyped] = useState("");
   const [failing, examined, q] = [params.getAll("fail"), params.get("weak"), useSettled(typed.trim())];
@@ -66,14 +68,9 @@ export default function WhatIf() {
   );
 
   const graph = failing.length && impact.data ? graphOfImpact(impact.data) : NOTHING;
+  const working = failing.length > 0 && (impact.isPending || impact.isPlaceholderData);
   return (
-    <Split
-      slim
-      label="Scenario"
-      graph={
-        <GraphPanel graph={graph} empty="Tick one or more assets or services to see what their failure takes down." />
-      }
-    >
+    <Split slim label="Scenario" graph={<GraphPanel graph={graph} stale={working} empty={working ? WORKING : HINT} />}>
       <div className="space-y-4 overflow-y-auto p-4">
         <h1 className="text-lg font-semibold">What if these fail?</h1>
         <input
@@ -102,6 +99,10 @@ export default function WhatIf() {
             })}
           </div>
         )}
+        {/* When narrow, the graph and its heading are on the other tab. */}
+        <p role="status" className="font-medium empty:hidden lg:sr-only">
+          {working ? WORKING : graph.counts && whatIsDown(graph.counts) + alsoDegraded(graph.counts)}
+        </p>
         <Problem error={(failing.length ? impact.error : null) ?? matches.error} />
         {examined && (
           <WeakPoints reference={examined} row={row} onClose={() => change((next) => next.delete("weak"))} />

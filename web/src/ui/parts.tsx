@@ -75,7 +75,11 @@ export function Labelled({ label, children }: { label: string; children: ReactNo
 
 export function ChangeList({ changes, total }: { changes: Schemas["Proposal"]["changes"]; total: number }) {
   return (
-    <ul className="card text-ink max-h-52 space-y-1 overflow-y-auto p-2 text-xs" tabIndex={0} aria-label="Changes">
+    <ul
+      className="card text-ink max-h-[max(13rem,35dvh)] space-y-1 overflow-y-auto p-2 text-xs"
+      tabIndex={0}
+      aria-label="Changes"
+    >
       {changes.map((change, place) => (
         <li key={place} className="break-words">
           {change.summary}
