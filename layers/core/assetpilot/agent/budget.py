@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from assetpilot.agent.reserving import Account, Refusal, Reservation, most_input_tokens
+from assetpilot.agent.reserving import Account, Refusal, Reservation, most_for_input, most_input_tokens
 from assetpilot.domain.runs import Run, Usage
 from assetpilot.domain.spending import Allowance, in_microdollars
-from assetpilot.llm.prices import total_price
+from assetpilot.llm.prices import price_of, total_price
 from assetpilot.llm.protocol import ModelRequest
 from assetpilot.settings import Settings
 from assetpilot.store import budgets, spend
@@ -21,6 +21,18 @@ def reserve(
     budgets.open_budget(tx, run.id, Allowance(in_microdollars(settings.agent_max_cost_usd)))
     account = Account(run.id, settings, today if run.credentials == "server" else None)
     return account.reserve(tx, model, most_input_tokens(request, counted), request.max_tokens)
+
+
+def release_interrupted(
+    tx: Transaction, run: Run, step: int, model: str, request: ModelRequest, counted: int | None, settings: Settings
+) -> None:
+    """An attempt that lost its process or its database is charged like any stream that broke off: for what had come.
+
+    At its worst case, two outages would fail a run, and one under load would use up the day's cap.
+    """
+    if run.credentials != "none":
+        unheard = most_for_input(price_of(model, settings), most_input_tokens(request, counted))
+        budgets.lower_latest(tx, run.id, spend.of_latest_attempt(tx, run.id, step) or unheard)
 
 
 def settle(tx: Transaction, run: Run, reservation: Reservation, by_model: dict[str, Usage], settings: Settings) -> None:

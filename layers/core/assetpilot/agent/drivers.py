@@ -17,7 +17,7 @@ from assetpilot.store import leases
 from assetpilot.store.database import Database
 from assetpilot.store.runs import LeaseLost
 
-MAX_DRIVERS = 200
+MAX_DRIVERS = 400
 DATABASE_RETRY_SECONDS = 0.5
 
 Work = Callable[[RunHandle], None]
@@ -44,6 +44,9 @@ class Drivers:
         self._closed = threading.Event()
         self._heartbeat = threading.Thread(target=self._keep_leases, name="leases", daemon=True)
         self._heartbeat.start()
+
+    def __contains__(self, run_id: UUID) -> bool:
+        return run_id in self._running
 
     def start(self, handle: RunHandle, work: Work) -> RunHandle | None:
         """The handle whose `stop` ends the work; or None if the run has a driver, or this process has too many."""

@@ -11,6 +11,8 @@ from assetpilot.store import run_events, runs
 
 QUICKEST_POLL_SECONDS = 0.05
 SLOWEST_POLL_SECONDS = 0.5
+# A driver in this process wakes its readers, so their polls are only a net.
+DRIVEN_HERE_POLL_SECONDS = 5
 LET_GO_SECONDS = 2
 
 
@@ -29,22 +31,27 @@ class Follower:
         """How long to wait before the next poll, unless woken."""
 
     def poll(self) -> list[Event]:
+        """One that raises has moved past nothing, so the next gives the same events."""
         with self._handle.executor.db.snapshot() as tx:
             run = runs.get(tx, self._handle.run_id)
             events = run_events.after(tx, run.id, self._last_seen) if run.last_event > self._last_seen else []
-        if events:
-            self._last_seen = events[-1].id
-        backlog = run.last_event > self._last_seen
         at_rest = run.finished or run.status == "awaiting_approval"
-        self.ended = at_rest and not backlog
-        if events:
-            self.pause = 0 if backlog else QUICKEST_POLL_SECONDS
-        else:
-            self.pause = min(self.pause * 1.5, SLOWEST_POLL_SECONDS)
         if self._work and not at_rest and (started := self._drivers.start(self._handle, self._work)) and self._owns:
             self._driving = started
             if self._left.is_set():  # The reader left while this poll was under way.
                 self._driving.stop.set()
+        if events:
+            self._last_seen = events[-1].id
+        backlog = run.last_event > self._last_seen
+        self.ended = at_rest and not backlog
+        if backlog:
+            self.pause = 0
+        elif run.id in self._drivers:
+            self.pause = DRIVEN_HERE_POLL_SECONDS
+        elif events:
+            self.pause = QUICKEST_POLL_SECONDS
+        else:
+            self.pause = min(self.pause * 1.5, SLOWEST_POLL_SECONDS)
         return events
 
     @contextmanager

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.runs import Block
@@ -60,8 +61,13 @@ def opening(prompt: str, clock: Clock) -> list[Block]:
 
 
 def tool_specs(tools: Iterable[Tool]) -> list[ToolSpec]:
+    return [_spec(tool) for tool in tools]
+
+
+@lru_cache(maxsize=512)  # pydantic builds a schema afresh each time, and every turn needs them all.
+def _spec(tool: Tool) -> ToolSpec:
     # A request may hold only so many strict tools, so the built-in ones that write get them.
-    return [ToolSpec(t.name, t.description, t.input_schema(), strict=t.writes and t.name in BUILT_IN) for t in tools]
+    return ToolSpec(tool.name, tool.description, tool.input_schema(), strict=tool.writes and tool.name in BUILT_IN)
 
 
 def prefix_hash(tools: list[ToolSpec]) -> str:

@@ -23,9 +23,10 @@ class Relay:
         self._aborted = False
         threading.Thread(target=self._read, args=(model, request), name="model", daemon=True).start()
 
-    def wait_for_news(self, seconds: float) -> None:
-        self._news.wait(seconds)
-        self._news.clear()
+    def wait_for_news(self, seconds: float) -> bool:
+        if news := self._news.wait(seconds):
+            self._news.clear()
+        return news
 
     def gather(self, seconds: float | None) -> None:
         """Let more arrive, unless the turn ends first."""

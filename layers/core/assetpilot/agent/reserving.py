@@ -115,6 +115,10 @@ class Account:
         return Refusal(kind, message)
 
 
+def most_for_input(price: Price, input_tokens: int) -> int:
+    return math.ceil(input_tokens * price.input * CACHE_WRITE_FACTOR)
+
+
 def most_input_tokens(request: ModelRequest, counted: int | None = None) -> int:
     """`counted` is what the provider gave for the last turn, in and out, if the request begins with that turn.
 
@@ -132,4 +136,4 @@ def _bytes(value: object) -> int:
 
 
 def _worst_case(price: Price, input_tokens: int, output_tokens: int) -> int:
-    return math.ceil(input_tokens * price.input * CACHE_WRITE_FACTOR) + math.ceil(output_tokens * price.output)
+    return most_for_input(price, input_tokens) + math.ceil(output_tokens * price.output)

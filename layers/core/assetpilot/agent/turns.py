@@ -1,5 +1,6 @@
 """The step that takes a model turn. What it does follows from the stored run alone, so it is safe to repeat."""
 
+import time
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -11,12 +12,13 @@ from assetpilot.agent.outcomes import store_turn
 from assetpilot.agent.relay import Relay
 from assetpilot.agent.reserving import Refusal, Reservation
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.runs import Event, Run, Step
+from assetpilot.domain.runs import Event, Run, Step, Usage
 from assetpilot.llm.protocol import Model, ModelError, ModelRequest
 from assetpilot.store import proposals, run_events, run_steps, runs, spend
 from assetpilot.store.transaction import Transaction
 
 CANCEL_CHECK_SECONDS = 0.25
+SLOWEST_CANCEL_CHECK_SECONDS = 2
 BATCH_SECONDS = 0.04
 CROWDED_SECONDS = 1
 
@@ -100,6 +102,9 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
         if step.content and step.stop_reason != "refusal"
     ]
     counted = spend.tokens_of_turn(tx, said[-1][0], said[-1][1].number) if said else None
+    step = len(ended) + 1
+    if len(steps[run.id]) == step:
+        budget.release_interrupted(tx, run, step, model.name, request, counted, settings)
     reservation = budget.reserve(tx, run, model.name, request, counted, settings, handle.executor.clock.today())
     if isinstance(reservation, Refusal):
         if reservation.kind == "crowded":
@@ -107,7 +112,6 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
         finish(tx, run, "failed", reservation)
         return Next("done")
 
-    step = len(ended) + 1
     runs.mark_status(tx, run.id, "running")
     number = run_steps.begin_attempt(tx, run.id, step, model.name, prefix)
     if number > 1:
@@ -118,12 +122,14 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
 
 def _follow(handle: RunHandle, attempt: _Attempt, relay: Relay) -> Next:
     """Store the stream as it arrives, for as long as this attempt is the one that counts."""
+    recorded: dict[str, Usage] = {}
     while True:
-        relay.wait_for_news(CANCEL_CHECK_SECONDS)
+        _wait_for_change(handle, attempt, relay, recorded)
         ended, letting_go = relay.outcome.done(), handle.stop.is_set()
         with handle.locked() as (tx, run):
-            if relay.used:
-                budget.record(tx, run, attempt.step, attempt.number, relay.used, handle.settings)
+            if (used := relay.used) != recorded:
+                budget.record(tx, run, attempt.step, attempt.number, used, handle.settings)
+                recorded = used
             overtaken = run_steps.latest_attempt(tx, run.id, attempt.step) != attempt.number
             if attempt.reservation and (ended or letting_go or overtaken or run.finished):
                 budget.settle(tx, run, attempt.reservation, relay.used, handle.settings)
@@ -139,6 +145,17 @@ def _follow(handle: RunHandle, attempt: _Attempt, relay: Relay) -> Next:
             return Next("turn")
         if events:
             relay.gather(BATCH_SECONDS)
+
+
+def _wait_for_change(handle: RunHandle, attempt: _Attempt, relay: Relay, recorded: dict[str, Usage]) -> None:
+    """The longer a model is silent, the more rarely this looks for a cancel, or idle runs would crowd out the rest."""
+    pause, checked = CANCEL_CHECK_SECONDS, time.monotonic()
+    while not (relay.wait_for_news(CANCEL_CHECK_SECONDS) or handle.stop.is_set() or relay.used != recorded):
+        if time.monotonic() - checked >= pause:
+            with handle.executor.db.snapshot() as tx:
+                if not run_steps.awaits_attempt(tx, handle.run_id, attempt.step, attempt.number):
+                    return
+            pause, checked = min(pause * 2, SLOWEST_CANCEL_CHECK_SECONDS), time.monotonic()
 
 
 def _conclude(tx: Transaction, handle: RunHandle, attempt: _Attempt, relay: Relay) -> Next:

@@ -76,4 +76,4 @@ async def _events(follower: Follower, deadline: float) -> AsyncIterator[ServerSe
             if follower.ended:
                 return
             with suppress(TimeoutError):
-                await asyncio.wait_for(woken.wait(), pause)
+                await asyncio.wait_for(woken.wait(), min(pause, deadline - time.monotonic()))

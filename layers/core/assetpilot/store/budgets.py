@@ -77,6 +77,16 @@ def settle(tx: Transaction, reservation_id: int, microdollars: int, input_tokens
     )
 
 
+def lower_latest(tx: Transaction, budget_id: UUID, microdollars: int) -> None:
+    """Only if it is unsettled, which it stays, so that a call that is still alive can yet put in its price."""
+    tx.execute(
+        """UPDATE reservations SET microdollars = least(microdollars, :microdollars)
+           WHERE id = (SELECT max(id) FROM reservations WHERE budget_id = :id) AND NOT settled""",
+        id=budget_id,
+        microdollars=microdollars,
+    )
+
+
 def count_query(tx: Transaction, budget_id: UUID) -> None:
     tx.execute("UPDATE budgets SET queries_made = queries_made + 1 WHERE id = :id", id=budget_id)
 

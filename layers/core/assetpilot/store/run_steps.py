@@ -47,6 +47,12 @@ def latest_attempt(tx: Transaction, run_id: UUID, number: int) -> int:
     return int(tx.value(f"SELECT attempts FROM run_steps WHERE {_THIS}", run=run_id, number=number))
 
 
+def awaits_attempt(tx: Transaction, run_id: UUID, number: int, attempt: int) -> bool:
+    """False once a later attempt has begun, or the step has ended, as it does with its run."""
+    sql = f"SELECT attempts = :attempt AND duration_ms IS NULL FROM run_steps WHERE {_THIS}"
+    return bool(tx.value(sql, run=run_id, number=number, attempt=attempt))
+
+
 def count_failure(tx: Transaction, run_id: UUID, number: int) -> int:
     sql = f"UPDATE run_steps SET failures = failures + 1 WHERE {_THIS} RETURNING failures"
     return int(tx.value(sql, run=run_id, number=number))

@@ -29,6 +29,18 @@ def usage_by_step(tx: Transaction, run_id: UUID) -> dict[int, Usage]:
     return {row["step"]: Usage(**row) for row in rows}
 
 
+def of_latest_attempt(tx: Transaction, run_id: UUID, step: int) -> int | None:
+    """In microdollars. None if the provider has not said what it used."""
+    microdollars: int | None = tx.value(
+        """SELECT microdollars FROM model_spend p JOIN run_steps s
+               ON (s.run_id, s.number, s.attempts) = (p.run_id, p.step, p.attempt)
+           WHERE p.run_id = :run AND step = :step""",
+        run=run_id,
+        step=step,
+    )
+    return microdollars
+
+
 def tokens_of_turn(tx: Transaction, run_id: UUID, step: int) -> int | None:
     """In and out, in the attempt that counted."""
     tokens: int | None = tx.value(
