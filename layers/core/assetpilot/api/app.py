@@ -25,6 +25,7 @@ from assetpilot.api import (
 from assetpilot.api.answers import Data, Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
+from assetpilot.api.context import require_utf8_query
 from assetpilot.api.origins import MCP_PATH, HostGuard
 from assetpilot.api.phase_shell import build_shell
 from assetpilot.api.web import WebUi
@@ -50,8 +51,8 @@ def create_app(agent: Agent, uploads: imports.Uploads | None = None, launch_job:
 
     api = APIRouter(
         prefix="/api",
-        # Only describes the token in OpenAPI. The middleware checks it.
-        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        # The first only describes the token in OpenAPI. The middleware checks it.
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(require_utf8_query)],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
     for routes in (

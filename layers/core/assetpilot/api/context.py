@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated
+from urllib.parse import unquote_to_bytes
 from uuid import UUID
 
 from fastapi import Depends, Header, Path, Request
@@ -29,6 +30,14 @@ async def _model_key(
     if not re.fullmatch(r"[!-~]{0,1000}", key := x_anthropic_key.strip()):
         raise AssetPilotError("invalid_input", "x-anthropic-key holds characters that no key has.")
     return key or None
+
+
+async def require_utf8_query(request: Request) -> None:
+    """The framework would replace what it cannot decode, and a filter or a stored name would silently be another."""
+    try:
+        unquote_to_bytes(request.scope["query_string"]).decode()
+    except UnicodeDecodeError:
+        raise AssetPilotError("invalid_input", "The query string is not valid UTF-8.") from None
 
 
 async def _run_id(id: str) -> UUID:

@@ -30,7 +30,7 @@ class Removal(BaseModel):
 
 
 async def _version(
-    if_match: Annotated[str | None, Header(description="The version that you read.")] = None,
+    if_match: Annotated[str | None, Header(pattern=r"^[ -~]*$", description="The version that you read.")] = None,
 ) -> str | None:
     return if_match and if_match.strip().removeprefix("W/").strip('"')
 
