@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-SUITES = ("cold_start", "impact", "importing", "scale", "incidents")
+SUITES = ("cold_start", "impact", "importing", "scale", "incidents", "latency")
 
 print("| Benchmark | Measured | Result | Target | |\n| --- | --- | --- | --- | --- |")
 missed = False

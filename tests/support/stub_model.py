@@ -6,10 +6,14 @@ import struct
 import threading
 import time
 from base64 import b64encode
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from typing import Any, Self
 from zlib import crc32
+
+Json = dict[str, Any]
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_read_input_tokens": 1000, "cache_creation_input_tokens": 200}
 # At the default model's prices.
@@ -22,9 +26,9 @@ _ids = count(1)
 
 @dataclass
 class Content:
-    start: dict
-    deltas: list = field(default_factory=list)
-    stop: dict = field(default_factory=dict)
+    start: Json
+    deltas: list[Json] = field(default_factory=list)
+    stop: Json = field(default_factory=dict)
 
 
 @dataclass
@@ -32,31 +36,34 @@ class Failure:
     status: int
     kind: str = "api_error"
     message: str = "Something went wrong"
-    headers: dict = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
 
 
 class Gate:
     """Among a stream's events: go silent until opened, or until the client leaves."""
 
-    def __init__(self):
+    def __init__(self, poll_seconds: float = 0.02) -> None:
+        self.poll_seconds = poll_seconds
         self.reached, self.opened, self.client_left = threading.Event(), threading.Event(), threading.Event()
 
 
-def pieces(string, size=7):
+def pieces(string: str, size: int = 7) -> list[str]:
     return [string[start : start + size] for start in range(0, len(string), size)]
 
 
-def text(words):
+def text(words: str) -> Content:
     return Content({"type": "text", "text": ""}, [{"type": "text_delta", "text": piece} for piece in pieces(words)])
 
 
-def thinking(words, signature="c2lnbmVk"):
+def thinking(words: str, signature: str = "c2lnbmVk") -> Content:
     deltas = [{"type": "thinking_delta", "thinking": piece} for piece in pieces(words)]
     signed = {"type": "signature_delta", "signature": signature}
     return Content({"type": "thinking", "thinking": "", "signature": ""}, [*deltas, signed])
 
 
-def call(name, arguments=None, *, raw=None, incomplete=False, id=None):
+def call(
+    name: str, arguments: Json | None = None, *, raw: str | None = None, incomplete: bool = False, id: str | None = None
+) -> Content:
     raw = json.dumps(arguments or {}) if raw is None else raw
     return Content(
         {"type": "tool_use", "id": id or f"toolu_{next(_ids)}", "name": name, "input": {}},
@@ -65,12 +72,12 @@ def call(name, arguments=None, *, raw=None, incomplete=False, id=None):
     )
 
 
-def turn(*content, stop=None, usage=USAGE, model="claude-opus-5-5"):
+def turn(*content: object, stop: str | None = None, usage: Json = USAGE, model: str = "claude-opus-5-5") -> list[Any]:
     """A whole stream's events. Anything that is not content or a string is put among them as it is."""
-    content = [text(each) if isinstance(each, str) else each for each in content]
+    content = tuple(text(each) if isinstance(each, str) else each for each in content)
     calls = any(isinstance(each, Content) and each.start["type"] == "tool_use" for each in content)
-    message = {"id": "msg_stub", "type": "message", "role": "assistant", "model": model, "content": []}
-    events = [{"type": "message_start", "message": message | {"usage": USAGE | {"output_tokens": 1}}}]
+    message: Json = {"id": "msg_stub", "type": "message", "role": "assistant", "model": model, "content": []}
+    events: list[Any] = [{"type": "message_start", "message": message | {"usage": USAGE | {"output_tokens": 1}}}]
     for index, each in enumerate(content):
         if not isinstance(each, Content):
             events.append(each)
@@ -82,16 +89,16 @@ def turn(*content, stop=None, usage=USAGE, model="claude-opus-5-5"):
     return [*events, {"type": "message_delta", "delta": ending, "usage": usage}, {"type": "message_stop"}]
 
 
-def results_in(request):
+def results_in(request: Json) -> list[Json]:
     """The envelopes in a request's last message."""
     blocks = request["messages"][-1]["content"]
     return [json.loads(block["content"]) for block in blocks if block["type"] == "tool_result"]
 
 
-def history_fault(messages):
+def history_fault(messages: list[Json]) -> str | None:
     if not messages or messages[0]["role"] != "user":
         return "the first message must be the user's"
-    asked = []
+    asked: list[str] = []
     for message in messages:
         blocks = message["content"]
         if not blocks or any(block["type"] == "text" and not block["text"].strip() for block in blocks):
@@ -105,7 +112,7 @@ def history_fault(messages):
     return "the last tool_use has no result" if asked else None
 
 
-def bedrock_frame(event):
+def bedrock_frame(event: Json) -> bytes:
     """The event in AWS's binary event-stream encoding."""
     if event["type"] == "error":
         headers, body = {":message-type": "exception", ":exception-type": event["error"]["type"]}, event["error"]
@@ -122,29 +129,31 @@ def bedrock_frame(event):
 
 
 class StubModel:
-    def __init__(self):
-        self.requests = []
-        self.headers = []
-        self.respond = lambda request: Failure(400, "invalid_request_error", "The stub has no reply")
+    def __init__(self) -> None:
+        self.requests: list[Json] = []
+        self.headers: list[dict[str, str]] = []
+        self.respond: Callable[[Json], Any] = lambda request: Failure(
+            400, "invalid_request_error", "The stub has no reply"
+        )
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.stub = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.closed = threading.Event()
 
-    def replies(self, *replies):
+    def replies(self, *replies: object) -> None:
         """One per request, in order. A reply may be a function of the request."""
         queue = list(replies)
         self.respond = lambda request: queue.pop(0) if queue else Failure(400, message="The stub has no more replies")
 
-    def turns(self, *replies):
+    def turns(self, *replies: object) -> None:
         """Chosen by the model turns in the history, so that a repeated request gets the same reply."""
         self.respond = lambda request: replies[sum(each["role"] == "assistant" for each in request["messages"])]
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.closed.set()
         self._server.shutdown()
         self._server.server_close()
@@ -152,19 +161,21 @@ class StubModel:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
+    stub: StubModel
 
-    def handle_error(self, request, client_address):
+    def handle_error(self, request: object, client_address: object) -> None:
         """Clients hang up on purpose."""
 
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    server: _Server
 
-    def log_message(self, *_):
+    def log_message(self, format: str, *_: object) -> None:
         pass
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         stub = self.server.stub
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         stub.headers.append({name.lower(): value for name, value in self.headers.items()} | {":path": self.path})
@@ -183,17 +194,17 @@ class _Handler(BaseHTTPRequestHandler):
                 return
         self._chunk("")
 
-    def _begin(self, status, headers):
+    def _begin(self, status: int, headers: dict[str, str]) -> None:
         self.send_response(status)
         for name, value in (headers | {"transfer-encoding": "chunked", "connection": "close"}).items():
             self.send_header(name, value)
         self.end_headers()
 
-    def _chunk(self, data):
+    def _chunk(self, data: str | bytes) -> None:
         data = data.encode() if isinstance(data, str) else data
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
-    def _send(self, event):
+    def _send(self, event: Any) -> bool:
         if isinstance(event, Gate):
             return self._wait(event)
         if isinstance(event, float):
@@ -204,10 +215,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._chunk(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n")
         return event is not CUT
 
-    def _wait(self, gate):
+    def _wait(self, gate: Gate) -> bool:
         gate.reached.set()
         while not gate.opened.is_set():
-            if select.select([self.connection], [], [], 0.02)[0] or self.server.stub.closed.is_set():
+            if select.select([self.connection], [], [], gate.poll_seconds)[0] or self.server.stub.closed.is_set():
                 gate.client_left.set()
                 return False
         return True

@@ -1,0 +1,98 @@
+"""What the agent adds to a model's own time, and how much it gives the model to read."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import anthropic
+import httpx2
+
+from assetpilot.tools.fitting import compact
+from benchmarks.measuring import Result, compare, medians
+from soak.examples import TOOL_INPUTS
+from soak.installation import SERVER_KEY, installed
+from soak.workload import add_assets
+from tests.support.serving import client_for, create_run, events_in, named
+from tests.support.stub_model import Json, StubModel, call, turn
+
+FIRST_TOKEN_SECONDS = 0.3
+ROUNDS = 21
+AT_MOST = 1.3
+ANSWER = "Shannon Kuhn has it now, and it is due back on 19 November."
+
+
+@dataclass(frozen=True)
+class Size(Result):
+    """A figure that is only reported."""
+
+    target: float = float("inf")
+
+    def row(self) -> str:
+        return f"| {self.name} | {self.measured} | {self.value:,.0f} bytes | none | |"
+
+
+def run() -> Iterator[Result]:
+    with (
+        installed() as (site, db),
+        client_for(site.url) as http,
+        anthropic.Anthropic(api_key=SERVER_KEY, base_url=site.stub.url, http_client=client_for("")) as sdk,
+    ):
+        stub, results = site.stub, list(_result_sizes(http))
+        stub.turns(turn(FIRST_TOKEN_SECONDS, ANSWER))
+        ours, direct = medians(ROUNDS, partial(_run_until, http, "text"), partial(_first_text, sdk, stub))
+        yield compare("From creating a run to its first text, against the SDK alone", ours, direct, AT_MOST)
+
+        lend = partial(_read_write_answer, http, stub, iter(add_assets(db, ROUNDS + 1)))
+        ours, direct = medians(ROUNDS, lend, partial(_three_calls, sdk, stub))
+        yield compare("A run that reads, writes and answers, against three SDK calls", ours, direct, AT_MOST)
+
+        system, tools = stub.requests[-1]["system"], stub.requests[-1]["tools"]
+        parts = f"system prompt {_bytes(system):,}, {len(tools)} tools {_bytes(tools):,}"
+        yield Size("Cached prefix", parts, _bytes(system) + _bytes(tools))
+        yield from results
+
+
+def _run_until(http: httpx2.Client, event_name: str, results: int = 0) -> float:
+    began = time.perf_counter()
+    with http.stream("GET", create_run(http, "Lend a laptop to Shannon Kuhn")["stream_url"]) as response:
+        timed = [(event, time.perf_counter() - began) for event in events_in(response)]
+    events = [event for event, _ in timed]
+    failed = [result["is_error"] for result in named(events, "tool_result")]
+    assert (events[-1].data["status"], failed) == ("succeeded", [False] * results), events
+    return next(seconds for event, seconds in timed if event.name == event_name)
+
+
+def _read_write_answer(http: httpx2.Client, stub: StubModel, tags: Iterator[str]) -> float:
+    asset = {"asset": next(tags)}
+    replies = call("get_asset", asset), call("checkout_asset", TOOL_INPUTS["checkout_asset"] | asset), ANSWER
+    stub.turns(*(turn(FIRST_TOKEN_SECONDS, reply) for reply in replies))
+    return _run_until(http, "done", results=2)
+
+
+def _first_text(sdk: anthropic.Anthropic, stub: StubModel) -> float:
+    """The baseline sends the very requests that the last run sent."""
+    began = time.perf_counter()
+    with sdk.beta.messages.create(**stub.requests[-1]) as events:
+        deltas = [time.perf_counter() - began for event in events if event.type == "content_block_delta"]
+    return deltas[0]
+
+
+def _three_calls(sdk: anthropic.Anthropic, stub: StubModel) -> float:
+    began = time.perf_counter()
+    for request in stub.requests[-3:]:
+        with sdk.beta.messages.create(**request) as events:
+            list(events)
+    return time.perf_counter() - began
+
+
+def _result_sizes(http: httpx2.Client) -> Iterator[Size]:
+    for tool in http.get("/api/tools").json()["data"]:
+        given = TOOL_INPUTS[tool["name"]]
+        envelope: Json = http.post(f"/api/tools/{tool['name']}", json=given).raise_for_status().json()
+        yield Size(f"Default result of `{tool['name']}`", f"`{json.dumps(given)}`", len(compact(envelope).encode()))
+
+
+def _bytes(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())

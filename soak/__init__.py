@@ -1,0 +1,1 @@
+"""Load, faults and bad input against the real server. See docs/soak.md."""

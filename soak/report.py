@@ -1,0 +1,23 @@
+"""What one part of the soak measured, and what it found wrong."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+SHOWN_VIOLATIONS = 30
+
+
+@dataclass
+class Report:
+    figures: dict[str, object] = field(default_factory=dict)
+    violations: list[str] = field(default_factory=list)
+
+    def text(self, title: str) -> str:
+        distinct = Counter(self.violations)
+        lines = [
+            f"\n| {title} | |",
+            "| --- | --- |",
+            *(f"| {name} | {value} |" for name, value in self.figures.items()),
+        ]
+        lines += [f"| Violations | {len(self.violations)} |", ""]
+        lines += [f"- {what}{f' ({n} times)' * (n > 1)}" for what, n in distinct.most_common(SHOWN_VIOLATIONS)]
+        return "\n".join(lines)

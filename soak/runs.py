@@ -1,0 +1,80 @@
+"""Many writing runs at once, while the server, the database, the streams and the model fail."""
+
+import random
+import time
+from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import httpx2
+
+from assetpilot.store.database import Database
+from soak.checks import violations
+from soak.client import Seen, see_through
+from soak.installation import Installation, installed
+from soak.report import Report
+from soak.workload import MODEL_FAULTS, FaultyModel, add_assets
+from tests.support.serving import client_for
+
+OUTAGES = ("server killed", "PostgreSQL restarted", "server killed", "PostgreSQL crashed")
+REQUIRED = (*dict.fromkeys(OUTAGES), *MODEL_FAULTS, "streams dropped", "streams resumed")
+
+
+def soak_runs(count: int, at_once: int, outages: int, seed: int, seconds: float) -> Report:
+    # Only waits are shortened. The cost caps, the attempts and the pool are as shipped.
+    with installed(AGENT_LEASE_SECONDS="3", AGENT_RETRY_SECONDS="0.1", AGENT_STREAM_SECONDS="30") as (site, db):
+        site.stub.respond = model = FaultyModel(site.stub, seed)
+        tags, began = add_assets(db, count), time.monotonic()
+        deadline = began + seconds
+        # A connection each, so that dropping a stream really closes it.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+        with client_for("", limits=limits) as http:
+            pool = ThreadPoolExecutor(at_once)
+            try:
+                futures = [pool.submit(see_through, site, http, tag, seed, deadline) for tag in tags]
+                counts = _cause_outages(site, db, futures, outages, random.Random(seed), deadline)
+                clients = [future.result() for future in futures]
+            finally:
+                site.abandoned.set()
+                pool.shutdown(cancel_futures=True)
+        took = time.monotonic() - began
+        counts = sum((seen.counts for seen in clients), counts + model.faults)
+        with db.snapshot() as tx:
+            totals = tx.one(
+                """SELECT (SELECT count(*) FROM runs WHERE status = 'succeeded') AS "Runs succeeded",
+                          (SELECT count(*) FROM change_sets WHERE run_id IS NOT NULL) AS "Writes",
+                          (SELECT count(*) FROM audit_log) AS "Audit rows" """
+            )
+        figures = {"Runs": f"{count}, {at_once} at a time, in {took:.0f} s", **totals}
+        figures["Events received"] = sum(len(seen.events) for seen in clients)
+        figures |= {name[0].upper() + name[1:]: counts[name] for name in (*REQUIRED, *sorted(counts))}
+        return Report(
+            figures,
+            [
+                *(f"This never happened: {name}" for name in REQUIRED if not counts[name]),
+                *(f"The server logged {crash}" for crash in site.crashes()),
+                *violations(db, clients),
+            ],
+        )
+
+
+def _cause_outages(
+    site: Installation, db: Database, futures: list[Future[Seen]], outages: int, chance: random.Random, deadline: float
+) -> Counter[str]:
+    """They are spread over the runs rather than over time. One that interrupts no run does not count."""
+    counts: Counter[str] = Counter()
+    for number in range(outages):
+        due = len(futures) * (number + chance.uniform(0.3, 1)) / (outages + 1)
+        while sum(future.done() for future in futures) < due and time.monotonic() < deadline:
+            time.sleep(0.1)
+        with db.snapshot() as tx:
+            under_way = tx.value("SELECT count(*) FROM runs WHERE status = 'running'")
+        if time.monotonic() > deadline:
+            break
+        outage = OUTAGES[number % len(OUTAGES)]
+        if outage == "server killed":
+            site.kill_server()
+            site.start_server()
+        else:
+            site.restart_postgres(crash=outage == "PostgreSQL crashed")
+        counts.update({outage: int(under_way > 0), "runs under way at an outage": under_way})
+    return counts
