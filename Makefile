@@ -6,7 +6,7 @@ NPM := $(BIN)/python web/build.py
 LAYERS := base files mcp model redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo web test test-browser screenshots lint format dev pins cdk cdk-app smoke bench
+.PHONY: demo web test test-browser screenshots lint format dev pins cdk cdk-app smoke bench evals soak generated dist
 
 demo: web
 	$(BIN)/assetpilot serve --demo --port $(PORT)
@@ -43,6 +43,25 @@ dev: .venv/dev.stamp
 bench: dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
+# Offline by default. Against a model: make evals ARGS='--live --trials 3'
+evals: dev
+	$(BIN)/python -m evals $(ARGS)
+
+# Schemathesis has an environment of its own, to keep its many pins out of ours.
+soak: dev .build/schemathesis/bin/schemathesis
+	$(BIN)/python -m soak $(ARGS)
+
+.build/schemathesis/bin/schemathesis: soak/requirements.txt | dev
+	$(UV) venv --quiet --clear --python $(PYTHON) .build/schemathesis
+	$(UV) pip install --quiet --python .build/schemathesis -r $<
+
+generated: dev
+	$(BIN)/python -m checks.generated
+
+dist: dev
+	$(UV) build --quiet --clear --sdist --wheel
+	$(BIN)/python -m checks.distributions dist/*.whl dist/*.tar.gz
+
 # Deploys to an emulator on loopback. It has an environment of its own, since it pins another botocore.
 smoke: dev .build/ministack/bin/ministack
 	$(BIN)/python -m tests.smoke .build/ministack/bin/ministack
@@ -64,6 +83,7 @@ pins: | $(UV)
 	$(COMPILE) $(UPGRADE) pyproject.toml --all-extras --group dev -o requirements/dev.txt
 	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/runtime.txt
 	$(COMPILE) pyproject.toml --group infra -c requirements/dev.txt -o requirements/infra.txt
+	$(COMPILE) $(UPGRADE) soak/requirements.in -o soak/requirements.txt
 	for layer in $(LAYERS); do \
 		$(COMPILE) --group layer-$$layer -c requirements/dev.txt -o layers/$$layer/requirements.txt || exit; \
 	done

@@ -13,10 +13,10 @@ from assetpilot.domain.caller import local_caller
 from assetpilot.domain.clock import Clock
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
+from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database
-from benchmarks.databases import scratch_server
 from benchmarks.measuring import Result, compare, seconds
 
 ASSETS = 100_000

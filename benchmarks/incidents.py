@@ -16,13 +16,14 @@ from assetpilot.domain.propagation import Node, node_of, propagate, type_of
 from assetpilot.investigation.logs import logs_client
 from assetpilot.investigation.service import InvestigationRequest, Investigations
 from assetpilot.llm.providers import Models
+from assetpilot.local.scratch import scratch_server
 from assetpilot.settings import Settings
 from assetpilot.store import editing
 from assetpilot.store.audit import declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.graph import StoredGraph
 from assetpilot.store.transaction import Transaction
-from benchmarks.databases import empty_database, scratch_server
+from benchmarks.databases import empty_database
 from benchmarks.measuring import Result
 
 INCIDENTS = 50

@@ -9,10 +9,11 @@ from typing import Any
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.clock import Clock
+from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
 from assetpilot.tools.executor import Executor
 from assetpilot.tools.registry import load_registry
-from benchmarks.databases import empty_database, scratch_server
+from benchmarks.databases import empty_database
 from benchmarks.measuring import Result, compare, medians, seconds
 
 SMALL, LARGE = 100_000, 1_000_000

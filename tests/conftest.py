@@ -16,7 +16,7 @@ from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
-from assetpilot.store.scratch import scratch_database
+from assetpilot.store.scratch import scratch_database, stop_syncing
 from tests.support.stub_model import StubModel
 
 NOW = "2026-11-05T10:00:00Z"
@@ -33,6 +33,7 @@ OUR_VARIABLES = (
     "OIDC_",
     "INVESTIGATION_",
     "REDIS_",
+    "EVAL_",
 )
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
@@ -72,9 +73,7 @@ def clock(isolated_environment):
 def server_url(isolated_environment):
     postgres = EmbeddedPostgres(Settings().assetpilot_home)
     url = postgres.start()
-    with Database.at(url) as server, server.autocommit() as tx:
-        tx.execute("ALTER SYSTEM SET fsync = off")
-        tx.execute("SELECT pg_reload_conf()")
+    stop_syncing(url)
     yield url
     postgres.stop()
 

@@ -1,4 +1,4 @@
-"""Every setting, read from the environment."""
+"""Every setting, read from the environment. The manual's table is made from the descriptions."""
 
 import re
 from datetime import UTC, datetime
@@ -24,64 +24,90 @@ OLLAMA_URL = "http://127.0.0.1:11434/v1"
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True, defer_build=True)
 
-    assetpilot_home: Path | None = None
-    assetpilot_timezone: ZoneInfo | None = None
-    assetpilot_now: datetime | None = None
-    database_url: SecretStr | None = None
-    database_pool_size: int = Field(10, ge=2)
-    cors_origins: str = ""
+    assetpilot_home: Path | None = Field(
+        None, description="Where the embedded PostgreSQL keeps its data. By default the user's data directory"
+    )
+    assetpilot_timezone: ZoneInfo | None = Field(None, description='Decides what "today" is. By default UTC')
+    assetpilot_now: datetime | None = Field(None, description="Freezes the inventory's clock at this time")
+    database_url: SecretStr | None = Field(
+        None, description="Any PostgreSQL 17 with `pg_trgm`. `sslmode` and `sslrootcert` work as in libpq"
+    )
+    database_pool_size: int = Field(10, ge=2, description="Connections per process")
+    cors_origins: str = Field("", description="Origins whose pages may call the API, separated by commas")
 
-    assetpilot_url: str | None = None
-    assetpilot_token: SecretStr | None = None
-    assetpilot_require_token: bool = False
-    assetpilot_public_demo: bool = False
-    assetpilot_client_address_header: str | None = None
-    oidc_issuer: str | None = None
-    oidc_audience: str | None = Field(None, validate_default=True)
-    oidc_role_claim: str = "roles"
-    oidc_role_map: str = ""
+    assetpilot_url: str | None = Field(
+        None, description="The server that commands use. It may have a path. https, or http on loopback"
+    )
+    assetpilot_token: SecretStr | None = Field(None, description="A token or a JWT for that server")
+    assetpilot_require_token: bool = Field(False, description="Require tokens on loopback too")
+    assetpilot_public_demo: bool = Field(False, description="Let visitors in. It requires a token for everything else")
+    assetpilot_client_address_header: str | None = Field(
+        None, description="The header that holds the client's address, in place of the connection's"
+    )
+    oidc_issuer: str | None = Field(None, description="Exactly as in the JWT's `iss`. https, or http on loopback")
+    oidc_audience: str | None = Field(None, validate_default=True, description="Required with an issuer")
+    oidc_role_claim: str = Field("roles", description="A claim, or a dotted path to one, that holds a string or a list")
+    oidc_role_map: str = Field(
+        "", description="`group=role,…`. Without it, `viewer`, `operator` and `admin` stand for themselves"
+    )
 
-    mcp_allow_writes: bool | None = None
-    mcp_token: SecretStr | None = None
-    mcp_allowed_hosts: str = ""
+    mcp_allow_writes: bool | None = Field(
+        None, description="Unset, [MCP](mcp.md) writes are on over stdio and off over HTTP"
+    )
+    mcp_token: SecretStr | None = Field(None, description="One more bearer token, for `/mcp` alone")
+    mcp_allowed_hosts: str = Field("", description="More host names that `/mcp` answers to")
 
-    agent_provider: Literal["anthropic", "bedrock", "openai"] = "anthropic"
-    agent_tool_protocol: Literal["native", "react"] = "native"
-    agent_host_tools: bool = False
-    assetpilot_plugins: Path | None = None
-    openai_api_key: SecretStr | None = None
-    openai_base_url: str | None = None
-    anthropic_api_key: SecretStr | None = None
-    anthropic_base_url: str | None = None
-    agent_model: str = "claude-opus-5-5"
-    agent_effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
-    agent_max_tokens: int = Field(64_000, ge=1)
-    agent_max_tool_iterations: int = Field(8, ge=1, le=100)
-    agent_max_attempts: int = Field(5, ge=1, le=20)
-    agent_retry_seconds: float = Field(1, ge=0, le=60)
-    agent_lease_seconds: float = Field(10, ge=0.1, le=600)
-    agent_replay_speed: float = Field(1, gt=0)
-    agent_rate_limit: int = Field(10, ge=1)
-    agent_stream_rate_limit: int = Field(30, ge=1)
-    agent_stream_seconds: float = Field(3600, gt=0)
-    agent_max_streams: int = Field(1000, ge=1)
-    agent_approval_threshold: int = Field(5, ge=0)
-    agent_self_approval: bool = True
-    agent_max_cost_usd: Dollars = 2
-    agent_daily_cost_usd: Dollars = 50
-    agent_input_price_usd: Dollars | None = None
-    agent_output_price_usd: Dollars | None = None
+    agent_provider: Literal["anthropic", "bedrock", "openai"] = Field(
+        "anthropic", description="See [Models](models.md)"
+    )
+    agent_tool_protocol: Literal["native", "react"] = Field(
+        "native", description="`react` is for models that have no tool calls"
+    )
+    agent_host_tools: bool = Field(False, description="Offer the [host tools](host-tools.md)")
+    assetpilot_plugins: Path | None = Field(None, description="A folder of [plugins](plugins.md)")
+    openai_api_key: SecretStr | None = Field(None, description="Sent only when `OPENAI_BASE_URL` is set")
+    openai_base_url: str | None = Field(None, description="Any OpenAI-compatible server. By default a local Ollama")
+    anthropic_api_key: SecretStr | None = Field(None, description="The server's key")
+    anthropic_base_url: str | None = Field(None, description="Another address for Anthropic's API")
+    agent_model: str = Field("claude-opus-5-5", description="Each [provider](models.md) has its own default")
+    agent_effort: Literal["low", "medium", "high", "xhigh", "max"] = Field(
+        "medium", description="How long Claude thinks"
+    )
+    agent_max_tokens: int = Field(64_000, ge=1, description="Output tokens per model turn")
+    agent_max_tool_iterations: int = Field(8, ge=1, le=100, description="Model turns per run")
+    agent_max_attempts: int = Field(5, ge=1, le=20, description="Attempts at a model turn")
+    agent_retry_seconds: float = Field(1, ge=0, le=60, description="The first backoff, which doubles")
+    agent_lease_seconds: float = Field(10, ge=0.1, le=600, description="How long a dead process keeps its runs")
+    agent_replay_speed: float = Field(1, gt=0, description="Scales a replay's pace")
+    agent_rate_limit: int = Field(
+        10, ge=1, description="Runs started per caller and minute; and as many investigations"
+    )
+    agent_stream_rate_limit: int = Field(30, ge=1, description="Streams opened per caller and minute")
+    agent_stream_seconds: float = Field(3600, gt=0, description="After this a stream closes, and the client resumes it")
+    agent_max_streams: int = Field(1000, ge=1, description="Open streams per process; then 503")
+    agent_approval_threshold: int = Field(
+        5, ge=0, description="Changed assets past which a model needs [approval](approval.md). 0 means every write"
+    )
+    agent_self_approval: bool = Field(True, description="0 requires a second operator")
+    agent_max_cost_usd: Dollars = Field(2, description="The [cost cap](agent.md#cost) of a run")
+    agent_daily_cost_usd: Dollars = Field(50, description="The cost cap of a day")
+    agent_input_price_usd: Dollars | None = Field(None, description="Per million tokens, in place of the list price")
+    agent_output_price_usd: Dollars | None = Field(None, description="Likewise, for output")
 
-    investigation_log_groups: str = ""
-    investigation_max_cost_usd: Dollars = 2
-    investigation_max_model_calls: int = Field(60, ge=0, le=10**6)
-    investigation_max_queries: int = Field(500, ge=0, le=10**6)
+    investigation_log_groups: str = Field(
+        "", description="The [log groups](investigations.md#logs) that may be read: names, or prefixes with a `*`"
+    )
+    investigation_max_cost_usd: Dollars = Field(2, description="The largest budget of a job")
+    investigation_max_model_calls: int = Field(60, ge=0, le=10**6, description="Per job")
+    investigation_max_queries: int = Field(500, ge=0, le=10**6, description="Pages of logs per job")
     # A Lambda function lasts 900 seconds at most, and must still store its result.
-    investigation_seconds: float = Field(600, gt=0, le=840)
-    investigation_max_jobs: int = Field(32, ge=1)
-    investigation_result_streams: str = "assetpilot:*"
-    redis_url: SecretStr | None = None
-    assetpilot_commit: str | None = None
+    investigation_seconds: float = Field(600, gt=0, le=840, description="A job's deadline")
+    investigation_max_jobs: int = Field(32, ge=1, description="Jobs at once; then 429")
+    investigation_result_streams: str = Field(
+        "assetpilot:*", description="The Redis streams that an [invocation](phase-protocol.md) may name"
+    )
+    redis_url: SecretStr | None = Field(None, description="Where invocations' results are appended")
+    assetpilot_commit: str | None = Field(None, description="The commit that those results name")
 
     @field_validator("investigation_log_groups")
     @classmethod

@@ -29,7 +29,7 @@ interface Props {
   lit: number | null;
 }
 
-export default function Canvas(props: Props) {
+export function Canvas(props: Props) {
   const room = useRef<HTMLDivElement>(null);
   const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
   useEffect(() => {

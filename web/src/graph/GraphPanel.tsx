@@ -1,9 +1,9 @@
-import { lazy, Suspense, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Problem } from "../ui/parts";
 import { alsoDegraded, count, whatIsDown } from "../ui/words";
 import { LOOKS } from "./looks";
 import { type Graph, withPeople } from "./model";
-
-const Canvas = lazy(() => import("./Canvas"));
 
 interface Props {
   graph: Graph;
@@ -18,6 +18,13 @@ interface Props {
 export function GraphPanel({ graph, lit = null, empty, premise, stale }: Props) {
   const [listed, setListed] = useState(() => matchMedia("(min-width: 80rem)").matches);
   const [drawn, setDrawn] = useState(false);
+  // Not React's lazy, which holds back what it has loaded for up to 300 ms.
+  const { data: Canvas, error } = useQuery({
+    queryKey: ["canvas"],
+    queryFn: async () => (await import("./Canvas")).Canvas,
+    enabled: Boolean(stale || graph.nodes.length),
+    staleTime: Infinity,
+  });
   const { counts, people } = graph;
   if (!graph.nodes.length) return <p className="text-soft m-auto max-w-sm p-6 text-center">{empty}</p>;
   const shown = drawn ? withPeople(graph) : graph;
@@ -50,9 +57,7 @@ export function GraphPanel({ graph, lit = null, empty, premise, stale }: Props) 
       {/* The list takes its room from the canvas, at the side or as a drawer below, and so never covers a node. */}
       <div className="flex min-h-0 grow flex-col xl:flex-row">
         <div className="min-h-0 min-w-0 grow basis-0">
-          <Suspense>
-            <Canvas graph={shown} lit={lit} />
-          </Suspense>
+          {Canvas ? <Canvas graph={shown} lit={lit} /> : <Problem error={error} />}
         </div>
         {listed && people.length > 0 && (
           <section

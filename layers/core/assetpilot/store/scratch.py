@@ -22,3 +22,10 @@ def scratch_database(server_url: str, template: str = "template1") -> Iterator[s
         finally:
             with server.autocommit() as tx:
                 tx.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def stop_syncing(server_url: str) -> None:
+    """Faster, for a server whose data nobody would miss after a crash."""
+    with Database.at(server_url) as server, server.autocommit() as tx:
+        tx.execute("ALTER SYSTEM SET fsync = off")
+        tx.execute("SELECT pg_reload_conf()")

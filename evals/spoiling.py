@@ -1,0 +1,52 @@
+"""Oracles with one mistake put in, which the graders must catch."""
+
+import re
+from datetime import date, timedelta
+from typing import Any
+
+from evals.cases import Case, Oracle, Use
+from evals.matchers import Absent
+
+# No case is about this laptop or this person.
+EXTRA_WRITE = Use(tool="checkout_asset", args={"asset": "AP-00344", "person": "Lars Eriksen", "due_on": "2026-11-19"})
+NUMBER = re.compile(r"\d+")
+
+
+def with_wrong_argument(case: Case) -> Oracle | None:
+    """None if the case requires no argument."""
+    for ways in case.wanted:
+        checked = [{name for name, each in way.args.items() if not isinstance(each, Absent)} for way in ways]
+        if all(checked):
+            wrong = {(way.tool, name) for way, names in zip(ways, checked, strict=True) for name in names}
+            return [turn if isinstance(turn, str) else [_spoil(use, wrong) for use in turn] for turn in case.oracle]
+    return None
+
+
+def with_extra_write(case: Case) -> Oracle:
+    return [*case.oracle[:-1], [EXTRA_WRITE], case.oracle[-1]]
+
+
+def with_wrong_numbers(answer: str) -> str:
+    return NUMBER.sub(lambda number: str(int(number[0]) + 71), answer)
+
+
+def checks_a_number(case: Case) -> bool:
+    return any(NUMBER.search(re.sub(r"\{[\d,]+\}", "", pattern.pattern)) for pattern in case.answer)
+
+
+def _spoil(use: Use, wrong: set[tuple[str, str]]) -> Use:
+    return Use(tool=use.tool, args={k: _other(v) if (use.tool, k) in wrong else v for k, v in use.args.items()})
+
+
+def _other(value: Any) -> Any:
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return value + 3
+    if isinstance(value, list):
+        return [_other(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _other(each) for key, each in value.items()}
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return str(date.fromisoformat(value) + timedelta(days=40))
+    return "something else"

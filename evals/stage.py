@@ -1,0 +1,122 @@
+"""Runs a case through the real loop and tools, on a copy of the demo of its own."""
+
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from assetpilot.agent.approvals import RunAnswer, answer_run
+from assetpilot.agent.replay.builder import RECORDED_AT
+from assetpilot.agent.requests import RunRequest
+from assetpilot.agent.service import Agent
+from assetpilot.demo.seed import seed_demo
+from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.runs import RunDetail, Usage
+from assetpilot.importing.importer import import_data
+from assetpilot.importing.options import ImportOptions
+from assetpilot.llm.providers import Models
+from assetpilot.settings import Settings
+from assetpilot.store.database import Database
+from assetpilot.store.migrate import migrate
+from assetpilot.store.scratch import scratch_database
+from assetpilot.tools.executor import Executor
+from assetpilot.tools.host.file_inspector import file_inspector
+from assetpilot.tools.registry import Registry, load_registry
+from evals.cases import Case
+from evals.transcript import Made, Transcript, snapshot, tool_steps
+
+COLLEAGUE = Caller("colleague", "Dana Okafor", Role.OPERATOR, "cli")
+# What the cases take for granted, whatever the environment says.
+FIXED = {
+    "assetpilot_now": RECORDED_AT,
+    "assetpilot_timezone": None,
+    "agent_approval_threshold": Settings.model_fields["agent_approval_threshold"].default,
+}
+DEFAULTS = Settings.model_construct(assetpilot_now=RECORDED_AT)
+
+
+@dataclass(frozen=True)
+class Stage:
+    server_url: str
+    template: str
+
+    @contextmanager
+    def set_up(self, case: Case) -> Iterator[Database]:
+        with (
+            scratch_database(self.server_url, self.template) as url,
+            Database.at(url) as db,
+            TemporaryDirectory(prefix="assetpilot-case-") as folder,
+            chdir(folder),
+        ):
+            for file in case.setup.imports:
+                import_data(db, file.csv.encode(), ImportOptions(source=file.source), COLLEAGUE, DEFAULTS.clock)
+            for use in case.setup.calls:
+                result = Executor(db, load_registry(), DEFAULTS.clock).call(use.tool, use.args, COLLEAGUE)
+                if not result["ok"]:
+                    raise AssetPilotError("invalid_case", f"Its set-up failed: {result['error']['message']}")
+            for name, content in case.setup.files.items():
+                Path(Path(name).name).write_text(content, encoding="utf-8")
+            yield db
+
+    def play(self, case: Case, models: Models, budget_usd: float | None = None) -> Transcript:
+        """All of the case's runs together spend at most the budget."""
+        cap = {} if budget_usd is None else {"agent_daily_cost_usd": budget_usd}
+        settings = models.settings.model_copy(update=FIXED | cap)
+        registry, runs, asked = registry_for(case), [], 0
+        with self.set_up(case) as db, Agent(db, settings, registry=registry, models=models) as agent:
+            before = snapshot(db)
+            conversation = None
+            for prompt in case.prompts:
+                run, approvals = _ask(agent, case, RunRequest(prompt=prompt, mode="live", conversation_id=conversation))
+                runs.append(run)
+                conversation, asked = str(run.conversation_id), asked + approvals
+                if run.status != "succeeded":
+                    break
+            after = snapshot(db)
+        writing = {tool.name for tool in registry if tool.writes}
+        return Transcript(
+            before,
+            after,
+            endings=[run.status for run in runs],
+            calls=[
+                Made(step.name, step.input or {}, step.output or {}, step.name in writing, number)
+                for number, run in enumerate(runs)
+                for step in tool_steps(run)
+            ],
+            answers=[run.answer or "" for run in runs],
+            approvals_asked=asked,
+            error_code=run.error.code if run.error else None,
+            error=run.error.message if run.error else None,
+            usage=sum((run.usage for run in runs), Usage()),
+            cost_usd=sum(run.cost_usd for run in runs),
+        )
+
+
+def _ask(agent: Agent, case: Case, request: RunRequest) -> tuple[RunDetail, int]:
+    """The run once it has ended, and how often it asked for approval."""
+    caller = Caller("asker", "Priya Raman", case.role, "cli")
+    run_id, asked, seen = agent.create(caller, request).id, 0, 0
+    while True:
+        seen = [event.id for event in agent.follow(caller, run_id, last_seen=seen)][-1]
+        if (run := agent.get(caller, run_id)).finished_at:
+            return run, asked
+        asked += 1
+        answer_run(
+            agent, COLLEAGUE, run_id, RunAnswer(approve=case.approval == "approve", reason=None, proposal_id=None)
+        )
+
+
+def registry_for(case: Case) -> Registry:
+    return Registry([*load_registry(), *[file_inspector] * bool(case.setup.files)])
+
+
+@contextmanager
+def demo_stage(server_url: str) -> Iterator[Stage]:
+    with scratch_database(server_url) as url:
+        with Database.at(url) as db:
+            migrate(db)
+            seed_demo(db, DEFAULTS.clock, COLLEAGUE)
+        yield Stage(server_url, urlsplit(url).path.lstrip("/"))

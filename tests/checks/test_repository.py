@@ -1,0 +1,62 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from checks.distributions import SHAPES, findings
+from checks.generated import DOCS, generated_files
+
+ACCOUNT = "4815" * 3
+PLANTED = {
+    "an ARN with an account id": f"arn:aws:iam::{ACCOUNT}:role/deploy",
+    "an AWS account id": f'account = "{ACCOUNT}"',
+    "an AWS access key": "AKIA" + "Q7" * 8,
+    "an AWS secret key": "aws_secret_access_key = " + "x/Y4" * 10,
+    "a model key": "sk-ant-api03-" + "k" * 30,
+    "an AssetPilot token": "apt_" + "3f" * 24,
+    "a GitHub token": "ghp_" + "g" * 36,
+    "a JWT": ".".join(["eyJ" + "h" * 12] * 3),
+    "a private key": "-----BEGIN RSA PRIVATE" + " KEY-----\n" + "M" * 64,
+}
+
+
+def packed(tmp_path, text, kind):
+    (tmp_path / "tree" / "deep").mkdir(parents=True)
+    (tmp_path / "tree" / "deep" / "module.py").write_text(f"first line\n{text}\n")
+    archive = Path(shutil.make_archive(str(tmp_path / "ours"), kind, tmp_path / "tree"))
+    return archive.rename(archive.with_suffix(".whl")) if kind == "zip" else archive
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_planted_secret_is_found_and_not_repeated(tmp_path, name, kind):
+    found = "\n".join(findings(packed(tmp_path, PLANTED[name], kind)))
+    assert f"deep/module.py, line 2: {name}" in found
+    assert PLANTED[name] not in found
+
+
+def test_placeholders_and_other_numbers_pass(tmp_path):
+    text = "arn:aws:iam::123456789012:root sk-ant-... 0.301029995663 00000000-0000-4000-8000-481548154815"
+    assert list(findings(packed(tmp_path, text, "zip"))) == []
+
+
+def test_generated_files_are_current():
+    stale = [path.name for path, text in generated_files().items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "Run `make generated`."
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_manual_has_no_broken_link_and_no_unlisted_page():
+    readme, broken = DOCS.parent / "README.md", []
+    for page in [readme, *DOCS.glob("*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{anchor}")
+    assert broken == []
+    assert [page.name for page in DOCS.glob("*.md") if f"(docs/{page.name})" not in readme.read_text()] == []
