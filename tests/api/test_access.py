@@ -29,7 +29,7 @@ def test_every_route_needs_a_token(closed, admin):
     paths = closed.get("/openapi.json", headers=admin).json()["paths"]
     routes = [(method, re.sub(r"{\w+}", "1", path)) for path in paths.keys() - {"/healthz"} for method in paths[path]]
     assert {("post", "/api/imports"), ("delete", "/api/tokens/1")} < set(routes)
-    others = ("/openapi.json", "/mcp", "/", "/healthz/x", "/.well-knownx", "/healthz%0a")
+    others = ("/openapi.json", "/mcp", "/other", "/healthz/x", "/.well-knownx", "/healthz%0a")
     for method, path in (*routes, *(("get", path) for path in others)):
         response = closed.request(method, path)
         error(response, 401, "unauthorized")
@@ -57,7 +57,15 @@ def test_any_host_is_served_and_a_listed_page_can_read_its_401(closed, admin):
 
 def test_where_none_is_required_a_token_still_sets_the_role(serve, demo):
     client = serve(anthropic_api_key=None)
-    assert data(client.get("/api/me")) == {"name": "local", "role": "admin", "visitor": False, "has_model": False}
+    assert data(client.get("/api/me")) == {
+        "name": "local",
+        "role": "admin",
+        "visitor": False,
+        "has_model": False,
+        "has_uploads": False,
+        "inventory_is_empty": False,
+        "today": "2026-11-05",
+    }
     assert data(client.get("/api/me", headers=bearer(make_token(demo, "vi", "viewer"))))["role"] == "viewer"
     error(client.get("/api/me", headers=bearer("x" * 48)), 401, "unauthorized")
 
@@ -70,7 +78,7 @@ def test_a_tokens_life(closed, admin, demo, caplog):
     assert re.fullmatch("apt_[0-9a-f]{48}", secret)
     desk = bearer(secret)
     me = data(closed.get("/api/me", headers=desk))
-    assert me == {"name": "desk", "role": "operator", "visitor": False, "has_model": True}
+    assert me.items() >= {"name": "desk", "role": "operator", "visitor": False, "has_model": True}.items()
     data(closed.post("/api/tools/checkin_asset", json=CHECK_IN, headers=desk))
     assert value(demo, "SELECT actor FROM change_sets WHERE operation = 'checkin_asset'") == "desk"
     run = create_run(closed, None, desk, replay="check-in")

@@ -23,7 +23,8 @@ def create(client, address, headers=None):
 
 def test_a_visitor_reads_and_replays_but_spends_only_their_own_key(public, stub):
     client = public(agent_replay_speed=1000)
-    assert data(client.get("/api/me")) == {"name": "visitor", "role": "viewer", "visitor": True, "has_model": True}
+    me = data(client.get("/api/me"))
+    assert me.items() >= {"name": "visitor", "role": "viewer", "visitor": True, "has_model": True}.items()
     assert data(client.get("/api/assets/14"))["tag"] == "AP-00014"
     error(client.post("/api/tools/checkin_asset", json={"asset": "AP-00014"}), 403, "forbidden")
     error(client.get("/api/tokens"), 403, "forbidden")

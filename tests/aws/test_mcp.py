@@ -21,12 +21,12 @@ def connect(function, version):
 @pytest.mark.parametrize("version", [NEWEST, OLDER])
 async def test_one_warm_function_serves_the_whole_tour(cloud, version):
     async with connect(cloud.functions["mcp"], version) as client:
-        await tour(client, writes=False)
+        await tour(client, writes=False, plugins=["count_by_maker"])
 
 
 async def test_a_deployment_can_allow_writes(cold, aurora_db):
     async with connect(cold("mcp", **WRITING), NEWEST) as client:
-        await tour(client, writes=True)
+        await tour(client, writes=True, plugins=["count_by_maker"])
 
     assert rows(aurora_db, "SELECT actor, face FROM change_sets WHERE operation <> 'seed'") == [
         {"actor": "admin", "face": "mcp"}

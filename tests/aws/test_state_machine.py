@@ -10,6 +10,7 @@ from assetpilot.agent.ending import UNSTARTED_AFTER_MINUTES
 from tests.support.asking import LOAN, ask, writes
 from tests.support.aws.cloud import MODEL_KEY
 from tests.support.aws.functions import FunctionError
+from tests.support.plugin import example_folder
 from tests.support.serving import PATIENCE, create_run, eventually, named, shown_text, stream
 from tests.support.sql import execute, rows
 from tests.support.stub_model import CUT, Failure, Gate, call, thinking, turn
@@ -60,9 +61,9 @@ def essence(run, events, db):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_both_drivers_store_the_same(cloud, api, aurora_db, make_agent, demo, stub, scenario):
+def test_both_drivers_store_the_same(cloud, api, aurora_db, make_agent, demo, stub, scenario, tmp_path):
     stub.replies(*SCENARIOS[scenario])
-    here = ask(make_agent())
+    here = ask(make_agent(assetpilot_plugins=example_folder(tmp_path)))
     stub.replies(*SCENARIOS[scenario])
     execution, there = finished(cloud, api, create_run(api, "Hello"))
 

@@ -93,7 +93,7 @@ def test_each_function_is_arm64_with_its_own_role_and_connects_as_one_user(stage
         assert (function["Architectures"], connect["Resource"].rpartition("/")[2]) == (["arm64"], users[name])
 
 
-def test_only_the_agent_can_use_the_model(dev, prod):
+def test_only_the_agent_and_the_investigator_can_use_the_model(dev, prod):
     def allowed(templates, action, resource):
         return [
             name
@@ -102,10 +102,10 @@ def test_only_the_agent_can_use_the_model(dev, prod):
         ]
 
     profile = f"arn:aws:bedrock:{REGION}:{ACCOUNT}:inference-profile/global.anthropic.claude-opus-5-5"
-    assert allowed(dev, "secretsmanager:GetSecretValue", dev.id_of("ModelKey")) == ["agent"]
+    assert allowed(dev, "secretsmanager:GetSecretValue", dev.id_of("ModelKey")) == ["agent", "investigator"]
     assert allowed(prod, "secretsmanager:GetSecretValue", prod.id_of("ModelKey")) == []
     for resource in (profile, "arn:aws:bedrock:::foundation-model/anthropic.claude-opus-5-5"):
-        assert allowed(prod, "bedrock:InvokeModelWithResponseStream", resource) == ["agent"]
+        assert allowed(prod, "bedrock:InvokeModelWithResponseStream", resource) == ["agent", "investigator"]
 
 
 def test_new_code_waits_for_the_migration_and_nothing_is_seeded_unasked(stage):
@@ -221,7 +221,10 @@ def test_the_ui_and_the_api_share_one_origin(stage):
     page = edge["DefaultCacheBehavior"]
     headers = stage.resolve(stage.resources[page["ResponseHeadersPolicyId"]]["Properties"])
 
-    assert [each["PathPattern"] for each in to_api] == ["/api/*", "/mcp", "/healthz", "/openapi.json", "/.well-known/*"]
+    assert [each["PathPattern"] for each in to_api] == [
+        *("/api/*", "/mcp", "/healthz", "/ping"),
+        *("/invocations", "/invocations/*", "/openapi.json", "/.well-known/*"),
+    ]
     assert not any(each["Compress"] for each in to_api) and not is_api[page["TargetOriginId"]]
     assert f"default-src 'self'; connect-src 'self' https://{stage.id_of('Uploads')}.s3." in str(headers)
     assert len([each for each in stage.resources.values() if each["Type"] == "Custom::CDKBucketDeployment"]) == 2

@@ -31,8 +31,15 @@ def put_lines(client, group, lines):
     client.put_log_events(logGroupName=group, logStreamName="main", logEvents=events)
 
 
+def delete_groups(client):
+    """Every moto in a process shares its state."""
+    for group in client.describe_log_groups()["logGroups"]:
+        client.delete_log_group(logGroupName=group["logGroupName"])
+
+
 def stage_outage(client, db):
     """On the demo: DB-Server's disk fails, its victims shout, and the switch above it has always been noisy."""
+    delete_groups(client)
     put_lines(client, "/demo/db", [(20, "FATAL could not write block 7: I/O error"), (50, "INFO checkpoint done")])
     put_lines(client, "/demo/billing", [(19 - n / 20, f"ERROR query timeout after {n} ms") for n in range(200)])
     put_lines(client, "/demo/switch", [(59 - n / 10, f"ERROR CRC mismatch on port {n % 48}") for n in range(500)])
@@ -61,12 +68,10 @@ class Logs:
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        delete_groups(self.client)
         return self
 
     def __exit__(self, *_):
-        self.canned.clear()
-        for group in self.client.describe_log_groups()["logGroups"]:
-            self.client.delete_log_group(logGroupName=group["logGroupName"])
         self._server.shutdown()
         self._server.server_close()
 

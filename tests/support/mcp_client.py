@@ -37,12 +37,12 @@ async def read(client, uri):
     return json.loads((await client.read_resource(uri)).contents[0].text)
 
 
-async def tour(client, writes):
+async def tour(client, writes, plugins=()):
     """On the demo. The client itself checks each result against the tool's output schema."""
     listed = [tool.name for tool in (await client.list_tools()).tools]
     assert listed == [
         tool.name for tool in load_registry() if tool.scope == "inventory" and (writes or not tool.writes)
-    ]
+    ] + [*plugins]
 
     impact = await client.call_tool("impact_analysis", {"node": "DB-Server"})
     assert (impact.is_error, impact.structured_content["data"]["counts"]["services"]) == (False, 6)
