@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 import anthropic
 import httpx2
+from anthropic.types.beta import BetaRawMessageStreamEvent
 
 from assetpilot.tools.fitting import compact
 from benchmarks.measuring import Result, compare, medians
@@ -74,7 +76,7 @@ def _read_write_answer(http: httpx2.Client, stub: StubModel, tags: Iterator[str]
 def _first_text(sdk: anthropic.Anthropic, stub: StubModel) -> float:
     """The baseline sends the very requests that the last run sent."""
     began = time.perf_counter()
-    with sdk.beta.messages.create(**stub.requests[-1]) as events:
+    with _send(sdk, stub.requests[-1]) as events:
         deltas = [time.perf_counter() - began for event in events if event.type == "content_block_delta"]
     return deltas[0]
 
@@ -82,9 +84,13 @@ def _first_text(sdk: anthropic.Anthropic, stub: StubModel) -> float:
 def _three_calls(sdk: anthropic.Anthropic, stub: StubModel) -> float:
     began = time.perf_counter()
     for request in stub.requests[-3:]:
-        with sdk.beta.messages.create(**request) as events:
+        with _send(sdk, request) as events:
             list(events)
     return time.perf_counter() - began
+
+
+def _send(sdk: anthropic.Anthropic, request: Json) -> anthropic.Stream[BetaRawMessageStreamEvent]:
+    return cast("anthropic.Stream[BetaRawMessageStreamEvent]", sdk.beta.messages.create(**request))
 
 
 def _result_sizes(http: httpx2.Client) -> Iterator[Size]:

@@ -79,11 +79,11 @@ def _db(case: Case, transcript: Transcript) -> Iterator[str]:
     for tag, status in wanted.status.items():
         if (actual := assets.get(tag, {}).get("status")) != status:
             yield f"{tag} is {actual}, not {status}"
-    for tag, name in wanted.open_checkout.items():
+    for tag, person in wanted.open_checkout.items():
         if tag not in assets:
             yield f"there is no {tag}"
-        elif (holder := after["people"].get(holders.get(assets[tag]["id"], 0), {}).get("name")) != name:
-            yield f"{tag} is out to {holder or 'nobody'}, not {name or 'nobody'}"
+        elif (holder := after["people"].get(holders.get(assets[tag]["id"], 0), {}).get("name")) != person:
+            yield f"{tag} is out to {holder or 'nobody'}, not {person or 'nobody'}"
 
 
 def _differences(before: Snapshot, after: Snapshot) -> dict[str, int]:
