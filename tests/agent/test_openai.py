@@ -16,7 +16,7 @@ from tests.support.asking import LOAN, ME, ask, follow, start, writes
 from tests.support.serving import PATIENCE, shown_text
 from tests.support.sql import rows
 from tests.support.stub_model import CUT, Failure, Gate, thinking, turn
-from tests.support.stub_openai import StubOpenAI, chunk, completion, fragment, function_call
+from tests.support.stub_openai import chunk, completion, fragment, function_call
 
 KEY = "server-key-0123456789abcdef"
 A, B = {"asset": "AP-00009"}, {"asset": "AP-00014"}
@@ -36,12 +36,6 @@ class Heard:
 
     def on_abort(self, hang_up):
         pass
-
-
-@pytest.fixture
-def server():
-    with StubOpenAI() as stub:
-        yield stub
 
 
 @pytest.fixture

@@ -8,18 +8,12 @@ from assetpilot.llm.react_reader import ReplyReader
 from tests.support.asking import LOAN, ME, ask, available, follow, start, writes
 from tests.support.serving import PATIENCE, shown_text
 from tests.support.stub_model import CUT, Gate, pieces, thinking, turn
-from tests.support.stub_openai import StubOpenAI, completion
+from tests.support.stub_openai import completion
 
 ACTION = f"Action: checkout_asset\nAction Input: {json.dumps(LOAN)}"
 LEND = f"Thought: It is free.\n{ACTION}"
 ANSWER = "Thought: That worked.\nFinal Answer: Lent."
 INVENTED = '\nObservation: {"ok": true, "invented": "every word"}\nFinal Answer: Invented.'
-
-
-@pytest.fixture
-def server():
-    with StubOpenAI() as stub:
-        yield stub
 
 
 @pytest.fixture

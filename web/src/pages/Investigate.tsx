@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, data, type Schemas } from "../api/client";
 import { referenceTo } from "../graph/model";
-import { Badge, Labelled, Page, Problem, Section } from "../ui/parts";
+import { Badge, Labelled, NodeSearch, Page, Problem, Section } from "../ui/parts";
 import { useSettled } from "../ui/useSettled";
 import { moment } from "../ui/words";
 
@@ -59,15 +59,7 @@ export function Investigate() {
           }}
         >
           <p className="text-soft">Mark what is alerting, and anything you know to be healthy. Nothing is changed.</p>
-          <input
-            className="field"
-            type="search"
-            aria-label="Search assets and services"
-            placeholder="Search assets and services"
-            maxLength={200}
-            value={typed}
-            onChange={(event) => setTyped(event.target.value)}
-          />
+          <NodeSearch value={typed} onChange={setTyped} />
           {/* As tall as a full list, so that the form below stays put. */}
           <ul className="min-h-96">
             {[...kept.map(({ node }) => node), ...found].map((node) => (

@@ -5,7 +5,7 @@ import { api, data, type Schemas, useTool } from "../api/client";
 import { GraphPanel } from "../graph/GraphPanel";
 import { graphOfImpact } from "../graph/impact";
 import { NOTHING, referenceTo } from "../graph/model";
-import { Badge, Problem } from "../ui/parts";
+import { Badge, NodeSearch, Problem } from "../ui/parts";
 import { Split } from "../ui/Split";
 import { useSettled } from "../ui/useSettled";
 import { alsoDegraded, count, whatIsDown } from "../ui/words";
@@ -73,15 +73,7 @@ export function WhatIf() {
     <Split slim label="Scenario" graph={<GraphPanel graph={graph} stale={working} empty={working ? WORKING : HINT} />}>
       <div className="space-y-4 overflow-y-auto p-4">
         <h1 className="text-lg font-semibold">What if these fail?</h1>
-        <input
-          className="field"
-          type="search"
-          aria-label="Search assets and services"
-          placeholder="Search assets and services"
-          maxLength={200}
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
-        />
+        <NodeSearch value={typed} onChange={setTyped} />
         {failing.length > 0 && (
           <div className="flex flex-wrap gap-1.5" role="group" aria-label="Failed">
             {failing.map((reference) => {

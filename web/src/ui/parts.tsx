@@ -134,3 +134,17 @@ export function FormDialog({ title, action, busy, onSubmit, onClose, children }:
     </dialog>
   );
 }
+
+export function NodeSearch({ value, onChange }: { value: string; onChange: (typed: string) => void }) {
+  return (
+    <input
+      className="field"
+      type="search"
+      aria-label="Search assets and services"
+      placeholder="Search assets and services"
+      maxLength={200}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}

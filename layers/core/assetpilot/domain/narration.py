@@ -10,7 +10,7 @@ State = dict[str, Any]
 Record = tuple[str, int]
 """A table and an id."""
 
-_REFERENCES = {
+REFERENCES = {
     "asset_id": "assets",
     "source_asset_id": "assets",
     "target_asset_id": "assets",
@@ -29,7 +29,7 @@ _TASK_VERBS = {"scheduled": "set back to scheduled", "in_progress": "started", "
 
 def mentioned(state: State | None) -> Iterator[Record]:
     """The records whose names it takes to tell of this state."""
-    return ((table, state[field]) for field, table in _REFERENCES.items() if state and state.get(field))
+    return ((table, state[field]) for field, table in REFERENCES.items() if state and state.get(field))
 
 
 class Narrator:
@@ -91,7 +91,7 @@ class Narrator:
 
     def _value(self, state: State, field: str) -> str:
         value = state.get(field)
-        if value is not None and (table := _REFERENCES.get(field)):
+        if value is not None and (table := REFERENCES.get(field)):
             return self._names.get((table, value), f"deleted {_NOUNS[table]} {value}")
         if field in ("status", "kind"):
             return str(value).replace("_", " ")

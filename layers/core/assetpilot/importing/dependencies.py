@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from assetpilot.domain.wording import count
 from assetpilot.importing.nodes import Nodes
 from assetpilot.importing.plan import Ledger, Plan, fold, grouped
 from assetpilot.importing.relations import read_relations
-from assetpilot.importing.report import counted, quote
+from assetpilot.importing.report import quote
 from assetpilot.importing.sheet import Sheet
 from assetpilot.store import loading
 from assetpilot.store.transaction import Row
@@ -131,5 +132,5 @@ def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[
             if wanted != current or edge["id"] in ledger.created or edge["id"] in ledger.updated:
                 ledger.assign(edge, {"min_up": wanted})
         if wanted and wanted > len(members):
-            size = counted(len(members), "member")
+            size = count(len(members), "member")
             sheet.warn(link.at, "min_up", f"Group {quote(link.group or '')} needs {wanted} up but has {size}.")

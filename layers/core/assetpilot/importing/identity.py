@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET, identifies
+from assetpilot.domain.wording import count
 from assetpilot.importing.plan import Plan, fold, grouped, name_key
 from assetpilot.importing.provenance import Provenance
-from assetpilot.importing.report import counted, quote, some_of
+from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.sheet import Sheet
 from assetpilot.importing.sources import FILE, Source
 from assetpilot.store import loading, sightings
@@ -153,7 +154,7 @@ class AssetIndex:
             unidentified.append(index)
         if unidentified:
             note = "without a tag or a usable serial can be matched again only by an unchanged description"
-            self._sheet.warn(unidentified[0], "tag", f"{counted(len(unidentified), 'row')} {note}.")
+            self._sheet.warn(unidentified[0], "tag", f"{count(len(unidentified), 'row')} {note}.")
         return tags
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.wording import count
 from assetpilot.importing.assets import plan_assets
 from assetpilot.importing.catalog import is_catalog, plan_catalog
 from assetpilot.importing.columns import NATIVE, WITHOUT_EXTRA, choose_kind
@@ -19,7 +20,7 @@ from assetpilot.importing.people import plan_people
 from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.reading import read_table
 from assetpilot.importing.rejects import rejected_csv
-from assetpilot.importing.report import ImportReport, Problems, counted, refusal
+from assetpilot.importing.report import ImportReport, Problems, refusal
 from assetpilot.importing.sheet import Sheet
 from assetpilot.importing.table import Table
 from assetpilot.store import audit, bulk
@@ -87,7 +88,7 @@ def _plan(
     for _ in range(MAX_ROUNDS):
         plan, found = new_plan(), Problems(by_row=options.skip_invalid)
         sheet = Sheet(table, kind, options, found, left_out=problems.faults)
-        plan.progress(f"Checking {counted(len(sheet), 'row')}")
+        plan.progress(f"Checking {count(len(sheet), 'row')}")
         listed = (plan_catalog if kind == "services" and is_catalog(sheet) else _PLANNERS[kind])(sheet, plan)
         problems.absorb(found, "error")
         if not found.faults:

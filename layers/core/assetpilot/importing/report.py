@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.wording import count
 from assetpilot.importing.options import Kind
 
 MAX_LISTED = 50
@@ -89,9 +90,9 @@ class ImportReport(Tally):
             lines += _sampling("Would update", self.examples.updated, self.updated, with_changes=True)
             lines += _sampling("Would leave alone", self.examples.unchanged, self.unchanged)
         if self.rejected:
-            lines += [f"{counted(self.rejections.total, 'problem')} in the rejected rows:", *_listing(self.rejections)]
+            lines += [f"{count(self.rejections.total, 'problem')} in the rejected rows:", *_listing(self.rejections)]
         if self.warnings.total:
-            lines += [f"{counted(self.warnings.total, 'warning')}:", *_listing(self.warnings)]
+            lines += [f"{count(self.warnings.total, 'warning')}:", *_listing(self.warnings)]
         return "\n".join(lines)
 
 
@@ -131,7 +132,7 @@ class Problems:
 
     def failure(self) -> AssetPilotError:
         errors = self.listed("error")
-        summary = f"Nothing was imported: the file has {counted(errors.total, 'problem')}."
+        summary = f"Nothing was imported: the file has {count(errors.total, 'problem')}."
         return AssetPilotError(
             "invalid_file",
             "\n".join([summary, *_listing(errors)]),
@@ -149,10 +150,6 @@ def refusal(message: str, row: int | None = None) -> AssetPilotError:
 
 def quote(text: str) -> str:
     return f'"{printable(text)}"'
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some_of(names: Sequence[str], shown: int = 5) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from assetpilot.importing.report import Problems, counted, quote, refusal
+from assetpilot.importing.report import Problems, quote, refusal
 
 NumberedRow = tuple[int, list[str]]
 
@@ -32,7 +33,7 @@ def skip_titles(rows: Iterator[NumberedRow], header_row: int, problems: Problems
     """Reads up to the header, and answers with it."""
     *titles, header = [cells for _, cells in islice(rows, header_row) if "".join(cells).strip()]
     if titles:
-        note = f"This is read as the header, which leaves out {counted(len(titles), 'row')} above it."
+        note = f"This is read as the header, which leaves out {count(len(titles), 'row')} above it."
         problems.add("warning", header_row, None, note)
     return header
 
@@ -91,7 +92,7 @@ def _check_extent(rows: int, columns: int) -> None:
 
 def _fit(cells: list[str], width: int, titled: int, number: int, problems: Problems) -> bool:
     """Pad or cut a row to the header's width, if no value is lost or is likely to be in the wrong column."""
-    shape = f"The row has {counted(len(cells), 'cell')} and the header has {width}"
+    shape = f"The row has {count(len(cells), 'cell')} and the header has {width}"
     if any(cells[width:]):
         problems.add("error", number, None, f"{shape}. Put quotes around a value that contains the separator.")
         return False

@@ -96,15 +96,19 @@ def conditions(tx: Transaction, wanted: AssetFilter, today: date) -> Conditions:
     return where
 
 
-def _spellings(tx: Transaction, category: str) -> list[str]:
-    # Hops through the index from one category to the next, where DISTINCT would read every asset.
-    known = tx.column("""
+def categories(tx: Transaction) -> list[str]:
+    """Hops through the index from one category to the next, where DISTINCT would read every asset."""
+    return tx.column("""
         WITH RECURSIVE known (category) AS (
             SELECT min(category) FROM assets
             UNION ALL
             SELECT (SELECT min(category) FROM assets WHERE category > known.category)
             FROM known WHERE category IS NOT NULL
         ) SELECT category FROM known WHERE category IS NOT NULL""")
+
+
+def _spellings(tx: Transaction, category: str) -> list[str]:
+    known = categories(tx)
     if spellings := [each for each in known if same_category(each, category)]:
         return spellings
     names = sorted(fold_spellings(dict.fromkeys(known, 1)))

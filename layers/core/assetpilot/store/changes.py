@@ -5,18 +5,13 @@ from typing import Any
 from uuid import UUID
 
 from assetpilot.domain.errors import printable
+from assetpilot.domain.narration import REFERENCES
 from assetpilot.domain.writes import Change
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
 _ASSET = "CASE entity WHEN 'assets' THEN entity_id ELSE CAST(coalesce(after, before) ->> 'asset_id' AS integer) END"
 _NOUNS = {"checkouts": "checkout", "maintenance_tasks": "task", "dependencies": "dependency", "people": "person"}
-_REFERENCES = {
-    "people": ("person_id", "custodian_id", "owner_id"),
-    "locations": ("location_id",),
-    "assets": ("asset_id", "source_asset_id", "target_asset_id"),
-    "services": ("source_service_id", "target_service_id"),
-}
 _UNSHOWN = ("id", "asset_id", "source", "target")
 
 Names = dict[tuple[str, Any], str]
@@ -65,7 +60,8 @@ def _assets_since_approval(tx: Transaction, where: str, **params: Any) -> int:
 
 def _names(tx: Transaction, states: list[Row]) -> Names:
     names: Names = {}
-    for table, fields in _REFERENCES.items():
+    for table in set(REFERENCES.values()):
+        fields = [field for field, target in REFERENCES.items() if target == table]
         if ids := {state[field] for state in states for field in fields if state.get(field)}:
             shown = "tag" if table == "assets" else "name"
             rows = tx.rows(f"SELECT id, {shown} AS name FROM {table} WHERE id = ANY (:ids)", ids=integer_array(ids))

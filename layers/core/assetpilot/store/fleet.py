@@ -11,12 +11,15 @@ _AT_LOCATION = "(CAST(:location AS integer) IS NULL OR a.location_id = :location
 def asset_groups(tx: Transaction, location_id: int | None, today: date, soon: date) -> list[Row]:
     """Counts and cost by status, category, location and warranty at once, from one pass over the assets."""
     groups = tx.value(
+        # Grouping by a number is faster than by its word.
         f"""SELECT json_agg(g) FROM (
-                SELECT status, category, (SELECT name FROM locations WHERE id = location_id) AS location,
-                       CASE WHEN warranty_until < :today THEN 'expired' WHEN warranty_until <= :soon THEN 'expiring'
-                            WHEN warranty_until IS NOT NULL THEN 'active' ELSE 'unknown' END AS warranty,
-                       count(*) AS assets, coalesce(sum(purchase_cost) * 100, 0)::numeric(30) AS cents
-                FROM assets a WHERE {_AT_LOCATION} GROUP BY status, category, location_id, warranty) g""",
+                SELECT status, category, l.name AS location, assets, coalesce(cost * 100, 0)::numeric(30) AS cents,
+                       (ARRAY['expired', 'expiring', 'active', 'unknown'])[warranty] AS warranty
+                FROM (SELECT status, category, location_id, count(*) AS assets, sum(purchase_cost) AS cost,
+                             CASE WHEN warranty_until < :today THEN 1 WHEN warranty_until <= :soon THEN 2
+                                  WHEN warranty_until IS NOT NULL THEN 3 ELSE 4 END AS warranty
+                      FROM assets a WHERE {_AT_LOCATION} GROUP BY status, category, location_id, warranty) counted
+                LEFT JOIN locations l ON l.id = location_id) g""",
         location=location_id,
         today=today,
         soon=soon,

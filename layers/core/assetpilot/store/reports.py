@@ -7,7 +7,7 @@ from typing import Literal
 
 from assetpilot.domain.categories import fold_spellings, same_category
 from assetpilot.domain.records import AssetStatus
-from assetpilot.store.assets import AssetFilter, conditions
+from assetpilot.store.assets import AssetFilter, categories, conditions
 from assetpilot.store.references import unknown_value
 from assetpilot.store.transaction import Row, Transaction
 
@@ -96,13 +96,7 @@ def _folded(counted: str, by: Sequence[Dimension], positions: str) -> str:
 
 def _other_spellings(tx: Transaction) -> dict[str, str]:
     """Each category that is another spelling of one, with that one."""
-    known = tx.column("""
-        WITH RECURSIVE known (category) AS (
-            SELECT min(category) FROM assets
-            UNION ALL
-            SELECT (SELECT min(category) FROM assets WHERE category > known.category)
-            FROM known WHERE category IS NOT NULL
-        ) SELECT category FROM known WHERE category IS NOT NULL""")
+    known = categories(tx)
     families = fold_spellings(dict.fromkeys(known, 1))
     return {
         spelling: next((family for family in families if same_category(family, spelling)), spelling)
