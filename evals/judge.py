@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Usage
-from assetpilot.llm.prices import LIST_PRICES, microdollars
+from assetpilot.llm.prices import DEAREST, list_price, microdollars
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
 from evals.cases import Case
@@ -51,7 +51,7 @@ class Judge:
             raise AssetPilotError("no_model", "--judge needs ANTHROPIC_API_KEY.")
         self.model = os.environ.get("EVAL_JUDGE_MODEL") or DEFAULT_MODEL
         # Prices in the settings are those of the model under test.
-        self._price = next((p for name, p in LIST_PRICES.items() if name in self.model), max(LIST_PRICES.values()))
+        self._price = list_price(self.model) or DEAREST
         self._client = anthropic.Anthropic(api_key=key, base_url=settings.anthropic_base_url, timeout=120)
 
     def review(self, case: Case, transcript: Transcript, budget_usd: float) -> Opinion:

@@ -14,7 +14,7 @@ from pathlib import Path
 import boto3
 import httpx2
 
-from assetpilot.local.postgres import EmbeddedPostgres
+from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
 from infra.bundling import ROOT
 from tests.conftest import OUR_VARIABLES
@@ -108,9 +108,7 @@ def lend_the_first(request):
 def main(program):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = EmbeddedPostgres(folder / "home")
-        database_url = postgres.start()
-        stack.callback(postgres.stop)
+        database_url = stack.enter_context(scratch_server())
         stub = stack.enter_context(StubModel())
         endpoint = stack.enter_context(ministack(program, folder))
         outputs = deploy(

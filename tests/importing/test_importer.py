@@ -85,7 +85,7 @@ def test_limits_on_cells_and_columns(empty):
 
 def test_limits_on_rows_and_bytes(empty, monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 2)
-    monkeypatch.setattr(importer, "MAX_BYTES", 10**6)
+    monkeypatch.setattr("assetpilot.importing.report.MAX_BYTES", 10**6)
     assert errors(empty, "tag\nA\nB\nC\n") == [(None, None, "The file has more than 2 rows. Split it.")]
     assert errors(empty, b"x" * (10**6 + 1)) == [(None, None, "The file is larger than 1 MB. Split it.")]
     assert counts(load(empty, "tag\nA\nB\n")) == (2, 0, 0, 0)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from assetpilot.domain.caller import Role, local_caller
-from assetpilot.local.postgres import EmbeddedPostgres
+from assetpilot.local.scratch import scratch_server
 from assetpilot.store import tokens
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
@@ -45,9 +45,7 @@ def main():
     os.environ.update(ASSETPILOT_NOW=NOW, AGENT_RATE_LIMIT="1000", AGENT_STREAM_RATE_LIMIT="1000")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = EmbeddedPostgres(folder / "home")
-        server_url = postgres.start()
-        stack.callback(postgres.stop)
+        server_url = stack.enter_context(scratch_server())
         stub = stack.enter_context(StubModel())
 
         def serve(name, *arguments, **variables):

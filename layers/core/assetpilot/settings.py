@@ -202,6 +202,10 @@ class Settings(BaseSettings):
         return _listed(self.investigation_result_streams)
 
     @property
+    def mcp_hosts(self) -> list[str]:
+        return [host.removesuffix(":*") for host in _listed(self.mcp_allowed_hosts.lower())]
+
+    @property
     def clock(self) -> Clock:
         zone = self.assetpilot_timezone or UTC
         now = self.assetpilot_now

@@ -40,6 +40,8 @@ api.use({
 export const body = async <T>(call: Promise<{ data?: T }>) => (await call).data as T;
 export const data = async <T>(call: Promise<{ data?: { data: T } }>) => (await body(call)).data;
 
+export const getRun = (id: string) => data(api.GET("/api/agent/runs/{id}", { params: { path: { id } } }));
+
 export async function callTool<T>(name: string, input: object) {
   const envelope = await body(api.POST("/api/tools/{name}", { params: { path: { name } }, body: input as never }));
   return { data: envelope.data as T, changeId: envelope.data?.change_id as string | undefined };

@@ -1,12 +1,11 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useLocation } from "wouter";
-import { api, data, type Schemas } from "../api/client";
+import { api, data, getRun, type Schemas } from "../api/client";
 import { keyHeader } from "../api/secrets";
 
 type Run = Schemas["RunDetail"];
 
 const NONE: Run[] = [];
-const getRun = (id: string) => data(api.GET("/api/agent/runs/{id}", { params: { path: { id } } }));
 
 async function load(id: string): Promise<Run[]> {
   const run = await getRun(id);

@@ -1,6 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useReducer, useRef, useState } from "react";
-import { api, data, type Schemas } from "../api/client";
+import { getRun, type Schemas } from "../api/client";
 import { useSecret } from "../api/secrets";
 import { followRun } from "../api/stream";
 import { EMPTY, fromSteps, reduce } from "./transcript";
@@ -41,7 +41,7 @@ export function useTranscript(run: Schemas["RunDetail"]) {
   useEffect(() => {
     if (!question) return;
     const timer = setInterval(async () => {
-      const now = await data(api.GET("/api/agent/runs/{id}", { params: { path: { id: run.id } } })).catch(() => null);
+      const now = await getRun(run.id).catch(() => null);
       if (now && now.status !== "awaiting_approval") setAnswered(question.id);
     }, ANSWER_POLL_MS);
     return () => clearInterval(timer);

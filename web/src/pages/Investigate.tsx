@@ -1,4 +1,4 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, data, type Schemas } from "../api/client";
@@ -6,6 +6,7 @@ import { referenceTo } from "../graph/model";
 import { Badge, Labelled, NodeSearch, Page, Problem, Section } from "../ui/parts";
 import { useSettled } from "../ui/useSettled";
 import { moment } from "../ui/words";
+import { useNodes } from "./queries";
 
 type Mark = "alerting" | "healthy";
 type Marked = Record<string, { node: Schemas["GraphNode"]; mark: Mark }>;
@@ -17,11 +18,7 @@ export function Investigate() {
   const [typed, setTyped] = useState("");
   const [marked, setMarked] = useState<Marked>({});
   const q = useSettled(typed.trim());
-  const matches = useQuery({
-    queryKey: ["nodes", q],
-    queryFn: ({ signal }) => data(api.GET("/api/nodes", { params: { query: { q, per_page: 12 } }, signal })),
-    placeholderData: keepPreviousData,
-  });
+  const matches = useNodes(q);
   const earlier = useQuery({ queryKey: ["investigations"], queryFn: () => data(api.GET("/api/investigations")) });
   const having = (mark: Mark) => Object.keys(marked).filter((reference) => marked[reference]!.mark === mark);
   const start = useMutation({

@@ -9,6 +9,7 @@ import { Badge, NodeSearch, Problem } from "../ui/parts";
 import { Split } from "../ui/Split";
 import { useSettled } from "../ui/useSettled";
 import { alsoDegraded, count, whatIsDown } from "../ui/words";
+import { useNodes } from "./queries";
 
 type Node = Schemas["GraphNode"];
 
@@ -20,11 +21,7 @@ export function WhatIf() {
   const [params, setParams] = useSearchParams();
   const [typed, setTyped] = useState("");
   const [failing, examined, q] = [params.getAll("fail"), params.get("weak"), useSettled(typed.trim())];
-  const matches = useQuery({
-    queryKey: ["nodes", q],
-    queryFn: ({ signal }) => data(api.GET("/api/nodes", { params: { query: { q, per_page: 12 } }, signal })),
-    placeholderData: keepPreviousData,
-  });
+  const matches = useNodes(q);
   const impact = useQuery({
     queryKey: ["impact", failing],
     queryFn: ({ signal }) =>

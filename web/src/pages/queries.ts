@@ -1,6 +1,6 @@
 /** What several pages read. */
-import { useQuery } from "@tanstack/react-query";
-import { api, body, type Schemas, useTool } from "../api/client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { api, body, data, type Schemas, useTool } from "../api/client";
 import type { Status } from "../ui/parts";
 
 export interface Bounded<T> {
@@ -23,6 +23,13 @@ interface Summary {
 const MOST_LOCATION_PAGES = 20;
 
 export const useSummary = () => useTool<Summary>("summarize_fleet", {});
+
+export const useNodes = (q: string) =>
+  useQuery({
+    queryKey: ["nodes", q],
+    queryFn: ({ signal }) => data(api.GET("/api/nodes", { params: { query: { q, per_page: 12 } }, signal })),
+    placeholderData: keepPreviousData,
+  });
 
 export function useLocations() {
   async function all() {

@@ -33,13 +33,13 @@ class RunAnswer(Answer):
 def list_proposals(
     agent: Agent, caller: Caller, status: ProposalStatus, limit: int, offset: int = 0
 ) -> Bounded[Proposal]:
-    _require_operator(caller)
+    caller.require_operator("see or answer proposals")
     with agent.db.snapshot() as tx:
         return proposals.with_status(tx, status, agent.executor.clock.now(), limit, offset)
 
 
 def answer_run(agent: Agent, caller: Caller, run_id: UUID, given: RunAnswer) -> Proposal:
-    _require_operator(caller)
+    caller.require_operator("see or answer proposals")
     with agent.db.snapshot() as tx:
         asked = [each.id for each in proposals.of_run(tx, runs.get(tx, run_id).id, agent.executor.clock.now())]
     if not asked or given.proposal_id not in (None, *asked):
@@ -49,7 +49,7 @@ def answer_run(agent: Agent, caller: Caller, run_id: UUID, given: RunAnswer) -> 
 
 def answer(agent: Agent, caller: Caller, proposal_id: UUID, given: Answer) -> Proposal:
     """Giving the same answer again is harmless, and wakes a run that the first failed to."""
-    _require_operator(caller)
+    caller.require_operator("see or answer proposals")
     now, moved = agent.executor.clock.now(), None
     with agent.db.transaction() as tx:
         run_id = proposals.get(tx, proposal_id, now).run_id
@@ -67,11 +67,6 @@ def answer(agent: Agent, caller: Caller, proposal_id: UUID, given: Answer) -> Pr
     if run:
         agent.resume(run, proposal.task_token)
     return proposal
-
-
-def _require_operator(caller: Caller) -> None:
-    if not caller.may_write:
-        raise AssetPilotError("forbidden", "Only an operator can see or answer proposals.")
 
 
 def _require_answerable(agent: Agent, caller: Caller, proposal: Proposal, given: Answer) -> None:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Self, TypeVar
+from uuid import UUID
 
 from assetpilot.agent.relay import Relay
 from assetpilot.agent.reserving import Account, Refusal, Reservation, Share, most_input_tokens
 from assetpilot.domain.runs import Usage
 from assetpilot.domain.spending import Cost
 from assetpilot.llm.protocol import Model, ModelError, ModelRequest, Turn
+from assetpilot.settings import Settings
 from assetpilot.store import budgets
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Transaction
@@ -25,6 +27,11 @@ class Guard:
 
     db: Database
     account: Account
+
+    @classmethod
+    def of_job(cls, db: Database, job_id: UUID, settings: Settings) -> Self:
+        """The deployment's own credentials pay for a job, so it counts towards today's cap."""
+        return cls(db, Account(job_id, settings, settings.clock.today()))
 
     def share(self, name: str, microdollars: int) -> Self:
         """The same guard for a part of the job, which may spend no more than this."""

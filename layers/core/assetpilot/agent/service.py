@@ -15,7 +15,7 @@ from assetpilot.agent.replay.player import play
 from assetpilot.agent.requests import RunRequest, new_run
 from assetpilot.agent.scripted.model import ScriptedModel
 from assetpilot.agent.signals import Signals
-from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import Run, RunDetail, RunStatus, RunSummary
@@ -125,7 +125,7 @@ class Agent:
     ) -> Bounded[RunSummary]:
         if caller.visitor:  # Only its unguessable id keeps one visitor's run from the others.
             return Bounded[RunSummary](total=0, items=[])
-        owner = None if caller.role is Role.ADMIN else caller.id
+        owner = caller.confined_to
         with self.db.snapshot() as tx:
             return run_views.list_runs(
                 tx, limit, offset, caller_id=owner, status=status, conversation_id=conversation_id
@@ -201,6 +201,6 @@ class Agent:
 
 def _visible(tx: Transaction, caller: Caller, run_id: UUID) -> Run:
     run = runs.get(tx, run_id)
-    if run.caller.id != caller.id and caller.role is not Role.ADMIN:
+    if not caller.may_see(run.caller.id):
         raise runs.no_such_run()
     return run

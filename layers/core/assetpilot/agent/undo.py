@@ -10,7 +10,7 @@ from assetpilot.store import undo
 
 
 def undo_run(agent: Agent, caller: Caller, run_id: UUID) -> Undone:
-    _require_operator(caller)
+    caller.require_operator("undo")
     if agent.get(caller, run_id).finished_at is None:
         raise AssetPilotError("conflict", "This run has not ended. Cancel it first.")
     with agent.db.transaction() as tx:
@@ -20,11 +20,6 @@ def undo_run(agent: Agent, caller: Caller, run_id: UUID) -> Undone:
 
 
 def undo_change(agent: Agent, caller: Caller, change_id: UUID) -> Undone:
-    _require_operator(caller)
+    caller.require_operator("undo")
     with agent.db.transaction() as tx:
         return undo.undo(tx, [change_id], caller, agent.executor.clock.now())
-
-
-def _require_operator(caller: Caller) -> None:
-    if not caller.may_write:
-        raise AssetPilotError("forbidden", "Only an operator can undo.")

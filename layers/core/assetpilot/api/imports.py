@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from assetpilot.api.answers import Data
 from assetpilot.api.context import IdempotencyHeader, TheAgent, TheCaller
-from assetpilot.domain.caller import Role
 from assetpilot.domain.errors import AssetPilotError, ErrorBody
 from assetpilot.domain.fields import Text
 from assetpilot.importing.options import MAX_BYTES, MAX_COLUMNS, DateOrder, ImportOptions, Kind
@@ -65,8 +64,7 @@ class ImportJob(BaseModel):
 
 
 async def _operators_only(caller: TheCaller) -> None:
-    if not caller.may_write:
-        raise AssetPilotError("forbidden", "Only an operator can import.")
+    caller.require_operator("import")
 
 
 async def _file(request: Request, _: Annotated[None, Depends(_operators_only)]) -> bytes:
@@ -115,7 +113,7 @@ def begin_upload(
 def get_import(agent: TheAgent, caller: TheCaller, id: UUID) -> Data[ImportJob]:
     with agent.db.snapshot() as tx:
         job = import_jobs.find(tx, id)
-    if job is None or (job["caller_id"] != caller.id and caller.role is not Role.ADMIN):
+    if job is None or not caller.may_see(job["caller_id"]):
         raise AssetPilotError("not_found", "There is no such import.")
     if job["overdue"]:
         cause = "ran out of time or memory. Split the file" if job["status"] == "running" else "never got its file"

@@ -22,9 +22,7 @@ class HostGuard:
         self._app = app
         self._guards_all = not settings.requires_token
         self._origins = settings.allowed_origins
-        self._mcp_hosts = [
-            host.removesuffix(":*") for host in settings.mcp_allowed_hosts.lower().replace(",", " ").split()
-        ]
+        self._mcp_hosts = settings.mcp_hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         mcp = scope.get("path") == MCP_PATH

@@ -11,8 +11,8 @@ import httpx2
 from assetpilot.cli.backend import Json
 from assetpilot.cli.connection import Connection
 from assetpilot.domain.errors import AssetPilotError, Unavailable
-from assetpilot.importing.options import MAX_BYTES, ImportOptions
-from assetpilot.importing.report import refusal
+from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.report import check_file_size
 from assetpilot.settings import is_safe_url
 
 # A larger one may outlast a deployment's 29 seconds, the more so if it is a compressed workbook.
@@ -22,8 +22,7 @@ PATIENT = httpx2.Timeout(3600, connect=10)
 
 
 def import_remotely(server: Connection, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
-    if len(data) > MAX_BYTES:
-        raise refusal(f"The file is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    check_file_size(data)
     given = asdict(options)
     given["map"] = given.pop("mapping")
     query: dict[str, Any] = {

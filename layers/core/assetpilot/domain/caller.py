@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from assetpilot.domain.errors import AssetPilotError
+
 VISITOR_ID = "visitor"
 
 
@@ -39,6 +41,18 @@ class Caller:
     @property
     def may_write(self) -> bool:
         return self.role is not Role.VIEWER
+
+    @property
+    def confined_to(self) -> str | None:
+        """Whose runs and jobs this caller may see. None is everyone's."""
+        return None if self.role is Role.ADMIN else self.id
+
+    def may_see(self, owner_id: str) -> bool:
+        return self.confined_to in (None, owner_id)
+
+    def require_operator(self, action: str) -> None:
+        if not self.may_write:
+            raise AssetPilotError("forbidden", f"Only an operator can {action}.")
 
 
 def local_caller(face: str, name: str = "local") -> Caller:

@@ -79,8 +79,7 @@ class Editor:
     def _audited(
         self, operation: str, work: Callable[[Transaction], Json], receipt: IdempotencyKey | None = None
     ) -> Json:
-        if not self.caller.may_write:
-            raise AssetPilotError("forbidden", "Only an operator can edit.")
+        self.caller.require_operator("edit")
         try:
             with self.db.transaction() as tx:
                 if receipt and (stored := receipt.claim(tx)):

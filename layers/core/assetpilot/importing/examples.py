@@ -4,6 +4,7 @@ from heapq import nsmallest
 from typing import Any
 
 from assetpilot.domain.errors import printable
+from assetpilot.domain.narration import REFERENCES
 from assetpilot.importing.columns import EXTRA_PREFIX
 from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.report import MAX_EXAMPLES, Change, Example, Examples
@@ -11,7 +12,6 @@ from assetpilot.importing.sheet import Sheet
 from assetpilot.store import loading
 from assetpilot.store.transaction import Row
 
-_REFERENCES = {"location_id": "locations", "custodian_id": "people", "owner_id": "people", "asset_id": "assets"}
 _FIELDS = {"group_name": "group"}
 
 
@@ -52,7 +52,7 @@ def _changes(plan: Plan, before: Row, after: Row) -> list[Change]:
     old, new = _fields(before), _fields(after)
     return [
         Change(
-            field=printable(_FIELDS.get(key, key.removesuffix("_id") if key in _REFERENCES else key)),
+            field=printable(_FIELDS.get(key, key.removesuffix("_id") if key in REFERENCES else key)),
             before=_shown(plan, key, old.get(key)),
             after=_shown(plan, key, value),
         )
@@ -69,7 +69,7 @@ def _fields(row: Row) -> Row:
 def _shown(plan: Plan, key: str, value: Any) -> str | None:
     if value is None:
         return None
-    return printable(" ".join((_name(plan, _REFERENCES[key], value) if key in _REFERENCES else str(value)).split()))
+    return printable(" ".join((_name(plan, REFERENCES[key], value) if key in REFERENCES else str(value)).split()))
 
 
 def _label(plan: Plan, table: str, row: Row) -> str:

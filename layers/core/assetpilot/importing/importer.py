@@ -5,7 +5,6 @@ from functools import partial
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.wording import count
 from assetpilot.importing.assets import plan_assets
 from assetpilot.importing.catalog import is_catalog, plan_catalog
@@ -15,12 +14,12 @@ from assetpilot.importing.examples import find_examples
 from assetpilot.importing.maintenance import plan_maintenance
 from assetpilot.importing.mapping import ColumnMap
 from assetpilot.importing.named import plan_locations, plan_services
-from assetpilot.importing.options import MAX_BYTES, ImportOptions, Kind
+from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.people import plan_people
 from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.reading import read_table
 from assetpilot.importing.rejects import rejected_csv
-from assetpilot.importing.report import ImportReport, Problems, refusal
+from assetpilot.importing.report import ImportReport, Problems, check_file_size, refusal
 from assetpilot.importing.sheet import Sheet
 from assetpilot.importing.table import Table
 from assetpilot.store import audit, bulk
@@ -53,10 +52,8 @@ def import_data(
 
     With a receipt, the report is stored in that transaction, and a repeat returns it and loads nothing.
     """
-    if not caller.may_write:
-        raise AssetPilotError("forbidden", "Only an operator can import.")
-    if len(data) > MAX_BYTES:
-        raise refusal(f"The file is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    caller.require_operator("import")
+    check_file_size(data)
     progress("Reading")
     problems = Problems(by_row=options.skip_invalid)
     table = read_table(data, options, problems)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.wording import count
-from assetpilot.importing.options import Kind
+from assetpilot.importing.options import MAX_BYTES, Kind
 
 MAX_LISTED = 50
 MAX_EXAMPLES = 10
@@ -150,6 +150,11 @@ def refusal(message: str, row: int | None = None) -> AssetPilotError:
 
 def quote(text: str) -> str:
     return f'"{printable(text)}"'
+
+
+def check_file_size(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise refusal(f"The file is larger than {MAX_BYTES // 10**6} MB. Split it.")
 
 
 def some_of(names: Sequence[str], shown: int = 5) -> str:

@@ -11,8 +11,8 @@ from typing import Any
 from uuid import UUID
 
 from assetpilot.agent.guard import Guard
-from assetpilot.agent.reserving import Account, Refusal
-from assetpilot.domain.caller import Caller, Role
+from assetpilot.agent.reserving import Refusal
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable, validated
 from assetpilot.domain.log_groups import covered
 from assetpilot.domain.secrets import redact
@@ -66,7 +66,7 @@ class Invocations:
                 self._admit(request)
                 most = self.settings.investigation_max_jobs
                 job = jobs.create(tx, caller.id, body, self._allowance(request), most, self.identity.name, key)
-            elif sha256_of(job.request) != digest or not _may_see(caller, job):
+            elif sha256_of(job.request) != digest or not caller.may_see(job.caller_id):
                 raise AssetPilotError("conflict", "This invocation_id was used for another request.")
         # Also on a repeat, in case the first start was lost. Only one start can claim the job.
         if job.started_at is None and job.result is None:
@@ -80,7 +80,7 @@ class Invocations:
         self.end_overdue()
         with self.db.snapshot() as tx:
             job = jobs.find_invocation(tx, self.identity.name, sha256_of(invocation_id))
-        if job is None or not _may_see(caller, job):
+        if job is None or not caller.may_see(job.caller_id):
             raise AssetPilotError("not_found", "You have no such invocation.")
         return PhaseResult.model_validate(job.result) if job.result else _acknowledgement(job)
 
@@ -94,9 +94,7 @@ class Invocations:
             if not jobs.claim(tx, job_id):
                 return False
             request = Invocation.model_validate(jobs.get(tx, job_id).request).root
-        self.finish(
-            job_id, self._outcome(request, Guard(self.db, Account(job_id, self.settings, self.settings.clock.today())))
-        )
+        self.finish(job_id, self._outcome(request, Guard.of_job(self.db, job_id, self.settings)))
         return True
 
     def finish(self, job_id: UUID, outcome: dict[str, Any] | PhaseError) -> None:
@@ -185,10 +183,6 @@ class Invocations:
             return checked_output(request, given)
         except AssetPilotError as error:
             return PhaseError(kind="invalid_output", message=error.message)
-
-
-def _may_see(caller: Caller, job: Job) -> bool:
-    return job.caller_id == caller.id or caller.role is Role.ADMIN
 
 
 def _acknowledgement(job: Job) -> Acknowledgement:

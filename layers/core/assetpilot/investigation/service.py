@@ -13,7 +13,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable, validated
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded, NodeRef
@@ -82,7 +82,7 @@ class Investigations:
         self._end_overdue()
         with self._db.snapshot() as tx:
             job = jobs.get(tx, job_id)
-            if job.agent or (job.caller_id != caller.id and caller.role is not Role.ADMIN):
+            if job.agent or not caller.may_see(job.caller_id):
                 raise jobs.no_such_job()
             return investigation_of(tx, job)
 
@@ -90,7 +90,7 @@ class Investigations:
         """The newest first, without their reports."""
         self._end_overdue()
         with self._db.snapshot() as tx:
-            total, found = jobs.list_investigations(tx, None if caller.role is Role.ADMIN else caller.id, limit, offset)
+            total, found = jobs.list_investigations(tx, caller.confined_to, limit, offset)
             items = [investigation_of(tx, job).model_copy(update={"report": None}) for job in found]
         return Bounded[Investigation](total=total, items=items)
 

@@ -7,7 +7,6 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from assetpilot.agent.guard import Guard
-from assetpilot.agent.reserving import Account
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.investigation.context import PhaseContext
 from assetpilot.investigation.diver import dive
@@ -104,7 +103,7 @@ class Steps:
         if name in done or job.result:
             return done
         model = self.models.on_server_credentials() if _brief(job).model else None
-        guard = Guard(self.db, Account(job_id, self.settings, self.settings.clock.today()))
+        guard = Guard.of_job(self.db, job_id, self.settings)
         context = PhaseContext(guard, self.settings.log_group_patterns, model)
         output = work(job, done, context).model_dump(mode="json")
         with self.db.transaction() as tx:

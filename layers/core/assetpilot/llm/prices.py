@@ -25,11 +25,16 @@ LIST_PRICES = {
     "claude-sonnet-5": Price(2, 10, 0.2),
     "claude-haiku-4-5": Price(1, 5, 0.1),
 }
+DEAREST = max(LIST_PRICES.values())
+
+
+def list_price(model: str) -> Price | None:
+    return next((price for name, price in LIST_PRICES.items() if name in model), None)
 
 
 def price_of(model: str, settings: Settings) -> Price:
     """Raises for a model with no known price, since no cost cap could hold."""
-    price = next((price for name, price in LIST_PRICES.items() if name in model), None)
+    price = list_price(model)
     given_in, given_out = settings.agent_input_price_usd, settings.agent_output_price_usd
     on_this_machine = settings.agent_provider == "openai" and is_loopback(urlsplit(settings.openai_url).hostname or "")
     if price is None and not on_this_machine and None in (given_in, given_out):
@@ -47,7 +52,7 @@ def total_price(by_model: dict[str, Usage], settings: Settings) -> int:
         try:
             total += microdollars(usage, price_of(model, settings))
         except AssetPilotError:  # The provider answered with another model than the one that was asked for.
-            total += microdollars(usage, max(LIST_PRICES.values()))
+            total += microdollars(usage, DEAREST)
     return total
 
 

@@ -10,7 +10,7 @@ from assetpilot.store.transaction import Row, Transaction
 
 _TRAIL = "audit_log l JOIN change_sets s ON s.id = l.change_set_id"
 # Seeding replaces the inventory and reuses its ids, so what came before it is about other records.
-_LATEST_SEED = "(SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed')"
+LATEST_SEED = "(SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed')"
 _SINCE = "coalesce(CAST(:since AS timestamptz), '-infinity')"
 _UNTIL = "coalesce(CAST(:until AS timestamptz), 'infinity')"
 
@@ -40,7 +40,7 @@ def custodians_during(tx: Transaction, period: Period, asset_id: int, limit: int
     spells = f"""(
         SELECT l.id, CAST(after ->> 'custodian_id' AS integer) AS person, after ->> 'status' AS status,
                at AS since, lead(at) OVER (ORDER BY l.id) AS until
-        FROM {_TRAIL} WHERE entity = 'assets' AND entity_id = :asset AND position >= {_LATEST_SEED}
+        FROM {_TRAIL} WHERE entity = 'assets' AND entity_id = :asset AND position >= {LATEST_SEED}
             AND (before ->> 'custodian_id' IS DISTINCT FROM after ->> 'custodian_id'
                  OR (before ->> 'status', after ->> 'status') IN (('checked_out', 'in_use'), ('in_use', 'checked_out')))
         ) spell"""
@@ -63,7 +63,7 @@ def upstream_during(tx: Transaction, node: Node, period: Period) -> list[Node]:
     nodes: list[Node] = tx.value(
         f"""WITH RECURSIVE edits AS MATERIALIZED (
                 SELECT entity_id, at, before, lag(at) OVER (PARTITION BY entity_id ORDER BY l.id) AS previous
-                FROM {_TRAIL} WHERE entity = 'dependencies' AND position > {_LATEST_SEED} AND at >= {_SINCE}
+                FROM {_TRAIL} WHERE entity = 'dependencies' AND position > {LATEST_SEED} AND at >= {_SINCE}
             ), former AS MATERIALIZED (
                 SELECT jsonb_object_agg(source, targets) AS targets FROM (
                     SELECT before ->> 'source' AS source, jsonb_agg(before -> 'target') AS targets FROM edits
@@ -114,7 +114,7 @@ def about_person(person_id: int) -> Conditions:
 def changes_during(tx: Transaction, period: Period, about: Conditions | None, limit: int, offset: int) -> Row:
     """Audit rows, the latest first."""
     where = about or Conditions()
-    where.add(f"position > {_LATEST_SEED}")
+    where.add(f"position > {LATEST_SEED}")
     where.add("at >= :since", since=period.since)
     where.add("at < :until", until=period.until)
     columns = "change_set_id AS change_id, at, actor, face, operation, run_id, entity, before, after"
@@ -123,7 +123,7 @@ def changes_during(tx: Transaction, period: Period, about: Conditions | None, li
 
 def recorded_since(tx: Transaction) -> datetime | None:
     start: datetime | None = tx.value(
-        f"SELECT at FROM change_sets WHERE position >= {_LATEST_SEED} ORDER BY position LIMIT 1"
+        f"SELECT at FROM change_sets WHERE position >= {LATEST_SEED} ORDER BY position LIMIT 1"
     )
     return start
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from assetpilot.domain.propagation import Node
+from assetpilot.store.history import LATEST_SEED
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
@@ -25,7 +26,7 @@ def recent_changes(
                 FROM audit_trail WHERE change_set_id IN (
                     SELECT id FROM change_sets
                     WHERE at BETWEEN :since AND coalesce(CAST(:until AS timestamptz), 'infinity')
-                    AND position > (SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed'))
+                    AND position > {LATEST_SEED})
             ), ranked AS (
                 SELECT id, node, count(*) OVER (PARTITION BY node) AS total,
                        row_number() OVER (PARTITION BY node ORDER BY id DESC) AS place
