@@ -118,10 +118,14 @@ class Search:
 
     def notes(self, ended: bool = True) -> list[str]:
         """What a reader must know before trusting the count."""
-        notes = [*self.columns.notes, *self._left_out()]
+        notes = self.blind_spots()
         if self.total == 0:
             return [*self._why_none(), *notes]
         return [*self._mixed_words(), *notes, *(self._ended() if ended else ())]
+
+    def blind_spots(self) -> list[str]:
+        """Those of the notes that say what the conditions could not see."""
+        return [*self.columns.notes, *self._left_out()]
 
     def _many(self, number: int) -> str:
         return count(number, self.kind.noun, self.kind.plural)
@@ -212,6 +216,13 @@ class Search:
             if not (patterns := [each for each in patterns if any(outcome.holds for outcome in each.clauses[at])]):
                 wanted = " or ".join(printable(str(test.condition)) for test in clause)
                 among = " that meet the conditions before it" * bool(at or self.selection.query)
+                if len(clause) > 1 and _seeks_one_text(clause):
+                    # Sample values would only be some names that differ.
+                    text, fields = clause[0].condition.value[0], [test.column.name for test in clause]
+                    none = (
+                        f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in {" or ".join(fields)}.'
+                    )
+                    return [none, self._elsewhere(text, fields)]
                 return [
                     f"{wanted} emptied the result: it holds for none of the {self._many(left)}{among}.",
                     *self._instead(at),
@@ -239,10 +250,11 @@ class Search:
                 and test.condition.op in ("eq", "in", "contains")
                 and column.type not in ("boolean", "date", "moment")
             ):
-                elsewhere = {
-                    name: n for name, n in words.occurrences(self.columns, wanted[0]).items() if name != column.name
-                }
-                yield f'"{printable(wanted[0], 60)}" occurs in {_fields(elsewhere) or "no other field"}.'
+                yield self._elsewhere(wanted[0], [column.name])
+
+    def _elsewhere(self, text: str, tried: Sequence[str]) -> str:
+        found = {name: records for name, records in words.occurrences(self.columns, text).items() if name not in tried}
+        return f'"{printable(text, 60)}" occurs in {_fields(found) or "no other field"}.'
 
     def _about_words(self, query: str) -> list[str]:
         notes = [f"No {self.kind.noun} has all of these words. Every text field was searched, custom ones too."]
@@ -255,6 +267,11 @@ class Search:
                 f'"{printable(word, 60)}" occurs {"in " + "; ".join(places) if places else "nowhere in the inventory"}.'
             )
         return notes
+
+
+def _seeks_one_text(clause: Sequence[Test]) -> bool:
+    first = clause[0].condition.value
+    return all(test.condition.op == "contains" and test.condition.value == first for test in clause)
 
 
 def _fields(found: dict[str, int]) -> str:

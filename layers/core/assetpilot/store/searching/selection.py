@@ -15,7 +15,7 @@ from assetpilot.store.searching.computed import ENDED
 from assetpilot.store.searching.matching import Test, test_of
 from assetpilot.store.transaction import Row
 
-BATCH, SAMPLE, NOTED = 5000, 500, 20_000
+BATCH, SAMPLE, NOTED, FEW = 5000, 500, 20_000, 200
 _INDEXED = {f"t.{column}" for column in SEARCHED_COLUMNS}
 
 
@@ -73,18 +73,29 @@ class Selection:
     def sql(self) -> str:
         """From FROM on. Ask for it after every column has been named, since a column may add a join."""
         held = [" OR ".join(f"({test.holds(test.column.sql)})" for test in clause) for clause in self.clauses]
-        conditions = (*held, *self._for_trigram_index(), self._words)
+        conditions = (*held, *filter(None, map(self._for_trigram_index, self.clauses)), self._words)
         return f"FROM {self.columns.source} WHERE {' AND '.join(f'({each})' for each in conditions)}"
 
-    def _for_trigram_index(self) -> Iterator[str]:
+    def _for_trigram_index(self, clause: list[Test]) -> str | None:
         """What follows from a search for part of an asset's names, in the form that its index can serve."""
-        for clause in self.clauses if self.columns.kind.table == "assets" else ():
-            if all(test.condition.op == "contains" and test.column.sql in _INDEXED for test in clause):
-                texts = dict.fromkeys(test.condition.value[0] for test in clause)
-                # Folding could turn other characters into those that a pattern gives a meaning.
-                if all(text.isascii() and len(text) >= 3 for text in texts):
-                    names = searchable("t")
-                    yield " OR ".join(without_accents(names, self.columns.bind(containing(text))) for text in texts)
+        if self.columns.kind.table != "assets":
+            return None
+        if not all(test.condition.op == "contains" and test.column.sql in _INDEXED for test in clause):
+            return None
+        texts = dict.fromkeys(test.condition.value[0] for test in clause)
+        # Folding could turn other characters into those that a pattern gives a meaning.
+        if not all(text.isascii() and len(text) >= 3 for text in texts):
+            return None
+        return " OR ".join(without_accents(searchable("t"), self.columns.bind(containing(text))) for text in texts)
+
+    def _worth_trying(self, clause: list[Test]) -> str:
+        if indexed := self._for_trigram_index(clause):
+            # The index cannot serve an OR with the blanks, so it is asked first.
+            ids = self._tx.column(f"SELECT id FROM assets t WHERE {indexed} LIMIT {FEW}", **self.columns.params)
+            if len(ids) < FEW:
+                matches = f"t.id IN {self.columns.bind(ids, 'integer')}"
+                return " OR ".join([matches, *(f"{test.column.sql} IS NULL" for test in clause)])
+        return " OR ".join(f"({each})" for test in clause for each in _of_interest(test))
 
     def count(self) -> int:
         return int(self._value(f"SELECT count(*) {self.sql}"))
@@ -151,7 +162,7 @@ class Selection:
                     else [part if part == "NULL" else lifted(part) for part in parts]
                 )
             if not (everything or any(test.column.name in repeating for test in clause)):
-                narrowing.append(" OR ".join(f"({each})" for test in clause for each in _of_interest(test)))
+                narrowing.append(self._worth_trying(clause))
         has_words = lifted(self._words) if everything else "true"
         ended = ENDED[table][1] if (table := self.columns.kind.table) in ENDED else "false"
         counts = f"count(*) AS records, count(*) FILTER (WHERE {ended}) AS ended"
