@@ -1,5 +1,7 @@
 """The routes that the web app builds its pages from."""
 
+import json
+
 import pytest
 
 from assetpilot.api.app import create_app
@@ -81,3 +83,52 @@ def test_a_file_with_no_known_column_has_an_outline(client):
     file, headers = b"Stock list\nNr;Lage\n1;gut\n2;gut\n", {"Content-Type": "application/octet-stream"}
     (sheet,) = data(client.post("/api/imports/outline", content=file, headers=headers))["sheets"]
     assert [(each["title"], each["labels"]) for each in sheet["columns"]] == [("Nr", ["1", "2"]), ("Lage", ["gut"])]
+
+
+def test_each_figure_of_attention_is_the_total_of_its_list(client):
+    watched = data(client.get("/api/attention"))
+    for each in watched:
+        asked = {"where": json.dumps(each["where"]), "sort": each["sort"], "fields": "id", "per_page": 2}
+        listed = client.get(f"/api/{each['kind']}", params=asked).json()
+        assert each["total"] == listed["meta"]["total"]
+        assert [row["id"] for row in each["items"]] == [row["id"] for row in listed["data"]]
+    assert sum(each["total"] > 0 for each in watched) >= 5
+
+
+def test_a_zero_for_attention_says_what_it_could_not_see(client):
+    def figure(title):
+        return next(each for each in data(client.get("/api/attention")) if each["title"].startswith(title))
+
+    assert (figure("Open incidents")["total"], figure("Open incidents")["is_recorded"]) == (0, False)
+    before = figure("Warranties")
+    first = [{"field": "id", "op": "eq", "value": before["items"][0]["id"]}]
+    blanking = {"kind": "assets", "where": first, "values": {"warranty_until": None}}
+    data(client.post("/api/tools/update_records", json=blanking))
+    after = figure("Warranties")
+    assert (after["total"], after["is_recorded"]) == (before["total"] - 1, True)
+    assert after["notes"] != before["notes"] and after["notes"][0].startswith("warranty_until is blank in")
+
+
+def test_a_record_counts_those_that_link_to_it(client):
+    before = data(whole(client, "assets", 9))["linked"]
+    data(client.post("/api/tools/checkout_asset", json=LOAN | {"asset": "id:9"}))
+    assert data(whole(client, "assets", 9))["linked"] == before | {"checkouts.asset": before["checkouts.asset"] + 1}
+    server = data(whole(client, "assets", "DB-Server"))
+    for end in ("source", "target"):
+        total = client.get(f"/api/dependencies?{end}=DB-Server").json()["meta"]["total"]
+        assert server["linked"][f"dependencies.{end}_asset"] == total > 0
+
+
+@pytest.mark.parametrize("q", ["AP-00502", "AP-00"])
+def test_a_search_of_few_or_many_matches_counts_the_blanks_that_it_could_not_search(client, q):
+    found = client.get("/api/assets", params={"q": q, "fields": "tag"}).json()["meta"]
+    assert found["total"] == client.get("/api/assets", params={"q": q}).json()["meta"]["total"] > 0
+    assert ("serial is blank in 8 assets. They are left out." in found["notes"]) == (q == "AP-00502")
+
+
+def test_a_search_without_a_match_says_once_where_the_text_is(client):
+    assert client.get("/api/assets?q=lenovo&fields=tag").json()["meta"]["notes"] == [
+        'None of the 506 assets has "lenovo" in tag or name or serial.',
+        '"lenovo" occurs in manufacturer (23).',
+        "serial is blank in 8 assets. They are left out.",
+    ]

@@ -38,6 +38,7 @@ class WholeRecord(BaseModel):
     id: int
     version: str
     values: dict[str, Any] = Field(description="Every field, with `NAME_id` beside each link.")
+    linked: dict[str, int] = Field(description="How many records link to it, by `KIND.LINK`.")
 
 
 class SearchQuery(BaseModel):
@@ -60,7 +61,14 @@ def get_whole_record(installation: Installation, query: RecordLookup) -> Data[Wh
             tx, kind, installation.clock, [Clause.model_validate({"field": "id", "op": "eq", "value": row["id"]})]
         )
         fields = [*search.shown(Question(fields=("*",))), *(link.column for link in kind.links)]
-        return Data(data=WholeRecord(id=row["id"], version=row["version"], values=search.rows(fields, 1)[0]))
+        linked = {
+            f"{other.name}.{link.name}": editing.count_referring(tx, other.table, (link.column,), row["id"])
+            for other in BY_NAME.values()
+            for link in other.links
+            if link.to == kind.table
+        }
+        values = search.rows(fields, 1)[0]
+    return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))
 
 
 @operations.add("GET", "/search")

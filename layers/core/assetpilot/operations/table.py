@@ -32,6 +32,7 @@ SUBJECTS = (
     "records",
     "history",
     "calendar",
+    "attention",
     "channels",
     "jobs",
     "sources",
