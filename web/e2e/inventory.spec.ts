@@ -199,6 +199,26 @@ test("each figure at home leads to its list, and one box searches everything", a
   await expect(page.getByRole("alert")).toContainText("NO-SUCH");
 });
 
+test("a page starts from one script, and asks early and once for what it shows", async ({ page }) => {
+  for (const [path, route, shown] of [
+    ["/", "/api/attention", "Overdue loans"],
+    ["/inventory?q=+DB-Server&sort=name", "/api/assets", "AP-00502"],
+    ["/inventory/DB-Server", "/api/record", "Needed by"],
+    ["/calendar?month=2027-02", "/api/calendar", "February 2027"],
+    ["/fleet", "/api/tools/summarize_fleet", "in all"],
+  ] as const) {
+    const asked: string[] = [];
+    await page.goto("about:blank");
+    page.on("request", (request) => asked.push(new URL(request.url()).pathname));
+    await page.goto(DEMO + path);
+    await expect(page.getByRole("main")).toContainText(shown);
+    await expect.poll(() => asked).toContain("/api/approvals");
+    expect(asked.slice(0, asked.indexOf("/api/approvals"))).toContain(route);
+    expect(asked.filter((each) => each === route)).toHaveLength(1);
+  }
+  expect((await (await page.request.get(DEMO)).text()).match(/\.js"/g)).toHaveLength(1);
+});
+
 test("an empty inventory says how to begin, and a hostile name stays text everywhere", async ({ page }) => {
   const file = page.locator("input[type=file]");
   await page.goto(EMPTY);

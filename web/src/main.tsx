@@ -1,4 +1,5 @@
 import { QueryClientProvider } from "@tanstack/react-query";
+import { startTransition } from "react";
 import { createRoot } from "react-dom/client";
 import { meQuery } from "./api/client";
 import { queries } from "./api/queries";
@@ -22,15 +23,24 @@ addEventListener(
   true,
 );
 
+function start() {
+  void queries.prefetchQuery(meQuery);
+  void queries.prefetchQuery(kindsQuery);
+  prefetchPage(location.pathname);
+  for (const use of ["pointermove", "pointerdown", "keydown"])
+    addEventListener(use, () => void prefetchRest(), { once: true });
+  // In a task of its own and then in slices, so that a slow phone keeps responding.
+  setTimeout(() => startTransition(draw));
+}
+
+function draw() {
+  createRoot(document.getElementById("root")!).render(
+    <QueryClientProvider client={queries}>
+      <App />
+    </QueryClientProvider>,
+  );
+}
+
 applyTheme();
-await finishSignOn();
-void queries.prefetchQuery(meQuery);
-void queries.prefetchQuery(kindsQuery);
-prefetchPage(location.pathname);
-for (const use of ["pointermove", "pointerdown", "keydown"])
-  addEventListener(use, () => void prefetchRest(), { once: true });
-createRoot(document.getElementById("root")!).render(
-  <QueryClientProvider client={queries}>
-    <App />
-  </QueryClientProvider>,
-);
+// With a top-level await, the bundler would split the first download into many files.
+void finishSignOn().then(start);

@@ -1,23 +1,28 @@
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { Link, Route, Switch } from "wouter";
-import { type Kind, useKinds } from "./records/kinds";
+import { meQuery, toolQuery } from "./api/client";
+import { queries } from "./api/queries";
+import { ChangePage, Changes } from "./history/History";
+import { calendarQuery, monthIn } from "./maintenance/month";
+import { attentionQuery, Home } from "./pages/Home";
+import { type Kind, kindsQuery, useKinds } from "./records/kinds";
+import { ListPage } from "./records/ListPage";
+import { recordQuery, recordsQuery } from "./records/queries";
+import { viewOf } from "./records/view";
 import { onDemand } from "./ui/code";
 import { Page } from "./ui/parts";
 
+// The pages that are imported above come with the first download, and bring the parts that most others share.
 const Admin = onDemand("Admin", async () => (await import("./admin/Admin")).Admin);
 const AllKinds = onDemand("AllKinds", async () => (await import("./records/AllKinds")).AllKinds);
 const Approvals = onDemand("Approvals", async () => (await import("./pages/Approvals")).Approvals);
 const Calendar = onDemand("Calendar", async () => (await import("./maintenance/Calendar")).Calendar);
-const ChangePage = onDemand("ChangePage", async () => (await import("./history/History")).ChangePage);
-const Changes = onDemand("Changes", async () => (await import("./history/History")).Changes);
 const Chat = onDemand("Chat", async () => (await import("./pages/Chat")).Chat);
 const Conversations = onDemand("Conversations", async () => (await import("./pages/Conversations")).Conversations);
 const Fleet = onDemand("Fleet", async () => (await import("./pages/Fleet")).Fleet);
-const Home = onDemand("Home", async () => (await import("./pages/Home")).Home);
 const Import = onDemand("Import", async () => (await import("./importing/Import")).Import);
 const Investigate = onDemand("Investigate", async () => (await import("./incidents/Investigate")).Investigate);
 const Investigation = onDemand("Investigation", async () => (await import("./incidents/Investigation")).Investigation);
-const ListPage = onDemand("ListPage", async () => (await import("./records/ListPage")).ListPage);
 const RecordPage = onDemand("RecordPage", async () => (await import("./records/RecordPage")).RecordPage);
 const Resilience = onDemand("Resilience", async () => (await import("./pages/Resilience")).Resilience);
 const Search = onDemand("Search", async () => (await import("./pages/Search")).Search);
@@ -26,40 +31,50 @@ const Stocktakes = onDemand("Stocktakes", async () => (await import("./stocktake
 const WhatIf = onDemand("WhatIf", async () => (await import("./pages/WhatIf")).WhatIf);
 
 type Params = Record<string, string | undefined>;
-type Screen = [path: RegExp, code: { prefetch(): Promise<void> }, draw: (params: Params) => ReactNode];
+type Prefetch = (params: Params) => Promise<unknown>;
+type Screen = [path: RegExp, draw: (params: Params) => ReactNode, ...needs: Prefetch[]];
+type OnDemand<Props = object> = ComponentType<Props> & { prefetch: Prefetch };
 
 const at = (path: string) => new RegExp(`^${path}/?$`, "i");
-const plain = (path: string, Plain: typeof Home): Screen => [at(path), Plain, () => <Plain />];
-const withId = (path: string, One: typeof Stocktake): Screen => [
+const plain = (path: string, Plain: OnDemand, ...needs: Prefetch[]): Screen => [
+  at(path),
+  () => <Plain />,
+  Plain.prefetch,
+  ...needs,
+];
+const withId = (path: string, One: OnDemand<{ id: string }>): Screen => [
   at(`${path}/(?<id>[^/]+)`),
-  One,
   ({ id }) => <One key={id} id={id!} />,
+  One.prefetch,
 ];
 const RECORDS = "/(?:inventory|records/(?<name>\\w+))";
 
 const SCREENS: Screen[] = [
-  plain("", Home),
+  [at(""), () => <Home />, () => queries.prefetchQuery(attentionQuery)],
   plain("/conversations", Conversations),
   plain("/approvals", Approvals),
   plain("/search", Search),
   plain("/records", AllKinds),
-  plain("/calendar", Calendar),
+  plain("/calendar", Calendar, prefetchMonth),
   plain("/what-if", WhatIf),
   plain("/resilience", Resilience),
   plain("/investigate", Investigate),
   plain("/stocktake", Stocktakes),
-  plain("/fleet", Fleet),
+  plain("/fleet", Fleet, () => queries.prefetchQuery(toolQuery("summarize_fleet", {}))),
   plain("/import", Import),
-  plain("/changes", Changes),
+  [at("/changes"), () => <Changes />],
   withId("/investigate", Investigation),
   withId("/stocktake", Stocktake),
-  withId("/changes", ChangePage),
-  [at("/(?:chat|runs/(?<runId>[^/]+))"), Chat, ({ runId }) => <Chat runId={runId} />],
-  [at("/admin(?:/(?<section>[^/]+))?"), Admin, ({ section }) => <Admin section={section} />],
-  [at(RECORDS), ListPage, ({ name }) => <OfKind key={name} name={name} draw={(kind) => <ListPage kind={kind} />} />],
+  [at("/changes/(?<id>[^/]+)"), ({ id }) => <ChangePage key={id} id={id!} />],
+  [at("/(?:chat|runs/(?<runId>[^/]+))"), ({ runId }) => <Chat runId={runId} />, Chat.prefetch],
+  [at("/admin(?:/(?<section>[^/]+))?"), ({ section }) => <Admin section={section} />, Admin.prefetch],
+  [
+    at(RECORDS),
+    ({ name }) => <OfKind key={name} name={name} draw={(kind) => <ListPage kind={kind} />} />,
+    prefetchList,
+  ],
   [
     at(`${RECORDS}/(?<reference>.+)`),
-    RecordPage,
     ({ name, reference }) => (
       <OfKind
         key={`${name}/${reference}`}
@@ -67,18 +82,33 @@ const SCREENS: Screen[] = [
         draw={(kind) => <RecordPage kind={kind} reference={decoded(reference!)} />}
       />
     ),
+    RecordPage.prefetch,
+    ({ name = "assets", reference }) => queries.prefetchQuery(recordQuery(name, decodeURIComponent(reference!))),
   ],
 ];
 
 /** The router has decoded all but the characters that have a meaning in a URL. */
 const decoded = (reference: string) => reference.replace(/%(2[346BCF]|3[ABDF]|40)/gi, decodeURIComponent);
 
-/** Its code can travel while the server is asked who is signed in. */
-export const prefetchPage = (path: string) => void SCREENS.find(([pattern]) => pattern.test(path))?.[1].prefetch();
+async function prefetchList({ name = "assets" }: Params) {
+  const kind = (await queries.ensureQueryData(kindsQuery))[name];
+  if (kind) await queries.prefetchQuery(recordsQuery(name, viewOf(kind, new URLSearchParams(location.search)).asked));
+}
+
+async function prefetchMonth() {
+  const { today } = await queries.ensureQueryData(meQuery);
+  await queries.prefetchQuery(calendarQuery(monthIn(new URLSearchParams(location.search).get("month"), today)));
+}
+
+/** A page's code and first answer can travel before it is drawn. If they fail, the page asks again and says why. */
+export function prefetchPage(address: string) {
+  const [path, , ...needs] = SCREENS.find(([each]) => each.test(address)) ?? [];
+  void Promise.allSettled(needs.map(async (need) => need(path!.exec(address)!.groups ?? {})));
+}
 
 export const Pages = () => (
   <Switch>
-    {SCREENS.map(([path, , draw]) => (
+    {SCREENS.map(([path, draw]) => (
       <Route key={path.source} path={path}>
         {draw}
       </Route>

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import { setZone } from "../ui/words";
 import type { components, paths } from "./schema";
@@ -70,9 +70,17 @@ export async function callTool<T>(name: string, input: object, key?: string, pre
   };
 }
 
-export function useTool<T>(name: string, input: object) {
-  return useQuery({ queryKey: [name, input], queryFn: async () => (await callTool<T>(name, input)).data });
-}
+/** An answer that was fetched ahead of its page is not fetched again when the page is drawn. */
+export const JUST_FETCHED_MS = 1000;
+
+export const toolQuery = <T>(name: string, input: object) =>
+  queryOptions({
+    queryKey: [name, input],
+    queryFn: async () => (await callTool<T>(name, input)).data,
+    staleTime: JUST_FETCHED_MS,
+  });
+
+export const useTool = <T>(name: string, input: object) => useQuery(toolQuery<T>(name, input));
 
 async function readMe() {
   const me = await data(api.GET("/api/me"));

@@ -1,12 +1,14 @@
 import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import { type Schemas, useMe } from "../api/client";
+import { onDemand } from "../ui/code";
 import { Problem, Tick } from "../ui/parts";
 import { Composer } from "./Composer";
 import { isLive, ModeBadge, modeOf, useMode } from "./modes";
-import { RunView } from "./RunView";
 import { Starters } from "./Starters";
 import type { Transcript } from "./transcript";
 import { useConversation } from "./useConversation";
+
+const RunView = onDemand("run", async () => (await import("./RunView")).RunView);
 
 export interface Drawn {
   transcript?: Transcript;
@@ -31,6 +33,8 @@ export function Conversation({ runId, subject, buttons, onStarted, onDrawn }: Pr
   const [me, mode] = [useMe(), useMode(scripted)];
   const onProgress = useCallback((id: string, now: Transcript) => setTranscripts((all) => ({ ...all, [id]: now })), []);
   const [scroller, content] = useFollowingScroll(runs.length);
+
+  useEffect(() => void (runId && RunView.prefetch()), [runId]);
 
   const active = runs.findLast((run) => !run.finished_at && !transcripts[run.id]?.ending);
   const busy = Boolean(active) || waiting;

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { createPortal } from "react-dom";
 import { codeQuery } from "../ui/code";
 import { Problem } from "../ui/parts";
+import { NoGraph } from "../ui/Split";
 import { alsoDegraded, count, figure, whatIsDown } from "../ui/words";
 import { ImpactList, ServicesDown } from "./ImpactList";
 import { LOOKS } from "./looks";
@@ -16,17 +17,19 @@ interface Props {
   premise?: string;
   /** The graph is the last one, and another is on its way. */
   stale?: boolean;
+  /** A graph is likely to be wanted soon, so the code that draws it can be fetched. */
+  expected?: boolean;
 }
 
-export function GraphPanel({ graph, lit = null, empty, premise, stale }: Props) {
+export function GraphPanel({ graph, lit = null, empty, premise, stale, expected }: Props) {
   const [listed, setListed] = useState(() => matchMedia("(min-width: 96rem)").matches);
   const [drawn, setDrawn] = useState(false);
   const { data: Canvas, error } = useQuery({
     ...codeQuery("canvas", async () => (await import("./Canvas")).Canvas),
-    enabled: Boolean(stale || graph.nodes.length),
+    enabled: Boolean(expected || stale || graph.nodes.length),
   });
   const { counts, people } = graph;
-  if (!graph.nodes.length) return <p className="text-soft m-auto max-w-sm p-6 text-center">{empty}</p>;
+  if (!graph.nodes.length) return <NoGraph>{empty}</NoGraph>;
   const shown = drawn ? withPeople(graph) : graph;
 
   return (

@@ -1,6 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { api, data, type Schemas, useMe } from "../api/client";
+import { type Schemas, useMe } from "../api/client";
 import { ActionButtons } from "../forms/Action";
 import { adding } from "../records/editing";
 import { hrefOf, is, listHref, useKinds } from "../records/kinds";
@@ -9,14 +9,15 @@ import { unbroken } from "../ui/unbroken";
 import { useAddress } from "../ui/useAddress";
 import { capital, clockTime, count, daysAfter, some, spaced } from "../ui/words";
 import { booking, planning } from "./actions";
+import { calendarQuery, monthIn } from "./month";
 
 type Entry = Schemas["CalendarEntry"];
 
 const LOOKS: Record<string, string> = { clash: "bg-bad-wash text-bad", outage: "bg-warn-wash text-warn" };
 const SHOWN_A_DAY = 5;
+const MONTHS = "January February March April May June July August September October November December".split(" ");
+const WEEKDAYS = "Mon Tue Wed Thu Fri Sat Sun".split(" ");
 
-const named = (day: string, options: Intl.DateTimeFormatOptions) =>
-  new Date(day).toLocaleDateString(undefined, { timeZone: "UTC", ...options });
 const weekday = (day: string) => (new Date(day).getUTCDay() + 6) % 7;
 const isRisky = ({ verdict }: Entry) => verdict === "clash" || verdict === "outage";
 
@@ -38,18 +39,8 @@ function hrefTo({ tasks, first, kind, foreseen }: Entry) {
 
 export function Calendar() {
   const [me, kinds, address] = [useMe(), useKinds(), useAddress()];
-  const month = /^2\d{3}-(0[1-9]|1[0-2])$/.exec(address.get("month"))?.[0] ?? me.today.slice(0, 7);
-  const [first, next] = [`${month}-01`, `${daysAfter(`${month}-01`, 31).slice(0, 7)}-01`];
-  const last = daysAfter(next, -1);
-  const {
-    data: calendar,
-    error,
-    isPlaceholderData,
-  } = useQuery({
-    queryKey: ["calendar", month],
-    queryFn: ({ signal }) => data(api.GET("/api/calendar", { params: { query: { first, last } }, signal })),
-    placeholderData: keepPreviousData,
-  });
+  const { first, last } = monthIn(address.get("month"), me.today);
+  const { data: calendar, error, isPlaceholderData } = useQuery(calendarQuery({ first, last }));
   const days = Array.from({ length: Number(last.slice(8)) }, (_, place) => daysAfter(first, place));
   const entries = calendar?.entries ?? [];
   const risky = entries.filter(isRisky);
@@ -74,10 +65,12 @@ export function Calendar() {
       }
     >
       <div data-repeats className="flex items-center gap-2">
-        <h2 className="grow text-base font-semibold">{named(first, { month: "long", year: "numeric" })}</h2>
+        <h2 className="grow text-base font-semibold">
+          {MONTHS[Number(first.slice(5, 7)) - 1]} {first.slice(0, 4)}
+        </h2>
         {turn("Earlier", daysAfter(first, -1))}
         {turn("Today", me.today)}
-        {turn("Later", next)}
+        {turn("Later", daysAfter(last, 1))}
       </div>
       <Problem error={error} />
       <Notes
@@ -111,7 +104,7 @@ export function Calendar() {
               className={`card min-w-0 space-y-1 p-1.5 text-xs md:col-start-(--column) md:min-h-24 ${day === me.today ? "border-accent" : ""} ${own.length + freezes.length ? "" : "max-md:hidden"}`}
             >
               <time dateTime={day} className="text-soft block font-medium">
-                {named(day, { weekday: "short", day: "numeric" })} {day === me.today && "· today"}
+                {WEEKDAYS[weekday(day)]} {Number(day.slice(8))} {day === me.today && "· today"}
               </time>
               {freezes.map(({ id, name }) => (
                 <Link key={id} href={hrefOf("freezes", id)} className="bg-sunken block rounded px-1 py-1 wrap-anywhere">

@@ -1,22 +1,21 @@
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { Conversation, type Drawn } from "../chat/Conversation";
-import { callsOf } from "../chat/transcript";
-import { graphOfCalls } from "../graph/calls";
-import { GraphPanel } from "../graph/GraphPanel";
+import { onDemand } from "../ui/code";
 import { useTitle } from "../ui/parts";
-import { Split } from "../ui/Split";
+import { NoGraph, Split } from "../ui/Split";
+
+const RunGraph = onDemand("run graph", async () => (await import("../graph/RunGraph")).RunGraph);
 
 const EMPTY =
   "What a run looks at is drawn here: the failure and what it takes down, or the assets that a call touches.";
 
 export function Chat({ runId }: { runId?: string }) {
   const [, navigate] = useLocation();
-  const [{ transcript, lit }, setDrawn] = useState<Drawn>({ lit: null });
-  const graph = useMemo(() => graphOfCalls(transcript ? callsOf(transcript) : []), [transcript]);
+  const [drawn, setDrawn] = useState<Drawn>({ lit: null });
   useTitle("Chat");
   return (
-    <Split label="Chat" graph={<GraphPanel graph={graph} lit={lit} empty={EMPTY} />}>
+    <Split label="Chat" graph={runId ? <RunGraph {...drawn} empty={EMPTY} /> : <NoGraph>{EMPTY}</NoGraph>}>
       <h1 className="sr-only">Chat</h1>
       <Conversation
         runId={runId}

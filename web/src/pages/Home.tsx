@@ -1,67 +1,45 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { api, body, useMe } from "../api/client";
+import { api, body, data, JUST_FETCHED_MS, type Schemas, useMe } from "../api/client";
 import { usePending, useSources } from "../api/waiting";
 import { useMode } from "../chat/modes";
 import { Starters } from "../chat/Starters";
 import { useConversation } from "../chat/useConversation";
 import { ActionButton } from "../forms/Action";
 import { adding } from "../records/editing";
-import { type Condition, is, listHref, titleOf, useKinds } from "../records/kinds";
-import { useRecords } from "../records/queries";
+import { type Condition, listHref, type Row, titleOf, useKinds } from "../records/kinds";
 import { Later } from "../ui/Later";
-import { Page, Problem, Section } from "../ui/parts";
+import { Blank, Page, Problem, Section } from "../ui/parts";
 import { plainly } from "../ui/plainly";
 import { unbroken } from "../ui/unbroken";
-import { daysAfter, figure, some } from "../ui/words";
+import { figure, some } from "../ui/words";
 
-type Watch = [title: string, kind: string, where: Condition[], sort?: string];
-
-const NAMED = 2;
-const IN_SERVICE = [is("status", "retired", "ne"), is("status", "lost", "ne")];
-
-const watched = (today: string): Watch[] => [
-  ["Open incidents", "incidents", [is("status", "open")], "-opened_at"],
-  ["Overdue loans", "checkouts", [is("in_at", undefined, "empty"), is("due_on", today, "lt")], "due_on"],
-  ["Overdue maintenance", "maintenance", [is("overdue", true)], "due_on"],
-  [
-    "Maintenance in the next 7 days",
-    "maintenance",
-    [is("status", "scheduled"), is("due_on", today, "ge"), is("due_on", daysAfter(today, 7), "le")],
-    "due_on",
-  ],
-  [
-    "Warranties that end within 90 days",
-    "assets",
-    [...IN_SERVICE, is("warranty_until", today, "ge"), is("warranty_until", daysAfter(today, 90), "le")],
-    "warranty_until",
-  ],
-  [
-    "Licences expired or ending within 60 days",
-    "licences",
-    [is("expires_on", daysAfter(today, 60), "le")],
-    "expires_on",
-  ],
-  ["Stock that is low", "stock", [is("low", true)]],
-  ["Services with no owner", "services", [is("owner", undefined, "empty")]],
-  ["Lost assets", "assets", [is("status", "lost")]],
-];
+export const attentionQuery = {
+  queryKey: ["attention"],
+  queryFn: () => data(api.GET("/api/attention")),
+  staleTime: JUST_FETCHED_MS,
+};
 
 export function Home() {
-  const me = useMe();
+  const [me, { data: watched, error, isPending }] = [useMe(), useQuery(attentionQuery)];
   if (me.inventory_is_empty) return <Beginning />;
   return (
     <Page title="What needs attention">
-      <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-        {watched(me.today).map((watch) => (
-          <Watched key={watch[0]} watch={watch} />
-        ))}
-        {me.mayWrite && <ForOperators />}
-      </div>
-      <Later>
-        <Asking />
-      </Later>
+      <Problem error={error} />
+      {isPending ? (
+        <Blank>Looking through the inventory…</Blank>
+      ) : (
+        <Later>
+          <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
+            {watched?.map((each) => (
+              <Watched key={each.title} {...each} />
+            ))}
+            {me.mayWrite && <ForOperators />}
+          </div>
+          <Asking />
+        </Later>
+      )}
     </Page>
   );
 }
@@ -85,19 +63,16 @@ function Figure({ title, href, total, children }: FigureProps) {
   );
 }
 
-function Watched({ watch: [title, name, where, sort = ""] }: { watch: Watch }) {
+function Watched({ title, kind: name, where, sort, total, items, is_recorded, notes }: Schemas["Watched"]) {
   const kind = useKinds()[name]!;
-  const { data: found, error } = useRecords(name, { where, sort, notes: true, fields: kind.listed, per_page: NAMED });
-  const [total, notes] = [found?.meta.total, found?.meta.notes ?? []];
-  const noneAtAll = notes.some((note) => note.includes("is recorded at all"));
   // A low figure may only mean that the field was never filled in.
   const blank = notes.map((note) => /^\S+ is blank in [\d,]+ \w+/.exec(note)?.[0]).find(Boolean);
-  const names = found?.data.map((row) => titleOf(kind, row)) ?? [];
+  const href = listHref(name, where as unknown as Condition[], sort ? { sort } : {});
   return (
-    <Figure title={title} href={listHref(name, where, sort ? { sort } : {})} total={noneAtAll || error ? null : total}>
-      {error?.message ?? (noneAtAll && `No ${kind.noun} is recorded.`)}
+    <Figure title={title} href={href} total={is_recorded ? total : null}>
+      {!is_recorded && `No ${kind.noun} is recorded.`}
       {blank && <span className="text-warn block first-letter:uppercase">{plainly(blank)}.</span>}
-      {some({ total: total ?? 0, items: names })}
+      {some({ total, items: items.map((row) => titleOf(kind, row as Row)) })}
     </Figure>
   );
 }
@@ -106,7 +81,7 @@ function ForOperators() {
   const [pending, sources] = [usePending().data, useSources().data];
   const failed = useQuery({
     queryKey: ["failed jobs"],
-    queryFn: () => body(api.GET("/api/jobs", { params: { query: { status: "failed", per_page: NAMED } } })),
+    queryFn: () => body(api.GET("/api/jobs", { params: { query: { status: "failed", per_page: 1 } } })),
   }).data;
   const troubled = sources?.filter(({ failure, conflicts }) => failure || conflicts.total).map(({ name }) => name);
   return (

@@ -69,7 +69,11 @@ export function WhatIf() {
   const graph = found ? { ...graphOfImpact(found), scenario: failing } : NOTHING;
   const working = failing.length > 0 && (impact.isPending || impact.isPlaceholderData);
   return (
-    <Split slim label="Scenario" graph={<GraphPanel graph={graph} stale={working} empty={working ? WORKING : HINT} />}>
+    <Split
+      slim
+      label="Scenario"
+      graph={<GraphPanel graph={graph} stale={working} expected={Boolean(q)} empty={working ? WORKING : HINT} />}
+    >
       <div className="relative space-y-4 overflow-y-auto p-4">
         <h1 className="text-lg font-semibold">What if these fail?</h1>
         <SearchBox label="Search assets and services" value={typed} onChange={setTyped} />

@@ -5,7 +5,7 @@ import { type Action, ActionButton, runTool } from "../forms/Action";
 import { type FormField, lines, type Values } from "../forms/fields";
 import { count } from "../ui/words";
 import { fieldOf, is, type Kind, useKinds } from "./kinds";
-import type { Groups } from "./queries";
+import type { Groups, Whole } from "./queries";
 import { Related } from "./Related";
 
 const MIN_UP: FormField = { name: "min_up", label: "Least that must be up", type: "number", required: true };
@@ -55,7 +55,9 @@ const regrouping = (node: string, group: string, least: string): Action => ({
   ),
 });
 
-export function Dependencies({ node }: { node: string }) {
+export function Dependencies({ noun, record }: { noun: string; record: Whole }) {
+  const node = `${noun}:id:${record.id}`;
+  const hasNone = (end: "source" | "target") => record.linked[`dependencies.${end}_${noun}`] === 0;
   const [me, kind] = [useMe(), useKinds().dependencies!];
   const where = [is("source", node), is("group", undefined, "not_empty")];
   const asked = new URLSearchParams({ format: "json", where: JSON.stringify(where), group_by: "group,min_up" });
@@ -63,9 +65,10 @@ export function Dependencies({ node }: { node: string }) {
     queryKey: ["redundancy groups", node],
     queryFn: async (): Promise<Groups["groups"]> =>
       (await (await fetchExport(`/api/exports/dependencies?${asked}`)).json()).data,
+    enabled: !hasNone("source"),
   });
   // The least that must be up may be stated on only some members, or on none.
-  const groups = [...Map.groupBy(rows, ({ group }) => group)].map(([group, own]) => ({
+  const groups = [...Map.groupBy(hasNone("source") ? [] : rows, ({ group }) => group)].map(([group, own]) => ({
     group,
     min_up: Math.max(1, ...own.map((each) => Number(each.min_up))),
     count: own.reduce((sum, each) => sum + each.count, 0),
@@ -73,6 +76,7 @@ export function Dependencies({ node }: { node: string }) {
   const side = (end: "source" | "target") => ({
     kind,
     where: [is(end, node)],
+    isEmpty: hasNone(end),
     none: "Nothing is recorded, which does not show that there is nothing.",
     actions: me.mayWrite && <ActionButton action={depending(kind, node, end)} />,
   });

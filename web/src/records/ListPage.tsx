@@ -7,6 +7,7 @@ import { ActionButtons } from "../forms/Action";
 import { booking } from "../maintenance/actions";
 import { onDemand } from "../ui/code";
 import { CloseButton, Dialog } from "../ui/Dialog";
+import { Later } from "../ui/Later";
 import { Pager } from "../ui/Pager";
 import { Blank, Choice, Notes, Page, Problem, SearchBox, Tick } from "../ui/parts";
 import { useAddress } from "../ui/useAddress";
@@ -17,28 +18,16 @@ import { Filters } from "./Filters";
 import { type Condition, is, type Kind, mayAdd, mayChange } from "./kinds";
 import { asQuery, type Question, useRecords } from "./queries";
 import { RecordTable } from "./RecordTable";
-import { withIds } from "./Value";
+import { NEWEST_FIRST, PER_PAGE, viewOf } from "./view";
 
 const FilterDialog = onDemand("filter dialog", async () => (await import("./FilterDialog")).FilterDialog);
 
-const PER_PAGE = 50;
 const MOST_SELECTED = 10_000;
-const NEWEST_FIRST: Record<string, string> = { incidents: "-opened_at", deploys: "-deployed_at", checkouts: "-out_at" };
 // These kinds can be large, and searching a few of their fields is ten times as fast.
 const SEARCHED: Record<string, string> = {
   assets: "Search tags, names and serials",
   people: "Search names and emails",
 };
-const SHORTHANDS = { status: "status", category: "category", location: "location_id" };
-
-function listIn<T>(text: string, fits: (item: T) => boolean): T[] | null {
-  try {
-    const list = JSON.parse(text || "[]");
-    return list.every(fits) ? list : null;
-  } catch {
-    return null;
-  }
-}
 
 function exportLink(kind: Kind, question: Question, format: string) {
   const given = Object.entries({ ...asQuery(question), format }).filter(([, value]) => value);
@@ -48,21 +37,12 @@ function exportLink(kind: Kind, question: Question, format: string) {
 export function ListPage({ kind }: { kind: Kind }) {
   const [me, address] = [useMe(), useAddress()];
   const [dialog, setDialog] = useState<"filter" | "columns" | "export">();
-  const given = listIn<Condition>(address.get("where"), (each) => typeof each === "object" && each !== null);
-  const short = Object.entries(SHORTHANDS).filter(([name]) => address.get(name));
-  const where = [...short.map(([name, field]) => is(field, address.get(name))), ...(given ?? [])];
-  const chosen = listIn<string>(address.get("columns"), (each) => typeof each === "string");
-  const columns = chosen?.length ? chosen : kind.listed;
-  const [page, sort] = [Number(address.get("page")) || 1, address.get("sort") || NEWEST_FIRST[kind.name] || ""];
-  const question: Question = { [address.get("everywhere") ? "words" : "q"]: address.q, where, sort };
-  const isFiltered = Boolean(address.q || where.length);
-  const found = useRecords(kind.name, {
-    ...question,
-    notes: isFiltered,
-    fields: withIds(kind, columns),
-    page,
-    per_page: PER_PAGE,
-  });
+  const { where, isDamaged, chosen, columns, page, sort, question, isFiltered, asked } = viewOf(
+    kind,
+    address,
+    address.q,
+  );
+  const found = useRecords(kind.name, asked);
   const total = found.data?.meta.total ?? 0;
 
   // A selection belongs to the filter that it was made under, so that nothing out of sight is changed.
@@ -128,9 +108,9 @@ export function ListPage({ kind }: { kind: Kind }) {
       <Filters kind={kind} where={where} onChange={setWhere} />
       <Problem
         error={
-          given
-            ? (found.error ?? selectAll.error)
-            : { message: "This link's filter is damaged, so none of it is applied." }
+          isDamaged
+            ? { message: "This link's filter is damaged, so none of it is applied." }
+            : (found.error ?? selectAll.error)
         }
       />
       {found.data && (
@@ -160,17 +140,19 @@ export function ListPage({ kind }: { kind: Kind }) {
           <Notes notes={found.data.meta.notes} />
           <div className="card" aria-busy={found.isPlaceholderData}>
             {total > 0 ? (
-              <RecordTable
-                {...{ kind, columns }}
-                rows={found.data.data}
-                sorting={{
-                  by: sort,
-                  onSort: (by) => address.set({ sort: by || (NEWEST_FIRST[kind.name]?.slice(1) ?? "") }),
-                }}
-                selection={
-                  mayChange(me, kind) ? { ids, onChange: found.isPlaceholderData ? () => {} : select } : undefined
-                }
-              />
+              <Later>
+                <RecordTable
+                  {...{ kind, columns }}
+                  rows={found.data.data}
+                  sorting={{
+                    by: sort,
+                    onSort: (by) => address.set({ sort: by || (NEWEST_FIRST[kind.name]?.slice(1) ?? "") }),
+                  }}
+                  selection={
+                    mayChange(me, kind) ? { ids, onChange: found.isPlaceholderData ? () => {} : select } : undefined
+                  }
+                />
+              </Later>
             ) : (
               <Blank>
                 {isFiltered ? `No ${kind.noun} matches.` : `No ${kind.noun} is recorded yet.`}{" "}
@@ -192,9 +174,7 @@ export function ListPage({ kind }: { kind: Kind }) {
           onClose={close}
         />
       )}
-      {dialog === "export" && (
-        <ExportDialog {...{ kind, total, question }} columns={chosen?.length ? chosen : undefined} onClose={close} />
-      )}
+      {dialog === "export" && <ExportDialog {...{ kind, total, question }} columns={chosen} onClose={close} />}
     </Page>
   );
 }

@@ -110,8 +110,8 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
           </Section>
         </div>
         <div className="min-w-0 space-y-4">
-          {isNode && <Dependencies node={`${kind.noun}:id:${id}`} />}
-          <Relations to={kind} id={id} />
+          {isNode && <Dependencies noun={kind.noun} record={record} />}
+          <Relations to={kind} record={record} />
           <RecordHistory kind={kind.name} id={id} />
         </div>
       </div>
@@ -145,7 +145,7 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
   }
 }
 
-function Relations({ to, id }: { to: Kind; id: number }) {
+function Relations({ to, record: { id, linked } }: { to: Kind; record: Whole }) {
   const me = useMe();
   const links = Object.values(useKinds()).flatMap((kind) =>
     kind.fields.filter((field) => field.to === to.name).map((field) => ({ kind, field })),
@@ -161,6 +161,7 @@ function Relations({ to, id }: { to: Kind; id: number }) {
         where={[is(`${field.name}_id`, id)]}
         columns={kind.listed.filter((name) => name !== field.name && name !== "notes").slice(0, 4)}
         sort={kind.title ? undefined : "-id"}
+        isEmpty={linked[`${kind.name}.${field.name}`] === 0}
         none={addable ? "None." : undefined}
         actions={addable && <ActionButton action={adding(kind, { [field.edit_name!]: `${id}` })} />}
       />

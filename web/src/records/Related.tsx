@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { useMe } from "../api/client";
@@ -7,7 +7,7 @@ import { Pager } from "../ui/Pager";
 import { Problem, Section } from "../ui/parts";
 import { editing, removing } from "./editing";
 import { type Condition, type Kind, listHref, mayAdd, type Row } from "./kinds";
-import { getRecord, useRecords, type Whole } from "./queries";
+import { getRecord, recordsQuery, type Whole } from "./queries";
 import { RecordTable } from "./RecordTable";
 import { withIds } from "./Value";
 
@@ -22,19 +22,21 @@ interface Props {
   actions?: ReactNode;
   /** Without this, an empty list is not shown at all. */
   none?: string;
+  /** It is known to have no records, so none are asked for. */
+  isEmpty?: boolean;
   children?: ReactNode;
 }
 
 /** Some records of another kind, on a record's page. */
-export function Related({ title, kind, where, columns, sort, actions, none, children }: Props) {
+export function Related({ title, kind, where, columns, sort, actions, none, isEmpty, children }: Props) {
   const [me, [page, setPage]] = [useMe(), useState(1)];
   const question = { where, sort, page, per_page: PER_PAGE, fields: withIds(kind, columns) };
-  const { data: found, error } = useRecords(kind.name, question);
+  const { data: found, error } = useQuery({ ...recordsQuery(kind.name, question), enabled: !isEmpty });
   const open = useMutation({
     mutationFn: async ([row, action]: [Row, (record: Whole) => Action]) =>
       openAction(action(await getRecord(kind.name, `${row.id}`))),
   });
-  const total = found?.meta.total;
+  const total = isEmpty ? 0 : found?.meta.total;
   if (!total && !none && !error) return null;
 
   const rowActions = (row: Row) => (

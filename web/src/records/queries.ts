@@ -1,5 +1,5 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { api, body, callTool, data, type Schemas } from "../api/client";
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import { api, body, callTool, data, JUST_FETCHED_MS, type Schemas } from "../api/client";
 import type { Condition, Row } from "./kinds";
 
 export interface Question {
@@ -31,22 +31,28 @@ export async function listRecords(kind: string, question: Question, signal?: Abo
   return listing as unknown as { data: Row[]; meta: Schemas["Meta"] };
 }
 
-export const useRecords = (kind: string, question: Question) =>
-  useQuery({
+export const recordsQuery = (kind: string, question: Question) =>
+  queryOptions({
     queryKey: ["records", kind, question],
     queryFn: ({ signal }) => listRecords(kind, question, signal),
     placeholderData: keepPreviousData,
+    staleTime: JUST_FETCHED_MS,
   });
+
+export const useRecords = (kind: string, question: Question) => useQuery(recordsQuery(kind, question));
 
 export const getRecord = async (kind: string, reference: string) =>
   (await data(api.GET("/api/record", { params: { query: { kind, reference } } }))) as Whole;
 
-export const useRecord = (kind: string, reference: string) =>
-  useQuery({
+export const recordQuery = (kind: string, reference: string) =>
+  queryOptions({
     queryKey: ["record", kind, reference],
     queryFn: () => getRecord(kind, reference),
     enabled: Boolean(reference),
+    staleTime: JUST_FETCHED_MS,
   });
+
+export const useRecord = (kind: string, reference: string) => useQuery(recordQuery(kind, reference));
 
 export interface Groups {
   total: number;

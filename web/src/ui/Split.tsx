@@ -1,5 +1,9 @@
 import { type ReactNode, useState } from "react";
 
+export const NoGraph = ({ children }: { children: string }) => (
+  <p className="text-soft m-auto max-w-sm p-6 text-center">{children}</p>
+);
+
 /** A column beside the graph. When narrow, one of the two at a time. */
 export function Split({
   label,

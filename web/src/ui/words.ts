@@ -1,4 +1,6 @@
-export const figure = (number: number) => number.toLocaleString("en");
+/** Counts do without Intl, whose first use holds up a phone for a tenth of a second. */
+export const figure = (number: number) =>
+  Number.isSafeInteger(number) ? `${number}`.replace(/\B(?=(\d{3})+$)/g, ",") : number.toLocaleString("en");
 export const count = (number: number, one: string, many = `${one}s`) =>
   `${figure(number)} ${number === 1 ? one : many}`;
 export const spaced = (name: string) => name.replaceAll("_", " ");
