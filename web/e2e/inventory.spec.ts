@@ -205,6 +205,7 @@ test("a page starts from one script, and asks early and once for what it shows",
     ["/inventory?q=+DB-Server&sort=name", "/api/assets", "AP-00502"],
     ["/inventory/DB-Server", "/api/record", "Needed by"],
     ["/calendar?month=2027-02", "/api/calendar", "February 2027"],
+    ["/what-if", "/api/nodes", "Weak points"],
     ["/fleet", "/api/tools/summarize_fleet", "in all"],
   ] as const) {
     const asked: string[] = [];

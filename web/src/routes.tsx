@@ -2,12 +2,14 @@ import type { ComponentType, ReactNode } from "react";
 import { Link, Route, Switch } from "wouter";
 import { meQuery, toolQuery } from "./api/client";
 import { queries } from "./api/queries";
+import { matchesQuery } from "./graph/nodes";
 import { ChangePage, Changes } from "./history/History";
 import { calendarQuery, monthIn } from "./maintenance/month";
 import { attentionQuery, Home } from "./pages/Home";
 import { type Kind, kindsQuery, useKinds } from "./records/kinds";
 import { ListPage } from "./records/ListPage";
 import { recordQuery, recordsQuery } from "./records/queries";
+import { RecordPage } from "./records/RecordPage";
 import { viewOf } from "./records/view";
 import { onDemand } from "./ui/code";
 import { Page } from "./ui/parts";
@@ -23,7 +25,6 @@ const Fleet = onDemand("Fleet", async () => (await import("./pages/Fleet")).Flee
 const Import = onDemand("Import", async () => (await import("./importing/Import")).Import);
 const Investigate = onDemand("Investigate", async () => (await import("./incidents/Investigate")).Investigate);
 const Investigation = onDemand("Investigation", async () => (await import("./incidents/Investigation")).Investigation);
-const RecordPage = onDemand("RecordPage", async () => (await import("./records/RecordPage")).RecordPage);
 const Resilience = onDemand("Resilience", async () => (await import("./pages/Resilience")).Resilience);
 const Search = onDemand("Search", async () => (await import("./pages/Search")).Search);
 const Stocktake = onDemand("Stocktake", async () => (await import("./stocktake/Stocktake")).Stocktake);
@@ -56,7 +57,7 @@ const SCREENS: Screen[] = [
   plain("/search", Search),
   plain("/records", AllKinds),
   plain("/calendar", Calendar, prefetchMonth),
-  plain("/what-if", WhatIf),
+  plain("/what-if", WhatIf, () => queries.prefetchQuery(matchesQuery(""))),
   plain("/resilience", Resilience),
   plain("/investigate", Investigate),
   plain("/stocktake", Stocktakes),
@@ -82,7 +83,6 @@ const SCREENS: Screen[] = [
         draw={(kind) => <RecordPage kind={kind} reference={decoded(reference!)} />}
       />
     ),
-    RecordPage.prefetch,
     ({ name = "assets", reference }) => queries.prefetchQuery(recordQuery(name, decodeURIComponent(reference!))),
   ],
 ];

@@ -1,7 +1,7 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { api, data, type Schemas } from "../api/client";
+import { api, data, JUST_FETCHED_MS, type Schemas } from "../api/client";
 import { hrefOf } from "../records/kinds";
 import { Problem } from "../ui/parts";
 
@@ -23,14 +23,18 @@ export async function findNodes(q: string, most: number) {
   return { nodes: nodes.slice(0, most), more: nodes.length > most };
 }
 
-export function Matches({ q, children }: { q: string; children(nodes: Node[]): ReactNode }) {
-  const [widened, setWidened] = useState<string>();
-  const most = widened === q ? MOST : FEW;
-  const { data: found, error } = useQuery({
+export const matchesQuery = (q: string, most = FEW) =>
+  queryOptions({
     queryKey: ["nodes", q, most],
     queryFn: () => findNodes(q, most),
     placeholderData: keepPreviousData,
+    staleTime: JUST_FETCHED_MS,
   });
+
+export function Matches({ q, children }: { q: string; children(nodes: Node[]): ReactNode }) {
+  const [widened, setWidened] = useState<string>();
+  const most = widened === q ? MOST : FEW;
+  const { data: found, error } = useQuery(matchesQuery(q, most));
   return (
     <>
       <Problem error={error} />
