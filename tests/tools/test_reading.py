@@ -154,7 +154,7 @@ def test_the_fleet_summary(shared):
         "by_category": shares(("Laptop", 3), ("Phone", 3), (None, 1), ("Server", 1)),
         "by_location": shares((None, 3), ("Berlin Office", 3), ("Paris Office", 2)),
         "warranty": {"active": 4, "expiring_within_90_days": 3, "expired": 1, "unknown": 3},
-        "checkouts": {"open": 5, "overdue": 1},
+        "checkouts": {"open": 5, "overdue": 1, "without_due_date": 1},
         "maintenance": {"open": 2, "overdue": 1},
         "services": {"total": 2, "by_criticality": {"critical": 1, "high": 0, "medium": 0, "low": 1}},
     }
@@ -164,7 +164,8 @@ def test_the_summary_of_one_location(shared):
     paris = shared.data("summarize_fleet", location="paris")
 
     assert (paris["location"]["name"], paris["total"], paris["purchase_cost"]) == ("Paris Office", 2, 1000)
-    assert (paris["checkouts"], paris["maintenance"]) == ({"open": 2, "overdue": 0}, {"open": 0, "overdue": 0})
+    assert paris["checkouts"] == {"open": 2, "overdue": 0, "without_due_date": 1}
+    assert paris["maintenance"] == {"open": 0, "overdue": 0}
     assert shared.error("summarize_fleet", location="Office")["code"] == "ambiguous"
 
 

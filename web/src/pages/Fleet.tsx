@@ -11,7 +11,7 @@ interface Summary {
   purchase_cost: number;
   by_status: Record<string, number>;
   warranty: { expired: number; expiring_within_90_days: number; unknown: number };
-  checkouts: { open: number; overdue: number };
+  checkouts: { open: number; overdue: number; without_due_date?: number };
   maintenance: { open: number; overdue: number };
   services: { total: number; by_criticality: { critical: number } };
 }
@@ -23,7 +23,13 @@ const number = (value: number) => figure(Math.round(value));
 const FIGURES: [name: string, read: (fleet: Summary) => [value: number, note: string]][] = [
   ["Assets", ({ total, purchase_cost }) => [total, `cost ${number(purchase_cost)} in all`]],
   ["Services", ({ services }) => [services.total, `${services.by_criticality.critical} critical`]],
-  ["Overdue checkouts", ({ checkouts }) => [checkouts.overdue, `of ${number(checkouts.open)} open`]],
+  [
+    "Overdue checkouts",
+    ({ checkouts: { overdue, open, without_due_date: undated } }) => [
+      overdue,
+      `of ${number(open)} open${undated ? `, ${number(undated)} with no due date` : ""}`,
+    ],
+  ],
   ["Overdue maintenance", ({ maintenance }) => [maintenance.overdue, `of ${number(maintenance.open)} open tasks`]],
   [
     "Expired warranties",

@@ -34,6 +34,7 @@ class Warranties(BaseModel):
 class Backlog(BaseModel):
     open: int
     overdue: int
+    without_due_date: int = Field(0, description="These never count as overdue.", exclude_if=lambda each: not each)
 
 
 class Services(BaseModel):

@@ -100,13 +100,14 @@ def maintain_expired(asked: re.Match[str], today: date) -> Steps:
 def summarize(asked: re.Match[str], today: date) -> Steps:
     fleet = yield Use("Adding up the fleet.", "summarize_fleet", {})
     warranty, checkouts, tasks = fleet["warranty"], fleet["checkouts"], fleet["maintenance"]
+    undated = f", {checkouts['without_due_date']} with no due date" if "without_due_date" in checkouts else ""
     largest = ", ".join(f"{text(each['name'])} ({each['assets']})" for each in fleet["by_category"]["items"][:5])
     return paragraphs(
         f"The fleet has **{count(fleet['total'], 'asset')}** and {count(fleet['services']['total'], 'service')}.",
         table(("Status", "Assets"), ((name.replace("_", " "), n) for name, n in fleet["by_status"].items())),
         f"- Largest categories: {largest or 'none'}.\n"
         f"- Warranties: {warranty['expired']} expired, {warranty['expiring_within_90_days']} ending within 90 days.\n"
-        f"- Checkouts: {checkouts['open']} open, {checkouts['overdue']} overdue.\n"
+        f"- Checkouts: {checkouts['open']} open, {checkouts['overdue']} overdue{undated}.\n"
         f"- Maintenance tasks: {tasks['open']} open, {tasks['overdue']} overdue.",
     )
 

@@ -30,7 +30,8 @@ def asset_groups(tx: Transaction, location_id: int | None, today: date, soon: da
 
 def checkout_totals(tx: Transaction, location_id: int | None, today: date) -> Row:
     return tx.one(
-        f"""SELECT count(*) AS open, count(*) FILTER (WHERE due_on < :today) AS overdue
+        f"""SELECT count(*) AS open, count(*) FILTER (WHERE due_on < :today) AS overdue,
+                   count(*) FILTER (WHERE due_on IS NULL) AS without_due_date
             FROM checkouts LEFT JOIN assets a ON a.id = asset_id WHERE in_at IS NULL AND {_AT_LOCATION}""",
         location=location_id,
         today=today,
