@@ -1,10 +1,11 @@
 import type { ComponentType, ReactNode } from "react";
 import { Link, Route, Switch } from "wouter";
-import { meQuery, toolQuery } from "./api/client";
+import { meQuery } from "./api/client";
 import { queries } from "./api/queries";
 import { matchesQuery } from "./graph/nodes";
 import { ChangePage, Changes } from "./history/History";
 import { calendarQuery, monthIn } from "./maintenance/month";
+import { Fleet, prefetchFleet } from "./pages/Fleet";
 import { attentionQuery, Home } from "./pages/Home";
 import { type Kind, kindsQuery, useKinds } from "./records/kinds";
 import { ListPage } from "./records/ListPage";
@@ -21,7 +22,6 @@ const Approvals = onDemand("Approvals", async () => (await import("./pages/Appro
 const Calendar = onDemand("Calendar", async () => (await import("./maintenance/Calendar")).Calendar);
 const Chat = onDemand("Chat", async () => (await import("./pages/Chat")).Chat);
 const Conversations = onDemand("Conversations", async () => (await import("./pages/Conversations")).Conversations);
-const Fleet = onDemand("Fleet", async () => (await import("./pages/Fleet")).Fleet);
 const Import = onDemand("Import", async () => (await import("./importing/Import")).Import);
 const Investigate = onDemand("Investigate", async () => (await import("./incidents/Investigate")).Investigate);
 const Investigation = onDemand("Investigation", async () => (await import("./incidents/Investigation")).Investigation);
@@ -61,7 +61,7 @@ const SCREENS: Screen[] = [
   plain("/resilience", Resilience),
   plain("/investigate", Investigate),
   plain("/stocktake", Stocktakes),
-  plain("/fleet", Fleet, () => queries.prefetchQuery(toolQuery("summarize_fleet", {}))),
+  [at("/fleet"), () => <Fleet />, prefetchFleet],
   plain("/import", Import),
   [at("/changes"), () => <Changes />],
   withId("/investigate", Investigation),

@@ -1,5 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { type Bounded, callTool, useMe, useTool } from "../api/client";
+import { type Bounded, toolQuery, useMe } from "../api/client";
+import { queries } from "../api/queries";
 import { is, listHref } from "../records/kinds";
 import type { Groups } from "../records/queries";
 import { PagedList } from "../ui/PagedList";
@@ -40,8 +42,25 @@ const FIGURES: [name: string, read: (fleet: Summary) => [value: number, note: st
   ],
 ];
 
+const SHARED_BY = { category: "By category", "location.site": "By site" };
+
+const summaryQuery = toolQuery<Summary>("summarize_fleet", {});
+const quartersQuery = toolQuery<{ groups: Bounded<{ group: { warranty_quarter: string }; assets: number }> }>(
+  "report_assets",
+  { filters: { warranty: "active" }, group_by: ["warranty_quarter"], limit: QUARTERS },
+);
+const sharesQuery = (by: string, page: number) =>
+  toolQuery<Groups>("find_records", { kind: "assets", group_by: [by], limit: BARS, cursor: `${(page - 1) * BARS}/0` });
+
+export const prefetchFleet = () =>
+  Promise.all([
+    queries.prefetchQuery(summaryQuery),
+    queries.prefetchQuery(quartersQuery),
+    ...Object.keys(SHARED_BY).map((by) => queries.prefetchQuery(sharesQuery(by, 1))),
+  ]);
+
 export function Fleet() {
-  const { data: fleet, error } = useTool<Summary>("summarize_fleet", {});
+  const { data: fleet, error } = useQuery(summaryQuery);
   return (
     <Page title="Fleet">
       <Problem error={error} />
@@ -73,12 +92,11 @@ export function Fleet() {
         <Section title="Warranties ending, by quarter">
           <Quarters />
         </Section>
-        <Section title="By category">
-          <Shares by="category" />
-        </Section>
-        <Section title="By site">
-          <Shares by="location.site" />
-        </Section>
+        {Object.entries(SHARED_BY).map(([by, title]) => (
+          <Section key={by} title={title}>
+            <Shares by={by} />
+          </Section>
+        ))}
       </div>
     </Page>
   );
@@ -86,8 +104,7 @@ export function Fleet() {
 
 function Shares({ by }: { by: string }) {
   async function load({ page }: { page: number }) {
-    const asked = { kind: "assets", group_by: [by], limit: BARS, cursor: `${(page - 1) * BARS}/0` };
-    const { groups, total_groups } = (await callTool<Groups>("find_records", asked)).data;
+    const { groups, total_groups } = await queries.fetchQuery({ ...sharesQuery(by, page), retry: false });
     const rows = groups.map(({ [by]: name, count }) => ({
       label: `${name ?? "None"}`,
       value: count,
@@ -121,11 +138,7 @@ function Bars({ rows }: { rows: { label: string; value: number; href: string }[]
 
 function Quarters() {
   const today = useMe().today;
-  const input = { filters: { warranty: "active" }, group_by: ["warranty_quarter"], limit: QUARTERS };
-  const { data: report, error } = useTool<{ groups: Bounded<{ group: { warranty_quarter: string }; assets: number }> }>(
-    "report_assets",
-    input,
-  );
+  const { data: report, error } = useQuery(quartersQuery);
   if (!report) return <Problem error={error} />;
   const first = Number(today.slice(0, 4)) * 4 + Math.floor((Number(today.slice(5, 7)) - 1) / 3);
   const quarters = Array.from({ length: QUARTERS }, (_, ahead) => {
