@@ -266,8 +266,8 @@ test("the fleet's charts, in the dark at phone width", async ({ page }) => {
 });
 
 test("a page whose code cannot be fetched says so, and the other pages still work", async ({ page }) => {
-  await page.route("**/static/Fleet-*.js", (route) => route.abort());
-  await page.goto(`${DEMO}/fleet`);
+  await page.route("**/static/Resilience-*.js", (route) => route.abort());
+  await page.goto(`${DEMO}/resilience`);
   await expect(page.getByRole("main")).toContainText("Reload the page");
   await link(page, "Assets").click();
   await expect(page.getByRole("row").nth(1)).toContainText("AP-00001");
