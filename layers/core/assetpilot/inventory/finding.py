@@ -214,7 +214,6 @@ class Search:
         for at, clause in enumerate(clauses):
             left = sum(each.records for each in patterns)
             if not (patterns := [each for each in patterns if any(outcome.holds for outcome in each.clauses[at])]):
-                wanted = " or ".join(printable(str(test.condition)) for test in clause)
                 among = " that meet the conditions before it" * bool(at or self.selection.query)
                 if len(clause) > 1 and _seeks_one_text(clause):
                     # Sample values would only be some names that differ.
@@ -223,6 +222,7 @@ class Search:
                         f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in {" or ".join(fields)}.'
                     )
                     return [none, self._elsewhere(text, fields)]
+                wanted = " or ".join(printable(str(test.condition)) for test in clause)
                 return [
                     f"{wanted} emptied the result: it holds for none of the {self._many(left)}{among}.",
                     *self._instead(at),
