@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { type Bounded, toolQuery, useMe } from "../api/client";
+import { type Bounded, callTool, JUST_FETCHED_MS, toolQuery, useMe } from "../api/client";
 import { queries } from "../api/queries";
 import { is, listHref } from "../records/kinds";
 import type { Groups } from "../records/queries";
-import { PagedList } from "../ui/PagedList";
+import { PagedList, pageQuery } from "../ui/PagedList";
 import { Page, Problem, Section, Shortened } from "../ui/parts";
 import { figure, spaced } from "../ui/words";
 
@@ -49,14 +49,28 @@ const quartersQuery = toolQuery<{ groups: Bounded<{ group: { warranty_quarter: s
   "report_assets",
   { filters: { warranty: "active" }, group_by: ["warranty_quarter"], limit: QUARTERS },
 );
-const sharesQuery = (by: string, page: number) =>
-  toolQuery<Groups>("find_records", { kind: "assets", group_by: [by], limit: BARS, cursor: `${(page - 1) * BARS}/0` });
+
+const sharesBy = (by: string) => ({
+  of: `assets by ${by}`,
+  size: BARS,
+  staleTime: JUST_FETCHED_MS,
+  async load({ page }: { page: number }) {
+    const asked = { kind: "assets", group_by: [by], limit: BARS, cursor: `${(page - 1) * BARS}/0` };
+    const { groups, total_groups } = (await callTool<Groups>("find_records", asked)).data;
+    const rows = groups.map(({ [by]: name, count }) => ({
+      label: `${name ?? "None"}`,
+      value: count,
+      href: listHref("assets", [name === null ? is(by, undefined, "empty") : is(by, name)]),
+    }));
+    return { data: rows, meta: { total: total_groups } };
+  },
+});
 
 export const prefetchFleet = () =>
   Promise.all([
     queries.prefetchQuery(summaryQuery),
     queries.prefetchQuery(quartersQuery),
-    ...Object.keys(SHARED_BY).map((by) => queries.prefetchQuery(sharesQuery(by, 1))),
+    ...Object.keys(SHARED_BY).map((by) => queries.prefetchQuery(pageQuery(sharesBy(by), 1))),
   ]);
 
 export function Fleet() {
@@ -94,28 +108,13 @@ export function Fleet() {
         </Section>
         {Object.entries(SHARED_BY).map(([by, title]) => (
           <Section key={by} title={title}>
-            <Shares by={by} />
+            <PagedList {...sharesBy(by)} none="No asset is recorded.">
+              {(rows) => <Bars rows={rows} />}
+            </PagedList>
           </Section>
         ))}
       </div>
     </Page>
-  );
-}
-
-function Shares({ by }: { by: string }) {
-  async function load({ page }: { page: number }) {
-    const { groups, total_groups } = await queries.fetchQuery({ ...sharesQuery(by, page), retry: false });
-    const rows = groups.map(({ [by]: name, count }) => ({
-      label: `${name ?? "None"}`,
-      value: count,
-      href: listHref("assets", [name === null ? is(by, undefined, "empty") : is(by, name)]),
-    }));
-    return { data: rows, meta: { total: total_groups } };
-  }
-  return (
-    <PagedList of={`assets by ${by}`} size={BARS} none="No asset is recorded." load={load}>
-      {(rows) => <Bars rows={rows} />}
-    </PagedList>
   );
 }
 
