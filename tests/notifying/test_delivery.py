@@ -22,15 +22,10 @@ OTTO = Caller("token:2", "Otto", Role.OPERATOR, "http")
 
 
 def test_an_overdue_loan_reaches_each_channel_once_across_a_kill_and_failures(
-    cli, demo_url, few_loans, hook, mailbox, slack
+    cli, demo, demo_url, few_loans, hook, mailbox, slack
 ):
     env = {name.upper(): value for name, value in slack.settings.items()}
-    env |= {
-        "SMTP_URL": mailbox.url,
-        "MAIL_FROM": "it@example.test",
-        "AGENT_LEASE_SECONDS": "1",
-        "DATABASE_URL": demo_url,
-    }
+    env |= {"SMTP_URL": mailbox.url, "MAIL_FROM": "it@example.test", "DATABASE_URL": demo_url}
     added = [
         cli("channel", "add", kind, f"--{kind}", address, "--events", "checkout.overdue", **env)
         for kind, address in (("webhook", f"{hook.url}/in/s3cret"), ("email", "borrower"), ("slack", "#it"))
@@ -46,6 +41,8 @@ def test_an_overdue_loan_reaches_each_channel_once_across_a_kill_and_failures(
         eventually(lambda: cli("jobs", "list", "--status", "waiting", **env).stdout.count("next at") == 2)
         worker.kill()
     held.set()
+    # Cut short only now, as a live worker on a busy machine would lose so short a lease.
+    execute(demo, "UPDATE run_leases SET expires_at = least(expires_at, now() + interval '1 second')")
     assert "1 will be tried again" in cli("tick", **env).stdout
     assert (hook.events, mailbox.mails, slack.messages) == ([], [], {})
     cli("tick", **env | {"ASSETPILOT_NOW": "2026-11-12T10:05:00Z"})

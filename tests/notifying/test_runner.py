@@ -11,7 +11,8 @@ from assetpilot.investigation.service import InvestigationRequest, Investigation
 from assetpilot.jobs.attempt import JobType
 from assetpilot.jobs.runner import Runner
 from assetpilot.store.jobs import queue
-from tests.support.asking import ME
+from assetpilot.store.runs import leases
+from tests.support.asking import LOAN, ME
 from tests.support.serving import PATIENCE, eventually
 from tests.support.sql import execute, value
 
@@ -67,6 +68,24 @@ def test_a_job_that_kills_its_workers_is_ended(empty, clock):
     job_id, runner = add(empty), Runner(empty, clock, {"work": JobType(pytest.fail)}, 10)
     execute(empty, "UPDATE queue SET status = 'running', attempts = 3")
     assert not runner.start() and runner.get(ME, job_id).error.code == "interrupted"
+
+
+@pytest.mark.parametrize("seconds_left", [0, 0.3])
+def test_a_tick_finishes_a_dead_workers_job_whenever_its_lease_ends(office, hook, demo, monkeypatch, seconds_left):
+    office.channel("webhook", hook.url, "record.changed")
+    office.call("checkout_asset", **LOAN)
+    job_id, leased_seconds = value(demo, "SELECT id FROM queue"), queue.leased_seconds
+    with demo.transaction() as tx:
+        fence = leases.acquire(tx, job_id, 600)
+        queue.start(tx, job_id)
+
+    def after_the_last_claim(tx):
+        with demo.transaction() as other:
+            leases.extend(other, {job_id: fence}, seconds_left)
+        return leased_seconds(tx)
+
+    monkeypatch.setattr(queue, "leased_seconds", after_the_last_claim)
+    assert office.tick() == {"succeeded": 1} and len(hook.events) == 1
 
 
 def test_an_investigation_is_resumed_cancelled_and_retried(office, demo):

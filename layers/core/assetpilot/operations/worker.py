@@ -55,8 +55,8 @@ class Worker:
         self.remind()
         self._drain(in_time)
         with self._db.snapshot() as tx:
-            leased = queue.leased_seconds(tx) if outwait_leases else 0
-        if leased:
+            leased = queue.leased_seconds(tx) if outwait_leases else None
+        if leased is not None:  # At zero, a lease has ended since the last claim, and its job is still to do.
             time.sleep(leased + POLL_SECONDS)
             self._drain(in_time)
 

@@ -176,13 +176,13 @@ def next_due(tx: Transaction) -> datetime | None:
     return due_at
 
 
-def leased_seconds(tx: Transaction) -> float:
-    """How long it takes to learn whether the holders of the workers' running jobs are alive."""
+def leased_seconds(tx: Transaction) -> float | None:
+    """How long it takes to learn whether the holders of the workers' running jobs are alive. None if none runs."""
     seconds = tx.value(
         """SELECT extract(epoch FROM max(expires_at) - clock_timestamp()) FROM queue JOIN run_leases ON run_id = id
            WHERE status = 'running' AND due_at IS NOT NULL"""
     )
-    return max(float(seconds or 0), 0)
+    return None if seconds is None else max(float(seconds), 0)
 
 
 def prune(tx: Transaction) -> None:
