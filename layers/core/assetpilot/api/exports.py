@@ -12,6 +12,7 @@ from assetpilot.api.origins import public_url
 from assetpilot.domain.questions import Format
 from assetpilot.importing.exporter import MEDIA_TYPES, write_export
 from assetpilot.importing.options import AnyKind
+from assetpilot.operations.answers import READ_SECONDS
 from assetpilot.operations.queries import read_export
 
 PIECE_BYTES = 256 * 1024
@@ -64,5 +65,5 @@ def calendar(installation: TheInstallation) -> Response:
     """Open maintenance, its repeats and the freezes. A calendar app may send its token as a Basic password."""
     from assetpilot.importing.calendar import calendar_feed  # Its library would slow every other cold start.
 
-    with installation.db.snapshot() as tx, tx.time_limit(25):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         return Response(calendar_feed(tx, installation.clock), media_type="text/calendar")

@@ -11,15 +11,13 @@ from assetpilot.domain.dependencies import Dependency
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Asset, Bounded, Location, Person, Service
 from assetpilot.inventory.finding import Search
-from assetpilot.operations.answers import Listing
+from assetpilot.operations.answers import READ_SECONDS, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import AssetQuery, DependencyQuery, PersonQuery, RecordQuery, ServiceQuery
 from assetpilot.store.inventory import assets, directory, editing
 from assetpilot.store.inventory.references import LOCATION, PERSON, require
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.impact_report import resolve_nodes
-
-LIST_SECONDS = 25
 
 Page = Callable[[Transaction, int, list[int] | None], Bounded[Any]]
 """A kind's own list, from an offset, and of some ids or of all."""
@@ -33,7 +31,7 @@ def listed(installation: Installation, kind: str, query: RecordQuery, page: Page
         if not (query.where or query.sort or query.fields or query.words or (query.q and not query.searched)):
             return query.answer(page(tx, query.offset, None))
         question = query.question()
-        with tx.time_limit(LIST_SECONDS):
+        with tx.time_limit(READ_SECONDS):
             search = Search(tx, BY_NAME[kind], installation.clock, question.where, question.query)
             fields = search.shown(question) if question.fields else ["id"]
             rows = search.rows(fields, query.per_page, query.offset, question.sort)

@@ -1,8 +1,10 @@
-"""The shapes of an answer."""
+"""The shapes of an answer, and how long a route may read for one."""
 
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
+
+READ_SECONDS = 25
 
 T = TypeVar("T")
 

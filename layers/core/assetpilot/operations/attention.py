@@ -11,12 +11,12 @@ from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.where import Clause
 from assetpilot.inventory.finding import Search
-from assetpilot.operations.answers import Data
+from assetpilot.operations.answers import READ_SECONDS, Data
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.table import Operations
 from assetpilot.store.transaction import Transaction
 
-SECONDS, RECORDS_SHOWN = 25, 2
+RECORDS_SHOWN = 2
 
 operations = Operations("inventory")
 
@@ -70,7 +70,7 @@ def _watches(today: date) -> list[_Watch]:
 def get_attention(installation: Installation) -> Data[list[Watched]]:
     """How much is open, overdue, ending soon, low, unowned or lost, with the first two records of each."""
     clock = installation.clock
-    with installation.db.snapshot() as tx, tx.time_limit(SECONDS):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         return Data(data=[_look(tx, clock, watch) for watch in _watches(clock.today())])
 
 

@@ -11,7 +11,7 @@ from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import Day
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.windows import Window
-from assetpilot.operations.answers import Data
+from assetpilot.operations.answers import READ_SECONDS, Data
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.table import Operations
 from assetpilot.store.inventory import bookings
@@ -19,7 +19,7 @@ from assetpilot.store.inventory.bookings import Booking
 from assetpilot.tools.contract import ToolContext
 from assetpilot.tools.parts.change_report import assess
 
-SECONDS, MOST_DAYS, MOST_CHECKED, TASKS_SHOWN = 25, 62, 100, 10
+MOST_DAYS, MOST_CHECKED, TASKS_SHOWN = 62, 100, 10
 
 operations = Operations("inventory")
 
@@ -70,7 +70,7 @@ def get_calendar(installation: Installation, caller: Caller, query: CalendarQuer
     if not 0 <= (query.last - query.first).days < MOST_DAYS:
         raise invalid_fields([("last", f"Ask for 1 to {MOST_DAYS} days")])
     clock, entries, checked = installation.clock, [], 0
-    with installation.db.snapshot() as tx, tx.time_limit(SECONDS):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         alike: dict[tuple[Window, str, bool, bool], list[Booking]] = defaultdict(list)
         for each in bookings.during(tx, Window.of_days(query.first, query.last, clock.zone), clock):
             alike[each.window, each.task["kind"], each.task["takes_down"], each.foreseen].append(each)

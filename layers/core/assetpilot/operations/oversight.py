@@ -8,7 +8,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import AuditEntry, Proposal, Undone
-from assetpilot.operations.answers import Data, Listing
+from assetpilot.operations.answers import READ_SECONDS, Data, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import AuditQuery, ProposalQuery
 from assetpilot.operations.runs import run_id
@@ -66,7 +66,7 @@ def list_audit(installation: Installation, caller: Caller, query: AuditQuery) ->
     if caller.visitor:  # The trail also has whatever the demo replaced.
         raise AssetPilotError("forbidden", "The audit trail needs a token.")
     filters = query.model_dump(exclude={"page", "per_page"})
-    with installation.db.snapshot() as tx, tx.time_limit(25):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         return query.answer(
             list_entries(tx, filters, installation.clock.zone, query.per_page, query.offset, caller.confined_to)
         )

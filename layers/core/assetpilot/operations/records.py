@@ -13,7 +13,7 @@ from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.where import Clause
 from assetpilot.inventory.finding import Search
-from assetpilot.operations.answers import Data
+from assetpilot.operations.answers import READ_SECONDS, Data
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.table import Operations
 from assetpilot.store.inventory import editing
@@ -21,7 +21,7 @@ from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.kinds import KindName
 
-SECONDS, HITS_SHOWN = 25, 5
+HITS_SHOWN = 5
 SEARCHED = ("assets", "people", "services", "locations", "licences", "stock", "incidents", "freezes", "stocktakes")
 
 operations = Operations("inventory")
@@ -55,7 +55,7 @@ class Hits(Bounded[dict[str, Any]]):
 def get_whole_record(installation: Installation, query: RecordLookup) -> Data[WholeRecord]:
     """One record of any kind, by its name, with every field and its version."""
     kind = BY_NAME[query.kind]
-    with installation.db.snapshot() as tx, tx.time_limit(SECONDS):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         row = _row(tx, kind, query.reference)
         search = Search(
             tx, kind, installation.clock, [Clause.model_validate({"field": "id", "op": "eq", "value": row["id"]})]
@@ -75,7 +75,7 @@ def get_whole_record(installation: Installation, query: RecordLookup) -> Data[Wh
 def search_records(installation: Installation, query: SearchQuery) -> Data[list[Hits]]:
     """The first few records of each kind that has names, with how many there are."""
     found = []
-    with installation.db.snapshot() as tx, tx.time_limit(SECONDS):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         for name in SEARCHED:
             search = Search(tx, BY_NAME[name], installation.clock, query=query.q)
             rows = search.rows(search.shown(Question()), HITS_SHOWN)

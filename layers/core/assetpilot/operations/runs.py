@@ -9,7 +9,7 @@ from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import ConversationSummary, RunDetail, RunSummary
 from assetpilot.domain.where import MAX_WORDS
-from assetpilot.operations.answers import Data, Listing, whole_list
+from assetpilot.operations.answers import READ_SECONDS, Data, Listing, whole_list
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import ConversationQuery, RunQuery
 from assetpilot.operations.table import Operations
@@ -56,7 +56,7 @@ def list_conversations(
         return query.answer(Bounded[ConversationSummary](total=0, items=[]))
     if len(words := (query.q or "").split()) > MAX_WORDS:
         raise invalid_fields([("q", f"Give at most {MAX_WORDS} words")])
-    with installation.db.snapshot() as tx, tx.time_limit(25):
+    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         return query.answer(
             run_views.list_conversations(tx, query.per_page, query.offset, caller.confined_to, words, query.unfinished)
         )
