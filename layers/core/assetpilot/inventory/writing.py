@@ -18,11 +18,12 @@ from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.store.audit import RunOrigin, changes, declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
-from assetpilot.store.inventory import bulk
+from assetpilot.store.inventory import bulk, removals
 from assetpilot.store.transaction import ConstraintViolation, Contention, Transaction
 
 CONTENTION_ATTEMPTS = 3
 EDIT_SECONDS, LOAD_SECONDS = 15, 3600
+_REMOVING = ("delete", "remove_records", "merge_records")
 _WORDED = {name: wording for kind in BY_TABLE.values() for name, wording in kind.constraints.items()}
 
 Json = dict[str, Any]
@@ -95,7 +96,7 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
     seconds = terms.seconds or (LOAD_SECONDS if terms.alone else EDIT_SECONDS)
     try:
         with tx.savepoint(), tx.time_limit(seconds):
-            (bulk.lock_inventory if terms.alone else bulk.wait_for_loads)(tx)
+            _wait_for_turn(tx, terms)
             change_set = declare_change_set(
                 tx, terms.caller, terms.operation, terms.at, terms.origin, terms.approved_by
             )
@@ -108,6 +109,17 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
     except ConstraintViolation as error:
         raise in_our_words(error) from None
     return result, change_set if changes.is_stored(tx, change_set) else None
+
+
+def _wait_for_turn(tx: Transaction, terms: Write) -> None:
+    if terms.alone:
+        bulk.lock_inventory(tx)
+        return
+    bulk.wait_for_loads(tx)
+    if terms.operation in _REMOVING:
+        removals.hold_off_writes(tx)
+    else:
+        removals.hold_off_removals(tx)
 
 
 def in_our_words(error: ConstraintViolation) -> ConstraintViolation:

@@ -43,7 +43,13 @@ class Chosen(ToolInput):
         if bool(self.records) == bool(self.where):
             raise invalid_fields([("records", "Give either records or where")])
         if self.records:
-            return editing.lock_rows(desk.tx, desk.kind.table, resolve_ids(desk.tx, desk.kind, self.records)), []
+            ids = set(resolve_ids(desk.tx, desk.kind, self.records))
+            rows = editing.lock_rows(desk.tx, desk.kind.table, ids)
+            # A leaver's seats, for one, go without a removal's lock.
+            if len(rows) < len(ids):
+                message = "Nothing was changed: one of the records has just been removed."
+                raise AssetPilotError("not_found", message)
+            return rows, []
         search = Search(desk.tx, desk.kind, desk.clock, self.where or [])
         if search.total > MAX_RECORDS:
             raise invalid_fields(
