@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 import httpx2
 
-from assetpilot.api.body_limit import LARGE_PATHS, MAX_BODY_BYTES
-from assetpilot.importing.options import MAX_BYTES
+from assetpilot.api import imports
+from assetpilot.domain.bodies import ALERTS, METRICS, RECORDS
 from soak.examples import FILE, NO_SUCH_ID, PARAMETERS, sound_body
 from soak.report import Report
 from tests.support.serving import PATIENCE
@@ -101,7 +101,9 @@ def _spoilt_requests(sound: Request, operation: Json, document: Json) -> Spoilt:
     if not isinstance(sound.body, bytes):
         return
     content = operation["requestBody"]["content"]
-    too_long = (MAX_BYTES if sound.route in LARGE_PATHS else MAX_BODY_BYTES) + 1
+    bulky = dict.fromkeys(("/api/imports", "/api/imports/outline"), imports.FILE)
+    bulky |= {"/api/alerts": ALERTS, "/api/investigations": METRICS}
+    too_long = bulky.get(sound.route, RECORDS).max_bytes + 1
     yield (
         "oversized body",
         "the declared length",

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from assetpilot.api.app import create_app
-from assetpilot.api.body_limit import MAX_BODY_BYTES
+from assetpilot.domain.bodies import RECORDS
 from assetpilot.store.database import Database
 from assetpilot.store.url import connector
 from tests.api.answers import data, error
@@ -50,15 +50,29 @@ def test_values_that_cannot_be_stored(shared, path):
         }, body
 
 
-@each_body_route
-def test_oversized_body(shared, path):
-    body = b" " * (MAX_BODY_BYTES + 1)
+@pytest.mark.parametrize(
+    ("path", "most"),
+    [
+        ("/api/tokens", 64_000),
+        ("/api/agent/runs", 256_000),
+        ("/api/impact", 1_000_000),
+        ("/api/assets", 1_000_000),
+        ("/api/tools/get_asset", 1_000_000),
+        ("/invocations", 1_000_000),
+        ("/api/alerts", 10_000_000),
+        ("/api/investigations", 50_000_000),
+    ],
+)
+def test_oversized_body(shared, path, most):
+    body = b" " * (most + 1)
     for content in (body, iter([body[:1000], body[1000:]])):
-        assert "1,000,000 bytes" in error(shared.post(path, content=content, headers=JSON), 413, "too_large")["message"]
+        assert (
+            f" {most:,} bytes" in error(shared.post(path, content=content, headers=JSON), 413, "too_large")["message"]
+        )
 
 
 def test_a_body_at_the_limit_is_read(shared):
-    body = json.dumps({"nodes": ["DB-Server"]}).ljust(MAX_BODY_BYTES)
+    body = json.dumps({"nodes": ["DB-Server"]}).ljust(RECORDS.max_bytes)
     assert data(shared.post("/api/impact", content=body, headers=JSON))["counts"]["services"] == 6
 
 

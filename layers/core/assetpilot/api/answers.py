@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Match
 from starlette.types import Scope
 
+from assetpilot.api.body_limit import RefusedBody
 from assetpilot.domain.errors import AssetPilotError, ErrorBody, invalid_fields
 
 UNAVAILABLE_RETRY_SECONDS = 5
@@ -23,6 +24,7 @@ CODES_BY_STATUS = {
     403: ("forbidden", "guardrail_blocked"),
     404: ("not_found", "unknown_tool"),
     405: ("method_not_allowed",),
+    408: ("request_timeout",),
     409: (
         *("conflict", "ambiguous", "already_checked_out", "not_checked_out", "not_available"),
         *("idempotency_conflict", "conversation_busy", "approval_required", "approval_expired"),
@@ -36,6 +38,7 @@ CODES_BY_STATUS = {
     500: ("internal_error", "database_refused", "invalid_replay", "invalid_setting"),
     503: ("unavailable",),
     504: ("timeout",),
+    507: ("unwritable",),
 }
 _STATUS = {code: status for status, codes in CODES_BY_STATUS.items() for code in codes}
 
@@ -98,12 +101,14 @@ def _from_validation(error: RequestValidationError) -> AssetPilotError:
 
 
 def _from_framework(error: HTTPException) -> AssetPilotError:
+    if isinstance(error, RefusedBody):
+        return error.error
     # Bad UTF-8, endless nesting and endless numbers fail in the parser with these.
     if isinstance(error.__cause__, ValueError | RecursionError):
         return AssetPilotError("INVALID_JSON", _NOT_JSON)
     if error.status_code == 404:
         return AssetPilotError("not_found", "There is no such route. /openapi.json lists them.")
-    code = {405: "method_not_allowed", 413: "too_large"}.get(error.status_code, "bad_request")
+    code = "method_not_allowed" if error.status_code == 405 else "bad_request"
     return AssetPilotError(code, error.detail)
 
 

@@ -16,7 +16,6 @@ from assetpilot.api.context import require_utf8_query
 from assetpilot.api.origins import MCP_PATH, HostGuard
 from assetpilot.api.phase_shell import build_shell
 from assetpilot.api.web import WebUi
-from assetpilot.importing.options import MAX_BYTES
 from assetpilot.investigation.handlers import our_handlers, our_identity, our_writer
 from assetpilot.investigation.service import Launch
 from assetpilot.operations.answers import Data
@@ -68,7 +67,7 @@ def create_app(
 
     origins = settings.allowed_origins
     # The last added comes first. A preflight has no token, and a page must be able to read a 401.
-    app.add_middleware(BodyLimit, file_bytes=MAX_UPLOAD_BYTES if uploads else MAX_BYTES)
+    app.add_middleware(BodyLimit, bulky_bytes=MAX_UPLOAD_BYTES if uploads else None)
     app.add_middleware(Authentication, db=db, settings=settings)
     app.add_middleware(
         CORSMiddleware,

@@ -8,7 +8,9 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
+from assetpilot.domain.bodies import MB, BodyLimits
 from assetpilot.domain.errors import AssetPilotError, ErrorBody
 from assetpilot.domain.fields import Text
 from assetpilot.importing.options import MAX_BYTES, MAX_COLUMNS, QUERY_NAMES, DateOrder, ImportOptions, Kind, Winner
@@ -19,6 +21,7 @@ from assetpilot.store.jobs import import_jobs
 
 RAW = "application/octet-stream"
 UPLOAD_PATIENCE = timedelta(hours=1)
+FILE = BodyLimits(MAX_BYTES, places=2, places_per_caller=2, large_from_bytes=MB, is_bulky=True)
 
 router = APIRouter(tags=["files"])
 
@@ -95,6 +98,7 @@ async def _file(request: Request, _: Annotated[None, Depends(_operators_only)]) 
 @router.post(
     "/imports", openapi_extra={"requestBody": {"required": True, "content": {RAW: {"schema": {"type": "string"}}}}}
 )
+@takes_body(FILE)
 def import_file(
     installation: TheInstallation,
     caller: TheCaller,
@@ -116,6 +120,7 @@ def import_file(
     "/imports/outline",
     openapi_extra={"requestBody": {"required": True, "content": {RAW: {"schema": {"type": "string"}}}}},
 )
+@takes_body(FILE)
 def outline_file(file: Annotated[bytes, Depends(_file)], encoding: Text | None = None) -> Data[Outline]:
     """The sheets, columns and labels that an import of this file could be given mappings for."""
     from assetpilot.importing.outline import outline_of

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
 
+from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, ModelKey, TheCaller, TheInstallation
 from assetpilot.api.limits import RateSubjects, count_request
 from assetpilot.operations.table import Operation, subjects
@@ -24,6 +25,7 @@ router = APIRouter()
 def _endpoint(operation: Operation) -> Callable[..., BaseModel]:
     own = signature(operation.function)
 
+    @takes_body(operation.body, operation.admits)
     def endpoint(response: Response, subjects: list[str] | None = None, **arguments: Any) -> BaseModel:
         if operation.counted_as and subjects:
             installation = arguments["installation"]
@@ -49,7 +51,8 @@ def _endpoint(operation: Operation) -> Callable[..., BaseModel]:
 
 def _mount(operation: Operation, tag: str) -> None:
     async def admit(caller: TheCaller) -> None:
-        operation.admits(caller)
+        if operation.admits:
+            operation.admits(caller)
 
     router.add_api_route(
         operation.path,

@@ -15,14 +15,15 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from assetpilot.api.answers import Failure, handle_errors
 from assetpilot.api.authentication import Authentication
-from assetpilot.api.body_limit import MAX_BODY_BYTES, BodyLimit
+from assetpilot.api.body_limit import BodyLimit, takes_body
 from assetpilot.api.context import TheCaller
 from assetpilot.api.origins import HostGuard
+from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.investigation.invocations import Handler, Invocations
 from assetpilot.investigation.protocol import VERSION, Acknowledgement, Identity, Invocation, PhaseResult
 from assetpilot.investigation.report import Phase
-from assetpilot.investigation.service import Launch
+from assetpilot.investigation.service import Launch, require_known
 from assetpilot.investigation.writers import ResultWriter
 from assetpilot.settings import Settings, load_settings
 from assetpilot.store.database import Database
@@ -72,7 +73,7 @@ def build_shell(
     app = FastAPI(title=VERSION, docs_url=None, redoc_url=None, lifespan=sweeping)
     app.include_router(_routes(invocations))
     handle_errors(app)
-    app.add_middleware(BodyLimit, file_bytes=MAX_BODY_BYTES)
+    app.add_middleware(BodyLimit)
     app.add_middleware(Authentication, db=db, settings=settings)
     app.add_middleware(HostGuard, settings=settings)
     return app
@@ -90,6 +91,7 @@ def _routes(invocations: Invocations) -> APIRouter:
         return Health(status="HealthyBusy" if invocations.busy() else "Healthy")
 
     @router.post("/invocations")
+    @takes_body(RECORDS, require_known)
     async def invoke(caller: TheCaller, request: Request, _: Invocation) -> Acknowledgement:
         """Answers at once, and works in the background."""
         return await run_in_threadpool(invocations.accept, caller, await request.json())

@@ -6,8 +6,11 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, Header, Query, Response
 from pydantic import BaseModel, Field, create_model
 
+from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
 from assetpilot.api.inventory import listed
+from assetpilot.domain.bodies import RECORDS
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.records import Bounded
@@ -60,6 +63,11 @@ def _add_routes(kind: Kind) -> None:
     async def editor_for(installation: TheInstallation, caller: TheCaller) -> Editor:
         return Editor(installation.db, installation.clock, caller, kind)
 
+    def may_change(caller: Caller) -> None:
+        caller.require_operator("change the inventory")
+        if kind.admin_only:
+            caller.require_admin(f"change a {kind.noun}")
+
     the_editor: Any = Annotated[Editor, Depends(editor_for)]
     new: Any = new_shape(kind.name)
     changed: Any = change_shape(kind.name)
@@ -86,6 +94,7 @@ def _add_routes(kind: Kind) -> None:
         return _tagged(editor.read(id), response)
 
     @router.patch(path + "/{id}", response_model=answer, name=f"change_{noun}")
+    @takes_body(RECORDS, may_change)
     def change(
         editor: the_editor,
         id: RecordId,
@@ -100,6 +109,7 @@ def _add_routes(kind: Kind) -> None:
         return
 
     @router.post(path, response_model=answer, status_code=201, name=f"create_{noun}")
+    @takes_body(RECORDS, may_change)
     def create(editor: the_editor, fields: new, response: Response, idempotency_key: IdempotencyHeader = None) -> Json:
         created = editor.create(fields, idempotency_key)
         response.headers["Location"] = f"/api{path}/{created['id']}"

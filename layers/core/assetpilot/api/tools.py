@@ -8,9 +8,13 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from assetpilot.api.answers import failure_response
+from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
+from assetpilot.domain.bodies import RECORDS
+from assetpilot.domain.caller import anyone
 from assetpilot.domain.errors import ErrorBody
 from assetpilot.domain.writes import Change
+from assetpilot.execution.invoking import require_open
 from assetpilot.execution.json_input import read_input
 
 router = APIRouter(tags=["tools"])
@@ -29,6 +33,7 @@ class ToolEnvelope(BaseModel):
     response_model=ToolEnvelope,
     openapi_extra={"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}},
 )
+@takes_body(RECORDS, anyone)
 async def call_tool(
     installation: TheInstallation,
     caller: TheCaller,
@@ -38,6 +43,7 @@ async def call_tool(
     preview: bool = False,
 ) -> JSONResponse:
     """The body is the tool's input, and the answer is its envelope. `preview` rolls a write back."""
+    require_open(installation.executor.registry.get(name), caller)
     arguments = read_input(await request.body())
     result = await run_in_threadpool(
         installation.executor.call, name, arguments, caller, idempotency_key, preview=preview

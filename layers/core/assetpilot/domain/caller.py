@@ -67,6 +67,10 @@ class Caller:
             raise AssetPilotError("forbidden", f"Only an operator can {action}.")
 
 
+def anyone(caller: Caller) -> None:
+    """The check of a route that every caller may use."""
+
+
 def local_caller(face: str, name: str = "local") -> Caller:
     """Whoever sits at this machine: one owner across faces, with every right."""
     return Caller(id="local", name=name, role=Role.ADMIN, face=face)

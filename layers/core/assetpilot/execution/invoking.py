@@ -19,9 +19,13 @@ MAX_RESULT_BYTES = 64_000
 log = logging.getLogger(__name__)
 
 
-def admit(tool: Tool, arguments: Any, caller: Caller) -> BaseModel:
+def require_open(tool: Tool, caller: Caller) -> None:
     if reason := tool.closed_to(caller):
         raise AssetPilotError("forbidden", f"{tool.name} {reason}.")
+
+
+def admit(tool: Tool, arguments: Any, caller: Caller) -> BaseModel:
+    require_open(tool, caller)
     if not isinstance(arguments, dict):
         raise AssetPilotError("invalid_input", "A tool's input is a JSON object.")
     try:

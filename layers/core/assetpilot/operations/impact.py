@@ -1,5 +1,7 @@
 """Operations that work out a failure's impact."""
 
+from assetpilot.domain.bodies import RECORDS
+from assetpilot.domain.caller import anyone
 from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.records import NodeType
 from assetpilot.operations.answers import Data
@@ -22,7 +24,7 @@ def impact_of_node(installation: Installation, type: NodeType, id: RecordId, que
         return Data(data=query.analyse(tx, [node_of(type, id)]))
 
 
-@operations.add("POST", "/impact")
+@operations.add("POST", "/impact", admits=anyone, body=RECORDS)
 def impact_of_scenario(installation: Installation, scenario: ImpactRequest) -> Data[Scenario]:
     """What goes down if several nodes or locations fail together. `skip_unknown` lists unknown names and goes on."""
     return Data(data=scenario.answer(installation.db))

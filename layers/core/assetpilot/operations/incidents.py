@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import Field, RootModel
 
+from assetpilot.domain.bodies import ALERTS
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.records import Bounded
@@ -35,7 +36,9 @@ class AlertQuery(PageQuery):
     has_node: bool | None = None
 
 
-@operations.add("POST", "/alerts", status=202, admits=lambda caller: caller.require_operator("post alerts"))
+@operations.add(
+    "POST", "/alerts", status=202, admits=lambda caller: caller.require_operator("post alerts"), body=ALERTS
+)
 def post_alerts(installation: Installation, caller: Caller, body: AlertBody) -> Data[Received]:
     """Sending the same body again changes nothing but a count."""
     return Data(data=receive(installation.db, installation.clock, caller, read_alerts(body.root)))

@@ -4,9 +4,10 @@ from uuid import UUID
 
 from pydantic import Field
 
+from assetpilot.domain.bodies import METRICS
 from assetpilot.domain.caller import Caller
 from assetpilot.investigation.report import Investigation
-from assetpilot.investigation.service import InvestigationRequest
+from assetpilot.investigation.service import InvestigationRequest, require_known
 from assetpilot.operations.answers import Data, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import PageQuery
@@ -19,6 +20,8 @@ operations = Operations("investigations")
     "POST",
     "/investigations",
     status=201,
+    admits=require_known,
+    body=METRICS,
     counted_as="investigations",
     headers={"Location": "/api/investigations/{data.id}"},
 )

@@ -4,7 +4,8 @@ from uuid import UUID
 
 from assetpilot.agent.replay.catalog import ReplayInfo
 from assetpilot.agent.requests import RunRequest
-from assetpilot.domain.caller import Caller
+from assetpilot.domain.bodies import PROMPT
+from assetpilot.domain.caller import Caller, anyone
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import ConversationSummary, RunDetail, RunSummary
@@ -26,7 +27,13 @@ def run_id(text: str) -> UUID:
 
 
 @operations.add(
-    "POST", "/agent/runs", status=201, counted_as="run creations", headers={"Location": "/api/agent/runs/{data.id}"}
+    "POST",
+    "/agent/runs",
+    status=201,
+    admits=anyone,
+    body=PROMPT,
+    counted_as="run creations",
+    headers={"Location": "/api/agent/runs/{data.id}"},
 )
 def create_run(
     installation: Installation,

@@ -15,6 +15,7 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from assetpilot.domain.bodies import FORM, BodyLimits
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import from_validation
 from assetpilot.domain.fields import MAX_ID
@@ -48,8 +49,9 @@ class Operation:
     method: str
     path: str
     status: int = 200
-    admits: Callable[[Caller], None] = lambda caller: None
-    """Raises for a caller who may not, before their request is read."""
+    admits: Callable[[Caller], None] | None = None
+    """Raises for a caller who may not, before their request is read. Without it, only an operator may send a body."""
+    body: BodyLimits = FORM
     counted_as: str | None = None
     """Over HTTP it counts against the caller's rate limit of this name."""
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -84,7 +86,8 @@ def perform(method: str, path: str, fields: object, **context: Any) -> dict[str,
         for each in subject
         if each.method == method and (found := re.fullmatch(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", each.path), path))
     )
-    operation.admits(context["caller"])
+    if operation.admits:
+        operation.admits(context["caller"])
     arguments = {}
     for name, parameter in signature(operation.function).parameters.items():
         if name in context:
