@@ -13,6 +13,7 @@ from assetpilot.api.answers import Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
 from assetpilot.api.context import require_utf8_query
+from assetpilot.api.departures import Departures
 from assetpilot.api.origins import MCP_PATH, HostGuard
 from assetpilot.api.phase_shell import build_shell
 from assetpilot.api.web import WebUi
@@ -67,6 +68,7 @@ def create_app(
 
     origins = settings.allowed_origins
     # The last added comes first. A preflight has no token, and a page must be able to read a 401.
+    app.add_middleware(Departures)
     app.add_middleware(BodyLimit, bulky_bytes=MAX_UPLOAD_BYTES if uploads else None)
     app.add_middleware(Authentication, db=db, settings=settings)
     app.add_middleware(

@@ -65,5 +65,5 @@ def calendar(installation: TheInstallation) -> Response:
     """Open maintenance, its repeats and the freezes. A calendar app may send its token as a Basic password."""
     from assetpilot.importing.calendar import calendar_feed  # Its library would slow every other cold start.
 
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         return Response(calendar_feed(tx, installation.clock), media_type="text/calendar")

@@ -27,19 +27,19 @@ router = APIRouter(tags=["inventory"])
 
 def listed(installation: Installation, kind: str, query: RecordQuery, page: Page) -> Any:
     """A kind's own filters have indexes to serve them. Anything more general goes through a search."""
-    with installation.db.snapshot() as tx:
-        if not (query.where or query.sort or query.fields or query.words or (query.q and not query.searched)):
+    if not (query.where or query.sort or query.fields or query.words or (query.q and not query.searched)):
+        with installation.db.snapshot() as tx:
             return query.answer(page(tx, query.offset, None))
-        question = query.question()
-        with tx.time_limit(READ_SECONDS):
-            search = Search(tx, BY_NAME[kind], installation.clock, question.where, question.query)
-            fields = search.shown(question) if question.fields else ["id"]
-            rows = search.rows(fields, query.per_page, query.offset, question.sort)
-            if not question.fields:
-                whole = {dict(each)["id"]: each for each in page(tx, 0, [row["id"] for row in rows]).items}
-                rows = [whole[row["id"]] for row in rows]
-            answer = query.answer(Bounded[Any](total=search.total, items=rows))
-            answer.meta.notes = search.notes() if query.notes else []
+    question = query.question()
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
+        search = Search(tx, BY_NAME[kind], installation.clock, question.where, question.query)
+        fields = search.shown(question) if question.fields else ["id"]
+        rows = search.rows(fields, query.per_page, query.offset, question.sort)
+        if not question.fields:
+            whole = {dict(each)["id"]: each for each in page(tx, 0, [row["id"] for row in rows]).items}
+            rows = [whole[row["id"]] for row in rows]
+        answer = query.answer(Bounded[Any](total=search.total, items=rows))
+        answer.meta.notes = search.notes() if query.notes else []
     return JSONResponse(answer.model_dump(mode="json")) if question.fields else answer
 
 

@@ -5,8 +5,9 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
+from assetpilot.domain.askers import current_asker
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME
@@ -24,6 +25,8 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "labels": "text/html",
 }
+
+Item = TypeVar("Item")
 
 
 class _Listed(NamedTuple):
@@ -45,7 +48,7 @@ def write_export(
     db: Database, clock: Clock, kind: str, question: Question, format: Format, base_url: str, file: IO[bytes]
 ) -> int:
     """Returns how many records match. Labels link to their assets' pages under `base_url`."""
-    with db.snapshot() as tx:
+    with db.export_snapshot() as tx:
         search = Search(tx, BY_NAME[kind], clock, question.where, question.query)
         require_exportable(kind, question, format, search.total)
         # The libraries of these two would slow every other start.
@@ -53,12 +56,12 @@ def write_export(
             from assetpilot.importing.formats.labels import label_page
 
             assets = search.rows(["id", "tag", "name"], search.total, 0, question.sort)
-            file.writelines(piece.encode() for piece in label_page(assets, base_url))
+            file.writelines(piece.encode() for piece in label_page(_while_wanted(assets), base_url))
         elif format == "xlsx":
             from assetpilot.importing.formats.workbook_writer import write_workbook
 
             listed = _listed(tx, search, question)
-            write_workbook(file, kind, listed.header, list(listed.types.values()), listed.rows())
+            write_workbook(file, kind, listed.header, list(listed.types.values()), _while_wanted(listed.rows()))
         else:
             listed = _listed(tx, search, question)
             file.writelines(piece.encode() for piece in (_as_csv(listed) if format == "csv" else _as_json(listed)))
@@ -75,6 +78,14 @@ def export_csv(db: Database, kind: Kind) -> Iterator[str]:
     """The file in pieces that each end with a line."""
     with db.snapshot() as tx:
         yield from _as_csv(_listed(tx, Search(tx, BY_NAME[kind], Clock()), Question()))
+
+
+def _while_wanted(rows: Iterable[Item]) -> Iterator[Item]:
+    """For the formats that take far longer to write than to read, and so would notice late that the read has ended."""
+    asker = current_asker()
+    for row in rows:
+        asker.require_present()
+        yield row
 
 
 def _listed(tx: Transaction, search: Search, question: Question) -> _Listed:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import invalid_fields, printable
 from assetpilot.domain.kinds import BY_NAME
@@ -41,7 +41,7 @@ class Search:
         self.kind, self.columns, self._where = kind, Columns(tx, kind, clock), where
         self.selection = Selection(self.columns, where, query)
 
-    @cached_property
+    @read_once
     def total(self) -> int:
         if not self._where:
             return self.selection.count()
@@ -130,7 +130,7 @@ class Search:
     def _many(self, number: int) -> str:
         return count(number, self.kind.noun, self.kind.plural)
 
-    @cached_property
+    @read_once
     def _patterns(self) -> list[Pattern]:
         return self.selection.patterns()
 

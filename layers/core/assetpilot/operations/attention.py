@@ -70,7 +70,7 @@ def _watches(today: date) -> list[_Watch]:
 def get_attention(installation: Installation) -> Data[list[Watched]]:
     """How much is open, overdue, ending soon, low, unowned or lost, with the first two records of each."""
     clock = installation.clock
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         return Data(data=[_look(tx, clock, watch) for watch in _watches(clock.today())])
 
 

@@ -70,7 +70,7 @@ def get_calendar(installation: Installation, caller: Caller, query: CalendarQuer
     if not 0 <= (query.last - query.first).days < MOST_DAYS:
         raise invalid_fields([("last", f"Ask for 1 to {MOST_DAYS} days")])
     clock, entries, checked = installation.clock, [], 0
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         alike: dict[tuple[Window, str, bool, bool], list[Booking]] = defaultdict(list)
         for each in bookings.during(tx, Window.of_days(query.first, query.last, clock.zone), clock):
             alike[each.window, each.task["kind"], each.task["takes_down"], each.foreseen].append(each)

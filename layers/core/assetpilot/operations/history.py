@@ -57,7 +57,7 @@ class HistoryQuery(PageQuery):
 @operations.add("GET", "/changes")
 def list_changes(installation: Installation, caller: Caller, query: ChangeQuery) -> Listing[ChangeSet]:
     """The latest first."""
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         page = change_sets.listed(tx, query.operation, query.per_page, query.offset)
     return query.answer(Bounded[ChangeSet](total=page["total"], items=[_shown(row, caller) for row in page["items"]]))
 
@@ -80,7 +80,7 @@ def list_history(installation: Installation, caller: Caller, query: HistoryQuery
         about = history.within_change(query.change_id)
     else:
         raise invalid_fields([("kind", "Give a kind and an id, or else a change_id")])
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         page = history.changes_during(tx, history.Period(None, None), about, query.per_page, query.offset)
         narrator, sets = Narrator.of(tx, page["items"]), change_sets.by_id(tx, {r["change_id"] for r in page["items"]})
     entries = [

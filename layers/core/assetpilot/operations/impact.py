@@ -19,7 +19,7 @@ operations = Operations("impact")
 @operations.add("GET", "/impact/{type}/{id}")
 def impact_of_node(installation: Installation, type: NodeType, id: RecordId, query: ImpactBounds) -> Data[ImpactGraph]:
     """What goes down if one asset or service fails. The counts are exact, whatever `limit` is."""
-    with installation.db.snapshot() as tx:
+    with installation.db.slow_snapshot() as tx:
         require(tx, NODE_KINDS[type], id)
         return Data(data=query.analyse(tx, [node_of(type, id)]))
 

@@ -75,7 +75,7 @@ def get_whole_record(installation: Installation, query: RecordLookup) -> Data[Wh
 def search_records(installation: Installation, query: SearchQuery) -> Data[list[Hits]]:
     """The first few records of each kind that has names, with how many there are."""
     found = []
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         for name in SEARCHED:
             search = Search(tx, BY_NAME[name], installation.clock, query=query.q)
             rows = search.rows(search.shown(Question()), HITS_SHOWN)

@@ -63,7 +63,7 @@ def list_conversations(
         return query.answer(Bounded[ConversationSummary](total=0, items=[]))
     if len(words := (query.q or "").split()) > MAX_WORDS:
         raise invalid_fields([("q", f"Give at most {MAX_WORDS} words")])
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         return query.answer(
             run_views.list_conversations(tx, query.per_page, query.offset, caller.confined_to, words, query.unfinished)
         )

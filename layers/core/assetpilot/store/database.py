@@ -1,6 +1,7 @@
 """A small pool of connections that hands out transactions."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 from pg8000.exceptions import Error as DriverError
 
+from assetpilot.domain.askers import Asker, current_asker
 from assetpilot.domain.errors import Unavailable
 from assetpilot.store.transaction import Transaction, translate
 from assetpilot.store.url import Connect, answering_within, connector
@@ -15,8 +17,46 @@ from assetpilot.store.url import Connect, answering_within, connector
 POOL_WAIT_SECONDS = 30
 # A connection that the network has dropped gives no error, only silence.
 STALE_SECONDS = 5
-# A waiting write still takes one of the server's threads, so only so many may wait for longer than a moment.
-BRIEF_WAIT_SECONDS, MOST_WAITING_WRITES = 2, 15
+# What waits still takes one of the server's 40 threads, so only so many may wait for longer than a moment.
+BRIEF_WAIT_SECONDS = 2
+MOST_WAITING_WRITES, MOST_WAITING_READS, MOST_WAITING_EXPORTS = 15, 8, 6
+ASKER_CHECK_SECONDS = 0.25
+_BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+
+class _Share:
+    """The part of the pool that one sort of work may take."""
+
+    def __init__(self, places: int, most_waiting: int, refusal: str) -> None:
+        self._places = threading.BoundedSemaphore(max(places, 1))
+        self._waiting = threading.BoundedSemaphore(most_waiting)
+        self._refusal = refusal
+
+    @contextmanager
+    def place(self, asker: Asker | None = None) -> Iterator[None]:
+        """An `asker` who leaves ends the wait."""
+        admitted = self._acquire(BRIEF_WAIT_SECONDS, asker)
+        if not admitted and self._waiting.acquire(blocking=False):
+            try:
+                admitted = self._acquire(POOL_WAIT_SECONDS, asker)
+            finally:
+                self._waiting.release()
+        if not admitted:
+            raise Unavailable(self._refusal)
+        try:
+            yield
+        finally:
+            self._places.release()
+
+    def _acquire(self, seconds: float, asker: Asker | None) -> bool:
+        if asker is None:
+            return self._places.acquire(timeout=seconds)
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            asker.require_present()
+            if self._places.acquire(timeout=ASKER_CHECK_SECONDS):
+                return True
+        return False
 
 
 class Database:
@@ -24,8 +64,15 @@ class Database:
         self._connect = connect
         self._idle: deque[Any] = deque()
         self._slots = threading.BoundedSemaphore(pool_size)
-        self._writers = threading.BoundedSemaphore(max(pool_size // 2, 1))
-        self._waiting_writers = threading.BoundedSemaphore(MOST_WAITING_WRITES)
+        self._writes = _Share(
+            pool_size // 2,
+            MOST_WAITING_WRITES,
+            "Too many writes are waiting, perhaps behind an import or an undo. Nothing was changed.",
+        )
+        # Together with the writes' half, this always leaves a connection for quick reads.
+        slow = pool_size * 2 // 5
+        self._slow_reads = _Share(slow, MOST_WAITING_READS, "Too many slow reads are waiting. Try again shortly.")
+        self._exports = _Share(slow // 2, MOST_WAITING_EXPORTS, "Too many exports are waiting. Try again shortly.")
 
     @classmethod
     def at(cls, url: str, pool_size: int = 10) -> Self:
@@ -38,23 +85,32 @@ class Database:
     @contextmanager
     def inventory_transaction(self) -> Iterator[Transaction]:
         """These may all be waiting behind one long import, so they get only half of the pool."""
-        admitted = self._writers.acquire(timeout=BRIEF_WAIT_SECONDS)
-        if not admitted and self._waiting_writers.acquire(blocking=False):
-            try:
-                admitted = self._writers.acquire(timeout=POOL_WAIT_SECONDS)
-            finally:
-                self._waiting_writers.release()
-        if not admitted:
-            raise Unavailable("Too many writes are waiting, perhaps behind an import or an undo. Nothing was changed.")
-        try:
-            with self.transaction() as tx:
-                yield tx
-        finally:
-            self._writers.release()
+        with self._writes.place(), self.transaction() as tx:
+            yield tx
 
     def snapshot(self) -> AbstractContextManager[Transaction]:
         """A read-only transaction whose statements all see the same data."""
-        return self._session("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "COMMIT")
+        return self._session(_BEGIN_SNAPSHOT, "COMMIT")
+
+    @contextmanager
+    def slow_snapshot(self) -> Iterator[Transaction]:
+        """For a read that may take seconds. It waits for its share of the pool, and stops when its asker leaves."""
+        asker = current_asker()
+        with (
+            self._slow_reads.place(asker),
+            self._session(f"{_BEGIN_SNAPSHOT}; SELECT stop_with_client()", "COMMIT") as tx,
+        ):
+            try:
+                with asker.on_leaving(tx.interrupt):
+                    yield tx
+            finally:
+                asker.require_present()  # In place of the error of the connection that this has cost.
+
+    @contextmanager
+    def export_snapshot(self) -> Iterator[Transaction]:
+        """An export may take minutes, so exports leave half of the slow reads' share to searches."""
+        with self._exports.place(current_asker()), self.slow_snapshot() as tx:
+            yield tx
 
     def autocommit(self) -> AbstractContextManager[Transaction]:
         """For the few statements that PostgreSQL refuses within a transaction."""

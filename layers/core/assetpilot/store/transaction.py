@@ -10,6 +10,7 @@ from typing import Any
 from pg8000.exceptions import DatabaseError, InterfaceError
 
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.store.url import hang_up
 
 Row = dict[str, Any]
 
@@ -85,6 +86,11 @@ class Transaction:
     def copy_in(self, sql: str, chunks: Iterable[str]) -> None:
         self._run(sql, {"stream": chunks})
 
+    def interrupt(self) -> None:
+        """From another thread. The transaction and its connection are lost."""
+        self.broken = True
+        hang_up(self._connection)
+
     @contextmanager
     def savepoint(self) -> Iterator[Callable[[], object]]:
         """Undo the block's work if it raises, or calls what it is given, and keep the transaction usable."""
@@ -136,7 +142,7 @@ class Transaction:
             return self._connection.run(sql, **params) or []
         except (DatabaseError, InterfaceError, OSError) as error:
             ours = translate(error)
-            self.broken = type(ours) is Unavailable
+            self.broken = self.broken or type(ours) is Unavailable
             if ours is error:
                 raise
             raise ours from error

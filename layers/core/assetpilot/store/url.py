@@ -4,7 +4,7 @@ import getpass
 import socket
 import ssl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
@@ -47,6 +47,14 @@ def answering_within(connection: Any, seconds: float) -> Iterator[None]:
     connection._usock.settimeout(seconds)
     yield
     connection._usock.settimeout(None)  # Not after a failure, so that closing cannot hang either.
+
+
+def hang_up(connection: Any) -> None:
+    """From another thread. Whoever waits for an answer on the connection gets an error at once."""
+    with suppress(OSError):
+        if connection._usock:
+            # Not a TLS socket's own method, which would drop the state that the other thread is using.
+            socket.socket.shutdown(connection._usock, socket.SHUT_RDWR)
 
 
 def connector(url: str) -> Connect:

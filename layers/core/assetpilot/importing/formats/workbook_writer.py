@@ -1,10 +1,15 @@
 """Rows as an XLSX workbook. Text is always written as text, so that none of it can run."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
+from io import BytesIO
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 WIDTH = 18
 # A spreadsheet counts its days from the start of 1900, and takes that for a leap year.
@@ -15,28 +20,43 @@ def write_workbook(
     file: IO[bytes], name: str, header: Sequence[str], types: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
     """`types` are those of the first columns. The others are text."""
-    with Workbook(file, {"constant_memory": True}) as book:
-        sheet, bold, day = (
-            book.add_worksheet(name),
-            book.add_format({"bold": True}),
-            book.add_format({"num_format": "yyyy-mm-dd"}),
-        )
-        sheet.set_column(0, len(header) - 1, WIDTH)
-        sheet.freeze_panes(1, 0)
-        for column, title in enumerate(header):
-            sheet.write_string(0, column, title, bold)
-        number, typed = 0, dict(enumerate(types))
-        for number, row in enumerate(rows, 1):
-            for column, value in enumerate(row):
-                if value is None:
-                    continue
-                if typed.get(column) == "number" and _reads_as(float, value):
-                    sheet.write_number(number, column, float(value))
-                elif typed.get(column) == "date" and _reads_as(date.fromisoformat, value) and value >= _FIRST_DAY:
-                    sheet.write_datetime(number, column, date.fromisoformat(value), day)
-                else:
-                    sheet.write_string(number, column, str(value).lower() if isinstance(value, bool) else str(value))
-        sheet.autofilter(0, 0, number, len(header) - 1)
+    # Zipped in memory, since an archive whose file has failed fails again, with a traceback, when it is collected.
+    zipped = BytesIO()
+    with TemporaryDirectory() as folder:
+        # Not in a `with`, which would go on to pack the rows of an export that has failed or been abandoned.
+        book = Workbook(zipped, {"constant_memory": True, "tmpdir": folder})
+        sheet = book.add_worksheet(name)
+        try:
+            _fill(book, sheet, header, types, rows)
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    file.write(zipped.getbuffer())
+
+
+def _fill(
+    book: Workbook, sheet: Worksheet, header: Sequence[str], types: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    bold, day = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd"})
+    sheet.set_column(0, len(header) - 1, WIDTH)
+    sheet.freeze_panes(1, 0)
+    for column, title in enumerate(header):
+        sheet.write_string(0, column, title, bold)
+    number, typed = 0, dict(enumerate(types))
+    for number, row in enumerate(rows, 1):
+        for column, value in enumerate(row):
+            if value is None:
+                continue
+            if typed.get(column) == "number" and _reads_as(float, value):
+                sheet.write_number(number, column, float(value))
+            elif typed.get(column) == "date" and _reads_as(date.fromisoformat, value) and value >= _FIRST_DAY:
+                sheet.write_datetime(number, column, date.fromisoformat(value), day)
+            else:
+                sheet.write_string(number, column, str(value).lower() if isinstance(value, bool) else str(value))
+    sheet.autofilter(0, 0, number, len(header) - 1)
 
 
 def _reads_as(read: Any, value: Any) -> bool:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
-from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.caching import read_once
 from assetpilot.domain.graph.clashes import Change
 from assetpilot.domain.graph.propagation import Node, type_of
 from assetpilot.domain.records import AssetRef, Bounded, MaintenanceKind, NodeRef, is_none
@@ -73,7 +73,7 @@ class Assessment:
         by_day[self._on] = moments(window, ((booking.window, booking.asset) for booking in down))
         self.change = Change(self.graph, assets, by_day, self._on)
 
-    @cached_property
+    @read_once
     def booked(self) -> list[Booking]:
         return bookings.during(self._context.tx, self._window, self._context.clock)
 

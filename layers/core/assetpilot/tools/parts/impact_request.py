@@ -46,7 +46,7 @@ class ImpactRequest(ImpactBounds):
     skip_unknown: bool = Field(False, description="Go on without names that match no one record, and list them.")
 
     def answer(self, db: Database) -> Scenario:
-        with db.snapshot() as tx:
+        with db.slow_snapshot() as tx:
             unknown = {name: error for name in self.nodes if self.skip_unknown and (error := _fault(tx, name))}
             known = [name for name in self.nodes if name not in unknown] or self.nodes
             return Scenario(**dict(self.analyse(tx, *resolve_failures(tx, known))), unknown=unknown)
