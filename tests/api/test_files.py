@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import pytest
+
 from assetpilot.api.app import create_app
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES
 from assetpilot.domain.errors import Unavailable
@@ -58,3 +62,11 @@ def test_a_server_with_a_bucket_takes_only_small_files_directly(make_agent, shar
         assert "4,000,000 bytes" in error(upload(deployed, file + b"\n"), 413, "too_large")["message"]
     assert data(upload(shared, file + b"\n", dry_run=True))["created"] == 440
     error(shared.post("/api/uploads?size=1"), 422, "no_uploads")
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_an_export_that_the_servers_disk_cannot_hold(shared, monkeypatch, format):
+    monkeypatch.setattr("assetpilot.importing.whole_files.IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr("tempfile.TemporaryFile", lambda **_: Path("/dev/full").open("w+b"))  # noqa: SIM115
+    refusal = error(shared.get(f"/api/exports/assets?format={format}"), 507, "unwritable")
+    assert "No space left" in refusal["message"]

@@ -13,6 +13,7 @@ from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Event, RunDetail
+from assetpilot.importing.whole_files import replacing
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
@@ -83,7 +84,8 @@ def build(server_url: str) -> dict[str, str]:
 def write(files: dict[str, str], directory: Path) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        (directory / name).write_text(content, encoding="utf-8")
+        with replacing(directory / name) as file:
+            file.write(content.encode())
 
 
 def stale(files: dict[str, str], directory: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """The routes that give files."""
 
 from collections.abc import Iterator
-from tempfile import SpooledTemporaryFile
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -10,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from assetpilot.api.context import TheInstallation
 from assetpilot.api.origins import public_url
 from assetpilot.domain.questions import Format
+from assetpilot.importing import whole_files
 from assetpilot.importing.exporter import MEDIA_TYPES, write_export
 from assetpilot.importing.options import AnyKind
 from assetpilot.operations.answers import READ_SECONDS
@@ -22,7 +22,7 @@ router = APIRouter(tags=["files"])
 
 
 def _spool() -> Iterator[IO[bytes]]:
-    with SpooledTemporaryFile(4 * PIECE_BYTES) as spool:
+    with whole_files.spool() as spool:
         yield spool
 
 
@@ -48,7 +48,9 @@ def export_file(
     question, options = read_export(kind, request.query_params)
     base_url = str(options.base_url or public_url(request.scope))
     # Spooled first, so that a slow reader holds no database connection and a failure still gets its status.
-    total = write_export(installation.db, installation.clock, kind, question, format, base_url, spool)
+    with whole_files.writing("the export to the server's temporary folder"):
+        total = write_export(installation.db, installation.clock, kind, question, format, base_url, spool)
+        spool.flush()
     headers = {
         "Content-Length": str(spool.tell()),
         "Content-Disposition": f'attachment; filename="{kind}.{"html" if format == "labels" else format}"',

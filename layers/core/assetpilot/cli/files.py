@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 
@@ -18,10 +18,12 @@ from assetpilot.cli.backend import Json
 from assetpilot.cli.common import JsonFlag, err, one_line, report
 from assetpilot.cli.finding import Conditions, Fields, GroupBy, MinCount, Query, Sort, Sum, read_conditions
 from assetpilot.cli.opening import open_backend
+from assetpilot.cli.output import whole_output
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.questions import Format
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_BYTES, AnyKind, DateOrder, ImportOptions, Kind, Winner
+from assetpilot.importing.whole_files import replacing, spool, writing
 
 QUIET_SECONDS = 2
 
@@ -102,11 +104,21 @@ def import_file(
         if rejected := part.pop("rejected_csv"):
             name = re.sub(r"\W+", "-", part.get("sheet") or "")
             target = rejects.with_stem(f"{rejects.stem}-{name}") if name else rejects
-            # The mark tells a spreadsheet that this is UTF-8.
-            target.write_text(rejected.removeprefix("\ufeff"), encoding="utf-8-sig", newline="")
+            _save_rejects(rejected, target, dry_run)
             part["rejected_file"] = str(target)
             text += f"\nSaved {count(part['rejected'], 'rejected row')} to {target}."
     report(as_json, result, text)
+
+
+def _save_rejects(rows: str, target: Path, dry_run: bool) -> None:
+    try:
+        with replacing(target) as file:
+            # The mark tells a spreadsheet that this is UTF-8.
+            file.write(rows.removeprefix("\ufeff").encode("utf-8-sig"))
+    except OSError as error:
+        loaded = "Nothing was loaded" if dry_run else "The valid rows were loaded"
+        message = f"Cannot write {target}: {error.strerror}. {loaded}. To save the others, add --dry-run and --rejects."
+        raise AssetPilotError("unwritable", message) from None
 
 
 def described(result: Json) -> str:
@@ -140,12 +152,15 @@ def export(
     sum: Sum = None,
     min_count: MinCount = None,
     base_url: Annotated[str | None, typer.Option(help="The address of the web UI, which labels link to.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here. An earlier file stays if the export fails.")
+    ] = None,
 ) -> None:
     """Write records to standard output, by default all of them in the native columns."""
     format = "json" if as_json else format
-    if format == "xlsx" and sys.stdout.isatty():
+    if format == "xlsx" and not output and sys.stdout.isatty():
         raise AssetPilotError(
-            "invalid_input", f"Send a workbook to a file: assetpilot export {kind} --format xlsx > FILE"
+            "invalid_input", f"Send a workbook to a file: assetpilot export {kind} --format xlsx --output FILE"
         )
     given = {
         "format": format,
@@ -161,16 +176,26 @@ def export(
         "base_url": base_url,
     }
     # Whole first, so that a failure prints nothing of it.
-    with open_backend() as backend, TemporaryFile() as file:
-        backend.export_file(kind, {name: str(value) for name, value in given.items() if value}, file)
-        file.seek(0)
-        if format == "json":
-            print("[" + ",".join("\n" + json.dumps(record) for record in json.load(file)["data"]) + "\n]")
-        elif sys.stdout.isatty():
-            report(False, None, file.read().decode().removesuffix("\n"))
+    with open_backend() as backend, spool() as draft:
+        with writing("the export to the temporary folder (TMPDIR)"):
+            backend.export_file(kind, {name: str(value) for name, value in given.items() if value}, draft)
+            draft.seek(0)
+        if output:
+            with writing(str(output)), replacing(output) as file:
+                _copy_export(draft, format, file)
+        elif format != "json" and sys.stdout.isatty():
+            report(False, None, draft.read().decode().removesuffix("\n"))
         else:
-            shutil.copyfileobj(file, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            with whole_output():
+                _copy_export(draft, format, sys.stdout.buffer)
+
+
+def _copy_export(draft: IO[bytes], format: Format, file: IO[bytes]) -> None:
+    if format == "json":
+        records = ",".join("\n" + json.dumps(record) for record in json.load(draft)["data"])
+        file.write(f"[{records}\n]\n".encode())
+    else:
+        shutil.copyfileobj(draft, file)
 
 
 @contextmanager
@@ -200,6 +225,8 @@ def _require_writable(rejects: Path, file: Path) -> None:
         rejects.open("a").close()
         if not existed:
             rejects.unlink()
+        elif rejects.is_file():
+            TemporaryFile(dir=rejects.resolve().parent).close()  # Its replacement is drafted beside it.
     except OSError as error:
         raise AssetPilotError("unwritable", f"Cannot write {rejects}: {error.strerror}. See --rejects.") from None
 

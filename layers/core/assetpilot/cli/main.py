@@ -1,6 +1,6 @@
 """The `assetpilot` command."""
 
-import io
+import errno
 import sys
 
 import typer
@@ -29,7 +29,10 @@ from assetpilot.cli import (
     tool,
 )
 from assetpilot.cli.common import err, plain, print_json
+from assetpilot.cli.output import give_up_output, prepare_output
 from assetpilot.domain.errors import AssetPilotError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(
     help="An AI operations agent for IT asset inventories.",
@@ -70,9 +73,23 @@ app.add_typer(replays.app, name="replays")
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A terminal that is not UTF-8 cannot show every name.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_output()
+    try:
+        try:
+            _run()
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        give_up_output()
+        if error.errno in _NO_ROOM:
+            what = error.filename or "the output"
+            err.print(f"Error: Cannot write {what}: {error.strerror}. Any change that was made stands.", style="red")
+        elif error.errno != errno.EPIPE:
+            raise
+        sys.exit(1)
+
+
+def _run() -> None:
     try:
         app(prog_name="assetpilot")
     except AssetPilotError as error:

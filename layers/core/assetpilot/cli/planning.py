@@ -12,6 +12,7 @@ from assetpilot.cli.backend import Json
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
 from assetpilot.cli.impact import draw_unknowns, label
 from assetpilot.cli.opening import open_backend
+from assetpilot.cli.output import whole_output
 from assetpilot.domain.records import Criticality
 from assetpilot.domain.wording import count, listing
 
@@ -42,7 +43,9 @@ def plan(
 def calendar() -> None:
     """Write maintenance and freezes to standard output, as iCalendar."""
     with open_backend() as backend:
-        sys.stdout.buffer.write(backend.calendar())
+        feed = backend.calendar()
+    with whole_output():
+        sys.stdout.buffer.write(feed)
 
 
 def _show(tool: str, arguments: Json, as_json: bool, draw: Callable[[Json], None]) -> None:

@@ -60,7 +60,8 @@ def mailboxes(text: str) -> list[str]:
 
 
 def mailbox(text: str, name: str = "") -> Address:
-    if not (found := re.fullmatch(r"([^\s@<>,;\"()\\]+)@([\w.-]+)", text.strip())) or not found[1].isascii():
+    found = re.fullmatch(r"([^\s@<>,;\"()\\]+)@([\w.-]+)", text.strip())
+    if not (found and found[1].isascii() and found[1].isprintable()):
         raise _refusal(f'"{printable(text)}" is not an email address that mail can be sent to.')
     try:
         return Address(" ".join(printable(name).split()), found[1], found[2].encode("idna").decode())

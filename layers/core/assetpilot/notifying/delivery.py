@@ -6,6 +6,7 @@ from uuid import UUID
 from assetpilot.domain.channels import ANSWER, BORROWER, TEST, Channel
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import kind_of
+from assetpilot.domain.plain_text import one_line, plain
 from assetpilot.domain.writes import Proposal
 from assetpilot.incidents.story import news_of
 from assetpilot.inventory.narration import changes_of
@@ -13,7 +14,7 @@ from assetpilot.jobs.attempt import Attempt, TryLater
 from assetpilot.notifying.addresses import mailbox
 from assetpilot.notifying.mail import send_mail
 from assetpilot.notifying.webhooks import send_webhook
-from assetpilot.notifying.wording import notice
+from assetpilot.notifying.wording import Notice, notice
 from assetpilot.settings import Settings
 from assetpilot.slack.client import Slack
 from assetpilot.slack.markup import from_lines, from_markdown
@@ -72,20 +73,26 @@ def _email_of(person: Data) -> str:
     return str(person["email"])
 
 
+def _plain_notice(event: str, data: Data) -> Notice:
+    """Only an answer keeps its line ends. In a record's name, one could forge a line of the message."""
+    heading, lines = notice(event, data)
+    return Notice(one_line(heading), [plain(line) if event == ANSWER else one_line(line) for line in lines])
+
+
 def _mail(settings: Settings, channel: Channel, message_id: str, event: str, data: Data) -> None:
     if channel.address == BORROWER:
         to = [mailbox(_email_of(data["person"]), data["person"]["name"])]
     else:
         to = [mailbox(each) for each in channel.address.split(",")]
-    heading, lines = notice(event, data)
+    heading, lines = _plain_notice(event, data)
     send_mail(settings, to, message_id, heading, "\n".join([heading, "", *lines]))
 
 
 def _post(slack: Slack, channel: Channel, attempt: Attempt, data: Data, proposal: Proposal | None) -> None:
     event = attempt.job.payload["type"]
-    heading, lines = notice(event, data)
+    heading, lines = _plain_notice(event, data)
     if event == ANSWER:
-        messages = from_markdown("\n\n".join([f"# {' '.join(heading.split())}", *lines]))
+        messages = from_markdown("\n\n".join([f"# {heading}", *lines]))
     else:
         messages = [about_proposal(proposal) if proposal else from_lines(heading, lines)]
     target = slack.user_with(_email_of(data["person"])) if channel.address == BORROWER else channel.address

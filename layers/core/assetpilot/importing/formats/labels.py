@@ -5,6 +5,7 @@ from html import escape
 
 import segno
 
+from assetpilot.domain.plain_text import plain
 from assetpilot.store.transaction import Row
 
 _START = """<!doctype html>
@@ -27,5 +28,6 @@ def label_page(assets: Iterable[Row], base_url: str) -> Iterator[str]:
     for asset in assets:
         address = f"{base_url.rstrip('/')}/inventory/{asset['id']}"
         code = segno.make_qr(address, error="m").svg_inline(omitsize=True, title=address)
-        yield f'<div class="label">{code}<p><b>{escape(asset["tag"])}</b>{escape(asset["name"])}</p></div>'
+        tag, name = escape(plain(asset["tag"])), escape(plain(asset["name"]))
+        yield f'<div class="label">{code}<p><b>{tag}</b>{name}</p></div>'
     yield "</html>\n"
