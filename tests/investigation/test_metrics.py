@@ -85,6 +85,20 @@ def test_a_bad_file_is_refused_with_its_cause(data, cause):
         read_metrics(data, "metrics", UTC)
 
 
+@pytest.mark.parametrize(
+    ("start", "repeated", "cause"),
+    [
+        (b'{"data": [', b"[],", "more than 10,000 series"),
+        (b'{"data": [', b"1,1,", "more than 10,000 series"),
+        (b"node,metric,time,value\n", b"a,", "Line 2 is over 100,000 characters"),
+        (b"node,metric,time,value\n", b'"\n",', "is over 100,000 characters"),
+    ],
+)
+def test_a_small_file_that_unpacks_to_millions_of_values_is_not_parsed(start, repeated, cause):
+    with pytest.raises(AssetPilotError, match=cause):
+        read_metrics(gzip.compress(start + repeated * 2_100_000, 1), "metrics", UTC)
+
+
 def test_a_node_s_own_trouble_is_told_from_what_it_inherits(serve):
     client = serve()
     report = investigate(client, nodes=["Payroll"], metrics=metrics_file() + "ghost,cpu,1793871000,1")["report"]

@@ -69,7 +69,7 @@ def create_app(
     origins = settings.allowed_origins
     # The last added comes first. A preflight has no token, and a page must be able to read a 401.
     app.add_middleware(Departures)
-    app.add_middleware(BodyLimit, bulky_bytes=MAX_UPLOAD_BYTES if uploads else None)
+    app.add_middleware(BodyLimit, file_bytes=MAX_UPLOAD_BYTES if uploads else None)
     app.add_middleware(Authentication, db=db, settings=settings)
     app.add_middleware(
         CORSMiddleware,

@@ -77,9 +77,10 @@ class _Places:
 
 
 class BodyLimit:
-    def __init__(self, app: ASGIApp, bulky_bytes: int | None = None) -> None:
+    def __init__(self, app: ASGIApp, file_bytes: int | None = None) -> None:
+        """`file_bytes` is the most that a deployment lets through to a bulky route."""
         self._app = app
-        self._bulky_bytes = bulky_bytes
+        self._file_bytes = file_bytes
         self._places: defaultdict[BodyLimits, _Places] = defaultdict(_Places)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -104,7 +105,7 @@ class BodyLimit:
         terms: _Terms = getattr(scope.get("endpoint"), "body_terms", _Terms())
         limits, caller = terms.limits, scope["state"]["caller"]
         terms.admits(caller)
-        most = min(limits.max_bytes, self._bulky_bytes) if limits.is_bulky and self._bulky_bytes else limits.max_bytes
+        most = min(limits.max_bytes, self._file_bytes) if limits.is_bulky and self._file_bytes else limits.max_bytes
         values = ValueCounter(limits.max_values) if limits.max_values else None
         has_place = False
 

@@ -13,7 +13,7 @@ from itertools import pairwise
 from math import isfinite
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.labels import node_names
@@ -22,6 +22,7 @@ from assetpilot.importing.report import Problems
 from assetpilot.investigation.metrics.series import Point
 
 MAX_BYTES, MAX_SERIES, MAX_POINTS = 100_000_000, 10_000, 1_500_000
+MAX_ROW_CHARACTERS, LABELS_A_SERIES = 100_000, 50
 LARGEST_VALUE = 1e30
 COLUMNS = ("node", "metric", "time", "value")
 _SYNONYMS = {"timestamp": "time"}
@@ -38,13 +39,14 @@ class Unplaced(NamedTuple):
 
 
 class _Result(BaseModel):
-    metric: dict[str, str]
-    values: list[tuple[float, float]]
+    # An error for each of a million bad values would take a gigabyte.
+    metric: dict[str, str] = Field(fail_fast=True)
+    values: list[tuple[float, float]] = Field(fail_fast=True)
 
 
 class _Matrix(BaseModel):
     resultType: Literal["matrix"]
-    result: list[_Result]
+    result: list[_Result] = Field(fail_fast=True)
 
 
 class RangeAnswer(BaseModel):
@@ -59,7 +61,7 @@ def read_metrics(data: bytes, what: str, zone: tzinfo, unnamed: str = "value") -
         if not (found := [each for each in found if each.points]):
             raise _refusal("It holds no measurements.")
         if len(found) > MAX_SERIES or sum(len(each.points) for each in found) > MAX_POINTS:
-            raise _refusal(f"It holds more than {MAX_SERIES:,} series or {MAX_POINTS:,} points.")
+            raise _too_much()
     except AssetPilotError as error:
         cause = re.sub(r" If it is text, name its encoding.*", "", error.message)
         raise _refusal(f"The {what} file cannot be used. {cause}") from None
@@ -74,6 +76,10 @@ def _refusal(message: str) -> AssetPilotError:
     return AssetPilotError("invalid_file", message)
 
 
+def _too_much() -> AssetPilotError:
+    return _refusal(f"It holds more than {MAX_SERIES:,} series or {MAX_POINTS:,} points.")
+
+
 def _unpacked(data: bytes) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         try:
@@ -86,6 +92,10 @@ def _unpacked(data: bytes) -> bytes:
 
 
 def _from_prometheus(text: str, unnamed: str) -> list[Unplaced]:
+    # Counted before it is parsed, since a few kilobytes of gzip can hold millions of values.
+    labels = LABELS_A_SERIES * MAX_SERIES
+    if text.count("[") + text.count("{") > MAX_POINTS + labels or text.count(",") > 2 * MAX_POINTS + labels:
+        raise _too_much()
     try:
         results = RangeAnswer.model_validate_json(text).data.result
     except ValidationError as error:
@@ -141,8 +151,24 @@ def _from_csv(text: str, zone: tzinfo) -> list[Unplaced]:
 def _rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
     text = re.sub(r"\Asep=.\n", "\n", text)
     separator = max(",;\t|", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows = (cells for cells in reader if "".join(cells).strip())
+    row_length = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal row_length
+        for line in io.StringIO(text):
+            if (row_length := row_length + len(line)) > MAX_ROW_CHARACTERS:
+                raise _refusal(f"Line {reader.line_num + 1:,} is over {MAX_ROW_CHARACTERS:,} characters long.")
+            yield line
+
+    def filled_rows() -> Iterator[list[str]]:
+        nonlocal row_length
+        for cells in reader:
+            row_length = 0
+            if "".join(cells).strip():
+                yield cells
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    rows = filled_rows()
     try:
         header = [_SYNONYMS.get(name := cell.strip().lower(), name) for cell in next(rows, [])]
         if wrong := [name for name in COLUMNS if header.count(name) != 1]:
