@@ -1,12 +1,16 @@
 """Every request goes to the test's own server. Only the headers name other addresses."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from assetpilot.demo.seed import seed_demo
+from assetpilot.domain.caller import local_caller
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token, upload
-from tests.support.serving import create_run, shown_text, stream
-from tests.support.sql import rows
-from tests.support.stub_model import turn
+from tests.support.serving import create_run, eventually, shown_text, stream
+from tests.support.sql import execute, rows
+from tests.support.stub_model import call, turn
 
 ADDRESS = "CloudFront-Viewer-Address"
 OWN_KEY = {"x-anthropic-key": "sk-ant-visitor-0123"}
@@ -37,11 +41,52 @@ def test_a_visitor_reads_and_replays_but_spends_only_their_own_key(public, stub)
     assert data(client.get("/api/agent/runs")) == []
 
 
-def test_an_import_closes_the_demo(public, demo):
+def posting(path, body):
+    return lambda client, db, admin: client.post(path, json=body, headers=admin).raise_for_status()
+
+
+def by_sql(sql):
+    return lambda client, db, admin: execute(db, sql)
+
+
+WAYS_IN = {
+    "an import": lambda client, db, admin: data(upload(client, b"tag\nREAL-1\n", admin)),
+    "a tool": posting("/api/tools/create_records", {"kind": "people", "records": [{"name": "Real"}]}),
+    "an edit": posting("/api/tools/update_records", {"kind": "assets", "records": ["9"], "values": {"notes": "Real"}}),
+    "an alert": posting("/api/alerts", {"node": "real-host", "summary": "It is down"}),
+    "a deploy": posting("/api/deploys", {"node": "DB-Server", "release": "real"}),
+    "an investigation": posting("/api/investigations", {"nodes": ["DB-Server"], "mode": "no_model"}),
+    "a source": by_sql("INSERT INTO sources VALUES (DEFAULT, 'real', 'netbox', NULL, '{}', NULL, 'ada', now())"),
+    "a table that is new": by_sql("CREATE TABLE notes AS SELECT 'Real' AS note"),
+}
+
+
+@pytest.mark.parametrize("way_in", WAYS_IN)
+def test_real_data_closes_the_demo(public, demo, way_in, caplog):
+    client, admin = public(), bearer(make_token(demo, "ada", "admin"))
+    data(client.get("/api/assets/9"))
+    WAYS_IN[way_in](client, demo, admin)
+    for _ in range(2):
+        error(client.get("/api/assets/9"), 401, "unauthorized")
+    assert caplog.text.count("The public demo is closed") == 1
+
+
+def test_seeding_over_real_data_does_not_open_its_history(public, demo, clock):
+    execute(demo, "INSERT INTO people (name) VALUES ('Real')")
+    seed_demo(demo, clock, local_caller("cli"), force=True)
+    error(public().get("/api/changes"), 401, "unauthorized")
+
+
+def test_a_visitors_open_stream_shows_nothing_that_came_in_since(public, demo, stub):
     client = public()
-    error(upload(client, b"tag\nREAL-1\n"), 403, "forbidden")
-    data(upload(client, b"tag\nREAL-1\n", bearer(make_token(demo, "op", "operator"))))
-    error(client.get("/api/assets"), 401, "unauthorized")
+    stub.turns(turn(call("get_asset", {"asset": "AP-00009"})), turn("Done."))
+    run = create_run(client, "Look at it", OWN_KEY)
+    with ThreadPoolExecutor(1) as pool:
+        with demo.transaction() as tx:
+            tx.execute("LOCK TABLE model_spend; UPDATE assets SET notes = 'Real'")
+            events = pool.submit(stream, client, run, headers=OWN_KEY)
+            eventually(lambda: stub.requests)
+        assert "Real" not in str(events.result())
 
 
 def test_visitors_do_not_share_idempotency_keys(public):

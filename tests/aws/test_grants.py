@@ -3,6 +3,8 @@
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store import pruning
+from assetpilot.store.access import public_demo
 from assetpilot.store.access.grants import GRANTS
 from assetpilot.store.database import Database
 from tests.support.sql import execute, rows, value
@@ -25,7 +27,8 @@ WHO_MAY = {
     "SELECT FROM memories": {"memory", "agent", "stream", "api", "worker"},
     "UPDATE jobs SET started_at = NULL": EVERYONE - {"reader", "writer", "agent", "memory", "importer"},
     "DELETE FROM alerts": {"api", "worker"},
-    "DELETE FROM budget_holds": set(),
+    "DELETE FROM budget_holds": {"worker"},
+    "DELETE FROM run_steps": set(),
     "SELECT FROM tokens": {"api"},
     "SELECT find_token('x')": {"api", "stream", "mcp_reader", "mcp_writer"},
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api", "worker"},
@@ -56,6 +59,21 @@ def may(cloud, role, statement):
 
 def test_each_role_may_do_only_its_own_work(cloud):
     assert {sql: {role for role in EVERYONE if may(cloud, role, sql)} for sql in WHO_MAY} == WHO_MAY
+
+
+def test_the_worker_may_prune(cloud, clock):
+    with Database.at(cloud.aurora.url_as("assetpilot_worker")) as db:
+        assert pruning.prune(db, clock.today(), 60)
+
+
+@pytest.mark.parametrize("role", ["api", "stream", "mcp_reader", "mcp_writer"])
+def test_whatever_admits_visitors_sees_data_in_tables_that_it_cannot_read(cloud, aurora_db, role):
+    with Database.at(cloud.aurora.url_as(f"assetpilot_{role}")) as db:
+        with db.snapshot() as tx:
+            assert public_demo.why_closed(tx) is None
+        execute(aurora_db, "INSERT INTO import_sources VALUES (gen_random_uuid(), 'real')")
+        with db.snapshot() as tx:
+            assert "import_sources" in public_demo.why_closed(tx)
 
 
 def test_no_role_owns_a_table_or_may_alter_the_audit_trail(cloud, aurora_db):

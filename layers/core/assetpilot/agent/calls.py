@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import takewhile
 from uuid import UUID
 
+from assetpilot.agent.events import tool_result
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.profiles import profile_of
 from assetpilot.agent.write_approval import OverseenWrite
-from assetpilot.domain.runs import Event, Step
+from assetpilot.domain.runs import Step
 from assetpilot.store import runs
 from assetpilot.store.audit import RunOrigin
 from assetpilot.store.runs import run_events, run_steps
@@ -34,15 +35,7 @@ def run_call(handle: RunHandle, number: int) -> Envelope | None:
 
 def store_result(tx: Transaction, run_id: UUID, step: Step, result: Envelope, duration_ms: int = 0) -> None:
     run_steps.end_call(tx, run_id, step.number, result, duration_ms)
-    data = {
-        "step": step.number,
-        "tool_use_id": step.tool_use_id,
-        "name": step.name,
-        "is_error": not result["ok"],
-        "output": result,
-        "duration_ms": duration_ms,
-    }
-    run_events.append(tx, run_id, [Event("tool_result", data)])
+    run_events.append(tx, run_id, [tool_result(step, result, duration_ms)])
 
 
 class _StepReceipt:

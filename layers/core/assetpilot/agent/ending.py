@@ -4,10 +4,11 @@ import logging
 from datetime import datetime
 
 from assetpilot.agent.calls import store_result
+from assetpilot.agent.events import last_events
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.memory import keep_episode
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.runs import Event, Run, RunStatus, StepTiming
+from assetpilot.domain.runs import Run, RunStatus
 from assetpilot.domain.telemetry import measure_run
 from assetpilot.store import runs
 from assetpilot.store.audit import proposals
@@ -18,10 +19,6 @@ from assetpilot.tools.contract import failure
 
 ABANDONED_AFTER_HOURS = 24
 UNSTARTED_AFTER_MINUTES = 10
-_DONE_FIELDS = {
-    *("id", "conversation_id", "status", "mode", "recorded", "model", "iterations"),
-    *("stop_reason", "usage", "cost_usd", "duration_ms", "writes"),
-}
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +42,7 @@ def finish(
     runs.mark_finished(tx, run.id, status, stop_reason, error.body() if error else None, duration_ms)
 
     detail = run_detail(tx, run.id)
-    done = detail.model_dump(mode="json", include=_DONE_FIELDS)
-    done["steps"] = [step.model_dump(include=set(StepTiming.model_fields)) for step in detail.steps]
-    events = [Event("error", {"step": len(steps), "code": error.code, "message": error.message})] if error else []
-    run_events.append(tx, run.id, [*events, Event("done", done)])
+    run_events.append(tx, run.id, last_events(detail))
     log.info("Run ended", extra={"run_id": str(run.id), "status": status, "code": error and error.code})
     keep_episode(tx, run, detail)
     measure_run(detail)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from assetpilot.agent.drivers import Drivers, Work
+from assetpilot.agent.events import rebuilt
 from assetpilot.agent.handle import RunHandle
 from assetpilot.domain.runs import Event
 from assetpilot.store import runs
@@ -43,7 +44,10 @@ class Follower:
         """One that raises has moved past nothing, so the next gives the same events."""
         with self._handle.executor.db.snapshot() as tx:
             run = runs.get(tx, self._handle.run_id)
-            events = run_events.after(tx, run.id, self._last_seen) if run.last_event > self._last_seen else []
+            if run.events_pruned:
+                events = rebuilt(tx, run, self._last_seen, self._handle.executor.clock.now())
+            else:
+                events = run_events.after(tx, run.id, self._last_seen) if run.last_event > self._last_seen else []
         at_rest = run.finished or run.status == "awaiting_approval"
         if self._work and not at_rest and (started := self._drivers.start(self._handle, self._work)) and self._owns:
             self._driving = started
@@ -51,7 +55,7 @@ class Follower:
                 self._driving.stop.set()
         if events:
             self._last_seen = events[-1].id
-        backlog = run.last_event > self._last_seen
+        backlog = run.last_event > self._last_seen and not run.events_pruned
         self.ended = at_rest and not backlog
         if backlog:
             self.pause = 0

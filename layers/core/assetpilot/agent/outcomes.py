@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from assetpilot.agent import toolbox
 from assetpilot.agent.calls import store_result
 from assetpilot.agent.ending import finish
+from assetpilot.agent.events import tool_call
 from assetpilot.agent.history import ANSWERED, is_silent
 from assetpilot.domain.errors import AssetPilotError, printable
-from assetpilot.domain.runs import Event, Run
+from assetpilot.domain.runs import Run
 from assetpilot.execution.toolsets import LOAD_TOOLS
 from assetpilot.llm.deferred import unwrapped
 from assetpilot.llm.protocol import Call, Turn, too_long
@@ -54,8 +55,7 @@ def _end_if_answered(tx: Transaction, run: Run) -> None:
 def _store_call(tx: Transaction, run: Run, number: int, call: Call, offered: Sequence[Tool], cut_off: bool) -> None:
     name, arguments = printable(call.name), call.arguments or {}
     run_steps.add_call(tx, run.id, number, call.id, name, arguments)
-    announced = {"step": number, "id": call.id, "name": name, "input": arguments}
-    run_events.append(tx, run.id, [Event("tool_call", announced)])
+    run_events.append(tx, run.id, [tool_call(number, call.id, name, arguments)])
     if cut_off or call.arguments is None:
         cause = "The turn was cut off" if cut_off else "The input is not one complete JSON object"
         message = f"{cause}, so this call was not run. Send it again, whole."

@@ -8,6 +8,7 @@ from typing import Literal
 from assetpilot.agent import budget, compaction, prompt
 from assetpilot.agent.budget_holds import Hold, Refusal
 from assetpilot.agent.ending import expire, finish
+from assetpilot.agent.events import approval_required
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.history import Conversation, cut_in
 from assetpilot.agent.outcomes import store_turn
@@ -80,8 +81,7 @@ def next_action(tx: Transaction, run: Run, now: datetime) -> Next:
     if proposal and proposal.status == "pending":
         if run.status != "awaiting_approval":
             runs.mark_status(tx, run.id, "awaiting_approval")
-            asked = {"step": proposal.calls[0].step} | proposal.model_dump(mode="json")
-            run_events.append(tx, run.id, [Event("approval_required", asked)])
+            run_events.append(tx, run.id, [approval_required(proposal)])
         return Next("approval", wait_seconds=(proposal.expires_at - now).total_seconds())
     return Next("calls", calls)
 

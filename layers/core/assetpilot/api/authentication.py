@@ -17,8 +17,7 @@ from assetpilot.api.origins import MCP_PATH, public_url
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role, local_caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.settings import Settings
-from assetpilot.store.access import tokens
-from assetpilot.store.audit import holds_demo
+from assetpilot.store.access import public_demo, tokens
 from assetpilot.store.database import Database
 
 FACE = "http"
@@ -38,6 +37,7 @@ class Authentication:
         self._app = app
         self._db = db
         self._settings = settings
+        self._demo_was_open = True
         self._issuer = None
         if settings.oidc_issuer:
             from assetpilot.api.oidc import Issuer  # Its libraries would slow every other cold start.
@@ -95,7 +95,11 @@ class Authentication:
 
     def _on_demo(self) -> bool:
         with self._db.snapshot() as tx:
-            return holds_demo(tx)
+            why_closed = public_demo.why_closed(tx)
+        if why_closed and self._demo_was_open:
+            log.warning("The public demo is closed to visitors, since %s.", why_closed)
+        self._demo_was_open = why_closed is None
+        return why_closed is None
 
 
 def _password_in(credentials: str) -> str:

@@ -21,7 +21,8 @@ from assetpilot.domain.errors import Unavailable
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.telemetry import measure
 from assetpilot.operations.runs import run_id
-from assetpilot.store.access import open_streams
+from assetpilot.store.access import open_streams, public_demo
+from assetpilot.store.database import Database
 
 KEEP_ALIVE_SECONDS = 10
 POLLS_AT_ONCE = 3
@@ -95,6 +96,7 @@ def stream_run(
             time.monotonic() + installation.settings.agent_stream_seconds,
             request.app.state.stream_polls,
             give_slot_back,
+            installation.db if caller.visitor else None,
         ),
         ping=KEEP_ALIVE_SECONDS,
         sep="\n",
@@ -103,8 +105,9 @@ def stream_run(
 
 
 async def _events(
-    follower: Follower, deadline: float, polls: CapacityLimiter, at_end: Callable[[], None]
+    follower: Follower, deadline: float, polls: CapacityLimiter, at_end: Callable[[], None], demo: Database | None
 ) -> AsyncIterator[ServerSentEvent]:
+    """`demo` is given for a visitor, whose run could go on reading after real data has come in."""
     loop, woken = asyncio.get_running_loop(), asyncio.Event()
     with follower.attached(lambda: loop.call_soon_threadsafe(woken.set)):
         while time.monotonic() < deadline:
@@ -114,6 +117,9 @@ async def _events(
                 pause = follower.pause
             except Unavailable:
                 events, pause = [], SLOWEST_POLL_SECONDS
+            has_read = any(event.name == "tool_result" for event in events)
+            if demo and has_read and not await to_thread.run_sync(_is_open, demo, limiter=polls):
+                break
             for event in events:
                 yield ServerSentEvent(json.dumps(event.data), event=event.name, id=str(event.id), sep="\n")
             if follower.ended:
@@ -121,3 +127,9 @@ async def _events(
             with suppress(TimeoutError):
                 await asyncio.wait_for(woken.wait(), min(pause, deadline - time.monotonic()))
     await run_in_threadpool(at_end)
+
+
+def _is_open(demo: Database) -> bool:
+    with suppress(Unavailable), demo.snapshot() as tx:
+        return public_demo.why_closed(tx) is None
+    return False

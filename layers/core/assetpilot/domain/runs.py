@@ -62,6 +62,7 @@ class Run:
     finished_at: datetime | None = None
     duration_ms: int | None = None
     last_event: int = 0
+    events_pruned: bool = False
 
     @property
     def finished(self) -> bool:

@@ -1,6 +1,7 @@
 """The database that local commands use: DATABASE_URL, or else the embedded server."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,10 @@ from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
+from assetpilot.store.pruning import prune_hourly
 from assetpilot.store.url import Connect, connector
+
+PRUNING_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +39,9 @@ def open_database(settings: Settings, *, keep_alive: bool = False) -> Database:
     else:
         db = Database.at(database_url(settings), settings.database_pool_size)
     migrate(db)
+    # Someone who only runs commands has no worker to do this. A failure is no reason to refuse their command.
+    with suppress(AssetPilotError):
+        prune_hourly(db, settings.clock.today(), PRUNING_SECONDS)
     return db
 
 

@@ -18,7 +18,7 @@ from assetpilot.operations.worker import POLL_SECONDS, Worker
 
 SHUTDOWN_SECONDS = 5
 COMPRESSED_FROM_BYTES = 4096
-BOOKING_SECONDS, REMINDING_SECONDS = 5, 60
+BOOKING_SECONDS, REMINDING_SECONDS, PRUNING_SECONDS = 5, 60, 600
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def resuming_orphans(agent: Agent) -> Iterator[None]:
 def working(installation: Installation) -> Iterator[None]:
     """Works the queue, and listens to Slack if there is an app, until the block ends."""
     worker, settings, stop = Worker(installation), installation.settings, threading.Event()
-    chores = {worker.book: BOOKING_SECONDS, worker.remind: REMINDING_SECONDS}
+    chores = {worker.book: BOOKING_SECONDS, worker.remind: REMINDING_SECONDS, worker.prune: PRUNING_SECONDS}
 
     def work() -> None:
         due = dict.fromkeys(chores, 0.0)

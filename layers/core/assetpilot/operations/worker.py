@@ -1,5 +1,6 @@
 """The worker: every type of job, and the things that add jobs as time passes."""
 
+import logging
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -7,6 +8,7 @@ from functools import partial
 from math import inf
 
 from assetpilot.agent.background import cancel_its_run
+from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.live.schedule import announce_failure, book_syncs
 from assetpilot.incidents.investigating import TYPE as INCIDENT
 from assetpilot.incidents.investigating import investigate_when_quiet
@@ -17,7 +19,8 @@ from assetpilot.jobs.uploads import UPLOAD
 from assetpilot.notifying.reminders import remind
 from assetpilot.operations.installation import Installation
 from assetpilot.slack.events import TYPE as SLACK
-from assetpilot.store.jobs import import_jobs, queue, series
+from assetpilot.store import pruning
+from assetpilot.store.jobs import import_jobs, queue
 from assetpilot.store.jobs.sources import SYNC
 from assetpilot.store.notifying.channels import DELIVERY
 from assetpilot.store.notifying.schedules import PROMPT
@@ -26,6 +29,9 @@ from assetpilot.store.transaction import Row
 POLL_SECONDS = 0.25
 # With the runner's backoff, this is about 27 hours.
 DELIVERY_ATTEMPTS = 9
+PRUNING_SECONDS = 10
+
+log = logging.getLogger(__name__)
 
 
 class Worker:
@@ -59,6 +65,8 @@ class Worker:
         if leased is not None:  # At zero, a lease has ended since the last claim, and its job is still to do.
             time.sleep(leased + POLL_SECONDS)
             self._drain(in_time)
+        if in_time():
+            self.prune()
 
     def book(self) -> None:
         from assetpilot.notifying.prompts import book_prompts
@@ -69,9 +77,12 @@ class Worker:
 
     def remind(self) -> None:
         remind(self._db, self._parts.settings)
-        with self._db.transaction() as tx:
-            queue.prune(tx)
-            series.prune(tx)
+
+    def prune(self) -> None:
+        try:
+            pruning.prune(self._db, self._parts.clock.today(), PRUNING_SECONDS)
+        except AssetPilotError as error:  # In AWS the worker has yet to book its next start.
+            log.warning("Could not prune: %s", error.message)
 
     def next_due(self) -> datetime | None:
         with self._db.snapshot() as tx:

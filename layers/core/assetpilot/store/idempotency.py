@@ -30,10 +30,12 @@ class IdempotencyKey:
             **self._identity,
         ):
             return None
-        row = tx.one(
+        row = tx.row(
             "SELECT request_hash, result FROM idempotency_keys WHERE caller_id = :caller AND key = :key",
             **self._identity,
         )
+        if row is None:  # It has just been pruned.
+            return self.claim(tx)
         if row["request_hash"] != self._request_hash:
             raise AssetPilotError(
                 "idempotency_conflict",

@@ -14,8 +14,8 @@ def table_in_use(tx: Transaction) -> str | None:
     )
     if "assetpilot_migrations" not in tables:
         return next(iter(tables), None)
-    tables.remove("assetpilot_migrations")
-    return next((table for table in tables if tx.value(f"SELECT EXISTS (SELECT FROM {table})")), None)
+    for_data = [table for table in tables if table not in ("assetpilot_migrations", "last_pruning")]
+    return next((table for table in for_data if tx.value(f"SELECT EXISTS (SELECT FROM {table})")), None)
 
 
 def version_check(newest: int) -> str:

@@ -59,6 +59,8 @@ _INVESTIGATE = (
     "SELECT ON job_steps",
 )
 _TAKE_ALERTS = "INSERT, UPDATE, DELETE ON alerts, incident_investigations"
+_PRUNE = """DELETE ON queue, run_leases, run_events, idempotency_keys, jobs, job_steps, metric_series, budgets,
+    budget_holds, custom_field_tally"""
 
 GRANTS = {
     "assetpilot_reader": (*_READ, *_ANSWER_CALLS),
@@ -90,7 +92,7 @@ GRANTS = {
         *_DRIVE_RUNS,
         *_COUNT_REQUESTS,
         _WORK_JOBS,
-        "DELETE ON queue, run_leases, metric_series",
+        _PRUNE,
         "INSERT ON decisions",
         *_INVESTIGATE,
         _TAKE_ALERTS,

@@ -73,7 +73,7 @@ def record_blocked(
 
 
 def holds_demo(tx: Transaction) -> bool:
-    """Whether the demo was seeded, with nothing loaded on top of it since."""
+    """Whether the demo was seeded, with nothing loaded on top of it since, so that the replays still speak of it."""
     latest_load = tx.value("""
         SELECT operation FROM change_sets WHERE operation IN ('seed', 'import', 'create', 'sql')
         ORDER BY position DESC LIMIT 1""")

@@ -13,7 +13,6 @@ from assetpilot.domain.jobs import AT_ONCE, JobStatus, QueuedJob
 from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Row, Transaction
 
-KEPT_DAYS = 30
 _COLUMNS = ", ".join(field.name for field in fields(QueuedJob))
 _HELD = "EXISTS (SELECT FROM run_leases WHERE run_id = {}.id AND expires_at > clock_timestamp())"
 _FREE = f"finished_at IS NULL AND NOT {_HELD.format('queue')}"
@@ -183,17 +182,6 @@ def leased_seconds(tx: Transaction) -> float | None:
            WHERE status = 'running' AND due_at IS NOT NULL"""
     )
     return None if seconds is None else max(float(seconds), 0)
-
-
-def prune(tx: Transaction) -> None:
-    """Imports and investigations stay, since their routes still answer for them. So does each source's last sync."""
-    tx.execute(
-        f"""WITH gone AS (DELETE FROM queue WHERE type NOT IN ('import', 'investigation')
-                              AND id NOT IN (SELECT DISTINCT ON (source_id, status) id FROM syncs WHERE NOT dry_run
-                                             ORDER BY source_id, status, position DESC)
-                              AND finished_at < now() - interval '{KEPT_DAYS} days' RETURNING id)
-            DELETE FROM run_leases WHERE run_id IN (SELECT id FROM gone)"""
-    )
 
 
 def has_new_work(tx: Transaction) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from assetpilot.domain.graph.propagation import Node
-from assetpilot.store.jobs.queue import KEPT_DAYS
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Transaction
 
@@ -30,11 +29,3 @@ def of_job(tx: Transaction, job_id: UUID, nodes: Iterable[Node] | None = None) -
         nodes=None if nodes is None else integer_array(nodes),
     )
     return list(found or ())
-
-
-def prune(tx: Transaction) -> None:
-    """A report keeps its own charts."""
-    tx.execute(
-        f"""DELETE FROM metric_series USING jobs
-            WHERE job_id = jobs.id AND finished_at < now() - interval '{KEPT_DAYS} days'"""
-    )
