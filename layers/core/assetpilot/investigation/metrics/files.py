@@ -93,8 +93,8 @@ def _unpacked(data: bytes) -> bytes:
 
 def _from_prometheus(text: str, unnamed: str) -> list[Unplaced]:
     # Counted before it is parsed, since a few kilobytes of gzip can hold millions of values.
-    labels = LABELS_A_SERIES * MAX_SERIES
-    if text.count("[") + text.count("{") > MAX_POINTS + labels or text.count(",") > 2 * MAX_POINTS + labels:
+    for_labels = LABELS_A_SERIES * MAX_SERIES
+    if text.count("[") + text.count("{") > MAX_POINTS + for_labels or text.count(",") > 2 * MAX_POINTS + for_labels:
         raise _too_much()
     try:
         results = RangeAnswer.model_validate_json(text).data.result
