@@ -10,7 +10,9 @@ import sys
 import pytest
 
 from assetpilot.api.app import create_app
+from assetpilot.domain.caller import Caller, Role
 from tests.support.asking import LOAN, inventory, writes
+from tests.support.clear_out import CALLS, add_crates
 from tests.support.serving import PATIENCE, eventually, serving
 from tests.support.sql import value
 
@@ -26,18 +28,44 @@ def where(request, demo_url, make_agent):
             yield {"ASSETPILOT_URL": str(http.base_url)}
 
 
-@pytest.mark.parametrize(("typed", "said", "written"), [("y", "is checked in", 1), ("n", "denied this change", 0)])
-def test_ask_puts_the_question_at_a_terminal(where, demo, typed, said, written):
+def at_terminal(where, typed, *arguments):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, f"{typed}\n".encode())
-    command = [sys.executable, "-m", "assetpilot", "ask", "--mock", PROMPT]
+    command = [sys.executable, "-m", "assetpilot", *arguments]
     done = subprocess.run(
         command, env=os.environ | where, stdin=terminal, capture_output=True, text=True, timeout=PATIENCE
     )
     os.close(keyboard), os.close(terminal)
+    return done
+
+
+@pytest.mark.parametrize(
+    ("typed", "said", "written"), [("y", "is checked in", 1), ("n Not today", "Their reason: Not today", 0)]
+)
+def test_ask_puts_the_question_at_a_terminal(where, demo, typed, said, written):
+    done = at_terminal(where, typed, "ask", "--mock", PROMPT)
 
     assert "AP-00014, asset: custodian Rafael Muñoz → none" in done.stderr
     assert (done.returncode, said in done.stdout, len(writes(demo))) == (0, True, written)
+
+
+def test_harm_is_shown_before_it_is_approved_and_the_list_is_paged_and_searched(where, cli, demo, make_agent):
+    add_crates(demo)
+    executor, client = (
+        make_agent(agent_approval_threshold=0).executor,
+        Caller("token:1", "desktop", Role.OPERATOR, "mcp"),
+    )
+    proposal_id = [executor.call(*each, client) for each in CALLS][-1]["error"]["details"]["proposal_id"]
+    last_page = cli("approvals", "changes", proposal_id, "--action", "update", "--page", "7", **where).stdout
+    done = at_terminal(
+        where, "l\nl\n/crate 299\nyes please\nno, Payroll runs today", "approvals", "approve", proposal_id
+    )
+
+    assert ("AA-00300" in last_page, last_page.endswith("301 to 301 of 301.\n")) == (True, True)
+    for told in ("Retire 1 asset: DB-Server (AP-00502)", "This takes down", "51 to 100 of 302.", "AA-00299"):
+        assert told in done.stderr
+    assert re.search(r"Denied by .+: Payroll runs today", done.stdout) and "update_records" not in writes(demo)
+    assert "Payroll runs today" in cli("approvals", "list", "--status", "denied", **where).stdout
 
 
 def test_piped_input_cannot_approve_and_the_commands_can_approve_and_undo(where, cli, demo):

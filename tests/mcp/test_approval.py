@@ -1,9 +1,11 @@
 """An MCP client is a model too."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 import pytest
+from mcp import MCPError
 
 from assetpilot.agent import approvals
 from assetpilot.agent.approvals import Answer
@@ -11,6 +13,7 @@ from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.mcp.server import build_server
 from tests.support.asking import LOAN, ME, available, writes
+from tests.support.clear_out import CALLS, DULL, add_crates
 from tests.support.mcp_client import connected
 from tests.support.sql import rows
 
@@ -70,6 +73,28 @@ def test_if_the_data_has_moved_it_asks_again_and_a_denial_changes_nothing(make_a
 
 def pending(agent):
     return approvals.list_proposals(agent, ME, "pending", 10).items
+
+
+@pytest.mark.anyio
+async def test_a_client_is_told_of_all_the_joined_calls_and_who_denied_them(make_agent, demo):
+    add_crates(demo)
+    agent = make_agent(agent_approval_threshold=0)
+    async with connected(build_server(agent.executor, CLAUDE, allow_writes=True)) as client:
+        held = [(await client.call_tool(*each)).structured_content["error"] for each in CALLS][-1]
+        proposal_id = held["details"]["proposal_id"]
+        approvals.answer(agent, ME, UUID(proposal_id), Answer(approve=False, reason="Payroll runs today"))
+        read = json.loads((await client.read_resource(f"inventory://approvals/{proposal_id}")).contents[0].text)
+        again = (await client.call_tool(*CALLS[0])).structured_content["error"]
+    async with connected(build_server(agent.executor, CLAUDE, allow_writes=False)) as client:
+        with pytest.raises(MCPError, match="Only an operator"):
+            await client.read_resource(f"inventory://approvals/{proposal_id}")
+
+    summary = held["details"]["summary"]
+    assert [(group["harm"], group["count"]) for group in summary] == [("removed", 1), ("retired", 1), (None, DULL)]
+    assert "This takes down" in held["details"]["impact"][0]
+    assert f"assetpilot approvals changes {proposal_id}" in held["message"]
+    assert (read["status"], read["decided_by"], read["reason"]) == ("denied", "local", "Payroll runs today")
+    assert "Denied by local: Payroll runs today" in again["message"]
 
 
 def test_a_burst_is_one_decision(make_agent, demo):

@@ -6,6 +6,7 @@ from assetpilot.slack.events import SlackEvent
 from assetpilot.slack.markup import from_markdown
 from tests.conftest import SERVER_KEY
 from tests.support.asking import available, inventory, lend, writes
+from tests.support.clear_out import add_crates, clear_out
 from tests.support.receivers import APP_TOKEN, BOT_TOKEN
 from tests.support.serving import eventually, server_process
 from tests.support.sql import rows, value
@@ -95,6 +96,24 @@ def test_a_denial_from_elsewhere_goes_on_in_the_thread_and_the_channel_had_butto
     assert slack.shown("still open") and slack.shown("Denied by local") and slack.shown()[-1] == "Nothing was lent."
     receive(slack.press("UADA", "Approve"))
     assert "already denied" in slack.whispers[0][1] and (slack.buttons(), writes(demo)) == ([], [])
+
+
+def test_the_worst_changes_come_first_and_a_denial_has_its_reason(receive, slack, stub, demo):
+    add_crates(demo)
+    stub.turns(turn(*clear_out()), turn("Nothing was changed."))
+    receive(slack.mention("UOTTO", "clear out"))
+    (asking,) = slack.shown()
+    assert asking.split("\n")[2:4] == [
+        "• Delete 1 asset: Spare switch (ZZ-SPARE)",
+        "• Retire 1 asset: DB-Server (AP-00502)",
+    ]
+    assert "This takes down" in asking and "assetpilot approvals changes" in asking
+
+    (box,) = [block for block in slack.buttons()[0][0]["blocks"] if block["type"] == "input"]
+    typed = {box["block_id"]: {box["element"]["action_id"]: {"value": "Payroll runs today <!channel>"}}}
+    receive(slack.press("UOLGA", "Deny") | {"state": {"values": typed}})
+    (denied,) = slack.shown("Denied by Olga Operator")
+    assert "Their reason: Payroll runs today &lt;!channel&gt;" in denied
 
 
 def test_a_job_that_slack_interrupts_makes_one_run_and_one_reply(receive, office, slack, stub, demo):

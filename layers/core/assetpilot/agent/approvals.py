@@ -86,9 +86,11 @@ def answer(agent: Agent, caller: Caller, proposal_id: UUID, given: Answer) -> Pr
 def _require_answerable(agent: Agent, caller: Caller, proposal: Proposal, given: Answer) -> None:
     if proposal.status != "pending":
         by = f" by {proposal.decided_by}" if proposal.decided_by else ""
+        reason = f" Their reason: {proposal.reason}" if proposal.reason else ""
         code = "approval_expired" if proposal.status == "expired" else "not_awaiting_approval"
         newer = " A newer one may have its changes: list the approvals again." * (proposal.status == "superseded")
-        raise AssetPilotError(code, f"This proposal is already {proposal.status}{by}.{newer}", status=proposal.status)
+        message = f"This proposal is already {proposal.status}{by}.{reason}{newer}"
+        raise AssetPilotError(code, message, status=proposal.status)
     if given.approve and proposal.caller_id == caller.id and not agent.settings.agent_self_approval:
         raise AssetPilotError("forbidden", "A second operator must approve this, since AGENT_SELF_APPROVAL is off.")
 

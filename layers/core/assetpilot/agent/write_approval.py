@@ -6,8 +6,9 @@ from functools import partial
 
 from assetpilot.domain.errors import Unavailable
 from assetpilot.domain.runs import Run, Step
-from assetpilot.domain.writes import DATA_MOVED, PlannedCall, Proposal
+from assetpilot.domain.writes import DATA_MOVED, MORE_GOES_DOWN, PlannedCall, Proposal
 from assetpilot.execution.executor import Executor
+from assetpilot.execution.takedown import afterwards, exceeds, takedown
 from assetpilot.execution.writing import Written, write
 from assetpilot.inventory.approval import are_approved, why_ask
 from assetpilot.store.audit import RunOrigin, changes, proposals
@@ -33,20 +34,30 @@ class OverseenWrite:
         approved = self._approved_call(earlier)
         with tx.savepoint() as roll_back:
             written = self._write(context, self.step, earlier[0].decided_by if approved else None)
-            if not written.call.changes or (approved and are_approved(tx, approved.changes, written.call.changes)):
+            settled = not written.call.changes or (
+                approved is not None and are_approved(tx, approved.changes, written.call.changes)
+            )
+            if settled and not (approved and approved is _first_to_take_out(earlier[0])):
                 return written.result
-            why = DATA_MOVED if approved else self._why_ask(context, [written.call], earlier)
-            if why is None and self._turn_has_written():
+            if approved:
+                why = None if settled else DATA_MOVED
+            elif (why := self._why_ask(context, [written.call], earlier)) is None and self._turn_has_written():
                 return written.result
             # One question covers the whole turn, and is asked before any of it is done.
             with tx.savepoint() as forget:
                 planned = [written.call, *(self._rehearse(context, step) for step in self._later_writes())]
-                why = why or self._why_ask(context, planned, earlier)
+                if not approved:
+                    why = why or self._why_ask(context, planned, earlier)
+                if why or approved:
+                    outcome = afterwards(tx, planned)
+                    if why is None and exceeds(outcome, earlier[0].impact):
+                        why = MORE_GOES_DOWN
                 forget()
             if why is None:
                 return written.result
             roll_back()
-        proposals.add(tx, self.run.caller, self.run.id, why, planned, now, self.executor.policy)
+        impact = takedown(tx, planned, outcome)
+        proposals.add(tx, self.run.caller, self.run.id, why, planned, now, self.executor.policy, impact)
         return None
 
     def _approved_call(self, earlier: list[Proposal]) -> PlannedCall | None:
@@ -86,3 +97,8 @@ class OverseenWrite:
 
     def _turn_has_written(self) -> bool:
         return any(not step.pending and not step.is_error for step in self._writes())
+
+
+def _first_to_take_out(proposal: Proposal) -> PlannedCall | None:
+    """Before this call the impact is worked out again, since an alternative may have gone while the proposal waited."""
+    return next((call for call in proposal.calls if any(change.takes_out for change in call.changes)), None)

@@ -5,28 +5,74 @@ from typing import Annotated
 
 import typer
 
-from assetpilot.cli.backend import Backend, Json
-from assetpilot.cli.common import JsonFlag, err, one_line, report
+from assetpilot.cli.backend import Backend, Json, parse_id
+from assetpilot.cli.common import JsonFlag, err, one_line, plain, report
 from assetpilot.cli.opening import open_backend
+from assetpilot.cli.proposals import PER_PAGE, ask_user, describe, describe_page, read_changes
+from assetpilot.domain.briefing import denial
 from assetpilot.domain.wording import count
 
 approvals = typer.Typer(help="See and answer the changes that wait for a person.", no_args_is_help=True)
 
 ProposalId = Annotated[str, typer.Argument(metavar="ID", help="As `approvals list` shows it.")]
 
+ANSWERED_SHOWN = 20
+
 
 @approvals.command("list")
-def list_approvals(as_json: JsonFlag = False) -> None:
-    """Show the pending proposals, with their changes."""
+def list_approvals(
+    as_json: JsonFlag = False,
+    status: Annotated[
+        str, typer.Option(help=f"Or the latest {ANSWERED_SHOWN} that are approved, denied or expired.")
+    ] = "pending",
+) -> None:
+    """Show the pending proposals, each with a summary of all its changes."""
     with open_backend() as backend:
-        pending = backend.list_approvals()
-    report(as_json, pending, "\n\n".join(map(describe, pending)) or "Nothing is waiting for approval.")
+        if status == "pending":
+            found, none = backend.list_approvals(), "Nothing is waiting for approval."
+        else:
+            found = backend.request("GET", "/approvals", {"status": status, "per_page": ANSWERED_SHOWN})["data"]
+            none = f"Nothing has been {status}."
+    report(as_json, found, "\n\n".join(map(describe, found)) or none)
 
 
 @approvals.command()
-def approve(proposal_id: ProposalId, as_json: JsonFlag = False) -> None:
-    """Let a proposal's changes be made."""
-    _answer(proposal_id, {"approve": True}, as_json)
+def show(proposal_id: ProposalId, as_json: JsonFlag = False) -> None:
+    """Show one proposal, with its answer if it has one."""
+    with open_backend() as backend:
+        proposal = backend.one("GET", f"/approvals/{parse_id(proposal_id)}")
+    report(as_json, proposal, describe(proposal))
+
+
+@approvals.command()
+def changes(
+    proposal_id: ProposalId,
+    search: Annotated[str | None, typer.Option(help="Words that a change must have, such as a name.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Such as assets.")] = None,
+    action: Annotated[str | None, typer.Option(help="create, update or delete.")] = None,
+    page: Annotated[int, typer.Option(min=1, help=f"Each has {PER_PAGE} changes.")] = 1,
+    as_json: JsonFlag = False,
+) -> None:
+    """Page through all of a proposal's changes, the most harmful first."""
+    with open_backend() as backend:
+        listing = read_changes(backend, proposal_id, page=page, q=search, kind=kind, action=action)
+    report(as_json, listing, describe_page(listing, f"--page {page + 1} has more."))
+
+
+@approvals.command()
+def approve(
+    proposal_id: ProposalId,
+    as_json: JsonFlag = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask again about removals and retirements.")] = False,
+) -> None:
+    """Let a proposal's changes be made. A terminal is first shown any that are harmful."""
+    with open_backend() as backend:
+        proposal, answer = backend.one("GET", f"/approvals/{parse_id(proposal_id)}"), {"approve": True}
+        if proposal["status"] == "pending" and any(group["harm"] for group in proposal["summary"]):
+            err.print(plain(describe(proposal)), style="yellow")
+            if sys.stdin.isatty() and not yes:
+                answer = ask_user(backend, proposal)
+        _answer(backend, proposal_id, answer, as_json)
 
 
 @approvals.command()
@@ -36,7 +82,8 @@ def deny(
     as_json: JsonFlag = False,
 ) -> None:
     """Refuse a proposal's changes."""
-    _answer(proposal_id, {"approve": False, "reason": reason}, as_json)
+    with open_backend() as backend:
+        _answer(backend, proposal_id, {"approve": False, "reason": reason}, as_json)
 
 
 def undo(
@@ -50,45 +97,32 @@ def undo(
 
 
 def describe_undo(undone: Json) -> str:
-    return "\n".join([f"Undone, by {count(undone['total_changes'], 'change')}:", *_change_lines(undone)])
-
-
-def describe(proposal: Json) -> str:
-    failing = [
-        f"  ({call['name']} would fail: {one_line(call['error'])})" for call in proposal["calls"] if call["error"]
-    ]
-    tools = ", ".join(dict.fromkeys(call["name"] for call in proposal["calls"]))
-    heading = f"Proposal {proposal['id']}, from {one_line(proposal['caller'])} through {proposal['face']}: {tools}"
-    return "\n".join([heading, proposal["why"], *_change_lines(proposal), *failing])
+    lines = [f"Undone, by {count(undone['total_changes'], 'change')}:"]
+    lines += [f"  {one_line(change['summary'])}" for change in undone["changes"]]
+    if rest := undone["total_changes"] - len(undone["changes"]):
+        lines.append(f"  … and {rest:,} more")
+    return "\n".join(lines)
 
 
 def put_to_user(backend: Backend, proposal: Json) -> bool:
     """Whether it was answered. Only a terminal is asked, so that piped input cannot approve by accident."""
-    err.print(describe(proposal), style="yellow")
+    err.print(plain(describe(proposal)), style="yellow")
     if not sys.stdin.isatty():
         return False
-    try:
-        approved = typer.confirm("Make these changes?", default=False, err=True)
-    except typer.Abort:
-        raise KeyboardInterrupt from None
-    backend.answer(proposal["id"], {"approve": approved})
+    backend.answer(proposal["id"], ask_user(backend, proposal))
     return True
 
 
-def _answer(proposal_id: str, answer: Json, as_json: bool) -> None:
-    with open_backend() as backend:
-        proposal = backend.answer(proposal_id, answer)
-        backend.settle()
-        proposal = backend.one("GET", f"/approvals/{proposal['id']}")
-    lines, outcome = [f"{proposal['status'].capitalize()}."], proposal["outcome"] or {}
+def _answer(backend: Backend, proposal_id: str, answer: Json, as_json: bool) -> None:
+    proposal = backend.answer(proposal_id, answer)
+    backend.settle()
+    proposal = backend.one("GET", f"/approvals/{proposal['id']}")
+    if proposal["status"] == "denied":
+        lines = [one_line(denial(proposal["decided_by"], proposal["reason"]))]
+    else:
+        lines = [f"{proposal['status'].capitalize()}."]
+    outcome = proposal["outcome"] or {}
     lines += [f"One of its changes could not be made: {one_line(each)}" for each in outcome.get("failed", ())]
     if outcome.get("waiting") and proposal["on_askers_key"]:
         lines.append(f"It runs on the key of {one_line(proposal['caller'])}, so nothing changes until they open it.")
     report(as_json, proposal, "\n".join(lines))
-
-
-def _change_lines(holder: Json) -> list[str]:
-    rest = holder["total_changes"] - len(holder["changes"])
-    return [f"  {one_line(change['summary'])}" for change in holder["changes"]] + [f"  … and {rest:,} more"] * bool(
-        rest
-    )

@@ -1,5 +1,6 @@
 """What a write changes, and a model's request to make such changes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -7,25 +8,14 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, computed_field
 
+from assetpilot.domain.changes import UNAUDITED as UNAUDITED
+from assetpilot.domain.changes import Change as Change
+from assetpilot.domain.changes import ChangeGroup, summarise, worst_first
 from assetpilot.domain.wording import count
 
 SHOWN_CHANGES = 200
-UNAUDITED = "unaudited"
-"""In place of a table, in the audit row which notes that a plugin wrote to a table without audit."""
 
 ProposalStatus = Literal["pending", "approved", "denied", "expired", "superseded", "cancelled"]
-
-
-class Change(BaseModel):
-    """It leaves out what differs between two tries of the same write: new ids, and the time of day."""
-
-    entity: str
-    action: Literal["create", "update", "delete"]
-    record: str = Field(description="An asset's tag, also for its checkouts and tasks; else a name.")
-    asset_id: int | None
-    before: dict[str, Any] = Field(description="Only the fields that change.")
-    after: dict[str, Any]
-    summary: str
 
 
 class PlannedCall(BaseModel):
@@ -37,6 +27,20 @@ class PlannedCall(BaseModel):
     changes: list[Change] = Field([], exclude=True)
 
 
+def changes_in(calls: Iterable[PlannedCall]) -> list[Change]:
+    return [change for call in calls for change in call.changes]
+
+
+class Takedown(BaseModel):
+    """What all of a write's retirements and removals take down together, by the recorded dependencies."""
+
+    services: int | None = Field(description="How many go down. Null for a proposal of an earlier release.")
+    assets: int | None
+    effects: list[str] = Field(description="What goes down or loses redundancy, in sentences.")
+    unknown: list[str] = Field(description="What cannot be known, in sentences.")
+    down: list[int] = Field([], exclude=True, description="Every node that goes down.")
+
+
 class Proposal(BaseModel):
     id: UUID
     status: ProposalStatus
@@ -46,6 +50,7 @@ class Proposal(BaseModel):
     face: str
     why: str
     calls: list[PlannedCall]
+    impact: Takedown | None = Field(None, description="When it was proposed. Null if it bears on nothing that is up.")
     created_at: datetime
     expires_at: datetime
     decided_by: str | None
@@ -53,10 +58,15 @@ class Proposal(BaseModel):
     reason: str | None
     task_token: str | None = Field(exclude=True)
 
-    @computed_field(description=f"The first {SHOWN_CHANGES}.")  # type: ignore[prop-decorator]
+    @computed_field(description="It covers every change, the most harmful first.")  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> list[ChangeGroup]:
+        return summarise(changes_in(self.calls))
+
+    @computed_field(description=f"The first {SHOWN_CHANGES}, the most harmful first.")  # type: ignore[prop-decorator]
     @property
     def changes(self) -> list[Change]:
-        return [change for call in self.calls for change in call.changes][:SHOWN_CHANGES]
+        return worst_first(changes_in(self.calls))[:SHOWN_CHANGES]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -70,6 +80,7 @@ class Proposal(BaseModel):
 
 
 DATA_MOVED = "The inventory has changed since this was approved, and so have the changes."
+MORE_GOES_DOWN = "This would now take down more than its approver was shown."
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Whether a model's write must wait for a person."""
 
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.writes import ApprovalPolicy, Change
@@ -24,7 +25,7 @@ def are_approved(tx: Transaction, approved: Sequence[Change], made: Sequence[Cha
         return False
     rolled_back: dict[str, set[int]] = {}
     for shown, now in zip(approved, made, strict=True):
-        if shown != now:
+        if _compared(shown) != _compared(now):
             links = {link.column: link.to for link in kind_of(shown.entity).links}
             if _without(links, shown) != _without(links, now):
                 return False
@@ -37,6 +38,11 @@ def are_approved(tx: Transaction, approved: Sequence[Change], made: Sequence[Cha
     return not any(loading.by_id(tx, table, ids) for table, ids in rolled_back.items())
 
 
-def _without(links: Collection[str], change: Change) -> Change:
+def _compared(change: Change) -> dict[str, Any]:
+    """The name is only there to be read, and a proposal of an earlier release has none."""
+    return change.model_dump(exclude={"name", "harm"})
+
+
+def _without(links: Collection[str], change: Change) -> dict[str, Any]:
     after = {column: value for column, value in change.after.items() if column not in links}
-    return change.model_copy(update={"after": after, "asset_id": None})
+    return _compared(change) | {"after": after, "asset_id": None}

@@ -97,6 +97,8 @@ class Narrator:
             entity=row["entity"],
             action="update" if old and new else "create" if new else "delete",
             record=record,
+            name=state["name"] if kind.title not in (None, "name") and state.get("name", record) != record else None,
+            record_id=row["entity_id"],
             asset_id=row["whole_id"] if row["whole"] == "assets" else None,
             before=before,
             after=after,

@@ -1,18 +1,22 @@
-"""Resources. Each is a reading tool's data, so it passes through the executor like any call."""
+"""Resources. Each but a proposal is a reading tool's data, so it passes through the executor like any call."""
 
 import re
 from typing import Any
 from urllib.parse import unquote
+from uuid import UUID
 
 from mcp import MCPError, types
 
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.executor import Executor
+from assetpilot.execution.outside_models import briefed, read_proposal
+from assetpilot.tools.contract import Envelope, failure
 from assetpilot.tools.parts.result_size import compact
 
 JSON = "application/json"
 SUMMARY = "inventory://summary"
-_ABOUT_THE_REQUEST = ("not_found", "ambiguous", "invalid_input")
+_ABOUT_THE_REQUEST = ("not_found", "ambiguous", "invalid_input", "forbidden")
 
 
 async def list_resources(context: Any, params: Any) -> types.ListResourcesResult:
@@ -22,7 +26,11 @@ async def list_resources(context: Any, params: Any) -> types.ListResourcesResult
 
 
 async def list_templates(context: Any, params: Any) -> types.ListResourceTemplatesResult:
-    about = {"asset": "One asset, by its tag, serial or name.", "service": "One service, by its name."}
+    about = {
+        "asset": "One asset, by its tag, serial or name.",
+        "service": "One service, by its name.",
+        "approval": "A proposal, by its id: its summary, and who approved or denied it, and why.",
+    }
     return types.ListResourceTemplatesResult(
         resource_templates=[
             types.ResourceTemplate(
@@ -39,12 +47,13 @@ async def list_templates(context: Any, params: Any) -> types.ListResourceTemplat
 
 def read(executor: Executor, caller: Caller, uri: str) -> types.ReadResourceResult:
     if uri == SUMMARY:
-        tool, arguments = "summarize_fleet", {}
+        envelope = executor.call(tool := "summarize_fleet", {}, caller)
     elif record := re.fullmatch(r"inventory://(asset|service)s/(.+)", uri):
-        tool, arguments = f"get_{record[1]}", {record[1]: unquote(record[2])}
+        envelope = executor.call(tool := f"get_{record[1]}", {record[1]: unquote(record[2])}, caller)
+    elif proposal := re.fullmatch(r"inventory://approvals/([\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})", uri):
+        envelope = _proposal(executor, caller, UUID(proposal[1]))
     else:
         raise MCPError(types.INVALID_PARAMS, "There is no such resource.")
-    envelope = executor.call(tool, arguments, caller)
     if error := envelope.get("error"):
         code = types.INVALID_PARAMS if error["code"] in _ABOUT_THE_REQUEST else types.INTERNAL_ERROR
         raise MCPError(code, error["message"], error)
@@ -52,3 +61,12 @@ def read(executor: Executor, caller: Caller, uri: str) -> types.ReadResourceResu
     if data.get("more"):
         data["more"] += f" The tool is {tool}."
     return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type=JSON, text=compact(data))])
+
+
+def _proposal(executor: Executor, caller: Caller, proposal_id: UUID) -> Envelope:
+    try:
+        proposal = read_proposal(executor.db, caller, proposal_id, executor.clock.now())
+    except AssetPilotError as error:
+        return failure(error)
+    answer = proposal.model_dump(mode="json", include={"id", "status", "why", "decided_by", "reason"})
+    return briefed(proposal, lambda details: {"ok": True, "data": answer | details})

@@ -11,14 +11,13 @@ from mcp.server import Server
 from assetpilot import __version__
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.execution.executor import Executor
+from assetpilot.execution.outside_models import ENVELOPE_BYTES
 from assetpilot.execution.toolsets import in_toolsets
 from assetpilot.llm.schemas import Schema, rewritten
 from assetpilot.mcp import prompts, resources
 from assetpilot.tools.contract import Effect, Envelope, Tool
 from assetpilot.tools.parts.result_size import compact
 
-# A result carries its envelope twice, as text and as structure, and the whole must stay under 16 KB.
-ENVELOPE_BYTES = 7_700
 OUTLINED_FIELDS = 2
 INSTRUCTIONS = (
     "An IT asset inventory with its dependencies. Use impact_analysis for what a failure takes down: it knows about "

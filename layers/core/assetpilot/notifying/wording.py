@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from assetpilot.domain.briefing import Briefing, denial, where_to_read
 from assetpilot.domain.channels import ANSWER, TEST
 from assetpilot.domain.wording import count
 
@@ -94,11 +95,17 @@ def _changed(data: Data) -> Notice:
 
 
 def _approval(data: Data) -> Notice:
-    lines = _listed([change["summary"] for change in data["changes"]], data["total_changes"])
-    how = f"Answer in the web UI, or with: assetpilot approvals approve {data['id']}"
+    changes = _listed([change["summary"] for change in data["changes"]], data["total_changes"])
+    if data["status"] == "pending":
+        ending = f"Answer in the web UI, or with: assetpilot approvals approve {data['id']}"
+    elif data["status"] == "denied":
+        ending = denial(data["decided_by"], data["reason"])
+    else:
+        ending = f"It is {data['status']} now."
     heading = f"Approval needed: {count(data['total_changes'], 'change')} that {data['caller']} asked for"
     return Notice(
-        heading, [data["why"], *lines, how if data["status"] == "pending" else f"It is {data['status']} now."]
+        heading,
+        [data["why"], *Briefing.of(data).lines(), "", "In detail:", *changes, "", where_to_read(data["id"]), ending],
     )
 
 

@@ -2,20 +2,30 @@
 
 from uuid import UUID
 
+from pydantic import Field
+
 from assetpilot.agent import approvals, undo
 from assetpilot.agent.approvals import ProposalInContext, in_context
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.changes import Action, Change, matching
+from assetpilot.domain.errors import AssetPilotError, invalid_fields
+from assetpilot.domain.fields import Text
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE
+from assetpilot.domain.kinds.declaration import Harm
 from assetpilot.domain.records import Bounded
-from assetpilot.domain.writes import AuditEntry, Proposal, Undone
+from assetpilot.domain.writes import AuditEntry, Proposal, Undone, changes_in
 from assetpilot.operations.answers import READ_SECONDS, Data, Listing
 from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import AuditQuery, ProposalQuery
+from assetpilot.operations.queries import AuditQuery, PageQuery, ProposalQuery
 from assetpilot.operations.runs import run_id
 from assetpilot.operations.table import Operations
 from assetpilot.store.audit import list_entries, proposals
 
 operations = Operations("oversight")
+
+
+def _operators_only(caller: Caller) -> None:
+    caller.require_operator("see or answer proposals")
 
 
 @operations.add("GET", "/approvals")
@@ -26,11 +36,29 @@ def list_approvals(installation: Installation, caller: Caller, query: ProposalQu
         return query.answer(Bounded(total=found.total, items=[in_context(tx, each) for each in found.items]))
 
 
-@operations.add("GET", "/approvals/{id}", admits=lambda caller: caller.require_operator("see or answer proposals"))
+@operations.add("GET", "/approvals/{id}", admits=_operators_only)
 def get_proposal(installation: Installation, id: UUID) -> Data[ProposalInContext]:
     """With its run's prompt and, once it is approved, its `outcome`."""
     with installation.db.snapshot() as tx:
         return Data(data=in_context(tx, proposals.get(tx, id, installation.clock.now())))
+
+
+class ChangeQuery(PageQuery):
+    kind: Text | None = Field(None, description="As in the proposal's `summary`.")
+    action: Action | None = None
+    harm: Harm | None = None
+    q: Text | None = Field(None, description="Words that must all be in a change's summary or its record's name.")
+
+
+@operations.add("GET", "/approvals/{id}/changes", admits=_operators_only)
+def list_proposed_changes(installation: Installation, id: UUID, query: ChangeQuery) -> Listing[Change]:
+    """Every change of a proposal, the most harmful first."""
+    with installation.db.snapshot() as tx:
+        changes = changes_in(proposals.get(tx, id, installation.clock.now()).calls)
+    if query.kind and query.kind not in {*BY_NAME, *BY_TABLE, *(change.entity for change in changes)}:
+        raise invalid_fields([("kind", f"The kinds are {', '.join(BY_NAME)}")])
+    found = matching(changes, query.kind, query.action, query.harm, query.q)
+    return query.answer(Bounded(total=len(found), items=found[query.offset : query.offset + query.per_page]))
 
 
 @operations.add("POST", "/approvals/{id}")

@@ -5,11 +5,13 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from assetpilot.domain.errors import printable
 from assetpilot.domain.secrets import redact
 from assetpilot.store.jobs import queue
 from assetpilot.store.transaction import Transaction
 
 TYPE = "slack"
+REASON, REASON_LENGTH = "reason", 300
 _BUTTONS = ("approve", "deny", "undo")
 
 
@@ -26,6 +28,8 @@ class SlackEvent:
     """The one that was written, or whose button was pressed."""
     key: str = ""
     """The same for each of Slack's tries."""
+    reason: str = ""
+    """What was typed beside the button."""
 
     @classmethod
     def read(cls, payload: dict[str, Any]) -> Self | None:
@@ -46,12 +50,20 @@ class SlackEvent:
                 "message": {"ts": str(ts)} as message,
                 "actions": [{"action_id": action, "value": str(value), "action_ts": str(at)}, *_],
             } if action in _BUTTONS:
-                return cls(action, value, channel, message.get("thread_ts", ts), user, ts, f"{user} {action} {at}")
+                thread, key = message.get("thread_ts", ts), f"{user} {action} {at}"
+                return cls(action, value, channel, thread, user, ts, key, _reason(payload))
         return None
 
     def store(self, tx: Transaction) -> None:
         title, lane = f"Slack: {self.action} by {self.user}", f"slack {self.channel} {self.thread}"
         queue.add(tx, TYPE, title, asdict(self), key=f"slack {self.key}", lane=lane)
+
+
+def _reason(payload: dict[str, Any]) -> str:
+    match payload:
+        case {"state": {"values": {"reason": {"reason": {"value": str(typed)}}}}}:
+            return printable(redact(" ".join(typed.split())), REASON_LENGTH)
+    return ""
 
 
 def _prompt(text: str, our_ids: list[str]) -> str:

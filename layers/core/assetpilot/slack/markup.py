@@ -34,11 +34,27 @@ def button(label: str, action: str, value: object, style: str | None = None) -> 
     )
 
 
-def from_lines(heading: str, lines: Iterable[str] = (), buttons: Sequence[Block] = ()) -> Message:
-    """One message, which leaves out the lines that do not fit."""
+def text_box(label: str, name: str, length: int) -> Block:
+    """What is typed in it comes with the press of any of the message's buttons."""
+    element = {"type": "plain_text_input", "action_id": name, "max_length": length}
+    title = {"type": "plain_text", "text": label}
+    return {"type": "input", "block_id": name, "optional": True, "label": title, "element": element}
+
+
+def fits(heading: str, lines: Iterable[str]) -> bool:
+    """Whether `from_lines` would leave no line out."""
+    return len(_line_sections(heading, lines)) <= SECTIONS_IN_MESSAGE
+
+
+def _line_sections(heading: str, lines: Iterable[str]) -> list[Block]:
     rows = [" ".join(each.split()) for each in lines]
     rows = [f"*{heading}*" if rows else heading, *(row if len(row) < 400 else f"{row[:400]}…" for row in rows)]
-    sections = _sections([("\n".join(rows), False)])
+    return _sections([("\n".join(rows), False)])
+
+
+def from_lines(heading: str, lines: Iterable[str] = (), buttons: Sequence[Block] = ()) -> Message:
+    """One message, which leaves out the lines that do not fit."""
+    sections = _line_sections(heading, lines)
     if len(sections) > SECTIONS_IN_MESSAGE:
         sections = [*sections[:SECTIONS_IN_MESSAGE], _section("The rest does not fit a message.")]
     return Message(escaped(heading[:150]), sections + _actions(buttons))

@@ -2,25 +2,49 @@
 
 from collections.abc import Sequence
 
+from assetpilot.domain.briefing import Briefing, where_to_read
 from assetpilot.domain.runs import RunDetail
 from assetpilot.domain.wording import count
 from assetpilot.domain.writes import Change, Proposal, Undone
-from assetpilot.slack.markup import Message, button, from_lines, from_markdown
+from assetpilot.slack.events import REASON, REASON_LENGTH
+from assetpilot.slack.markup import Message, button, fits, from_lines, from_markdown, text_box
 
 SHOWN_CHANGES = 20
 
 
 def about_proposal(proposal: Proposal) -> Message:
     asked = f"{count(proposal.total_changes, 'change')} that {proposal.caller} asked for"
-    lines = _listed(proposal.changes, proposal.total_changes)
-    lines += [f"({call.name} would fail: {call.error})" for call in proposal.calls if call.error]
-    if proposal.status != "pending":
+    if proposal.status == "pending":
+        heading, opening = f"Approval needed: {asked}", [proposal.why]
+    else:
         by = f" by {proposal.decided_by}" if proposal.decided_by else ""
-        return from_lines(f"{proposal.status.capitalize()}{by}: {asked}", lines)
-    if proposal.total_changes > SHOWN_CHANGES:
-        lines.append("The web UI and `assetpilot approvals list` show more of them.")
+        heading, opening = f"{proposal.status.capitalize()}{by}: {asked}", []
+        if proposal.reason or proposal.status == "denied":
+            opening.append(f"Their reason: {proposal.reason}" if proposal.reason else "They gave no reason.")
+    lines = _fitting_lines(proposal, heading, opening)
+    if proposal.status != "pending":
+        return from_lines(heading, lines)
     buttons = [button("Approve", "approve", proposal.id, "primary"), button("Deny", "deny", proposal.id, "danger")]
-    return from_lines(f"Approval needed: {asked}", [proposal.why, *lines], buttons)
+    message = from_lines(heading, lines, buttons)
+    message.blocks.insert(-1, text_box("Reason", REASON, REASON_LENGTH))
+    return message
+
+
+def _fitting_lines(proposal: Proposal, heading: str, opening: list[str]) -> list[str]:
+    """The summary has the room first, and single changes get what is left."""
+
+    def lines(briefing: Briefing, details: Sequence[str] = ()) -> list[str]:
+        return [*opening, *briefing.lines(), *details, where_to_read(proposal.id)]
+
+    whole = Briefing.of(proposal.model_dump(include={"summary", "impact"}))
+    briefing = whole.fitted(lambda form: fits(heading, lines(form)))
+    failing = [f"({call.name} would fail: {call.error})" for call in proposal.calls if call.error]
+    changes = proposal.changes
+    for shown in range(SHOWN_CHANGES, 0, -1):
+        details = [*failing[:shown], "In detail:", *_listed(changes[:shown], proposal.total_changes)]
+        if fits(heading, lines(briefing, details)):
+            return lines(briefing, details)
+    return lines(briefing)
 
 
 def about_run(run: RunDetail) -> list[Message]:

@@ -114,7 +114,7 @@ class Thread:
                 self._show("reply", from_lines(f"Working on it… {' → '.join(self._steps[-6:])}"))
 
     def _decide(self, caller: Caller) -> None:
-        answer = approvals.Answer(approve=self._event.action == "approve", reason=None)
+        answer = approvals.Answer(approve=self._event.action == "approve", reason=self._event.reason or None)
         try:
             approvals.answer(self._agent, caller, UUID(self._event.value), answer)
         finally:  # A proposal that has expired, or was answered elsewhere, loses its buttons too.

@@ -1,6 +1,7 @@
-from assetpilot.domain.kinds.declaration import Field, Kind, State
+from assetpilot.domain.kinds.declaration import Field, Harm, Kind, State
 
 STATUSES = dict.fromkeys(("available", "checked_out", "in_use", "maintenance", "retired", "lost"), ())
+_HARMS: dict[str, Harm] = {"retired": "retired", "lost": "lost", "maintenance": "out_of_service"}
 
 
 def _cautions(asset: State) -> dict[str, str]:
@@ -45,6 +46,7 @@ KIND = Kind(
     listed=("tag", "name", "category", "status", "model", "location", "custodian", "due_on"),
     has_log_groups=True,
     retired=lambda asset, today: {"status": "retired"},
+    harm=lambda before, after: _HARMS.get(after.get("status", "")),
     constraints={
         "assets_tag_key": ("conflict", "Another asset has this tag."),
         "not_within_itself": ("invalid_input", None),

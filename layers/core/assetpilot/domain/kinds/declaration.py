@@ -9,6 +9,8 @@ State = Mapping[str, Any]
 """A record's columns."""
 Say = Callable[[str], str]
 """Gives a column's value in words: a link as its record's name."""
+Harm = Literal["removed", "retired", "lost", "out_of_service", "unknown"]
+"""Why an approver must not miss a change, the gravest first."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class Kind:
     """Only an admin may change it."""
     retired: Callable[[State, date], State] | None = None
     """The values that retire a record, which removing it does if it has a history."""
+    harm: Callable[[State, State], Harm | None] = lambda before, after: None
+    """Whether an update puts the record out of use. It is given only the columns that change."""
     before_removing: str = "Change or remove them first."
     constraints: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)
     """For each constraint of the database, an error code and a message. None keeps a trigger's own words."""

@@ -14,6 +14,7 @@ KIND = Kind(
         Field("manager_id", "link", to="people", is_history=True, is_sparse=True, headers=("Reports To",)),
     ),
     retired=lambda person, today: {"retired_on": person["retired_on"] or today},
+    harm=lambda before, after: "retired" if after.get("retired_on") and not before["retired_on"] else None,
     before_removing="The tool offboard_person hands them over.",
     constraints={
         "people_email_key": ("conflict", "Another person has this email."),

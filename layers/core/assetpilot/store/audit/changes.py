@@ -18,7 +18,8 @@ _COUNTS_AS = "SELECT CASE entity {} ELSE entity END AS whole, CASE entity {} ELS
 
 def rows_of(tx: Transaction, change_set: UUID, limit: int | None = None) -> list[Row]:
     return tx.rows(
-        f"{_COUNTS_AS}, entity, before, after FROM audit_log WHERE change_set_id = :id ORDER BY id LIMIT :limit",
+        f"""{_COUNTS_AS}, entity, entity_id, before, after FROM audit_log
+            WHERE change_set_id = :id ORDER BY id LIMIT :limit""",
         id=change_set,
         limit=limit,
     )

@@ -9,7 +9,7 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.records import Bounded
-from assetpilot.domain.writes import ApprovalPolicy, PlannedCall, Proposal, ProposalStatus
+from assetpilot.domain.writes import ApprovalPolicy, PlannedCall, Proposal, ProposalStatus, Takedown
 from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Transaction
 
@@ -27,19 +27,25 @@ def add(
     calls: Sequence[PlannedCall],
     now: datetime,
     policy: ApprovalPolicy,
+    impact: Takedown | None = None,
 ) -> Proposal:
     """A caller who asks again for what is already pending gets the same proposal."""
     stored = json.dumps(
-        [call.model_dump() | {"changes": [each.model_dump() for each in call.changes]} for call in calls]
+        [
+            call.model_dump() | {"changes": [each.model_dump(exclude={"harm"}) for each in call.changes]}
+            for call in calls
+        ]
     )
     params = {"caller": caller.id, "run": run_id, "calls": stored, "now": now}
+    params["impact"] = json.dumps(dict(impact)) if impact else None
     proposal_id = tx.value(
         f"""SELECT id FROM {_ALL} WHERE expires_at > :now AND status = 'pending' AND caller_id = :caller
-                AND run_id IS NOT DISTINCT FROM CAST(:run AS uuid) AND CAST(calls AS text) = :calls""",
+                AND run_id IS NOT DISTINCT FROM CAST(:run AS uuid) AND CAST(calls AS text) = :calls
+                AND CAST(impact AS text) IS NOT DISTINCT FROM :impact""",
         **params,
     ) or tx.value(
-        """INSERT INTO proposals (run_id, caller_id, caller_name, face, why, calls, created_at, expires_at)
-           VALUES (:run, :caller, :name, :face, :why, :calls, :now, :expires) RETURNING id""",
+        """INSERT INTO proposals (run_id, caller_id, caller_name, face, why, calls, impact, created_at, expires_at)
+           VALUES (:run, :caller, :name, :face, :why, :calls, :impact, :now, :expires) RETURNING id""",
         name=caller.name,
         face=caller.face,
         why=why,
@@ -70,6 +76,17 @@ def burst_of(tx: Transaction, caller: Caller, since: datetime, now: datetime) ->
                 AND caller_id = :caller AND created_at > :since ORDER BY position DESC LIMIT 1""",
         caller=caller.id,
         since=since,
+        now=now,
+    )
+    return Proposal(**row) if row else None
+
+
+def last_denied(tx: Transaction, caller: Caller, now: datetime) -> Proposal | None:
+    """Of the caller's proposals without a run that would still be waiting, had nobody answered."""
+    row = tx.row(
+        f"""SELECT * FROM {_ALL} WHERE expires_at > :now AND status = 'denied' AND run_id IS NULL
+                AND caller_id = :caller ORDER BY position DESC LIMIT 1""",
+        caller=caller.id,
         now=now,
     )
     return Proposal(**row) if row else None
