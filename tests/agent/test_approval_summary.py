@@ -47,6 +47,7 @@ def test_what_lies_past_the_first_200_comes_first_and_every_change_can_be_reache
         ["Spare switch (ZZ-SPARE)"],
         ["DB-Server (AP-00502)"],
     ]
+    assert f"{DULL + 2} changed assets" in asked["why"]
     assert [change["record"] for change in asked["changes"][:2]] == ["ZZ-SPARE", "AP-00502"]
     assert asked["impact"]["services"] == analysis["counts"]["services"] > 0
     assert analysis["services"][0]["name"] in asked["impact"]["effects"][0]

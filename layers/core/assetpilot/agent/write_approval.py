@@ -47,7 +47,7 @@ class OverseenWrite:
             with tx.savepoint() as forget:
                 planned = [written.call, *(self._rehearse(context, step) for step in self._later_writes())]
                 if not approved:
-                    why = why or self._why_ask(context, planned, earlier)
+                    why = self._why_ask(context, planned, earlier)
                 if why or approved:
                     outcome = afterwards(tx, planned)
                     if why is None and exceeds(outcome, earlier[0].impact):

@@ -17,7 +17,7 @@ from assetpilot.store.inventory.subgraphs import downstream
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.impact_report import RANK
 
-MOST_NAMED = 10
+MOST_NAMED, FEW_NAMED = 10, 3
 # So that a sentence fits one line of a message in Slack.
 NAMES_LENGTH = 200
 
@@ -65,7 +65,8 @@ def takedown(tx: Transaction, calls: Sequence[PlannedCall], after: Outcome) -> T
         )
     if lonely:
         them = "it" if len(lonely) == 1 else "them"
-        unknown.append(f"No dependents are recorded for {_names(tx, lonely)}, so what needs {them} is not known.")
+        names = _names(tx, lonely, FEW_NAMED)
+        unknown.append(f"No dependents are recorded for {names}, so what needs {them} is not known.")
     if cut := sum(change.entity == "dependencies" and change.action == "delete" for change in changes):
         unknown.append(
             f"Removing {count(cut, 'dependency', 'dependencies')} switches nothing off, but no later analysis will "
@@ -118,10 +119,10 @@ def _counted(nodes: Collection[Node]) -> str:
     return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
 
 
-def _names(tx: Transaction, nodes: Collection[Node]) -> str:
+def _names(tx: Transaction, nodes: Collection[Node], most: int = MOST_NAMED) -> str:
     """The most critical first."""
     criticality = graph.criticalities(tx, nodes)
-    first = sorted(nodes, key=lambda node: (RANK[criticality.get(node)], abs(node)))[:MOST_NAMED]
+    first = sorted(nodes, key=lambda node: (RANK[criticality.get(node)], abs(node)))[:most]
     records = graph.describe(tx, first)
     names: list[str] = []
     for node in first:
@@ -130,4 +131,4 @@ def _names(tx: Transaction, nodes: Collection[Node]) -> str:
         if sum(map(len, names)) + len(told) > NAMES_LENGTH:
             break
         names.append(told)
-    return listing(names, len(nodes), MOST_NAMED)
+    return listing(names, len(nodes), most)
