@@ -18,13 +18,15 @@ from tests.api.callers import make_token
 from tests.conftest import NOW, OUR_VARIABLES, SERVER_KEY
 from tests.support.asking import available, lend
 from tests.support.bucket import server_with_bucket
+from tests.support.clear_out import NOTE_THEM, clear_out
 from tests.support.receivers import Hook
 from tests.support.serving import server_process
 from tests.support.sign_on import CLIENT, sign_on_provider
-from tests.support.stub_model import Gate, StubModel, thinking, turn
+from tests.support.stub_model import Gate, StubModel, call, thinking, turn
 from tests.support.systems import SECRET, StubSystem
 
 HOSTILE = "**Bold** <img src=x onerror=alert(1)> ![chart](http://127.0.0.1:9/leak.png) [here](javascript:alert(1))"
+NOTE_MANY = NOTE_THEM | {"where": [{"field": "tag", "op": "lt", "value": "AP-00400"}]}
 
 
 def respond(stub, db, request):
@@ -39,6 +41,7 @@ def respond(stub, db, request):
         "Lend six laptops": lambda: turn(thinking("Picking six."), *map(lend, available(db, 6))),
         "Lend one laptop": lambda: turn(*map(lend, available(db, 1))),
         "Lend seven laptops": lambda: turn(*map(lend, [*available(db, 6), "AP-00016"])),
+        "Clear out": lambda: turn(call("update_records", NOTE_MANY), *clear_out()[1:]),
         "Say something hostile": lambda: turn(HOSTILE),
         "Whose key?": lambda: turn(f"The key ends in {stub.headers[-1]['authorization'][-4:]}."),
         "What did I ask first?": lambda: turn(f"You asked: {next(text for text in said if text in replies)}"),

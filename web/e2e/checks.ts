@@ -80,7 +80,15 @@ export const nodes = (page: Page, look: string) => page.locator(`[data-look="${l
 export const button = (page: Page | Locator, name: string) => page.getByRole("button", { name, exact: true });
 
 export async function signIn(page: Page, path = "/chat", token = TOKEN) {
-  await page.addInitScript((given) => sessionStorage.setItem("access-token", given), token);
+  // Only for the next page, since a sign-in ends by loading the page anew.
+  await page.addInitScript(
+    ([given, id]) => {
+      if (window.name.includes(id)) return;
+      window.name += id;
+      sessionStorage.setItem("access-token", given);
+    },
+    [token, crypto.randomUUID()] as const,
+  );
   await page.goto(LIVE + path);
 }
 

@@ -7,6 +7,7 @@ import {
   link,
   LIVE,
   loseReplies,
+  PHONE,
   region,
   send,
   signIn,
@@ -36,10 +37,44 @@ test("a request is denied from the list of approvals", async ({ page }) => {
   await expect(await send(page, "Lend six laptops")).toContainText("Approve 12 changes");
   await link(page, "Approvals 1").click();
   await page.getByRole("heading", { name: "Approvals" }).waitFor();
+  await page.getByLabel("Reason").fill("Not before Monday");
   await button(page, "Deny").click();
+  await expect(region(page, "Answered")).toContainText("Denied by ada: “Not before Monday”.");
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
   await page.goBack();
-  await expect(page.getByRole("article")).toContainText("6 steps were denied, and changed nothing.That was denied.");
+  const told = "6 steps were denied, and changed nothing.ada denied this change. Their reason: Not before Monday";
+  await expect(page.getByRole("article")).toContainText(`${told}That was denied.`);
+  await page.reload();
+  await expect(page.getByRole("article")).toContainText(told);
+});
+
+test("the worst of hundreds of changes come first, and all can be paged and searched", async ({ page }) => {
+  await signIn(page);
+  await elsewhere(page, "/tools/create_records", { kind: "assets", records: [{ tag: "ZZ-SPARE", name: "Spare" }] });
+  const card = (await send(page, "Clear out")).getByRole("region", { name: "Approval needed" });
+  const listed = card.getByRole("list", { name: "Changes" }).getByRole("listitem");
+  await expect(card.getByRole("list", { name: "Summary" }).getByRole("listitem")).toHaveText([
+    /^Delete 1 asset: Spare \(ZZ-SPARE\)/,
+    /^Retire 1 asset: DB-Server \(AP-00502\)/,
+    /^This takes down \d+ services/,
+    /^Change \d{3} assets \(notes\)/,
+  ]);
+  await expectSound(page);
+  await card.getByText(/^All \d{3} changes/).click();
+  await button(card, "Next").click();
+  await expect(card).toContainText(/26–50 of \d{3}/);
+  await expect(listed.first()).toContainText("Counted");
+  await card.getByRole("searchbox").fill("db-server");
+  await expect(listed).toHaveText([/status in use → retired/]);
+  await card.getByRole("searchbox").clear();
+  await button(card, "List: Delete 1 asset").click();
+  await expect(listed).toHaveText([/ZZ-SPARE, removed asset/]);
+  await page.setViewportSize(PHONE);
+  await button(card, "Approve").scrollIntoViewIfNeeded();
+  await expect(card.getByText("Approving will delete 1 asset, retire 1 asset and take down")).toBeInViewport();
+  await expectSound(page);
+  await button(card, "Deny").click();
+  await expect(card).toBeHidden();
 });
 
 test("a dropped stream resumes, a follow-up keeps the conversation, and Stop stops", async ({ page }) => {

@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { button, expectSound, ISSUER, link, SIGN_ON, test } from "./checks";
+import { act, button, expectSound, ISSUER, link, SIGN_ON, test } from "./checks";
 
 test.use({ expectedStatuses: [[400, 401, 403], { scope: "test" }] });
 
@@ -37,6 +37,7 @@ test("a token near its end is renewed unnoticed, and one that cannot be renewed 
   await expect.poll(() => sent.size).toBeGreaterThan(2);
   await expect(page.getByLabel("Search everything")).toHaveValue("half typed");
 
+  await act(page, button(page, "Settings"), { "Anthropic key": "sk-ant-mine-0123-MINE" }, "Save");
   await page.waitForLoadState("networkidle");
   const expired = await (await page.request.post(`${ISSUER}/test/lapse`)).json();
   await page.evaluate((tokens) => {
@@ -45,9 +46,25 @@ test("a token near its end is renewed unnoticed, and one that cannot be renewed 
   }, expired);
   await page.reload();
   await expect(page.getByRole("heading", { name: "Your session has ended" })).toBeVisible();
+  expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
   await button(page, SIGN_IN).click();
   await button(page, "olga").click();
   await expect(page.getByRole("banner")).toContainText("olga@example.com");
+});
+
+test("a key does not pass into a sign-on, and a pasted token ends one at the issuer", async ({ page }) => {
+  await page.goto(SIGN_ON);
+  await act(page, button(page, "Use a token"), { "Anthropic key": "sk-ant-mine-0123-MINE" }, "Save");
+  await button(page, SIGN_IN).click();
+  await button(page, "olga").click();
+  await expect(page.getByRole("banner")).toContainText("olga@example.com");
+  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("MINE");
+
+  const before = (await issuerState(page)).ended.length;
+  await act(page, button(page, "Settings"), { "Access token": "not-a-token" }, "Save");
+  await expect(page.getByText("This token is wrong")).toBeVisible();
+  expect((await issuerState(page)).ended.slice(before)).toEqual(["olga"]);
+  expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
 });
 
 test("a refusal, a forged return and a person with no role are each told why", async ({ page }) => {

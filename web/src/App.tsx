@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { meQuery } from "./api/client";
-import { changes, useSecret } from "./api/secrets";
+import { askForSecrets, changes } from "./api/secrets";
+import { farewell, isSignedIn } from "./api/signIn";
 import { kindsQuery } from "./records/kinds";
 import { Pages } from "./routes";
 import { Settings } from "./shell/Settings";
@@ -10,11 +11,10 @@ import { SignedOut } from "./shell/SignedOut";
 import { Later } from "./ui/Later";
 
 export function App() {
-  // Nothing that one caller saw may stay on screen for the next.
   return (
     <>
       <Settings />
-      <Session key={`${useSecret("access-token")} ${useSecret("signed-on-as")}`} />
+      <Session />
     </>
   );
 }
@@ -27,6 +27,11 @@ function Session() {
     changes.addEventListener("refused", refuse);
     return () => changes.removeEventListener("refused", refuse);
   }, []);
+  // A public demo lets them in as a visitor, so nothing else would tell them that they were signed out.
+  const isLetIn = Boolean(me.data);
+  useEffect(() => {
+    if (farewell && isLetIn && !isSignedIn()) askForSecrets(farewell.message);
+  }, [isLetIn]);
   if (refused || !me.data || !kinds.data) return <SignedOut refused={refused} error={me.error ?? kinds.error} />;
   return (
     <Later>

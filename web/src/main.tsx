@@ -1,8 +1,10 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { startTransition } from "react";
-import { createRoot } from "react-dom/client";
+import { createRoot, type Root } from "react-dom/client";
 import { meQuery } from "./api/client";
 import { queries } from "./api/queries";
+import { changes } from "./api/secrets";
+import { watchSignIn } from "./api/signIn";
 import { finishSignOn } from "./api/signOn";
 import { App } from "./App";
 import { kindsQuery } from "./records/kinds";
@@ -24,17 +26,23 @@ addEventListener(
 );
 
 function start() {
+  watchSignIn();
+  const root = createRoot(document.getElementById("root")!);
+  // In a task of its own and then in slices, so that a slow phone keeps responding.
+  const drawing = setTimeout(() => startTransition(() => draw(root)));
+  changes.addEventListener("leaving", () => {
+    clearTimeout(drawing);
+    root.unmount();
+  });
   void queries.prefetchQuery(meQuery);
   void queries.prefetchQuery(kindsQuery);
   prefetchPage(location.pathname);
   for (const use of ["pointermove", "pointerdown", "keydown"])
     addEventListener(use, () => void prefetchRest(), { once: true });
-  // In a task of its own and then in slices, so that a slow phone keeps responding.
-  setTimeout(() => startTransition(draw));
 }
 
-function draw() {
-  createRoot(document.getElementById("root")!).render(
+function draw(root: Root) {
+  root.render(
     <QueryClientProvider client={queries}>
       <App />
     </QueryClientProvider>,

@@ -2,7 +2,8 @@ import { queryOptions, useQuery } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import { setZone } from "../ui/words";
 import type { components, paths } from "./schema";
-import { askForSecrets, tokenRefused } from "./secrets";
+import { askForSecrets } from "./secrets";
+import { noteAccepted, tokenRefused } from "./signIn";
 import { tokenHeader } from "./signOn";
 
 export type Schemas = components["schemas"];
@@ -30,14 +31,15 @@ export async function failure(response: Response): Promise<ApiError> {
   const body = await response.json().catch(() => ({}));
   const { code = "unavailable", message = `The server answered ${response.status}.`, details } = body.error ?? {};
   if (code === "key_required") askForSecrets("This run needs your Anthropic key.");
-  else if (response.status === 401) tokenRefused();
+  else if (response.status === 401) tokenRefused(message);
   return new ApiError(response.status, code, message, details);
 }
 
 /** Reads the body too, since a connection can drop halfway through it. */
 export async function fetchWhole(request: Request): Promise<Response> {
   try {
-    const response = await fetch(request);
+    // Back would take an answer from the browser's cache, whoever asks for it now.
+    const response = await fetch(request, { cache: "no-store" });
     return new Response(await response.arrayBuffer(), response);
   } catch (error) {
     throw request.signal.aborted ? error : new NoAnswer("The server could not be reached.");
@@ -67,6 +69,8 @@ export async function callTool<T>(name: string, input: object, key?: string, pre
     data: T & { change_id?: string; warning?: string | null; warnings?: string[] };
     changes: Schemas["Proposal"]["changes"];
     total_changes: number;
+    summary?: Schemas["ChangeGroup"][];
+    impact?: Schemas["Takedown"] | null;
   };
 }
 
@@ -84,6 +88,7 @@ export const useTool = <T>(name: string, input: object) => useQuery(toolQuery<T>
 
 async function readMe() {
   const me = await data(api.GET("/api/me"));
+  noteAccepted();
   setZone(me.time_zone);
   return { ...me, mayWrite: me.role !== "viewer", isAdmin: me.role === "admin" };
 }

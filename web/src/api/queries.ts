@@ -5,7 +5,13 @@ const RECOVERY_MS = 5000;
 const IDLE_MS = 15 * 60_000;
 
 let lastActive = Date.now();
-for (const type of ["pointermove", "pointerdown", "keydown"]) addEventListener(type, () => (lastActive = Date.now()));
+for (const type of ["pointermove", "pointerdown", "keydown"])
+  addEventListener(type, () => {
+    const wasIdle = Date.now() - lastActive >= IDLE_MS;
+    lastActive = Date.now();
+    // The sign-in may have ended while nothing was asked.
+    if (wasIdle) refreshAll();
+  });
 
 /** A tab that nobody uses stops asking, so that it cannot keep a deployment's database awake. */
 export const whileInUse = (milliseconds: number) => () => Date.now() - lastActive < IDLE_MS && milliseconds;

@@ -1,14 +1,19 @@
-/** The model key, the access token, and whom single sign-on has let in. They last as long as the tab, and no longer. */
+/** The model key, the access token, and whom single sign-on has let in. `signIn.ts` says when they end. */
 import { useSyncExternalStore } from "react";
 
 export type SecretName = "anthropic-key" | "access-token" | "signed-on-as";
 export const changes = new EventTarget();
 
+/** In `localStorage`, it is new at each sign-out. In `sessionStorage`, it is the one under which the secrets came. */
+export const ERA = "sign-in-era";
+
 export const readSecret = (name: SecretName) => sessionStorage.getItem(name) ?? "";
 
 export function writeSecret(name: SecretName, value: string) {
-  if (value) sessionStorage.setItem(name, value);
-  else sessionStorage.removeItem(name);
+  if (value) {
+    sessionStorage.setItem(name, value);
+    sessionStorage.setItem(ERA, localStorage.getItem(ERA) ?? "");
+  } else sessionStorage.removeItem(name);
   changes.dispatchEvent(new Event("change"));
 }
 
@@ -26,5 +31,3 @@ export function keyHeader(): Record<string, string> {
 
 /** Opens the settings dialog, saying why. */
 export const askForSecrets = (reason = "") => changes.dispatchEvent(new CustomEvent("needed", { detail: reason }));
-
-export const tokenRefused = () => changes.dispatchEvent(new Event("refused"));

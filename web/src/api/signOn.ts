@@ -2,6 +2,7 @@
 import { store } from "../ui/store";
 import type { components } from "./schema";
 import { readSecret, writeSecret } from "./secrets";
+import { beginEra, isSignedIn } from "./signIn";
 
 const RETURN_PATH = "/signed-in";
 const RENEW_WITHIN_SECONDS = 60;
@@ -49,9 +50,12 @@ export async function finishSignOn() {
   const user = await manager()
     .then((users) => users?.signinRedirectCallback())
     .catch(tell);
-  history.replaceState(null, "", typeof user?.state === "string" ? user.state : "/");
+  const replaces = isSignedIn();
+  history.replaceState(null, "", typeof user?.state === "string" && !replaces ? user.state : "/");
   if (!user) return;
-  writeSecret("access-token", "");
+  if (replaces) beginEra();
+  sessionStorage.clear();
+  await (await manager())?.storeUser(user);
   writeSecret("signed-on-as", user.profile.sub);
 }
 
@@ -75,17 +79,20 @@ export async function tokenHeader(): Promise<Record<string, string>> {
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
-/** At the issuer too, where it allows that. Otherwise the next person at this browser would get straight in. */
+/**
+ * At the issuer too, or the next person at this browser would get straight in. It calls `forget` once it has no more
+ * need of the tokens, and gives false if the browser could not be sent to the issuer.
+ */
 export async function endSignOn(forget: () => void) {
   const users = await manager().catch(() => null);
-  await users?.revokeTokens(["refresh_token"]).catch(() => null);
   const id_token_hint = (await users?.getUser())?.id_token;
-  await users?.removeUser();
+  await users?.revokeTokens(["refresh_token"]).catch(() => null);
   forget();
-  writeSecret("signed-on-as", "");
+  if (!users) return false;
   // Cognito reads these two in place of the standard ones.
-  const extraQueryParams = { client_id: users?.settings.client_id ?? "", logout_uri: `${location.origin}/` };
-  await users?.signoutRedirect({ id_token_hint, extraQueryParams }).catch(() => {
-    signOnFault.set(new Error("You are signed out here, but may still be signed in with your company's provider."));
-  });
+  const extraQueryParams = { client_id: users.settings.client_id, logout_uri: `${location.origin}/` };
+  return users.signoutRedirect({ id_token_hint, extraQueryParams, redirectMethod: "replace" }).then(
+    () => true,
+    () => false,
+  );
 }

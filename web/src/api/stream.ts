@@ -24,7 +24,7 @@ export async function followRun(run: Schemas["RunSummary"], { lastSeen, signal, 
       ...(run.credentials === "caller" && keyHeader()),
       "Last-Event-ID": `${lastSeen}`,
     };
-    const response = await fetch(url, { headers, signal }).catch(() => null);
+    const response = await fetch(url, { headers, signal, cache: "no-store" }).catch(() => null);
     if (response && !response.ok && response.status < 500 && response.status !== 429) throw await failure(response);
     if (response?.ok && response.body) {
       onConnected(true);

@@ -3,8 +3,9 @@ import { useEffect, useState } from "react";
 import { api, data, type Schemas, useMe } from "../api/client";
 import { queries, whileInUse } from "../api/queries";
 import { useWrite } from "../api/useWrite";
-import { ChangeList, Notes, Problem } from "../ui/parts";
+import { Notes, Problem } from "../ui/parts";
 import { capital, count, moment, wayIn } from "../ui/words";
+import { ProposedChanges } from "./ProposedChanges";
 
 type Proposal = Schemas["ProposalInContext"];
 
@@ -30,8 +31,9 @@ export function ProposalCard({ given, onAnswered }: Props) {
     queryKey: ["proposal", given.id],
     queryFn: () => data(api.GET("/api/approvals/{id}", { params })),
     initialData: given,
-    staleTime: POLL_MS,
-    enabled: me.mayWrite && !onAnswered,
+    // An event that an earlier release stored has no summary.
+    staleTime: given.summary ? POLL_MS : 0,
+    enabled: me.mayWrite && (!onAnswered || !given.summary),
     refetchInterval: ({ state: { data } }) =>
       Boolean(data?.status === "pending" || data?.outcome?.waiting) && whileInUse(POLL_MS)(),
   });
@@ -62,18 +64,19 @@ export function ProposalCard({ given, onAnswered }: Props) {
           proposal.on_askers_key &&
           ` It runs on ${caller}'s own key, so it goes on only when they open it.`}
       </p>
-      <ChangeList changes={proposal.changes} total={total_changes} />
+      {proposal.summary && <ProposedChanges proposal={proposal} />}
       <Notes notes={failing.map((why) => `${outcome ? "Not made" : "This part would fail"}: ${why}`)} />
+      {isPending && proposal.summary && <Harms proposal={proposal} />}
       <div className="flex min-h-8 flex-wrap items-center gap-2" aria-live="polite">
         {!isPending ? (
-          <p className="font-medium">{ending(proposal)}</p>
+          <p className="font-medium wrap-anywhere">{ending(proposal)}</p>
         ) : me.mayWrite ? (
           <>
             {[true, false].map((approve) => (
               <button
                 key={`${approve}`}
                 className={`button ${approve ? "primary" : ""}`}
-                disabled={!armed || answer.isPending}
+                disabled={!armed || !proposal.summary || answer.isPending}
                 onClick={() => answer.mutate(approve)}
               >
                 {approve ? "Approve" : "Deny"}
@@ -97,9 +100,18 @@ export function ProposalCard({ given, onAnswered }: Props) {
   );
 }
 
-function ending({ status, decided_by, outcome, on_askers_key, caller }: Proposal) {
+/** Beside the buttons, since on a small screen the summary can be out of view when they are not. */
+function Harms({ proposal: { summary, impact } }: { proposal: Proposal }) {
+  const harms = summary.filter(({ harm }) => harm).map(({ heading }) => heading.toLowerCase());
+  if (impact?.services) harms.push(`take down ${count(impact.services, "service")}`);
+  if (impact?.assets) harms.push(`take down ${count(impact.assets, "asset")}`);
+  if (!harms.length) return null;
+  return <p className="text-bad font-semibold">Approving will {new Intl.ListFormat("en-GB").format(harms)}.</p>;
+}
+
+function ending({ status, decided_by, reason, outcome, on_askers_key, caller }: Proposal) {
   if (status === "superseded") return "A newer request has replaced this one.";
-  const decision = `${capital(status)}${decided_by ? ` by ${decided_by}` : ""}.`;
+  const decision = `${capital(status)}${decided_by ? ` by ${decided_by}` : ""}${reason ? `: “${reason}”` : ""}.`;
   if (!outcome) return `${decision} Nothing was changed.`;
   const { made, waiting, failed } = outcome;
   if (waiting)

@@ -23,6 +23,8 @@ const WHAT_IS_REAL = {
 
 const ENDINGS: Record<string, string> = { max_iterations: "It ran out of steps", cancelled: "Stopped" };
 
+const FOR_THE_MODEL = ", so it was not made. Do not try it another way";
+
 interface Props {
   run: Run;
   onProgress(id: string, transcript: Transcript): void;
@@ -82,11 +84,13 @@ function Prose({ text }: { text: string }) {
 
 function HeldBack({ from }: { from: Transcript["items"] }) {
   const end = from.findIndex((item) => !wasHeldBack(item));
-  const denied = from[0]?.kind === "call" && from[0].output?.error?.code === "approval_denied";
+  const error = from[0]?.kind === "call" ? from[0].output?.error : undefined;
+  const denied = error?.code === "approval_denied";
   return (
-    <p className="card text-soft px-3 py-2">
+    <p className="card text-soft px-3 py-2 wrap-anywhere">
       {count(end < 0 ? from.length : end, "step was", "steps were")} {denied ? "denied" : "not run"}, and changed
       nothing.
+      {denied && <span className="text-ink block">{error.message.replace(FOR_THE_MODEL, "")}</span>}
     </p>
   );
 }

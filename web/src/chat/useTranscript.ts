@@ -25,7 +25,7 @@ export function useTranscript(latest: Run) {
   const [failure, setFailure] = useState<Error>();
   const [answered, setAnswered] = useState<string>();
   const lastSeen = useRef(0);
-  const [key, token] = [useSecret("anthropic-key"), useSecret("access-token")];
+  const key = useSecret("anthropic-key");
   const question = transcript.question?.id === answered ? undefined : transcript.question;
   const ended = isStored || Boolean(transcript.ending);
 
@@ -46,7 +46,7 @@ export function useTranscript(latest: Run) {
       },
     }).catch((error) => leaving.signal.aborted || setFailure(error));
     return () => leaving.abort();
-  }, [run, ended, answered, key, token]);
+  }, [run, ended, answered, key]);
 
   // Another operator may answer, and Stop also ends the wait.
   useQuery({

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import { callTool } from "../api/client";
 import { onDemand } from "../ui/code";
+import { Consequences } from "../ui/Consequences";
 import { ChangeList, Notes } from "../ui/parts";
 import { store } from "../ui/store";
 import { count } from "../ui/words";
@@ -80,11 +81,12 @@ export function previewTool<T>(
   explain?: (result: T) => ReactNode,
 ): Pick<Action, "run" | "preview"> {
   async function preview(values: Values) {
-    const { data, changes, total_changes } = await callTool<T>(name, input(values), undefined, true);
+    const { data, changes, total_changes, summary, impact } = await callTool<T>(name, input(values), undefined, true);
     return (
       <section aria-label="Preview" className="space-y-2">
         <p className="font-medium">This would make {count(total_changes, "change")}.</p>
         <Notes notes={[data.warning, ...(data.warnings ?? [])]} />
+        {summary && total_changes > 0 && <Consequences summary={summary} impact={impact} />}
         {explain?.(data)}
         {total_changes > 0 && <ChangeList changes={changes} total={total_changes} />}
       </section>

@@ -80,6 +80,7 @@ export function Investigate() {
     <Page title="Investigate an incident">
       <div className="grid items-start gap-4 md:grid-cols-2">
         <form
+          autoComplete="off"
           className="card min-w-0 space-y-3 p-4"
           onSubmit={(event) => {
             event.preventDefault();

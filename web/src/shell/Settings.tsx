@@ -1,13 +1,8 @@
 import { useEffect, useState } from "react";
-import { changes, readSecret, type SecretName, writeSecret } from "../api/secrets";
+import { changes, readSecret, writeSecret } from "../api/secrets";
 import { FormDialog } from "../ui/Dialog";
 import { Labelled, Problem } from "../ui/parts";
-import { signInWith, SignOnButton } from "./signing";
-
-const SECRETS: [SecretName, string][] = [
-  ["access-token", "Access token"],
-  ["anthropic-key", "Anthropic key"],
-];
+import { replaceSignIn, SignOnButton } from "./signing";
 
 export function applyTheme() {
   document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "system";
@@ -20,35 +15,33 @@ export function Settings() {
     changes.addEventListener("needed", open);
     return () => changes.removeEventListener("needed", open);
   }, []);
-  if (reason === undefined) return null;
+  return reason !== undefined && <SettingsDialog reason={reason} onClose={() => setReason(undefined)} />;
+}
 
-  function save(values: Record<string, string>) {
-    writeSecret("anthropic-key", values["anthropic-key"]!.trim());
-    signInWith(values["access-token"]!.trim());
-    localStorage.setItem("theme", values.theme!);
+function SettingsDialog({ reason, onClose }: { reason: string; onClose(): void }) {
+  const [token, setToken] = useState(readSecret("access-token"));
+  const [typedKey, setTypedKey] = useState<string>();
+  const isSameSignIn = token.trim() === readSecret("access-token");
+  // Another token may be another person's, so it does not inherit the key.
+  const key = typedKey ?? (isSameSignIn ? readSecret("anthropic-key") : "");
+
+  function save({ theme }: Record<string, string>) {
+    localStorage.setItem("theme", theme!);
     applyTheme();
-    setReason(undefined);
+    if (!isSameSignIn) return void replaceSignIn(token.trim(), key.trim());
+    writeSecret("anthropic-key", key.trim());
+    onClose();
   }
 
   return (
-    <FormDialog title="Settings" action="Save" onSubmit={save} onClose={() => setReason(undefined)}>
+    <FormDialog title="Settings" action="Save" onSubmit={save} onClose={onClose}>
       <Problem error={reason ? { message: reason } : null} />
       {!readSecret("signed-on-as") && <SignOnButton />}
-      {SECRETS.map(([name, label]) => (
-        <Labelled key={name} label={label}>
-          <input
-            className="field"
-            name={name}
-            type="password"
-            autoComplete="off"
-            pattern="\s*[!-~]*\s*"
-            defaultValue={readSecret(name)}
-          />
-        </Labelled>
-      ))}
+      <SecretField label="Access token" value={token} onChange={setToken} />
+      <SecretField label="Anthropic key" value={key} onChange={setTypedKey} />
       <p className="text-soft text-xs">
-        Both are kept in this tab only, until it closes. The key goes to this server with your live runs, which never
-        stores it, and never with a replay.
+        Both are kept in this tab only, until it closes or your sign-in ends. The key goes to this server with your live
+        runs, which never stores it, and never with a replay.
       </p>
       <Labelled label="Theme">
         <select className="field" name="theme" defaultValue={localStorage.getItem("theme") ?? "system"}>
@@ -58,5 +51,20 @@ export function Settings() {
         </select>
       </Labelled>
     </FormDialog>
+  );
+}
+
+function SecretField({ label, value, onChange }: { label: string; value: string; onChange(value: string): void }) {
+  return (
+    <Labelled label={label}>
+      <input
+        className="field"
+        type="password"
+        autoComplete="off"
+        pattern="\s*[!-~]*\s*"
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+      />
+    </Labelled>
   );
 }

@@ -49,6 +49,8 @@ export function Shell({ children }: { children: ReactNode }) {
             name="q"
             aria-label="Search everything"
             placeholder="Search everything"
+            // Or the browser would offer one person's searches to the next.
+            autoComplete="off"
             maxLength={200}
           />
         </form>

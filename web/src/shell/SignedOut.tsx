@@ -1,17 +1,19 @@
 import { useEffect } from "react";
 import { ApiError } from "../api/client";
-import { askForSecrets, readSecret } from "../api/secrets";
+import { askForSecrets } from "../api/secrets";
+import { farewell } from "../api/signIn";
 import { Problem } from "../ui/parts";
 import { Brand } from "./Shell";
 import { SignOnButton, SignOutButton, useSignOnOffer } from "./signing";
 
 export function SignedOut({ refused, error }: { refused: boolean; error: Error | null }) {
-  const [offer, token] = [useSignOnOffer(refused), readSecret("access-token")];
-  const needsToken = refused && (Boolean(token) || (!offer.isPending && !offer.data));
+  const offer = useSignOnOffer(refused);
+  const tokenFault = farewell?.of === "token" ? farewell.message : "";
+  const needsToken = refused && (Boolean(tokenFault) || (!offer.isPending && !offer.data));
   useEffect(() => {
-    if (needsToken) askForSecrets(token && "This token is wrong, has expired or has been revoked.");
-  }, [needsToken, token]);
-  const ended = !token && readSecret("signed-on-as");
+    if (needsToken) askForSecrets(tokenFault);
+  }, [needsToken, tokenFault]);
+  const ended = farewell?.of === "sign-on";
   return (
     <>
       <header className="bg-panel border-b px-3">
@@ -21,7 +23,7 @@ export function SignedOut({ refused, error }: { refused: boolean; error: Error |
         {refused ? (
           <>
             <h1 className="text-lg font-semibold">{ended ? "Your session has ended" : "You are not signed in"}</h1>
-            {ended && <Problem error={error} />}
+            {!tokenFault && <Problem error={farewell} />}
             <SignOnButton />
             <button className={offer.data ? "button" : "button primary"} onClick={() => askForSecrets()}>
               {offer.data ? "Use a token" : "Sign in"}

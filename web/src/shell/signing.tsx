@@ -1,19 +1,27 @@
 import { useQuery } from "@tanstack/react-query";
-import { queries } from "../api/queries";
 import { readSecret, useSecret, writeSecret } from "../api/secrets";
+import { addressToKeep, beginEra, clearScreen, isSignedIn, startOver } from "../api/signIn";
 import { endSignOn, readOffer, signOnFault, startSignOn } from "../api/signOn";
-import { lastDone } from "../forms/Action";
 import { Problem } from "../ui/parts";
 
-function forget() {
-  queries.clear();
-  lastDone.set(null);
-}
+const STILL_AT_PROVIDER = "You are signed out here, but may still be signed in with your company's provider.";
 
-export function signInWith(token: string) {
-  if (token === readSecret("access-token")) return;
-  forget();
-  writeSecret("access-token", token);
+/** Ends whatever sign-in there is. Only the token and the key that are given here reach the next. */
+export async function replaceSignIn(token = "", key = "") {
+  const address = addressToKeep();
+  function forget() {
+    sessionStorage.clear();
+    writeSecret("access-token", token);
+    writeSecret("anthropic-key", key);
+  }
+  clearScreen();
+  if (isSignedIn()) beginEra();
+  if (!readSecret("signed-on-as")) {
+    forget();
+    startOver(undefined, address);
+  } else if (!(await endSignOn(forget))) {
+    startOver({ of: "provider", message: STILL_AT_PROVIDER });
+  }
 }
 
 export const useSignOnOffer = (enabled = true) =>
@@ -35,13 +43,8 @@ export function SignOnButton() {
 export function SignOutButton() {
   const [token, signedOn] = [useSecret("access-token"), useSecret("signed-on-as")];
   if (!token && !signedOn) return null;
-  function signOut() {
-    writeSecret("anthropic-key", "");
-    signInWith("");
-    if (signedOn) void endSignOn(forget);
-  }
   return (
-    <button className="button" onClick={signOut}>
+    <button className="button" onClick={() => replaceSignIn()}>
       Sign out
     </button>
   );

@@ -44,6 +44,7 @@ export function FormDialog({ action, busy, onSubmit, children, ...dialog }: Form
     <Dialog {...dialog}>
       <form
         className="space-y-3"
+        autoComplete="off"
         onSubmit={(event) => {
           event.preventDefault();
           if (!busy) onSubmit(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);

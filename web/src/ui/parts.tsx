@@ -177,7 +177,8 @@ export function ChangeList({ changes, total }: { changes: Schemas["Proposal"]["c
       aria-label="Changes"
     >
       {changes.map((change, place) => (
-        <li key={place} className="break-words">
+        <li key={place} className={`break-words ${change.harm ? "text-bad" : ""}`}>
+          {change.name && <span className="font-medium">{change.name}: </span>}
           {unbroken(plainly(change.summary))}
         </li>
       ))}
