@@ -112,6 +112,8 @@ class Case(Closed):
     refs: Refs = Refs()
     approval: Literal["approve", "deny"] | None = None
     """The run must ask, and gets this answer. Any other request is denied, and fails the case."""
+    reason: str | None = None
+    """What the approver gives with that answer."""
     calls: list[Expected | AnyOf] = []
     ordered: bool = False
     allowed: list[Expected] = []

@@ -118,7 +118,10 @@ def _ask(agent: Agent, case: Case, request: RunRequest) -> tuple[RunDetail, int]
             return run, asked
         asked += 1
         answer_run(
-            agent, COLLEAGUE, run_id, RunAnswer(approve=case.approval == "approve", reason=None, proposal_id=None)
+            agent,
+            COLLEAGUE,
+            run_id,
+            RunAnswer(approve=case.approval == "approve", reason=case.reason, proposal_id=None),
         )
 
 
