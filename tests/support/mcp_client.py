@@ -59,7 +59,11 @@ async def tour(client, writes, plugins=()):
 
     assert [str(each.uri) for each in (await client.list_resources()).resources] == ["inventory://summary"]
     templates = [each.uri_template for each in (await client.list_resource_templates()).resource_templates]
-    assert templates == ["inventory://assets/{asset}", "inventory://services/{service}"]
+    assert templates == [
+        "inventory://assets/{asset}",
+        "inventory://services/{service}",
+        "inventory://approvals/{approval}",
+    ]
     assert (await read(client, "inventory://summary"))["total"] == 506
     assert (await read(client, "inventory://assets/AP-00502"))["name"] == "DB-Server"
     assert (await read(client, "inventory://services/Billing%20API"))["owner"]["name"] == "Kwame Mensah"
