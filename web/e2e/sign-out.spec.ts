@@ -71,6 +71,23 @@ test("signing out clears every tab, also one that was away and comes back by Bac
   }
 });
 
+test("a page that Back takes from the browser's memory is not shown once its sign-in has ended", async ({ page }) => {
+  const { data } = await elsewhere(page, "/tokens", { name: "wanderer", role: "viewer" });
+  await signIn(page, "/inventory/502", data.secret);
+  await expect(page).toHaveTitle(/DB-Server/);
+  // Only a page that comes from that memory still has this listener.
+  await page.evaluate(() => addEventListener("pageshow", () => (localStorage.cameBackHidden = document.body.hidden)));
+  const witness = await page.context().newPage();
+  await witness.goto(`${LIVE}/.well-known/assetpilot-sign-in`);
+  await page.goto(`${LIVE}/records/people`);
+  await expect(page).toHaveTitle(/People/);
+  await elsewhere(page, "/tokens/wanderer", undefined, "DELETE");
+  await expectNobody(page);
+  await page.evaluate(() => history.back());
+  await expect.poll(() => witness.evaluate(() => localStorage.cameBackHidden)).toBe("true");
+  await expectNobody(page);
+});
+
 test("the screen is cleared even if the next page never comes", async ({ page }) => {
   await signIn(page, "/inventory/502");
   await expect(page).toHaveTitle(/DB-Server/);
