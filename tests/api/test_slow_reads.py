@@ -25,6 +25,8 @@ SLOW = [
     ("GET", "/api/search?q=a", None),
     ("GET", "/api/calendar.ics", None),
     ("POST", "/api/impact", {"nodes": ["DB-Server"]}),
+    ("POST", "/api/tools/summarize_fleet", {}),
+    ("POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "summarize_fleet"}}),
 ]
 
 
@@ -41,7 +43,13 @@ def test_a_read_stops_in_the_database_when_its_client_leaves(serve, demo_url):
     with assets_locked(demo_url) as reading, ExitStack() as clients:
         for method, path, body in SLOW:
             leaving = clients.enter_context(
-                begin(client, method, path, body=json.dumps(body).encode() if body else b"")
+                begin(
+                    client,
+                    method,
+                    path,
+                    {"Accept": "application/json"},
+                    body=json.dumps(body).encode() if body else b"",
+                )
             )
             eventually(lambda: reading() == 1)
             leaving.close()

@@ -134,7 +134,7 @@ class Executor:
             job_id = self.investigator.awaited(caller, request.model_dump(exclude_unset=True), key, tool.timeout)
             request = request.model_copy(update={"id": job_id})
         wanted = self._preferred_for(tool.name, request.model_dump(exclude_unset=True)) or MAX_RESULT_BYTES
-        with self.db.snapshot() as tx:
+        with self.db.slow_snapshot() as tx:
             return invoke(tool, request, ToolContext(tx, caller, self.clock), wanted)
 
     def _write(self, tx: Transaction, tool: Tool, arguments: Any, caller: Caller) -> Envelope:

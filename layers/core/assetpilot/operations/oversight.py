@@ -94,7 +94,7 @@ def list_audit(installation: Installation, caller: Caller, query: AuditQuery) ->
     if caller.visitor:  # The trail also has whatever the demo replaced.
         raise AssetPilotError("forbidden", "The audit trail needs a token.")
     filters = query.model_dump(exclude={"page", "per_page"})
-    with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         return query.answer(
             list_entries(tx, filters, installation.clock.zone, query.per_page, query.offset, caller.confined_to)
         )
