@@ -82,7 +82,7 @@ def test_piped_input_cannot_approve_and_the_commands_can_approve_and_undo(where,
 
 def test_a_tool_call_is_previewed_made_and_undone_by_its_change_id(where, cli, demo):
     preview = json.loads(cli("tool", "checkout_asset", json.dumps(LOAN), "--preview", **where).stdout)
-    assert (preview["total_changes"], writes(demo)) == (2, [])
+    assert (preview["total_changes"], len(preview["summary"]), writes(demo)) == (2, 2, [])
     made = json.loads(cli("tool", "checkout_asset", json.dumps(LOAN), **where).stdout)
 
     assert cli("undo", made["data"]["change_id"], **where).returncode == 0

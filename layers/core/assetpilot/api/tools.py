@@ -12,8 +12,9 @@ from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import anyone
+from assetpilot.domain.changes import Change, ChangeGroup
 from assetpilot.domain.errors import ErrorBody
-from assetpilot.domain.writes import Change
+from assetpilot.domain.writes import Takedown
 from assetpilot.execution.invoking import require_open
 from assetpilot.execution.json_input import read_input
 
@@ -26,6 +27,8 @@ class ToolEnvelope(BaseModel):
     error: ErrorBody | None = None
     changes: list[Change] | None = Field(None, description="Of a preview.")
     total_changes: int | None = None
+    summary: list[ChangeGroup] | None = None
+    impact: Takedown | None = None
 
 
 @router.post(

@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable
-from assetpilot.domain.writes import SHOWN_CHANGES, ApprovalPolicy
+from assetpilot.domain.writes import ApprovalPolicy
 from assetpilot.execution.configured_tools import configured_registry
 from assetpilot.execution.invoking import MAX_RESULT_BYTES, admit, failed, invoke, require_quoted
 from assetpilot.execution.outside_models import write_for_outside_model
+from assetpilot.execution.previewing import preview_write
 from assetpilot.execution.registry import Registry
 from assetpilot.execution.writing import write
 from assetpilot.inventory.writing import transact
@@ -67,7 +68,9 @@ class Executor:
             elif not tool.writes:
                 result = self._read(tool, request, caller, idempotency_key)
             elif preview:
-                result = transact(self.db, lambda tx: self._preview(tx, tool, arguments, caller))
+                result = transact(
+                    self.db, lambda tx: preview_write(ToolContext(tx, caller, self.clock), tool, arguments)
+                )
             else:
                 receipt = _receipt(caller, idempotency_key, [name, request.model_dump(mode="json")])
                 result = transact(self.db, lambda tx: self._write(tx, tool, arguments, caller), receipt)
@@ -142,14 +145,6 @@ class Executor:
         if caller.face == "mcp":
             return write_for_outside_model(context, tool, arguments, self.policy, self.registry)
         return write(context, tool, arguments).receipt()
-
-    def _preview(self, tx: Transaction, tool: Tool, arguments: Any, caller: Caller) -> Envelope:
-        with tx.savepoint() as roll_back:
-            written = write(ToolContext(tx, caller, self.clock), tool, arguments)
-            roll_back()
-        changes = written.call.changes
-        shown = [change.model_dump(mode="json") for change in changes[:SHOWN_CHANGES]]
-        return written.result | {"preview": True, "total_changes": len(changes), "changes": shown}
 
     def _aside(self, work: Callable[[Transaction], Envelope], receipt: Receipt | None = None) -> Envelope:
         """For what is not the inventory, and so need not wait behind its writes."""
