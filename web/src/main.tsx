@@ -4,7 +4,7 @@ import { createRoot, type Root } from "react-dom/client";
 import { meQuery } from "./api/client";
 import { queries } from "./api/queries";
 import { changes } from "./api/secrets";
-import { watchSignIn } from "./api/signIn";
+import { openPage, watchSignIn } from "./api/signIn";
 import { finishSignOn } from "./api/signOn";
 import { App } from "./App";
 import { kindsQuery } from "./records/kinds";
@@ -49,6 +49,7 @@ function draw(root: Root) {
   );
 }
 
+openPage();
 applyTheme();
 // With a top-level await, the bundler would split the first download into many files.
 void finishSignOn().then(start);

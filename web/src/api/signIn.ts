@@ -17,11 +17,15 @@ const whose = () => readSecret("access-token") || readSecret("signed-on-as");
 const isStale = () => (sessionStorage.getItem(ERA) ?? "") !== (localStorage.getItem(ERA) ?? "");
 
 export const isSignedIn = () => Boolean(whose());
-export const farewell: Farewell | null = JSON.parse(sessionStorage.getItem(FAREWELL) ?? "null");
-sessionStorage.removeItem(FAREWELL);
+export let farewell: Farewell | null = null;
 
-// A tab that was closed or asleep when someone signed out comes back with its storage.
-if (isStale()) sessionStorage.clear();
+/** Before anything else reads the tab's storage. */
+export function openPage() {
+  farewell = JSON.parse(sessionStorage.getItem(FAREWELL) ?? "null");
+  sessionStorage.removeItem(FAREWELL);
+  // A tab that was closed or asleep when someone signed out comes back with its storage.
+  if (isStale()) sessionStorage.clear();
+}
 
 let leaving = false;
 let accepted = false;
