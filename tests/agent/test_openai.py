@@ -265,3 +265,16 @@ def test_no_sdk_is_imported_before_it_is_needed():
     code = "import sys, assetpilot.llm.providers; print({'openai', 'anthropic'} & set(sys.modules))"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(("context", "ending"), [(4096, ("failed", "context_window")), (32768, ("succeeded", None))])
+def test_ollama_does_not_answer_from_a_prompt_that_it_has_cut(agent, server, context, ending):
+    server.loaded = [{"name": "small:latest", "context_length": context}]
+    first, *rest = completion("Nobody holds it.")
+    server.respond = lambda request: [first | {"system_fingerprint": "fp_ollama"}, *rest]
+
+    asked = ask(agent)
+
+    assert asked.ending == ending
+    if asked.run.error:
+        assert "OLLAMA_CONTEXT_LENGTH" in asked.run.error.message and shown_text(asked.events) == ""

@@ -62,10 +62,20 @@ class StubOpenAI(StubModel):
     def __init__(self):
         super().__init__()
         self._server.RequestHandlerClass = _ChatHandler
+        self.loaded = []
+        """What Ollama's own API lists."""
         self.settings = {"agent_provider": "openai", "openai_base_url": f"{self.url}/v1", "agent_model": "small"}
 
 
 class _ChatHandler(_Handler):
+    def do_GET(self):
+        body = json.dumps({"models": self.server.stub.loaded}).encode()
+        self.send_response(200 if self.path == "/api/ps" else 404)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Connection", "close")
+        self.end_headers()
+        self.wfile.write(body)
+
     def _fault(self, request):
         return history_fault(request)
 

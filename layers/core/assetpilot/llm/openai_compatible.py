@@ -10,6 +10,7 @@ import openai
 
 from assetpilot.domain.errors import printable
 from assetpilot.domain.secrets import redact
+from assetpilot.llm import ollama
 from assetpilot.llm.blocks import of_type
 from assetpilot.llm.openai_assembly import ChunkAssembly
 from assetpilot.llm.openai_request import chat_request
@@ -46,12 +47,13 @@ class OpenAICompatible:
         # A key without a URL was set for OpenAI itself, not for whatever listens on Ollama's port.
         key = settings.openai_api_key if settings.openai_base_url else None
         self._seconds = settings.agent_timeout_seconds or TIMEOUT.read or 0
+        self._url, self._connections = settings.openai_url, _connections(is_loopback(host))
         self._client = openai.OpenAI(
             api_key=key.get_secret_value() if key else _NO_KEY,
             base_url=settings.openai_url,
             max_retries=0,
             timeout=openai.Timeout(self._seconds, connect=TIMEOUT.connect),
-            http_client=_connections(is_loopback(host)),
+            http_client=self._connections,
         )
         self._limit_name = "max_completion_tokens" if host.endswith(_NEW_LIMIT_HOSTS) else "max_tokens"
         chosen = "agent_max_tokens" in settings.model_fields_set
@@ -73,7 +75,9 @@ class OpenAICompatible:
         try:
             with self._client.chat.completions.create(model=self.name, stream=True, **body) as chunks:
                 listener.on_abort(lambda: hang_up(chunks.response))
-                for chunk in chunks:
+                for number, chunk in enumerate(chunks):
+                    if number == 0 and chunk.system_fingerprint == ollama.FINGERPRINT:
+                        ollama.require_room(self._connections, self._url, self.name, sent)
                     assembly.add(chunk.to_dict(mode="json", warnings=False))
         except (openai.APITimeoutError, httpx2.ReadTimeout):
             failure = silent(self._seconds)
