@@ -1,7 +1,7 @@
 """Where sources' secrets are kept. That is never the database."""
 
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from assetpilot.domain.errors import AssetPilotError
@@ -30,9 +30,11 @@ class FileVault:
     def put(self, name: str, secret: str) -> None:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with NamedTemporaryFile("w", dir=self._folder, delete=False) as draft:
-                draft.write(secret)
-            Path(draft.name).replace(self._folder / name)
+            with TemporaryDirectory(dir=self._folder) as drafts:
+                draft = Path(drafts, "secret")
+                draft.touch(mode=0o600)
+                draft.write_text(secret)
+                draft.replace(self._folder / name)
         except OSError as error:
             raise AssetPilotError(
                 "unwritable", f"The secret cannot be kept in {self._folder}: {error.strerror}."
