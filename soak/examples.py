@@ -72,6 +72,7 @@ BODIES: dict[str, Json] = {
     "answer_proposal": {"approve": True},
     "answer_run": {"approve": True},
     "start_investigation": {"nodes": ["Payroll"], "mode": "no_model"},
+    "create_erasure": {"person": "Shannon Kuhn", "dry_run": True},
     "create_token": {"name": "probe"},
     "invoke": {
         "protocol_version": "investigation-phase/1.0.0",

@@ -39,16 +39,14 @@ def test_thirty_stream_opens_a_minute(serve):
 
 
 def test_each_key_and_else_each_address_has_its_own_count(serve, demo):
-    client = serve(agent_rate_limit=1, assetpilot_client_address_header="X-Real-IP")
-    one, two, proxied = (
-        {"x-anthropic-key": "sk-ant-one"},
-        {"x-anthropic-key": "sk-ant-two"},
-        {"X-Real-IP": "192.0.2.1"},
-    )
-    for headers in (None, one, two, proxied):
+    client = serve(agent_rate_limit=1)
+    for headers in (None, {"x-anthropic-key": "sk-ant-one"}, {"x-anthropic-key": "sk-ant-two"}):
         assert [create(client, headers).status_code for _ in range(2)] == [201, 429]
-    assert create(client, one | {"X-Real-IP": "192.0.2.2"}).status_code == 429
-    assert create(client, {"X-Forwarded-For": "192.0.2.3"}).status_code == 429
+
+    proxied = serve(agent_rate_limit=1, assetpilot_public_demo=True, assetpilot_client_address_header="X-Real-IP")
+    for address in ("192.0.2.1", "192.0.2.2"):
+        assert [create(proxied, {"X-Real-IP": address}).status_code for _ in range(2)] == [201, 429]
+    assert create(proxied, {"X-Forwarded-For": "192.0.2.3"}).status_code == 429
     assert "sk-ant" not in str(rows(demo, "SELECT subject FROM rate_windows"))
 
 

@@ -40,6 +40,7 @@ WHO_MAY = {
     "UPDATE channels SET address = 'x'": set(),
     "SELECT announce('digest', now(), '{}')": {"api", "worker"},
     "UPDATE proposals SET calls = '[]'": set(),
+    "SELECT update_unaudited('people', '', '{}')": set(),
     "CREATE TABLE mine ()": set(),
     "ALTER TABLE assets DISABLE TRIGGER audit_update": set(),
     "SET session_replication_role = replica": set(),
@@ -86,6 +87,13 @@ def test_no_role_owns_a_table_or_may_alter_the_audit_trail(cloud, aurora_db):
 
     assert owners == [{"tableowner": "assetpilot_owner"}]
     assert [right["may"] for right in rights] == ["INSERT", "SELECT"]
+
+
+def test_only_the_api_may_erase(cloud, aurora_db):
+    sql = """SELECT DISTINCT rolname FROM pg_roles, pg_proc p WHERE rolname = ANY (:roles) AND proname ~ '^eras(ure|e)_'
+             AND has_function_privilege(rolname, p.oid, 'EXECUTE')"""
+
+    assert rows(aurora_db, sql, roles=list(GRANTS)) == [{"rolname": "assetpilot_api"}]
 
 
 def test_an_idle_connection_is_closed_so_that_the_database_can_pause(cloud):

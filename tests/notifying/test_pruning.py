@@ -29,7 +29,7 @@ KEPT = {
 }
 BOUNDED = {
     *("assetpilot_migrations", "last_pruning", "tokens", "channels", "sources", "mappings", "reminders", "memories"),
-    *("rate_windows", "open_streams", "sightings", "earlier_sightings"),
+    *("rate_windows", "open_streams", "sightings", "earlier_sightings", "secret_shapes", "secrets_spotted"),
 }
 TIMES = {
     "idempotency_keys": "created_at",
@@ -203,7 +203,7 @@ def test_a_run_that_failed_still_says_why(make_agent, stub, after):
 
 
 def test_the_tally_of_custom_fields_is_summed(demo, after):
-    sums = "SELECT key, shape, sum(records) FROM custom_field_tally GROUP BY entity, 1, 2 HAVING sum(records) <> 0"
+    sums = "SELECT key, shape, sum(records) FROM custom_field_tally GROUP BY entity, 1, 2"
     for number, given in enumerate(("1", "two", "3", "4")):
         execute(demo, "UPDATE assets SET extra = :extra WHERE id = :id", id=1 + number // 3, extra={"Rack": given})
     before = rows(demo, f"{sums} ORDER BY 1, 2, 3")

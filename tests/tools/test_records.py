@@ -227,6 +227,7 @@ def test_thousands_are_written_in_as_many_statements_as_a_few(tools, monkeypatch
         tools.data("remove_records", kind="assets", where=[{"field": "Batch", "value": prefix}])
         return len(sent)
 
+    statements("first-", 4)  # Without any custom field, there is less to look up.
     assert statements("many-", 2000) == statements("few-", 4)
 
 

@@ -34,7 +34,15 @@ const SERVERS = { demo: DEMO, empty: EMPTY, ...(process.env.BIG && { big: proces
 const PAGES = [
   ...["", "chat", "conversations", "approvals", "search?q=server", "inventory", "inventory/502", "records"],
   ...["records/people/9", "records/services/2", "records/incidents/1", "calendar", "investigate", "resilience"],
-  ...["what-if?fail=AP-00506&fail=AP-0000000&weak=Payroll", "stocktake/1", "fleet", "import", "changes", "admin/jobs"],
+  ...[
+    "what-if?fail=AP-00506&fail=AP-0000000&weak=Payroll",
+    "stocktake/1",
+    "fleet",
+    "import",
+    "changes",
+    "admin/jobs",
+    "admin/erasure",
+  ],
 ];
 
 test("some history for the demo", async ({ request }) => {

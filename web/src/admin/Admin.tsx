@@ -7,14 +7,22 @@ import { Related } from "../records/Related";
 import { Blank, Page } from "../ui/parts";
 import { capital } from "../ui/words";
 import { Channels } from "./Channels";
+import { Erasure } from "./Erasure";
 import { Jobs } from "./Jobs";
 import { Sources } from "./Sources";
 import { Tokens } from "./Tokens";
 
 const SECTIONS = new Map(
-  Object.entries({ sources: Sources, channels: Channels, schedules: Schedules, jobs: Jobs, tokens: Tokens }),
+  Object.entries({
+    sources: Sources,
+    channels: Channels,
+    schedules: Schedules,
+    jobs: Jobs,
+    tokens: Tokens,
+    erasure: Erasure,
+  }),
 );
-const FOR_ADMINS = ["channels", "tokens"];
+const FOR_ADMINS = ["channels", "tokens", "erasure"];
 
 export function Admin({ section = "" }: { section?: string }) {
   const me = useMe();

@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { Link } from "wouter";
+import { erasing } from "../admin/erasing";
 import { type Me, useMe } from "../api/client";
 import { subjectOnScreen } from "../chat/useConversation";
 import { type Action, ActionButton, ActionButtons } from "../forms/Action";
@@ -135,7 +136,10 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
     case "checkouts":
       return row.in_at ? [] : loanActions(row.asset_id, row.person_id, row.person, row.due_on);
     case "people":
-      return row.retired_on ? [] : [offboarding(row), equipping(row, me.today)];
+      return [
+        me.isAdmin && erasing(`Erase ${row.name}?`, () => ({ person: `id:${record.id}` })),
+        ...(row.retired_on ? [] : [offboarding(row), equipping(row, me.today)]),
+      ];
     case "maintenance":
       return taskActions(row);
     case "incidents":

@@ -16,7 +16,7 @@ from assetpilot.domain.secrets import redact
 from assetpilot.domain.writes import Proposal, ProposalStatus
 from assetpilot.execution.outside_models import carry_out
 from assetpilot.inventory.writing import transact
-from assetpilot.store import runs
+from assetpilot.store import old_copies, runs
 from assetpilot.store.audit import changes, proposals
 from assetpilot.store.runs import run_steps
 from assetpilot.store.transaction import Transaction
@@ -126,7 +126,8 @@ def in_context(tx: Transaction, proposal: Proposal) -> ProposalInContext:
     shown = ProposalInContext(**dict(proposal))
     if proposal.run_id:
         run = runs.get(tx, proposal.run_id)
-        shown.prompt, shown.on_askers_key = run.prompt, run.credentials == "caller"
+        shown.prompt = old_copies.shown(tx, run.prompt, run.created_at)
+        shown.on_askers_key = run.credentials == "caller"
     if proposal.status == "approved":
         shown.outcome = _outcome(tx, proposal)
     return shown

@@ -47,7 +47,7 @@ class Follower:
             if run.events_pruned:
                 events = rebuilt(tx, run, self._last_seen, self._handle.executor.clock.now())
             else:
-                events = run_events.after(tx, run.id, self._last_seen) if run.last_event > self._last_seen else []
+                events = run_events.shown_after(tx, run, self._last_seen) if run.last_event > self._last_seen else []
         at_rest = run.finished or run.status == "awaiting_approval"
         if self._work and not at_rest and (started := self._drivers.start(self._handle, self._work)) and self._owns:
             self._driving = started

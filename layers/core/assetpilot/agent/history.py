@@ -1,17 +1,19 @@
 """A conversation's stored runs and steps, as the messages that the model gets."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Self
 from uuid import UUID
 
-from assetpilot.domain.runs import Block, Cut, Run, Step
+from assetpilot.domain.runs import Block, Cut, Run, Step, without_thinking
 from assetpilot.domain.wording import count
 from assetpilot.execution.toolsets import LOAD_TOOLS
-from assetpilot.llm.blocks import sendable, without_thinking
+from assetpilot.llm.blocks import sendable
 from assetpilot.llm.protocol import Message
 from assetpilot.store import runs
 from assetpilot.store.runs import run_steps
+from assetpilot.store.secrecy import hidden_since
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.result_size import compact
 
@@ -29,7 +31,15 @@ class Conversation:
     def of(cls, tx: Transaction, run: Run) -> Self:
         # A replay never happened, and a scripted turn is not the model's, so each mode has a history of its own.
         same_mode = [each for each in runs.of_conversation(tx, run.conversation_id) if each.mode == run.mode]
-        return cls(same_mode, run_steps.of_runs(tx, (each.id for each in same_mode)))
+        steps, since = run_steps.of_runs(tx, (each.id for each in same_mode)), hidden_since(tx)
+        if old := [each for each in same_mode if each.created_at and each.created_at < since]:
+            old_steps = [step for each in old for step in steps[each.id]]
+            openings, shown = run_steps.without_secrets(tx, [each.opening for each in old], old_steps)
+            remaining = iter(shown)
+            for place, (each, opening) in enumerate(zip(old, openings, strict=True)):
+                same_mode[place] = replace(each, opening=opening)
+                steps[each.id] = list(islice(remaining, len(steps[each.id])))
+        return cls(same_mode, steps)
 
     @property
     def all_steps(self) -> list[Step]:

@@ -7,8 +7,10 @@ from assetpilot.agent.calls import store_result
 from assetpilot.agent.ending import finish
 from assetpilot.agent.events import tool_call
 from assetpilot.agent.history import ANSWERED, is_silent
+from assetpilot.agent.secret_calls import secret_call_refusal, without_secret_calls
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.runs import Run
+from assetpilot.domain.secrets import redact
 from assetpilot.execution.toolsets import LOAD_TOOLS
 from assetpilot.llm.deferred import unwrapped
 from assetpilot.llm.protocol import Call, Turn, too_long
@@ -27,12 +29,13 @@ _FAILURES = {
 
 def store_turn(tx: Transaction, run: Run, step: int, turn: Turn, offered: Sequence[Tool] = ()) -> None:
     reason = turn.stop_reason
+    turn, secret_calls = without_secret_calls(tx, run, turn)
     run_steps.end_turn(tx, run.id, step, printable(turn.model), printable(reason), turn.content)
     if reason == "refusal":
         finish(tx, run, "refused", AssetPilotError("refusal", "The model declined this request."))
         return
     for number, call in enumerate(turn.calls, step + 1):
-        _store_call(tx, run, number, unwrapped(call), offered, cut_off=reason in _CUT_OFF)
+        _store_call(tx, run, number, unwrapped(call), offered, reason in _CUT_OFF, call.id in secret_calls)
     if reason in _PAUSED or (turn.calls and reason in (*ANSWERED, *_CUT_OFF)):
         return
     if reason in ANSWERED:
@@ -52,14 +55,18 @@ def _end_if_answered(tx: Transaction, run: Run) -> None:
         finish(tx, run, "failed", AssetPilotError("no_answer", message))
 
 
-def _store_call(tx: Transaction, run: Run, number: int, call: Call, offered: Sequence[Tool], cut_off: bool) -> None:
+def _store_call(
+    tx: Transaction, run: Run, number: int, call: Call, offered: Sequence[Tool], cut_off: bool, had_secret: bool
+) -> None:
     name, arguments = printable(call.name), call.arguments or {}
     run_steps.add_call(tx, run.id, number, call.id, name, arguments)
     run_events.append(tx, run.id, [tool_call(number, call.id, name, arguments)])
     if cut_off or call.arguments is None:
         cause = "The turn was cut off" if cut_off else "The input is not one complete JSON object"
         message = f"{cause}, so this call was not run. Send it again, whole."
-        error = AssetPilotError("INVALID_JSON", message, received=printable(call.raw, 2000))
+        error = AssetPilotError("INVALID_JSON", message, received=printable(redact(call.raw), 2000))
         store_result(tx, run.id, run_steps.get(tx, run.id, number), failure(error))
+    elif had_secret:
+        store_result(tx, run.id, run_steps.get(tx, run.id, number), failure(secret_call_refusal()))
     elif name == LOAD_TOOLS:  # It needs no database, and so no function of its own in AWS.
         store_result(tx, run.id, run_steps.get(tx, run.id, number), toolbox.load(arguments, offered))

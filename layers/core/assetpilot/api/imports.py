@@ -18,6 +18,7 @@ from assetpilot.importing.report import ImportReport, Outline
 from assetpilot.operations.answers import Data
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.jobs import import_jobs
+from assetpilot.store.secrecy import secrecy_of
 
 RAW = "application/octet-stream"
 UPLOAD_PATIENCE = timedelta(hours=1)
@@ -121,11 +122,15 @@ def import_file(
     openapi_extra={"requestBody": {"required": True, "content": {RAW: {"schema": {"type": "string"}}}}},
 )
 @takes_body(FILE)
-def outline_file(file: Annotated[bytes, Depends(_file)], encoding: Text | None = None) -> Data[Outline]:
+def outline_file(
+    installation: TheInstallation, file: Annotated[bytes, Depends(_file)], encoding: Text | None = None
+) -> Data[Outline]:
     """The sheets, columns and labels that an import of this file could be given mappings for."""
     from assetpilot.importing.outline import outline_of
 
-    return Data(data=outline_of(file, encoding))
+    with installation.db.snapshot() as tx:
+        secrecy = secrecy_of(tx)
+    return Data(data=outline_of(file, encoding, secrecy))
 
 
 @router.post("/uploads", status_code=201, dependencies=[Depends(_operators_only)])

@@ -11,6 +11,7 @@ from assetpilot.cli import (
     chat,
     db,
     doctor,
+    erase,
     files,
     finding,
     impact,
@@ -60,6 +61,7 @@ app.command("import")(files.import_file)
 app.command("export")(files.export)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.approvals, name="approvals")
+app.add_typer(erase.app, name="erase")
 app.add_typer(token.app, name="token")
 app.add_typer(sources.app, name="source")
 app.add_typer(notifying.channel, name="channel")

@@ -1,9 +1,11 @@
 """The inventory's records, as tools and routes show them."""
 
 from datetime import date, datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
+
+from assetpilot.domain.secrets import redact
 
 AssetStatus = Literal["available", "checked_out", "in_use", "maintenance", "retired", "lost"]
 Criticality = Literal["critical", "high", "medium", "low"]
@@ -11,6 +13,8 @@ MaintenanceKind = Literal["inspection", "repair", "firmware_update", "battery_re
 MaintenanceStatus = Literal["scheduled", "in_progress", "done", "cancelled"]
 DependencyKind = Literal["depends_on", "runs_on"]
 NodeType = Literal["asset", "service"]
+ShownText = Annotated[str, AfterValidator(redact)]
+"""Stored text as it is shown. An earlier release may have stored a secret in it."""
 
 OUT_OF_SERVICE: tuple[AssetStatus, ...] = ("maintenance", "retired", "lost")
 
@@ -96,7 +100,7 @@ class Checkout(BaseModel):
     out_at: datetime
     due_on: date | None
     in_at: datetime | None
-    notes: str | None = Field(None, exclude_if=is_none)
+    notes: ShownText | None = Field(None, exclude_if=is_none)
 
 
 class MaintenanceTask(BaseModel):
@@ -111,7 +115,7 @@ class MaintenanceTask(BaseModel):
     ends_at: datetime | None = Field(None, exclude_if=is_none)
     takes_down: bool = Field(True, description="Shown only if false.", exclude_if=bool)
     assignee: PersonRef | None = Field(None, exclude_if=is_none)
-    notes: str | None = Field(None, exclude_if=is_none)
+    notes: ShownText | None = Field(None, exclude_if=is_none)
     cost: float | None = Field(None, exclude_if=is_none)
 
 

@@ -1,7 +1,9 @@
 """An agent run, as it is stored and as it is shown."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from typing import Any, Literal, NamedTuple, Self
 from uuid import UUID
 
@@ -38,6 +40,27 @@ class Event(NamedTuple):
     data: dict[str, Any]
     id: int = 0
     """Counts from 1 within a run, once stored."""
+
+
+def with_deltas_joined(events: Sequence[Event]) -> list[Event]:
+    """The same events, in which the first piece of each stretch of streamed text has all of it."""
+    joined: list[Event] = []
+    for (_, step), stretch in groupby(events, lambda event: (event.name, "delta" in event.data and event.data["step"])):
+        first, *rest = stretch
+        if step is not False:
+            whole = "".join(event.data["delta"] for event in (first, *rest))
+            first = first._replace(data=first.data | {"delta": whole})
+            rest = [event._replace(data=event.data | {"delta": ""}) for event in rest]
+        joined += [first, *rest]
+    return joined
+
+
+def is_thinking(block: Block) -> bool:
+    return block["type"] in ("thinking", "redacted_thinking", "incomplete_thinking")
+
+
+def without_thinking(content: Iterable[Block]) -> list[Block]:
+    return [block for block in content if not is_thinking(block)]
 
 
 @dataclass(frozen=True)

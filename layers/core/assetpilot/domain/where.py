@@ -1,6 +1,7 @@
 """Conditions on records, as every face takes them."""
 
 import unicodedata
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, field_validator, model_validator
@@ -106,6 +107,7 @@ FieldNames = Annotated[
 ]
 
 
+@lru_cache(maxsize=100_000)
 def field_key(name: str) -> str:
     """A field's name without its case, accents and spacing. An underscore counts as a space."""
     letters = unicodedata.normalize("NFKD", name.casefold())

@@ -6,6 +6,7 @@ from icalendar import Calendar, Event
 
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.plain_text import plain
+from assetpilot.domain.secrets import redact
 from assetpilot.domain.windows import DAY, Window
 from assetpilot.store.inventory.bookings import Booking, during, freezes_during
 from assetpilot.store.transaction import Row, Transaction
@@ -28,7 +29,7 @@ def calendar_feed(tx: Transaction, clock: Clock) -> bytes:
         event = Event()
         for key, given in (fields | {"dtstamp": clock.now()}).items():
             if given:
-                event.add(key, plain(given) if isinstance(given, str) else given)
+                event.add(key, plain(redact(given)) if isinstance(given, str) else given)
         feed.add_component(event)
     return bytes(feed.to_ical())
 

@@ -21,10 +21,12 @@ from assetpilot.importing.options import FILE_KINDS, ImportOptions, Kind
 from assetpilot.importing.report import ImportReport, check_file_size, quote, refusal
 from assetpilot.importing.sources.systems import marked, source_of
 from assetpilot.importing.totals import combined
+from assetpilot.importing.withholding import withhold_secrets
 from assetpilot.inventory.writing import Json, Write, write
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
 from assetpilot.store.inventory import statements
+from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row, Transaction
 
 _USUAL_THRESHOLDS = gc.get_threshold()
@@ -82,6 +84,11 @@ def import_parts(
         _readings(parts, options, saved_mappings), key=lambda each: TABLES.index(FILE_KINDS[each.kind].table)
     )
     _check_mirror(readings, options)
+    with db.snapshot() as tx:
+        secrecy = secrecy_of(tx)
+    for each in readings:
+        positions = ColumnMap(each.options).positions(each.part.table.header, each.kind)
+        withhold_secrets(each.part, FILE_KINDS[each.kind], {at: field for field, at in positions.items()}, secrecy)
     has_digest = options.dry_run or options.confirm or not any(each.is_batched for each in readings)
     shown: list[ImportReport] = []
 

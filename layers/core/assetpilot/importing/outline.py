@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
+from assetpilot.domain.secrecy import Secrecy
 from assetpilot.importing.formats.reading import read_parts
 from assetpilot.importing.headers.columns import ALIASES
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.report import ColumnOutline, Outline, SheetOutline, check_file_size
+from assetpilot.importing.withholding import withhold_for_any_kind
 
 MOST_LABELS, ROWS_READ = 50, 20_000
 
@@ -19,11 +21,13 @@ class _AnyHeader(ColumnMap):
         return super().score(cells) * 1000 + sum(bool(cell.strip()) for cell in cells) * (not super().score(cells))
 
 
-def outline_of(data: bytes, encoding: str | None) -> Outline:
+def outline_of(data: bytes, encoding: str | None, secrecy: Secrecy | None = None) -> Outline:
     check_file_size(data)
     options, sheets = ImportOptions(encoding=encoding, all_sheets=True, skip_invalid=True), []
-    for name, table, _ in read_parts(data, options, _AnyHeader(options)):
+    for part in read_parts(data, options, _AnyHeader(options)):
+        name, table = part.name, part.table
         if table.kind is None:  # Otherwise we made the table, and there is nothing to map.
+            withhold_for_any_kind(part, secrecy or Secrecy())
             rows = list(islice(table.rows, ROWS_READ))
             counts = [Counter(row[place] for row in rows if row[place]) for place in range(len(table.header))]
             columns = [

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.secrets import redact
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_BYTES, Kind
 
@@ -245,7 +246,7 @@ def refusal(message: str, row: int | None = None) -> AssetPilotError:
 
 
 def quote(text: str) -> str:
-    return f'"{printable(text)}"'
+    return f'"{printable(redact(text))}"'
 
 
 def check_file_size(data: bytes) -> None:

@@ -84,6 +84,7 @@ class Totals:
         }
         own = tallies.pop(self._listed_table, Tally(created=0, updated=0))
         has_extra = self._kind not in WITHOUT_EXTRA
+        withheld = [self._table.header[at] for at in sorted(self._table.rows.withheld)]
         return ImportReport(
             kind=self._kind,
             dry_run=options.dry_run,
@@ -94,7 +95,7 @@ class Totals:
             skipped=self._rows - self._claimed,
             related={table: tally for table, tally in tallies.items() if tally.created or tally.updated},
             extra_columns=self._unrecognised if has_extra else [],
-            ignored_columns=[] if has_extra else self._unrecognised,
+            ignored_columns=withheld if has_extra else [*self._unrecognised, *withheld],
             warnings=problems.listed("warning"),
             examples=self._examples,
             rejected=len(problems.faults),

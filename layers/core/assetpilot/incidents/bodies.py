@@ -11,6 +11,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, 
 from assetpilot.domain.errors import AssetPilotError, printable, validated
 from assetpilot.domain.fields import Text
 from assetpilot.domain.labels import node_names
+from assetpilot.domain.secrets import REDACTED, names_secret, redact
 
 MAX_ALERTS = 5000
 MOST_LABELS = 64
@@ -125,8 +126,9 @@ def _fingerprint(identity: object) -> str:
 
 
 def _line(text: str) -> str:
-    return printable(" ".join(text.split()), 300)
+    return printable(" ".join(redact(text).split()), 300)
 
 
 def _kept(labels: dict[str, str]) -> dict[str, str]:
-    return {_line(key): _line(value) for key, value in list(labels.items())[:MOST_LABELS]}
+    first = list(labels.items())[:MOST_LABELS]
+    return {_line(key): REDACTED if names_secret(key) else _line(value) for key, value in first}

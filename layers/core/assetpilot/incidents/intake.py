@@ -13,6 +13,7 @@ from assetpilot.domain.errors import printable
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.graph.scenarios import Subgraph, reach
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.secrets import redact
 from assetpilot.domain.windows import Window
 from assetpilot.incidents.bodies import Alert
 from assetpilot.incidents.grouping import families, needed_by
@@ -113,7 +114,7 @@ def _placed(tx: Transaction, fresh: Sequence[Alert], now: datetime) -> list[_New
         elif name := next((name for name in alert.names if name in known), None):
             new.note = f'Several records are called "{printable(name)}".'
         elif alert.names:
-            new.note = f'No asset or service is called "{printable(alert.names[0])}".'
+            new.note = f'No asset or service is called "{printable(redact(alert.names[0]))}".'
         placed.append(new)
     return sorted(placed, key=lambda each: each.starts_at)
 

@@ -1,12 +1,13 @@
 """An incident with all that belongs to it, as people and channels are shown it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
-from assetpilot.domain.records import Bounded
+from assetpilot.domain.records import Bounded, ShownText
+from assetpilot.domain.secrets import without_named_secrets
 from assetpilot.domain.wording import count, listing
 from assetpilot.investigation.report import Report
 from assetpilot.store import incidents, jobs
@@ -22,9 +23,9 @@ class StoredAlert(BaseModel):
     incident_id: int
     status: Literal["firing", "resolved"]
     node: str | None
-    summary: str
-    labels: dict[str, str]
-    note: str | None = Field(description="That it fired in a maintenance window, or why it has no node.")
+    summary: ShownText
+    labels: Annotated[dict[str, ShownText], AfterValidator(without_named_secrets)]
+    note: ShownText | None = Field(description="That it fired in a maintenance window, or why it has no node.")
     starts_at: datetime
     ends_at: datetime | None
     times: int = Field(description="How often it was sent.")
@@ -33,7 +34,7 @@ class StoredAlert(BaseModel):
 class TimelineEvent(BaseModel):
     at: datetime
     type: Literal["opened", "alert", "cleared", "investigation", "finding", "edit"]
-    text: str
+    text: ShownText
 
 
 class Finding(BaseModel):
@@ -47,7 +48,7 @@ class EarlierIncident(BaseModel):
     id: int
     title: str
     opened_at: datetime
-    cause: str | None = Field(description="As a person confirmed it.")
+    cause: ShownText | None = Field(description="As a person confirmed it.")
     shared: int = Field(description="How many nodes alerted in both.")
     same_finding: bool
 
@@ -56,11 +57,11 @@ class IncidentStory(BaseModel):
     id: int
     title: str
     status: Literal["open", "resolved"]
-    nodes: str | None
+    nodes: ShownText | None
     opened_at: datetime
     resolved_at: datetime | None
-    cause: str | None
-    notes: str | None
+    cause: ShownText | None
+    notes: ShownText | None
     firing: int
     alerts: Bounded[StoredAlert]
     timeline: Bounded[TimelineEvent]

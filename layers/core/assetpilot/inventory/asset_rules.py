@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.secrets import redact
 from assetpilot.domain.serials import identifies
 from assetpilot.domain.wording import count, listing
 from assetpilot.inventory.edit import Desk, Edit
@@ -44,7 +45,7 @@ def finish(desk: Desk, edits: Sequence[Edit]) -> Iterator[str]:
     alike = editing.assets_with(desk.tx, "serial", (edit["serial"] for edit in serials)) if serials else {}
     for edit in serials:
         if twins := [each["tag"] for each in alike[edit["serial"]] if each["id"] != edit.id][:5]:
-            yield f"The serial {edit['serial']} is also that of {', '.join(twins)}."
+            yield f"The serial {redact(edit['serial'])} is also that of {', '.join(twins)}."
     restored = [edit.id for edit in edits if edit.current and edit.given.get("status") in ("available", "in_use")]
     for task in loading.tasks_of(desk.tx, restored) if restored else ():
         if task["status"] == "in_progress" and task["takes_down"]:

@@ -16,6 +16,7 @@ from assetpilot.inventory.writing import Write, write
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.inventory import editing
+from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row, Transaction
 
 ANY_VERSION = "*"
@@ -89,6 +90,7 @@ class Editor:
 
     def _shown(self, tx: Transaction, row: Row) -> Json:
         shown = view_of(self.kind.name).read(tx, row["id"], self.clock.today()).model_dump(mode="json")
+        row = secrecy_of(tx).shown(self.kind, row)
         return shown | {name: row[name] for name in ("version", "extra") if row.get(name)}
 
 

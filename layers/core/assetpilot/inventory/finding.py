@@ -258,6 +258,8 @@ class Search:
 
     def _about_words(self, query: str) -> list[str]:
         notes = [f"No {self.kind.noun} has all of these words. Every text field was searched, custom ones too."]
+        if self.columns.secret_keys():
+            notes[0] = f"No {self.kind.noun} has all of these words. Every text field was searched but the secret ones."
         for word in list(dict.fromkeys(query.split()))[:WORDS_EXPLAINED]:
             places = [here] if (here := _fields(words.occurrences(self.columns, word))) else []
             for other in () if here else (each for each in BY_NAME.values() if each.title and each is not self.kind):

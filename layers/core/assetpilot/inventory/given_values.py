@@ -10,6 +10,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable,
 from assetpilot.domain.fields import EXTRA_PREFIX, Text
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field
+from assetpilot.domain.secrecy import secret_refusal
 from assetpilot.domain.where import field_key
 from assetpilot.inventory import saving
 from assetpilot.inventory.edit import Desk, Edit
@@ -115,6 +116,8 @@ class _Reader:
                 else f"Use {kind.operations or 'update_checkout'}"
             )
             raise invalid_fields([(key, f"It cannot be changed here. {how}")])
+        if kind.has_extra and self._columns.secrecy.is_secret(kind, key):
+            raise secret_refusal(EXTRA_PREFIX + key)
         try:
             column = self._columns[key]
         except AssetPilotError as error:

@@ -11,6 +11,7 @@ from assetpilot.inventory import saving
 from assetpilot.inventory.edit import Desk
 from assetpilot.store.audit import history
 from assetpilot.store.inventory import editing, loading, merging, sightings
+from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row
 
 _SETTLED_APART = ("status", "custodian_id", "retired_on", "extra")
@@ -36,7 +37,8 @@ def merge(desk: Desk, keep_id: int, drop_id: int) -> Merge:
         raise AssetPilotError(
             "conflict", f"{keep['name']} is retired, and the other is not. Keep the other, or retire both."
         )
-    taken, discarded = _values(desk, keep, drop)
+    taken, _ = _values(desk, keep, drop)
+    _, discarded = _values(desk, *shown(tx, kind.table, [keep, drop]))
     if kind.table == "assets":
         taken |= _custody(desk, keep, drop)
         sightings.set_aside(tx, [drop_id], heir=keep_id)

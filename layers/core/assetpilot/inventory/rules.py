@@ -131,11 +131,12 @@ def _warn_of_low_stock(desk: Desk, edits: Sequence[Edit]) -> Iterator[str]:
             yield f"{item['name']} has {item['quantity']:,} left, and is to be reordered at {item['reorder_at']:,}."
 
 
-def _require_known_kinds(desk: Desk, edits: Sequence[Edit]) -> None:
+def _check_field_types(desk: Desk, edits: Sequence[Edit]) -> None:
     kinds = [name for name, kind in BY_NAME.items() if kind.has_extra]
     for edit in edits:
         if edit["of_kind"].lower() not in kinds:
             raise edit.refusal("invalid_input", f"of_kind: The kinds with custom fields are {', '.join(kinds)}.")
+        edit.columns["declared_by"] = desk.caller.name
 
 
 def _check_schedules(desk: Desk, edits: Sequence[Edit]) -> None:
@@ -172,5 +173,5 @@ _OWN_RULES = {
     "handouts": Rules(prepare=_take_from_stock, finish=_warn_of_low_stock, before_deleting=_return_to_stock),
     "incidents": Rules(prepare=incident_rules.prepare_incidents),
     "deploys": Rules(prepare=incident_rules.prepare_deploys),
-    "field_types": Rules(prepare=_require_known_kinds),
+    "field_types": Rules(prepare=_check_field_types),
 }

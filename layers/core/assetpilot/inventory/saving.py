@@ -8,12 +8,15 @@ from assetpilot.domain.caller import Role
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE, links_to
+from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.secrecy import Secrecy, secret_refusal
 from assetpilot.domain.where import field_key
 from assetpilot.domain.wording import count
 from assetpilot.inventory.edit import Desk, Edit
 from assetpilot.inventory.rules import rules_of
 from assetpilot.inventory.shapes import MAX_CUSTOM_FIELDS
 from assetpilot.store.inventory import editing, sightings
+from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
 MAX_RECORDS = 10_000
@@ -33,6 +36,7 @@ def admit(desk: Desk, adding_or_removing: bool = False) -> None:
 def save(desk: Desk, edits: Sequence[Edit]) -> list[str]:
     """Gives each edit its `id`, and returns what looks wrong or was done besides."""
     tx, kind, rules = desk.tx, desk.kind, rules_of(desk.kind)
+    secrecy = secrecy_of(tx)
     for edit in edits:
         edit.id, stored = edit.current.get("id", 0), edit.current.get("extra", {})
         edit.columns = {
@@ -42,6 +46,7 @@ def save(desk: Desk, edits: Sequence[Edit]) -> list[str]:
         }
         if kind.has_extra and (extra := _extra(edit.given, stored)) != stored:
             edit.columns["extra"] = extra
+        _keep_hidden(edit, kind, secrecy)
     for link in kind.links:
         if linked := {edit[link.column] for edit in edits if edit.changes(link.column)} - {None}:
             editing.require_linkable(tx, BY_TABLE[link.to], linked)
@@ -98,6 +103,27 @@ def delete(desk: Desk, ids: list[int]) -> None:
     if ids and desk.kind.table == "assets":
         sightings.set_aside(desk.tx, ids)
     editing.delete_all(desk.tx, desk.kind.table, ids)
+
+
+def _keep_hidden(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
+    """Whoever sends back a record as they read it does not mean to remove the secrets that they were not shown."""
+    for name in edit.given:
+        key = name.removeprefix(EXTRA_PREFIX)
+        # Even if it is the stored value, or the answer would tell a guess that it is right.
+        if name.startswith(EXTRA_PREFIX) and secrecy.is_secret(kind, key):
+            raise secret_refusal(name)
+    for key in edit.given.get("extra", ()):
+        if secrecy.is_secret(kind, key):
+            raise secret_refusal(EXTRA_PREFIX + key)
+    if not edit.current:
+        return
+    seen = secrecy.shown(kind, edit.current)
+    for column, value in edit.columns.items():
+        if column == "extra":
+            untouched = [key for key in edit.current[column] if value.get(key) == seen[column].get(key)]
+            edit.columns[column] = value | {key: edit.current[column][key] for key in untouched}
+        elif value == seen[column]:
+            edit.columns[column] = edit.current[column]
 
 
 def _first(warnings: list[str]) -> list[str]:

@@ -22,6 +22,7 @@ FINAL = {
     "seed": "Seeding cannot be undone.",
     "undo": "An undo cannot be undone. Make the change again.",
     "migration": "An upgrade cannot be undone.",
+    "erase": "An erasure cannot be undone.",
 }
 
 

@@ -15,6 +15,7 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.inventory.secret_guard import refuse_new_secrets
 from assetpilot.store.audit import RunOrigin, changes, declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
@@ -103,6 +104,8 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
             before = changes.unaudited_writes(tx) if terms.own_tables else {}
             result = work(change_set)
             tx.check_constraints()
+            if not terms.alone:  # An import leaves secrets out as it reads, and an undo only puts back what was there.
+                refuse_new_secrets(tx, change_set)
             for table, written in sorted(changes.unaudited_writes(tx).items()) if terms.own_tables else ():
                 if rows := written - before.get(table, 0):
                     changes.note_unaudited(tx, table, rows)

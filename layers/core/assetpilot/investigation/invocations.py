@@ -13,9 +13,10 @@ from uuid import UUID
 from assetpilot.agent.budget_holds import Refusal
 from assetpilot.agent.guard import Guard
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.erasing import strings_in
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable, validated
 from assetpilot.domain.log_groups import covered
-from assetpilot.domain.secrets import redact
+from assetpilot.domain.secrets import redact, secrets_in
 from assetpilot.domain.spending import Allowance
 from assetpilot.investigation.protocol import (
     VERSION,
@@ -59,6 +60,9 @@ class Invocations:
             raise AssetPilotError(
                 "invalid_input", "The body holds a NaN, an infinity or text that is not Unicode."
             ) from None
+        # A request is stored as it came, since a repeat is known by its hash.
+        if any(map(secrets_in, strings_in(body["input"]))):
+            raise AssetPilotError("invalid_input", "The input holds what looks like a password or a key. Leave it out.")
         with self.db.transaction() as tx:
             jobs.take_turns_creating(tx)
             key = sha256_of(request.invocation_id)

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Container, Iterable
 
-from assetpilot.domain.runs import Block
+from assetpilot.domain.runs import Block, is_thinking
 from assetpilot.llm.protocol import Call
 
 
@@ -18,20 +18,12 @@ def content_of(text: str, calls: Iterable[Call] = ()) -> list[Block]:
     return said + [{"type": "tool_use", "id": c.id, "name": c.name, "input": c.arguments or {}} for c in calls]
 
 
-def without_thinking(content: Iterable[Block]) -> list[Block]:
-    return [block for block in content if not _is_thinking(block)]
-
-
 def sendable(content: Iterable[Block]) -> list[Block]:
     """What the Messages API takes back of a turn: no thinking that is unsigned, or that nothing follows."""
-    kept = [block for block in content if not _is_thinking(block) or block.get("signature") or block.get("data")]
-    while kept and _is_thinking(kept[-1]):
+    kept = [block for block in content if not is_thinking(block) or block.get("signature") or block.get("data")]
+    while kept and is_thinking(kept[-1]):
         kept.pop()
     return kept
-
-
-def _is_thinking(block: Block) -> bool:
-    return block["type"] in ("thinking", "redacted_thinking", "incomplete_thinking")
 
 
 def of_type(kind: str, content: Iterable[Block]) -> list[Block]:

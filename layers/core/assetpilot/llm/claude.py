@@ -9,9 +9,9 @@ import anthropic
 import httpx2
 
 from assetpilot.domain.errors import printable
+from assetpilot.domain.runs import without_thinking
 from assetpilot.domain.secrets import redact
 from assetpilot.llm.assembly import Assembly
-from assetpilot.llm.blocks import without_thinking
 from assetpilot.llm.claude_models import Abilities, abilities_of
 from assetpilot.llm.deferred import through_use_tool
 from assetpilot.llm.protocol import Listener, Message, ModelError, ModelRequest, ToolSpec, Turn, cut_short, too_long

@@ -37,6 +37,7 @@ SUBJECTS = (
     "channels",
     "jobs",
     "sources",
+    "erasures",
 )
 
 Function = TypeVar("Function", bound=Callable[..., BaseModel])

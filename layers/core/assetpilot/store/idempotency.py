@@ -5,6 +5,7 @@ import json
 from typing import Any, Protocol
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store import old_copies
 from assetpilot.store.transaction import Transaction
 
 
@@ -31,7 +32,7 @@ class IdempotencyKey:
         ):
             return None
         row = tx.row(
-            "SELECT request_hash, result FROM idempotency_keys WHERE caller_id = :caller AND key = :key",
+            "SELECT request_hash, result, created_at FROM idempotency_keys WHERE caller_id = :caller AND key = :key",
             **self._identity,
         )
         if row is None:  # It has just been pruned.
@@ -41,7 +42,7 @@ class IdempotencyKey:
                 "idempotency_conflict",
                 "This Idempotency-Key was used for a different request. Use a new key.",
             )
-        return dict(row["result"])
+        return dict(old_copies.shown(tx, row["result"], row["created_at"]))
 
     def record(self, tx: Transaction, result: dict[str, Any]) -> None:
         tx.execute(

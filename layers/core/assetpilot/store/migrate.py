@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pg8000.exceptions import DatabaseError
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store import secrecy
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Transaction
 
@@ -27,7 +28,7 @@ def migrations() -> list[Migration]:
 def migrate(db: Database) -> list[str]:
     """Bring the schema up to date, and return the names of the migrations that this call applied."""
     with db.snapshot() as tx:
-        if not _pending(tx):
+        if not _pending(tx) and secrecy.shapes_are_current(tx):
             return []
     with db.transaction() as tx:
         tx.execute("SELECT pg_advisory_xact_lock(hashtext('assetpilot migrations'))")
@@ -45,6 +46,8 @@ def migrate(db: Database) -> list[str]:
                 message = f"Migration {name} could not be applied, and nothing was changed: {error.args[0]['M']}."
                 raise AssetPilotError("migration_failed", message) from error
             tx.execute("INSERT INTO assetpilot_migrations VALUES (:version, :name)", version=version, name=name)
+        if not secrecy.shapes_are_current(tx):
+            secrecy.survey(tx)
     return [migration.name for migration in pending]
 
 

@@ -95,14 +95,15 @@ _BUDGETS = f"""
     gone AS (DELETE FROM budgets WHERE id IN (SELECT id FROM old) RETURNING 1)
     SELECT count(*) FROM gone"""
 
-# Every change to a custom field adds rows, and every search sums them. The sums stay as they are.
+# Every change to a custom field adds rows, and every search sums them. The sums stay as they are. A sum of
+# nothing stays too, since it shows that the audit trail has that field, which may be a secret.
 _TALLY = """
     WITH split AS (
         SELECT entity, key, shape FROM custom_field_tally GROUP BY 1, 2, 3 HAVING count(*) > 1 LIMIT :batch),
     gone AS (DELETE FROM custom_field_tally WHERE (entity, key, shape) IN (SELECT * FROM split) RETURNING *),
     summed AS (
         INSERT INTO custom_field_tally (entity, key, shape, records)
-        SELECT entity, key, shape, sum(records) FROM gone GROUP BY 1, 2, 3 HAVING sum(records) <> 0)
+        SELECT entity, key, shape, sum(records) FROM gone GROUP BY 1, 2, 3)
     SELECT count(*) FROM split"""
 
 # Each may free what a later one removes.

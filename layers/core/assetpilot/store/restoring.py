@@ -4,6 +4,7 @@ from assetpilot.store.transaction import Transaction
 
 # Any command has made the tables, and the backup brings its own.
 EMPTY_SCHEMA = "DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC"
+_FILLED_BY_MIGRATIONS = ("assetpilot_migrations", "last_pruning", "secret_shapes")
 
 
 def table_in_use(tx: Transaction) -> str | None:
@@ -14,7 +15,7 @@ def table_in_use(tx: Transaction) -> str | None:
     )
     if "assetpilot_migrations" not in tables:
         return next(iter(tables), None)
-    for_data = [table for table in tables if table not in ("assetpilot_migrations", "last_pruning")]
+    for_data = [table for table in tables if table not in _FILLED_BY_MIGRATIONS]
     return next((table for table in for_data if tx.value(f"SELECT EXISTS (SELECT FROM {table})")), None)
 
 

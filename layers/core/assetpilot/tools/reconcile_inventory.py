@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.fields import WHOLE, Text
-from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, is_none
+from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, ShownText, is_none
 from assetpilot.store.inventory import reconciling
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.jobs import sources
@@ -26,7 +26,7 @@ class ImportedSource(BaseModel):
 
 
 class Device(AssetRef):
-    serial: str | None
+    serial: ShownText | None
     status: AssetStatus
 
 
@@ -39,7 +39,7 @@ class Sighted(Device):
 
 class Lookalikes(BaseModel):
     same: Literal["serial", "name"]
-    value: str
+    value: ShownText
     assets: Bounded[Device]
 
 

@@ -9,8 +9,13 @@ KIND = Kind(
         Field("of_kind", required=True, description="Such as assets."),
         Field("field", required=True, description="The custom field's name."),
         Field(
-            "type", "choice", choices=dict.fromkeys(("text", "number", "date", "version", "boolean"), ()), required=True
+            "type",
+            "choice",
+            choices=dict.fromkeys(("text", "number", "date", "version", "boolean", "secret"), ()),
+            required=True,
+            description="A secret is neither stored nor shown. Any other type says that the field is no secret.",
         ),
+        Field("declared_by", edited="never", is_sparse=True),
     ),
     has_extra=False,
     in_files=False,

@@ -1,6 +1,6 @@
 """Devices as the APIs of Snipe-IT, Intune and Jamf give them, whether in a sync or saved to a file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from html import unescape
 from typing import Any
 
@@ -25,7 +25,8 @@ def unescaped(value: Any) -> Any:
     return unescape(value) if isinstance(value, str) else value
 
 
-def add_snipe_asset(listing: Listing, record: Any) -> None:
+def add_snipe_asset(listing: Listing, record: Any, encrypted: Collection[str] = ()) -> None:
+    """`encrypted` names the custom fields to leave out."""
     asset = unescaped(record)
     label, holder = members(asset.get("status_label")), members(asset.get("assigned_to"))
     status = _SNIPE_STATUSES.get(label.get("status_type") or label.get("status_meta") or "")
@@ -35,9 +36,10 @@ def add_snipe_asset(listing: Listing, record: Any) -> None:
         status = "checked_out" if holder.get("type") == "user" else "in_use"
     person = holder if holder.get("type") == "user" else {}
     custom = {name: dig(each, "value") for name, each in members(asset.get("custom_fields")).items()}
+    custom = {name: value for name, value in custom.items() if name not in encrypted and value != "ENCRYPTED"}
     listing.asset(
         asset["id"],
-        {name: dig(value, "date") or value for name, value in custom.items() if value != "ENCRYPTED"}
+        {name: dig(value, "date") or value for name, value in custom.items()}
         | {"Status in snipe-it": label.get("name"), "Company": asset.get("company")},
         tag=asset.get("asset_tag"),
         status=status,

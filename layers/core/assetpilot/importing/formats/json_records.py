@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from assetpilot.domain.secrets import without_named_secrets
 from assetpilot.importing.formats.cells import protect
 from assetpilot.importing.formats.table import Table, build_from_records
 from assetpilot.importing.formats.text import storable, tidy
@@ -141,6 +142,8 @@ def _flattened(record: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:
         elif f"{path}{key}." == EXTRA_PREFIX:
             yield from ((EXTRA_PREFIX + name, _text(each)) for name, each in value.items())
         else:
+            if "value" in value:
+                value = without_named_secrets(value)
             naming = next((name for name in _NAMING_KEYS if isinstance(value.get(name), str)), None)
             if naming:
                 yield path + key, value[naming]
@@ -152,4 +155,5 @@ def _text(value: Any) -> str:
         return value
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return ", ".join(value)
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    # A list of objects becomes one cell, in which its keys would no longer say what is a secret.
+    return "" if value is None else json.dumps(without_named_secrets(value), ensure_ascii=False)

@@ -7,15 +7,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from assetpilot.domain.fields import EXTRA_PREFIX, MAX_NOTES, MAX_TEXT
-from assetpilot.domain.secrets import redact
 from assetpilot.importing.formats.cells import protect
 from assetpilot.importing.formats.table import Part, build_from_records
 from assetpilot.importing.formats.text import tidy
 from assetpilot.importing.report import Problems
 
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
-_SECRET_NAME = re.compile(r"passw|passphrase|secret|token|credential|recovery|(?<![a-z])(pin|pwd)(?![a-z])|key$", re.I)
-_LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 
 
 class Node(NamedTuple):
@@ -31,15 +28,12 @@ class Listing:
         self.system = system
         self.notes: list[str] = []
         self._records: dict[str, dict[object, dict[str, str]]] = defaultdict(dict, {kind: {} for kind in kinds})
-        self._withheld: set[str] = set()
 
     def add(self, kind: str, key: object, fields: Mapping[str, Any], extra: Mapping[str, Any] | None = None) -> None:
         """The first record with a key counts."""
         cells = {name: _cell(value, MAX_NOTES if name == "notes" else MAX_TEXT) for name, value in fields.items()}
         for name, value in (extra or {}).items():
-            if _SECRET_NAME.search(name):
-                self._withheld.add(name)
-            elif text := _LOGIN_IN_URL.sub("", redact(_cell(value, MAX_NOTES))):
+            if text := _cell(value, MAX_NOTES):
                 cells[EXTRA_PREFIX + _cell(name, 200)] = text
         self._records[kind].setdefault(key, cells)
 
@@ -76,8 +70,7 @@ class Listing:
             problems = Problems(by_row)
             table = build_from_records(enumerate(records.values(), 1), problems)
             parts.append(Part(kind, table._replace(kind=kind, system=self.system), problems))
-        withheld = [f"Not imported, since they may hold secrets: {', '.join(sorted(self._withheld)[:20])}."]
-        for note in dict.fromkeys(self.notes + withheld * bool(self._withheld)):
+        for note in dict.fromkeys(self.notes):
             parts[-1].problems.add("warning", None, None, note)
         return parts
 

@@ -31,9 +31,14 @@ class Rows(Sequence[list[str]]):
         self._packed: list[str] = []
         self.settled: dict[object, Any] = {}
         """What has been worked out from whole columns, for the batches to share."""
+        self.withheld: list[int] = []
+        """The columns that hold secrets. They read as blank."""
 
     def append(self, cells: list[str]) -> None:
-        self._packed.append("\0".join(cells).rstrip("\0"))
+        self._packed.append(_packed(cells))
+
+    def replace(self, place: int, cells: list[str]) -> None:
+        self._packed[place] = _packed(cells)
 
     def pop(self) -> None:
         self._packed.pop()
@@ -57,7 +62,13 @@ class Rows(Sequence[list[str]]):
     def _cells(self, packed: str) -> list[str]:
         cells = packed.split("\0")
         cells += [""] * (len(self._header) - len(cells))
+        for at in self.withheld:
+            cells[at] = ""
         return cells
+
+
+def _packed(cells: list[str]) -> str:
+    return "\0".join(cells).rstrip("\0")
 
 
 class Table(NamedTuple):

@@ -24,6 +24,10 @@ class Missing(AssetPilotError):
     """The system has no such address."""
 
 
+class Forbidden(AssetPilotError):
+    """The secret may not read this."""
+
+
 def failure(message: str) -> AssetPilotError:
     return AssetPilotError("sync_failed", message)
 
@@ -146,7 +150,8 @@ def _accepted(status: int, body: bytes, url: httpx2.URL) -> Any:
         raise failure(f"{url.host} redirects {url.path}, and the token is not sent on. Give the final URL.")
     if status >= 400:
         advice = " Check the secret, and that it may read this." if status in (400, 401, 403) else ""
-        raise failure(f"{url.host} answered {status} at {url.path}.{advice}")
+        message = f"{url.host} answered {status} at {url.path}.{advice}"
+        raise Forbidden("sync_failed", message) if status == 403 else failure(message)
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

@@ -4,8 +4,9 @@ from collections import Counter
 from typing import Any
 
 from assetpilot.importing.formats.api_records import add_snipe_asset, unescaped
-from assetpilot.importing.formats.listing import Listing, dig
-from assetpilot.importing.live.api import Api
+from assetpilot.importing.formats.listing import Listing, dig, items
+from assetpilot.importing.live.api import Api, Forbidden, Missing
+from assetpilot.importing.report import some_of
 
 PAGE = 500
 
@@ -33,12 +34,14 @@ def read_snipe_it(api: Api, token: str) -> Listing:
     assets = {
         each["id"]: each for each in (*every("hardware"), *every("hardware", status="Archived", status_type="Archived"))
     }
+    has_custom_fields = any(asset.get("custom_fields") for asset in assets.values())
+    encrypted = _encrypted_fields(api, listing) if has_custom_fields else set()
     for asset in assets.values():
         if (type := dig(asset, "assigned_to", "type")) == "user":
             asset["assigned_to"]["email"] = email_of(unescaped(asset["assigned_to"]))
         elif type == "asset" and (parent := assets.get(asset["assigned_to"]["id"])):
             asset["assigned_to"]["name"] = parent.get("asset_tag")
-        add_snipe_asset(listing, asset)
+        add_snipe_asset(listing, asset, encrypted)
     names: Counter[str] = Counter()
     for licence in map(unescaped, every("licenses")):
         name = licence["name"]
@@ -60,3 +63,20 @@ def read_snipe_it(api: Api, token: str) -> Listing:
             elif asset or seat.get("assigned_user"):
                 listing.notes.append(f"A seat of {name} is held by a user or an asset that Snipe-IT does not list.")
     return listing
+
+
+def _encrypted_fields(api: Api, listing: Listing) -> set[str]:
+    """A token that may decrypt a field gets its values in plain text. Only the list of fields says which those are."""
+    try:
+        fields = [unescaped(each) for each in items(dig(api.get("api/v1/fields"), "rows"))]
+    except (Missing, Forbidden):
+        fields = []
+    if not any(dig(each, "field_encrypted") is not None for each in fields):
+        listing.notes.append(
+            "Snipe-IT does not say which custom fields are encrypted, so secrets are known only by their names and "
+            "shapes. Use a token that may not view encrypted fields."
+        )
+    encrypted = {str(each["name"]) for each in fields if dig(each, "field_encrypted")}
+    if encrypted:
+        listing.notes.append(f"Not imported, since Snipe-IT keeps them encrypted: {some_of(sorted(encrypted), 20)}.")
+    return encrypted

@@ -6,6 +6,7 @@ from typing import Any
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.secrets import redact
 from assetpilot.importing.headers.columns import EXTRA_PREFIX
 from assetpilot.importing.merging.identity import has_generated_tag
 from assetpilot.importing.merging.memory import CUSTODY, Clash
@@ -94,7 +95,7 @@ def _fields(kind: Kind, row: Row) -> Row:
 def _shown(plan: Plan, field: Field, value: Any) -> str | None:
     if value is None:
         return None
-    return printable(" ".join((_name(plan, field.to, value) if field.to else str(value)).split()))
+    return printable(" ".join(redact(_name(plan, field.to, value) if field.to else str(value)).split()))
 
 
 def node_name(plan: Plan, node: int) -> str:

@@ -13,13 +13,11 @@ from assetpilot.importing.sources.sheet import Sheet
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row
 
-_KEYS = ("Product Key", "License Key", "Licence Key", "Serial Number", "Serial", "Key")
 _SEAT = BY_NAME["licence_seats"]
 _TELLING = ("order_number", "expires_on", "seats")
 
 
 def plan_licences(sheet: Sheet, plan: Plan) -> Ledger:
-    sheet.leave_out(_KEYS, "It may hold product keys, which every viewer could read, so it is not imported.")
     sheet.adopt("seats_free", ("Licenses Available", "Seats Free", "Avail", "Available", "Remaining"))
     # In an export that has no holders, Email is the address that the licence is registered to.
     if sheet.has_any(("Username", "Full Name")):

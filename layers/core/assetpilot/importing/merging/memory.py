@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.secrets import REDACTED, redact
 from assetpilot.importing.options import Winner
 from assetpilot.store.inventory import statements
 from assetpilot.store.transaction import Row, Transaction
@@ -87,6 +88,8 @@ class Memory:
         if offered == current and past.is_as_added and name not in past.said:
             return True
         ours, theirs = plain(current), plain(offered)
+        if ours and theirs and REDACTED in theirs and redact(ours) == theirs:
+            return False  # It is the stored value, as an export shows it.
         said = past.said.get(name, ours if past.is_as_added else _UNSAID)
         is_allowed = True
         if ours != theirs and (edit := self.edit_of(table, row, name, current)):

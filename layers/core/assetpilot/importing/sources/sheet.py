@@ -87,14 +87,6 @@ class Sheet:
     def has_any(self, titles: Iterable[str]) -> bool:
         return not set(map(spelling_key, titles)).isdisjoint(map(spelling_key, self.unrecognised))
 
-    def leave_out(self, titles: Iterable[str], why: str) -> None:
-        """Do not keep these unrecognised columns, unless a mapping or `extra.` before the name says to."""
-        unwanted = set(map(spelling_key, titles))
-        for name, at in list(self.unrecognised.items()):
-            if spelling_key(self.header[at]) in unwanted and not self._columns.covers(self.header[at]):
-                del self.unrecognised[name]
-                self._warn_once(self._table.header_row, self.header[at], why)
-
     def ignore(self, pattern: re.Pattern[str]) -> None:
         self.unrecognised = {name: at for name, at in self.unrecognised.items() if not pattern.search(self.header[at])}
 
@@ -266,7 +258,7 @@ class Sheet:
         for at, title in enumerate(self._table.header):
             if at in self._positions.values() or not (title or at in self._filled_without_title()):
                 continue
-            if title == PROBLEMS_COLUMN:
+            if title == PROBLEMS_COLUMN or at in self._table.rows.withheld:
                 continue
             name = title.removeprefix(EXTRA_PREFIX) or f"column {at + 1}"
             if name in named or title in map(self.title, self._positions):

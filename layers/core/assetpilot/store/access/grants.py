@@ -1,4 +1,4 @@
-"""The database roles of a deployment. Only the migrating user owns tables, and no role can alter the audit trail."""
+"""The database roles of a deployment. Only the migrating user owns tables, and only an erasure alters history."""
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.inventory.bulk import TABLES
@@ -14,7 +14,7 @@ _REPORT_BLOCKED = ("INSERT ON blocked_calls", "USAGE ON SEQUENCE audit_log_id_se
 _REMEMBER = "SELECT, INSERT, DELETE ON memories"
 _READ = (
     f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone, sightings",
-    "SELECT ON custom_field_tally, sources, syncs, alerts, incident_investigations, incident_timeline",
+    "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline",
     *_REPORT_BLOCKED,
 )
 _WRITE = (
@@ -61,6 +61,14 @@ _INVESTIGATE = (
 _TAKE_ALERTS = "INSERT, UPDATE, DELETE ON alerts, incident_investigations"
 _PRUNE = """DELETE ON queue, run_leases, run_events, idempotency_keys, jobs, job_steps, metric_series, budgets,
     budget_holds, custom_field_tally"""
+
+# Whatever shows a record or an old conversation has to know what to hide.
+_EVERY_ROLE = (
+    "SELECT ON field_secrecy, secret_shapes, secrets_spotted, custom_field_tally",
+    "EXECUTE ON FUNCTION secrets_quoted",
+)
+_ERASING_FUNCTIONS = "erasure_read, erasure_write, erase_custom_fields, erasure_resample"
+_ERASE = (f"EXECUTE ON FUNCTION {_ERASING_FUNCTIONS}", "SELECT ON text_columns", "DELETE ON secrets_spotted")
 
 GRANTS = {
     "assetpilot_reader": (*_READ, *_ANSWER_CALLS),
@@ -112,6 +120,7 @@ GRANTS = {
         "INSERT ON decisions",
         "SELECT, INSERT, DELETE ON channels, sources",
         "SELECT ON import_jobs, blocked_calls",
+        *_ERASE,
         *_INVESTIGATE,
         _TAKE_ALERTS,
     ),
@@ -132,15 +141,15 @@ def apply_grants(tx: Transaction) -> None:
         for objects in (
             "ALL TABLES IN SCHEMA public",
             "ALL SEQUENCES IN SCHEMA public",
-            "FUNCTION find_token, request_sync",
+            f"FUNCTION find_token, request_sync, secrets_quoted, {_ERASING_FUNCTIONS}",
         ):
             tx.execute(f"REVOKE ALL ON {objects} FROM {role}")
-        for grant in grants:
+        for grant in (*_EVERY_ROLE, *grants):
             tx.execute(f"GRANT {grant} TO {role}")
 
 
 def admit_operator(tx: Transaction, password: str | None) -> None:
-    """The role of a person at a SQL prompt. It only reads, and sees no secret. Without a password it cannot log in."""
+    """The role of a person at a SQL prompt. It only reads, and sees no token. Without a password it cannot log in."""
     exists = tx.value("SELECT true FROM pg_roles WHERE rolname = :name", name=OPERATOR)
     if password is None:
         if exists:

@@ -99,6 +99,10 @@ def any_in_use(tx: Transaction) -> bool:
     return bool(tx.value("SELECT count(*) FROM tokens WHERE revoked_at IS NULL AND (expires_at <= now()) IS NOT TRUE"))
 
 
+def caller_id(token_id: UUID) -> str:
+    return f"token:{token_id}"
+
+
 def caller_of(tx: Transaction, secret: str, face: str, posts_alerts: bool = False) -> Caller | None:
     row = tx.row("SELECT id, name, role FROM find_token(:hash)", hash=_hash(secret))
     if row is None:
@@ -106,7 +110,7 @@ def caller_of(tx: Transaction, secret: str, face: str, posts_alerts: bool = Fals
     if row["role"] == TokenRole.ALERTS and not posts_alerts:
         raise AssetPilotError("forbidden", "This token can only post alerts.")
     role = Role.OPERATOR if row["role"] == TokenRole.ALERTS else Role(row["role"])
-    return Caller(f"token:{row['id']}", row["name"], role, face)
+    return Caller(caller_id(row["id"]), row["name"], role, face)
 
 
 def _insert(tx: Transaction, request: TokenRequest, secret: str, creator: str) -> Token | None:

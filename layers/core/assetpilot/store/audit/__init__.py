@@ -10,7 +10,9 @@ from assetpilot.domain.errors import printable
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.writes import AuditEntry
+from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, page_of
+from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Transaction
 
 # What a blocked call was given is as private as the run that it came from.
@@ -94,4 +96,7 @@ def list_entries(
             value = value.replace(year=year, tzinfo=value.tzinfo or zone)
         where.add(clauses.get(name, f"{name} = :{name}"), **{name: value})
     page = page_of(tx, "*, change_set_id AS change_id", _ENTRIES, where, "id DESC", limit, offset)
-    return Bounded[AuditEntry](**page)
+    entries = shown_states(tx, page["items"])
+    for entry in (each for each in entries if each["entity"] == "guardrail"):
+        entry["after"] = old_copies.shown(tx, entry["after"], entry["at"])
+    return Bounded[AuditEntry].model_validate({"total": page["total"], "items": entries})

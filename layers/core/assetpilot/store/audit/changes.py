@@ -6,6 +6,7 @@ from uuid import UUID
 
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.writes import UNAUDITED
+from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Row, Transaction
 
 # A checkout or a task counts as its asset.
@@ -17,12 +18,13 @@ _COUNTS_AS = "SELECT CASE entity {} ELSE entity END AS whole, CASE entity {} ELS
 
 
 def rows_of(tx: Transaction, change_set: UUID, limit: int | None = None) -> list[Row]:
-    return tx.rows(
+    rows = tx.rows(
         f"""{_COUNTS_AS}, entity, entity_id, before, after FROM audit_log
             WHERE change_set_id = :id ORDER BY id LIMIT :limit""",
         id=change_set,
         limit=limit,
     )
+    return shown_states(tx, rows)
 
 
 def count_changes(tx: Transaction, change_set: UUID) -> int:
@@ -54,7 +56,7 @@ def unaudited_writes(tx: Transaction) -> dict[str, int]:
                   + pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) AS written
            FROM pg_class WHERE relkind = 'r' AND relpersistence <> 't' AND relnamespace <> 'pg_catalog'::regnamespace
                AND relname NOT IN ('audit_log', 'change_sets', 'sightings', 'earlier_sightings', 'custom_field_tally')
-               AND relname <> 'queue'
+               AND relname NOT IN ('queue', 'secret_shapes', 'secrets_spotted')
                AND oid NOT IN (SELECT tgrelid FROM pg_trigger WHERE tgfoid = 'audit_changes'::regproc)"""
     )
     return {row["name"]: row["written"] for row in rows}

@@ -8,6 +8,7 @@ from uuid import UUID
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.kinds import links_to
 from assetpilot.store.query import Conditions, full_title_of, integer_array, page_of, person_json
+from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Row, Transaction
 
 _TRAIL = "audit_log l JOIN change_sets s ON s.id = l.change_set_id"
@@ -155,7 +156,8 @@ def changes_during(tx: Transaction, period: Period, about: Conditions | None, li
     where.add("at >= :since", since=period.since)
     where.add("at < :until", until=period.until)
     columns = "change_set_id AS change_id, at, actor, face, operation, run_id, entity, entity_id, before, after"
-    return page_of(tx, columns, _TRAIL, where, "at DESC, l.id DESC", limit, offset)
+    page = page_of(tx, columns, _TRAIL, where, "at DESC, l.id DESC", limit, offset)
+    return page | {"items": shown_states(tx, page["items"])}
 
 
 def recorded_since(tx: Transaction) -> datetime | None:

@@ -10,8 +10,9 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import ApprovalPolicy, PlannedCall, Proposal, ProposalStatus, Takedown
+from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, page_of
-from assetpilot.store.transaction import Transaction
+from assetpilot.store.transaction import Row, Transaction
 
 _ALL = """(
     SELECT *, caller_name AS caller, CASE WHEN approved THEN 'approved' WHEN NOT approved THEN 'denied'
@@ -59,14 +60,14 @@ def get(tx: Transaction, proposal_id: UUID, now: datetime, *, lock: bool = False
     if lock:
         tx.execute("SELECT FROM proposals WHERE id = :id FOR NO KEY UPDATE", id=proposal_id)
     if row := tx.row(f"SELECT * FROM {_ALL} WHERE id = :id", id=proposal_id, now=now):
-        return Proposal(**row)
+        return _proposal(tx, row)
     raise AssetPilotError("not_found", "There is no such proposal.")
 
 
 def of_run(tx: Transaction, run_id: UUID, now: datetime) -> list[Proposal]:
     """The latest first. Only that one can be pending."""
     rows = tx.rows(f"SELECT * FROM {_ALL} WHERE run_id = :run ORDER BY position DESC", run=run_id, now=now)
-    return [Proposal(**row) for row in rows]
+    return [_proposal(tx, row) for row in rows]
 
 
 def burst_of(tx: Transaction, caller: Caller, since: datetime, now: datetime) -> Proposal | None:
@@ -78,7 +79,7 @@ def burst_of(tx: Transaction, caller: Caller, since: datetime, now: datetime) ->
         since=since,
         now=now,
     )
-    return Proposal(**row) if row else None
+    return _proposal(tx, row) if row else None
 
 
 def last_denied(tx: Transaction, caller: Caller, now: datetime) -> Proposal | None:
@@ -89,7 +90,7 @@ def last_denied(tx: Transaction, caller: Caller, now: datetime) -> Proposal | No
         caller=caller.id,
         now=now,
     )
-    return Proposal(**row) if row else None
+    return _proposal(tx, row) if row else None
 
 
 def with_status(
@@ -99,7 +100,8 @@ def with_status(
     where.add("status = :status", status=status, now=now)
     if status == "pending":
         where.add("expires_at > :now")
-    return Bounded[Proposal](**page_of(tx, "*", _ALL, where, "position DESC", limit, offset))
+    page = page_of(tx, "*", _ALL, where, "position DESC", limit, offset)
+    return Bounded(total=page["total"], items=[_proposal(tx, row) for row in page["items"]])
 
 
 def runs_past_expiry(tx: Transaction, now: datetime) -> list[UUID]:
@@ -130,5 +132,15 @@ def close_for_run(tx: Transaction, run_id: UUID, as_: Literal["expired", "cancel
     tx.execute("UPDATE proposals SET closed = :closed WHERE run_id = :run", run=run_id, closed=as_)
 
 
+def cancel_without_run(tx: Transaction, caller_id: str) -> None:
+    """Those that the caller made over MCP. One that has been decided keeps its decision."""
+    sql = "UPDATE proposals SET closed = 'cancelled' WHERE caller_id = :caller AND run_id IS NULL AND closed IS NULL"
+    tx.execute(sql, caller=caller_id)
+
+
 def keep_task_token(tx: Transaction, proposal_id: UUID, token: str) -> None:
     tx.execute("UPDATE proposals SET task_token = :token WHERE id = :id", id=proposal_id, token=token)
+
+
+def _proposal(tx: Transaction, row: Row) -> Proposal:
+    return Proposal(**old_copies.shown(tx, row, row["created_at"]))

@@ -6,6 +6,7 @@ from datetime import datetime
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.store.audit.history import LATEST_SEED
 from assetpilot.store.query import integer_array
+from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Row, Transaction
 
 
@@ -51,6 +52,6 @@ def recent_changes(
         additions=additions,
     )
     found: dict[Node, list[Row]] = {}
-    for row in rows:
+    for row in shown_states(tx, rows):
         found.setdefault(row.pop("node"), []).append(row)
     return found

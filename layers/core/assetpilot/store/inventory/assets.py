@@ -9,7 +9,8 @@ from assetpilot.domain.records import Asset, AssetDetail, AssetStatus, Bounded
 from assetpilot.store.inventory import checkouts, graph, maintenance, sightings
 from assetpilot.store.inventory.claims import claims_of
 from assetpilot.store.inventory.references import ASSET, missing, unknown_value
-from assetpilot.store.query import SEARCHABLE, Conditions, containing, page_of, person_json, within, without_accents
+from assetpilot.store.query import Conditions, containing, page_of, person_json, within, without_accents
+from assetpilot.store.secrecy import searchable_assets, shown
 from assetpilot.store.transaction import Transaction
 
 _OPEN_CHECKOUT = "FROM checkouts c WHERE c.asset_id = a.id AND c.in_at IS NULL"
@@ -33,7 +34,7 @@ class AssetFilter:
 
 def list_assets(tx: Transaction, wanted: AssetFilter, today: date, limit: int, offset: int = 0) -> Bounded[Asset]:
     page = page_of(tx, _columns(today), "assets a", conditions(tx, wanted, today), "tag", limit, offset)
-    return Bounded[Asset](**page)
+    return Bounded[Asset].model_validate({"total": page["total"], "items": shown(tx, "assets", page["items"])})
 
 
 def assets_after(
@@ -49,14 +50,15 @@ def assets_after(
     )
     # A first page that holds every match spares a second search.
     total = len(rows) if tag is None and len(rows) <= limit else tx.value(counting, **filters)
-    return Bounded[Asset].model_validate({"total": total, "items": rows[:limit]}), len(rows) > limit
+    items = shown(tx, "assets", rows[:limit])
+    return Bounded[Asset].model_validate({"total": total, "items": items}), len(rows) > limit
 
 
 def get_asset(tx: Transaction, asset_id: int, today: date) -> Asset:
     row = tx.row(f"SELECT {_columns(today)} FROM assets a WHERE id = :id", id=asset_id)
     if row is None:
         raise missing(ASSET, asset_id)
-    return Asset(**row)
+    return Asset(**shown(tx, "assets", [row])[0])
 
 
 def asset_detail(tx: Transaction, asset_id: int, today: date, limit: int, offset: int = 0) -> AssetDetail:
@@ -89,11 +91,12 @@ def lock_assets(tx: Transaction, asset_ids: list[int]) -> None:
 
 def conditions(tx: Transaction, wanted: AssetFilter, today: date) -> Conditions:
     where = Conditions()
+    searchable = searchable_assets(tx) if wanted.words or wanted.identifier else ""
     for number, word in enumerate((wanted.words or "").split()):
-        where.add(without_accents(SEARCHABLE, f":word{number}"), **{f"word{number}": containing(word)})
+        where.add(without_accents(searchable, f":word{number}"), **{f"word{number}": containing(word)})
     if wanted.identifier:
         columns = " OR ".join(without_accents(f"a.{column}", ":text") for column in ("tag", "name", "serial"))
-        where.add(f"{without_accents(SEARCHABLE, ':text')} AND ({columns})", text=containing(wanted.identifier))
+        where.add(f"{without_accents(searchable, ':text')} AND ({columns})", text=containing(wanted.identifier))
     if wanted.category:
         where.add("a.category = ANY (:spellings)", spellings=_spellings(tx, wanted.category))
     where.add("a.id = ANY (:ids)", ids=wanted.ids)

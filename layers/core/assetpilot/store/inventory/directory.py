@@ -25,6 +25,7 @@ from assetpilot.store.query import (
     person_json,
     without_accents,
 )
+from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Transaction
 
 _PERSON = f"id, name, email, username, department, retired_on, {person_json('p.manager_id')} AS manager"
@@ -53,7 +54,7 @@ def person_detail(tx: Transaction, person_id: int, today: date, limit: int, offs
     if row is None:
         raise missing(PERSON, person_id)
     return PersonDetail(
-        **row,
+        **shown(tx, "people", [row])[0],
         **claims_of(tx, "person_id", person_id, today, limit, offset),
         assets=list_assets(tx, AssetFilter(custodian_id=person_id), today, limit, offset).model_dump(),
         services=list_services(tx, limit, offset, owner_id=person_id),
@@ -81,6 +82,7 @@ def service_detail(tx: Transaction, service_id: int, limit: int, offset: int = 0
     row = tx.row(f"SELECT {_SERVICE}, extra FROM services WHERE id = :id", id=service_id)
     if row is None:
         raise missing(SERVICE, service_id)
+    row = shown(tx, "services", [row])[0]
     return ServiceDetail(**row, log_groups=named_in(row["extra"]), **dict(graph.links(tx, -service_id, limit, offset)))
 
 

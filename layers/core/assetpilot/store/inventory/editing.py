@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 from assetpilot.domain.dependencies import Dependency
@@ -11,6 +12,7 @@ from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.records import Bounded
 from assetpilot.store.inventory.references import LOCATION, require
 from assetpilot.store.query import LOCATION_COLUMNS, Conditions, integer_array, page_of, title_of
+from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row, Transaction
 
 _END = """(SELECT json_build_object('type', CASE WHEN {0} > 0 THEN 'asset' ELSE 'service' END, 'id', abs({0}),
@@ -29,13 +31,18 @@ def _version(table: str) -> str:
 
 
 def version_of(tx: Transaction, table: str, record_id: int) -> str | None:
-    version: str | None = tx.value(f"SELECT {_version(table)} FROM {table} t WHERE id = :id", id=record_id)
-    return version
+    row = read_row(tx, table, record_id, lock=False)
+    return row["version"] if row else None
 
 
 def read_row(tx: Transaction, table: str, record_id: int, *, lock: bool = True) -> Row | None:
     sql = f"SELECT *, {_version(table)} AS version FROM {table} t WHERE id = :id"
-    return tx.row(sql + " FOR UPDATE" * lock, id=record_id)
+    row = tx.row(sql + " FOR UPDATE" * lock, id=record_id)
+    if row and (visible := shown(tx, table, [row])[0]) != row:
+        # From a hash of the whole row, a reader could work out a short secret such as a PIN.
+        del visible["version"]
+        row["version"] = sha256(json.dumps(visible, default=str).encode()).hexdigest()[:16]
+    return row
 
 
 def insert(tx: Transaction, table: str, values: Row) -> int:
@@ -136,8 +143,10 @@ def list_records(tx: Transaction, kind: Kind, limit: int, offset: int = 0, ids: 
     ]
     where = Conditions()
     where.add("id = ANY (:ids)", ids=ids)
-    shown = ", ".join(["id", *columns, *["extra"] * kind.has_extra])
-    return page_of(tx, shown, f"{kind.table} t", where, "id", limit, offset)
+    if kind.has_extra:
+        columns.append("extra")
+    page = page_of(tx, ", ".join(["id", *columns]), f"{kind.table} t", where, "id", limit, offset)
+    return page | {"items": shown(tx, kind.table, page["items"])}
 
 
 def set_group_minimum(tx: Transaction, edge_id: int, *more: int) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.store.query import full_title_of
+from assetpilot.store.secrecy import secrecy_of, shown
 from assetpilot.store.transaction import Row, Transaction
 
 BATCH = 5000
@@ -40,7 +41,8 @@ _OWN_QUERIES = {
 
 
 def extra_keys(tx: Transaction, table: str) -> list[str]:
-    return sorted(tx.column(f"SELECT DISTINCT jsonb_object_keys(extra) FROM {table}"))
+    secrecy, keys = secrecy_of(tx), tx.column(f"SELECT DISTINCT jsonb_object_keys(extra) FROM {table}")
+    return sorted(key for key in keys if not secrecy.is_secret(BY_TABLE[table], key))
 
 
 def exported_fields(tx: Transaction, kind: Kind) -> list[Field]:
@@ -57,7 +59,7 @@ def batches(tx: Transaction, kind: str, chosen: str | None = None, **params: Any
     query = _OWN_QUERIES.get(kind) or _query(tx, BY_NAME[kind])
     tx.execute(f"DECLARE exported NO SCROLL CURSOR FOR {query} {order}", **params)
     while batch := tx.rows(f"FETCH {BATCH} FROM exported"):
-        yield batch
+        yield shown(tx, BY_NAME[kind].table, batch)
     tx.execute("CLOSE exported")
 
 

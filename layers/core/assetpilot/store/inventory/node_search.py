@@ -1,6 +1,7 @@
 """Assets and services by part of a name, for a search box."""
 
-from assetpilot.store.query import CRITICALITY_RANK, SEARCHABLE, containing
+from assetpilot.store.query import CRITICALITY_RANK, containing
+from assetpilot.store.secrecy import searchable_assets
 from assetpilot.store.transaction import Row, Transaction
 
 # Only so many matches are ranked, since one letter matches nearly every asset.
@@ -9,9 +10,10 @@ _CONSIDERED = 2000
 
 def search_nodes(tx: Transaction, text: str | None, limit: int) -> list[Row]:
     """Exact matches, then services, then the assets that something needs. With no text, services alone."""
+    searchable = searchable_assets(tx)
     return tx.rows(
         f"""WITH found AS (
-                (SELECT id FROM assets a WHERE :text <> '' AND {SEARCHABLE} ILIKE :pattern LIMIT {_CONSIDERED})
+                (SELECT id FROM assets a WHERE :text <> '' AND {searchable} ILIKE :pattern LIMIT {_CONSIDERED})
                 UNION (SELECT id FROM assets
                        WHERE lower(name) = lower(:text) OR lower(tag) = lower(:text) LIMIT {limit:d})
             )

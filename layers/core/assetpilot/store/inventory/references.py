@@ -10,7 +10,8 @@ from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.kinds import declaration
 from assetpilot.domain.records import NodeType
-from assetpilot.store.query import SEARCHABLE, containing, full_title_of
+from assetpilot.store.query import containing, full_title_of
+from assetpilot.store.secrecy import searchable_assets, shown
 from assetpilot.store.transaction import Row, Transaction
 
 MAX_CANDIDATES = 10
@@ -39,7 +40,6 @@ ASSET = Kind(
     "tag, serial, status, (SELECT name FROM locations WHERE id = location_id) AS location",
     keys=("tag",),
     labels=("serial", "name"),
-    searched=SEARCHABLE,
 )
 PERSON = Kind(
     "person",
@@ -136,7 +136,7 @@ def _match(tx: Transaction, kinds: Sequence[Kind], reference: str) -> Row | None
         if total == 1:
             return found[0]
         if total:
-            raise _ambiguous(reference, found, total)
+            raise _ambiguous(reference, shown(tx, "assets", found), total)
     return None
 
 
@@ -215,15 +215,17 @@ def _as_another_kind(tx: Transaction, kinds: Sequence[Kind], reference: str) -> 
 
 def _near(tx: Transaction, kind: Kind, reference: str) -> list[Row]:
     score = ", ".join(f"similarity({column}, :text)" for column in kind.keys + kind.labels)
+    searched = searchable_assets(tx) if kind is ASSET else kind.searched
     # Only a bounded number of look-alikes is ranked: in a large inventory every tag resembles every other.
-    return tx.rows(
+    rows = tx.rows(
         f"""{_select(kind)}, greatest({score}) AS score FROM (
-                (SELECT * FROM {kind.table} a WHERE {kind.searched} ILIKE :pattern LIMIT 2000)
-                UNION (SELECT * FROM {kind.table} a WHERE :text <% {kind.searched} LIMIT 2000)
+                (SELECT * FROM {kind.table} a WHERE {searched} ILIKE :pattern LIMIT 2000)
+                UNION (SELECT * FROM {kind.table} a WHERE :text <% {searched} LIMIT 2000)
             ) a ORDER BY score DESC, id LIMIT {MAX_SUGGESTIONS}""",
         text=reference,
         pattern=containing(reference),
     )
+    return shown(tx, kind.table, rows)
 
 
 def nodes_named(tx: Transaction, names: Collection[str]) -> dict[str, list[tuple[Node, str]]]:

@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store import old_copies
 from assetpilot.store.jobs import queue
 from assetpilot.store.transaction import Row, Transaction
 
@@ -21,7 +22,8 @@ def add(tx: Transaction, caller: Caller, options: dict[str, Any], patience: time
 
 
 def find(tx: Transaction, job_id: UUID) -> Row | None:
-    return tx.row(f"SELECT *, {_GONE} AS overdue FROM import_jobs WHERE id = :id", id=job_id)
+    row = tx.row(f"SELECT *, {_GONE} AS overdue FROM import_jobs WHERE id = :id", id=job_id)
+    return row and old_copies.shown(tx, row, tx.value("SELECT created_at FROM queue WHERE id = :id", id=job_id))
 
 
 def abandoned(was_running: bool) -> AssetPilotError:

@@ -10,6 +10,7 @@ from uuid import UUID, uuid4
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.jobs import AT_ONCE, JobStatus, QueuedJob
+from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, page_of
 from assetpilot.store.transaction import Row, Transaction
 
@@ -51,8 +52,8 @@ def get(tx: Transaction, job_id: UUID, *, lock: bool = False) -> QueuedJob:
 
 
 def result_of(tx: Transaction, job_id: UUID) -> Row | None:
-    result: Row | None = tx.value("SELECT result FROM queue WHERE id = :id", id=job_id)
-    return result
+    row = tx.row("SELECT result, created_at FROM queue WHERE id = :id", id=job_id)
+    return row and old_copies.shown(tx, row["result"], row["created_at"])
 
 
 def no_such_job() -> AssetPilotError:

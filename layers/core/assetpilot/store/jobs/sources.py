@@ -7,6 +7,7 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.sources import LiveSource
+from assetpilot.store import old_copies
 from assetpilot.store.jobs import queue
 from assetpilot.store.transaction import Row, Transaction
 
@@ -62,13 +63,14 @@ def request_sync(tx: Transaction, source: LiveSource, caller: Caller, options: R
 
 
 def last_sync(tx: Transaction, source: LiveSource, status: str | None = None) -> Row | None:
-    return tx.row(
+    row = tx.row(
         """SELECT id, status, finished_at, result, error FROM syncs
            WHERE source_id = :id AND NOT dry_run AND status IN ('succeeded', 'failed')
                AND status = coalesce(:status, status) ORDER BY finished_at DESC LIMIT 1""",
         id=source.id,
         status=status,
     )
+    return row and old_copies.shown(tx, row, row["finished_at"])
 
 
 def last_booked(tx: Transaction, source: LiveSource) -> Row | None:

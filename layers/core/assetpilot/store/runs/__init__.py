@@ -7,7 +7,7 @@ from uuid import UUID
 
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable
-from assetpilot.domain.runs import Run, RunStatus
+from assetpilot.domain.runs import Block, Run, RunStatus
 from assetpilot.store.transaction import Row, Transaction
 
 _OWN_FIELDS = [field.name for field in fields(Run) if field.name != "caller"]
@@ -68,6 +68,15 @@ def of_conversation(tx: Transaction, conversation_id: UUID, *, lock: bool = Fals
         tx.execute("SELECT pg_advisory_xact_lock(hashtextextended(:id, 0))", id=str(conversation_id))
     rows = tx.rows(f"SELECT {_COLUMNS} FROM runs WHERE conversation_id = :id ORDER BY position", id=conversation_id)
     return [_run(row) for row in rows]
+
+
+def unfinished_of(tx: Transaction, caller_id: str) -> list[UUID]:
+    return tx.column("SELECT id FROM runs WHERE caller_id = :caller AND finished_at IS NULL", caller=caller_id)
+
+
+def reword(tx: Transaction, run_id: UUID, prompt: str, opening: list[Block]) -> None:
+    sql = "UPDATE runs SET prompt = :prompt, opening = :opening WHERE id = :id"
+    tx.execute(sql, id=run_id, prompt=prompt, opening=json.dumps(opening))
 
 
 def mark_status(tx: Transaction, run_id: UUID, status: Literal["running", "awaiting_approval"]) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import Run
+from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, containing, page_of
 from assetpilot.store.transaction import Transaction
 
@@ -58,7 +59,7 @@ def facts(tx: Transaction, caller_id: str, prompt: str) -> list[Memory]:
         caller=caller_id,
         prompt=prompt,
     )
-    return [Memory(**row) for row in rows]
+    return [Memory(**row) for row in old_copies.shown_rows(tx, rows)]
 
 
 def episodes(tx: Transaction, run: Run, prompt: str, each: int) -> list[Memory]:
@@ -80,7 +81,8 @@ def episodes(tx: Transaction, run: Run, prompt: str, each: int) -> list[Memory]:
         conversation=run.conversation_id,
         prompt=prompt,
     )
-    return [Memory(**row) for row in {row["id"]: row for row in rows}.values()]
+    distinct = list({row["id"]: row for row in rows}.values())
+    return [Memory(**row) for row in old_copies.shown_rows(tx, distinct)]
 
 
 def list_memories(
@@ -89,7 +91,8 @@ def list_memories(
     where = Conditions()
     where.add("caller_id = :caller", caller=caller_id)
     where.add("kind = :kind", kind=kind)
-    return Bounded[Memory](**page_of(tx, _SHOWN, "memories m", where, "kind DESC, id DESC", limit, offset))
+    page = page_of(tx, _SHOWN, "memories m", where, "kind DESC, id DESC", limit, offset)
+    return Bounded[Memory](**page | {"items": old_copies.shown_rows(tx, page["items"])})
 
 
 def forget(tx: Transaction, caller_id: str, *, memory_id: int | None = None, text: str | None = None) -> list[Memory]:

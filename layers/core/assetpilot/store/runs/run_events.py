@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from uuid import UUID
 
-from assetpilot.domain.runs import Event
+from assetpilot.domain.runs import Event, Run, with_deltas_joined
+from assetpilot.store import old_copies
 from assetpilot.store.transaction import Transaction
 
 
@@ -29,10 +30,21 @@ def append(tx: Transaction, run_id: UUID, events: Sequence[Event]) -> list[Event
     return [Event(event.name, event.data, id) for id, event in enumerate(events, last - len(events) + 1)]
 
 
-def after(tx: Transaction, run_id: UUID, last_seen: int, limit: int = 500) -> list[Event]:
+def after(tx: Transaction, run_id: UUID, last_seen: int, limit: int | None = 500) -> list[Event]:
     rows = tx.rows(
-        f"SELECT name, data, id FROM run_events WHERE run_id = :run AND id > :seen ORDER BY id LIMIT {limit:d}",
+        "SELECT name, data, id FROM run_events WHERE run_id = :run AND id > :seen ORDER BY id LIMIT :limit",
+        limit=limit,
         run=run_id,
         seen=last_seen,
     )
     return [Event(**row) for row in rows]
+
+
+def shown_after(tx: Transaction, run: Run, last_seen: int) -> list[Event]:
+    """The next ones, without what has since been hidden. A secret may lie across two pieces of streamed text."""
+    if old_copies.may_quote_secrets(tx, run.created_at):
+        whole = with_deltas_joined(after(tx, run.id, 0, None))
+        stored = [event.data for event in whole]
+        if (shown := old_copies.without_secrets(tx, stored)) != stored:
+            return [event._replace(data=data) for event, data in zip(whole, shown, strict=True) if event.id > last_seen]
+    return after(tx, run.id, last_seen)

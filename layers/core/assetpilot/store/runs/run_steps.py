@@ -1,12 +1,15 @@
 """A run's steps: its model turns and tool calls, in order. Writers hold the run's lock."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 from uuid import UUID
 
-from assetpilot.domain.runs import Block, Cut, Step
+from assetpilot.domain.runs import Block, Cut, Step, without_thinking
+from assetpilot.store import old_copies
 from assetpilot.store.transaction import Row, Transaction
+
+Beside = TypeVar("Beside")
 
 _NOW = "(SELECT milliseconds_since(started_at) FROM runs WHERE id = :run)"
 _THIS = "run_id = :run AND number = :number"
@@ -21,6 +24,18 @@ def of_runs(tx: Transaction, run_ids: Iterable[UUID]) -> dict[UUID, list[Step]]:
 
 def of_run(tx: Transaction, run_id: UUID) -> list[Step]:
     return of_runs(tx, [run_id])[run_id]
+
+
+def without_secrets(tx: Transaction, beside: Beside, steps: Sequence[Step]) -> tuple[Beside, list[Step]]:
+    """Old steps, and some JSON that goes with them, without what has since been hidden."""
+    said = [{"content": step.content, "input": step.input, "output": step.output} for step in steps]
+    hidden: list[Any] = old_copies.without_secrets(tx, [beside, *said])
+    if hidden == [beside, *said]:
+        return beside, list(steps)
+    for parts in hidden[1:]:
+        # Thinking comes with an encrypted copy, and is signed together with all that came before it.
+        parts |= {"content": parts["content"] and without_thinking(parts["content"]), "prefix_hash": None}
+    return hidden[0], [step.model_copy(update=parts) for step, parts in zip(steps, hidden[1:], strict=True)]
 
 
 def get(tx: Transaction, run_id: UUID, number: int) -> Step:
@@ -106,13 +121,14 @@ def end_call(tx: Transaction, run_id: UUID, number: int, output: dict[str, Any],
 
 def undone_calls(tx: Transaction, conversation_id: UUID) -> list[Row]:
     """The conversation's writes that were reversed afterwards, with who reversed each."""
-    return tx.rows(
-        """SELECT CAST(c.id AS text) AS change_id, s.name AS tool, s.input, undo.actor AS undone_by
+    rows = tx.rows(
+        """SELECT CAST(c.id AS text) AS change_id, s.name AS tool, s.input, undo.actor AS undone_by, r.created_at
            FROM runs r JOIN change_sets c ON c.run_id = r.id JOIN undone u ON u.change_set_id = c.id
            JOIN change_sets undo ON undo.id = u.undo_id JOIN run_steps s ON (s.run_id, s.number) = (r.id, c.step)
            WHERE r.conversation_id = :conversation ORDER BY c.position""",
         conversation=conversation_id,
     )
+    return [{name: row[name] for name in row if name != "created_at"} for row in old_copies.shown_rows(tx, rows)]
 
 
 def add_recorded(tx: Transaction, run_id: UUID, step: Step) -> None:

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import ConversationSummary, RunDetail, RunStatus, RunSummary, Usage
+from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, containing, page_of
 from assetpilot.store.runs import no_such_run, run_steps, spend
 from assetpilot.store.transaction import Transaction
@@ -35,7 +36,8 @@ def list_runs(
     where.add("caller_id = :caller", caller=caller_id)
     where.add("status = :status", status=status)
     where.add("conversation_id = :conversation", conversation=conversation_id)
-    return Bounded[RunSummary](**page_of(tx, _COLUMNS, "runs", where, "position DESC", limit, offset))
+    page = page_of(tx, _COLUMNS, "runs", where, "position DESC", limit, offset)
+    return Bounded[RunSummary](**page | {"items": old_copies.shown_rows(tx, page["items"])})
 
 
 def list_conversations(
@@ -56,8 +58,10 @@ def list_conversations(
         )
     columns = f"""conversation_id AS id, caller_name AS caller, id AS latest_run_id, created_at AS latest_at, status,
         mode, (SELECT left(r.prompt, 300) {same} ORDER BY r.position LIMIT 1) AS prompt,
+        (SELECT min(r.created_at) {same}) AS began_at,
         (SELECT count(*) {same}) AS runs, credentials = 'caller' AND status IN ('queued', 'running') AS waits_for_key"""
-    return Bounded[ConversationSummary](**page_of(tx, columns, "runs latest", where, "position DESC", limit, offset))
+    page = page_of(tx, columns, "runs latest", where, "position DESC", limit, offset)
+    return Bounded[ConversationSummary](**page | {"items": old_copies.shown_rows(tx, page["items"], "began_at")})
 
 
 def run_detail(tx: Transaction, run_id: UUID) -> RunDetail:
@@ -65,6 +69,8 @@ def run_detail(tx: Transaction, run_id: UUID) -> RunDetail:
     if row is None:
         raise no_such_run()
     steps = run_steps.of_run(tx, run_id)
+    if old_copies.may_quote_secrets(tx, row["created_at"]):
+        row, steps = run_steps.without_secrets(tx, row, steps)
     usage = spend.usage_by_step(tx, run_id)
     for step in steps:
         step.usage = usage.get(step.number)

@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.where import field_key
 from assetpilot.store.searching.computed import COMPUTED
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
+from assetpilot.store.secrecy import redacted_sql, secrecy_of
 from assetpilot.store.transaction import Transaction
 
 MAX_STEPS = 3
@@ -56,6 +59,11 @@ class Columns:
         self._joins: dict[str, str] = {}
         self._custom: dict[str, dict[str, CustomField]] = {}
         self._bound: dict[str, str] = {}
+        self._secret: dict[str, dict[str, CustomField]] = {}
+
+    @read_once
+    def secrecy(self) -> Secrecy:
+        return secrecy_of(self.tx)
 
     @property
     def source(self) -> str:
@@ -80,6 +88,22 @@ class Columns:
         taken = set(map(field_key, ["id", *self.native(kind), *self.computed(kind)]))
         found = self._custom_of(kind or self.kind)
         return [EXTRA_PREFIX * (key in taken) + each.keys[0] for key, each in found.items()]
+
+    def secret_keys(self) -> list[str]:
+        """Every spelling of the custom fields that are hidden."""
+        self._custom_of(self.kind)
+        return [key for each in self._secret[self.kind.name].values() for key in each.keys]
+
+    def custom_texts(self) -> str:
+        """SQL for the `key` and `value` of each custom field of the record that may be searched."""
+        hidden, extra = self.secret_keys(), "t.extra"
+        if hidden:
+            extra = f"t.extra - ARRAY{self.bind(hidden)}"
+        keys = [key for each in self._custom_of(self.kind).values() for key in each.keys]
+        if spotted := [key for key in keys if self.secrecy.needs_redacting(self.kind, EXTRA_PREFIX + key)]:
+            value = f"CASE WHEN key IN {self.bind(spotted)} THEN {redacted_sql('value')} ELSE value END"
+            return f"LATERAL (SELECT key, {value} AS value FROM jsonb_each_text({extra})) custom"
+        return f"jsonb_each_text({extra})"
 
     def __getitem__(self, name: str) -> Column:
         if found := self.find(name):
@@ -129,6 +153,8 @@ class Columns:
         for name, (type, sql, description) in COMPUTED.get(kind.table, {}).items():
             if field_key(name) == key:
                 node = f"{alias}.{name}" if type == "node" else None
+                if type == "text" and kind.table in self.secrecy.spotted:  # It may quote any other field.
+                    return Column(name, type, redacted_sql(sql.format(t=alias)), description=description)
                 return Column(name, type, sql.format(t=alias), id_sql=node, description=description)
         for link in (each for each in kind.links if field_key(each.column) == key):
             return Column(link.column, "link", f"CAST({alias}.{link.column} AS text)", link, f"{alias}.{link.column}")
@@ -138,11 +164,16 @@ class Columns:
                 title = f"{self._join(alias, field)}.{BY_TABLE[field.to].title or 'id'}"
                 return Column(field.name, type, f"CAST({title} AS text)", field, sql, description=field.description)
             sql = f"nullif({sql}, '')" if field.type == "prose" else sql
+            if self.secrecy.needs_redacting(kind, field.column):
+                sql = redacted_sql(sql)
             return Column(field.name, type, sql, field, description=field.description)
         return None
 
     def _from_extra(self, kind: Kind, alias: str, key: str, prefix: str = "") -> Column | None:
         if (found := self._custom_of(kind).get(key)) is None:
+            if hidden := self._secret[kind.name].get(key):
+                message = f'The field "{printable(hidden.keys[0])}" holds secrets, so nobody can read or search it.'
+                raise AssetPilotError("invalid_input", f"{message} {HOW_TO_CLEAR}", field=printable(hidden.keys[0]))
             return None
         values = [f"nullif({alias}.extra ->> {self.bind(each)}, '')" for each in found.keys]
         unit = found.unit if found.type == "number" else None
@@ -150,11 +181,16 @@ class Columns:
             "folded({})" if found.type == "text" else f"as_{found.type}({{}}{f', {self.bind(unit)}' if unit else ''})"
         )
         sql = f"coalesce({', '.join(values)})" if values[1:] else values[0]
+        if self.secrecy.needs_redacting(kind, EXTRA_PREFIX + key):
+            sql = redacted_sql(sql)
         return Column(prefix + found.keys[0], found.type, sql, reader=reader, unit=unit)
 
     def _custom_of(self, kind: Kind) -> dict[str, CustomField]:
         if kind.name not in self._custom:
-            self._custom[kind.name] = custom_fields(self.tx, kind) if kind.has_extra else {}
+            found = custom_fields(self.tx, kind) if kind.has_extra else {}
+            hidden = {key for key, each in found.items() if any(self.secrecy.is_secret(kind, one) for one in each.keys)}
+            self._custom[kind.name] = {key: each for key, each in found.items() if key not in hidden}
+            self._secret[kind.name] = {key: found[key] for key in hidden}
         return self._custom[kind.name]
 
     def _join(self, alias: str, link: Field) -> str:

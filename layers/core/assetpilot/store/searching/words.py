@@ -10,7 +10,8 @@ from assetpilot.store.searching.computed import LOCATION_PATH
 def all_occur(columns: Columns, words: Sequence[str]) -> str:
     """SQL that holds for a record that has each word in one of its fields."""
     parts = [_text_of(column) for column in _searched(columns)]
-    parts += ["(SELECT string_agg(value, ' ') FROM jsonb_each_text(t.extra))"] * columns.kind.has_extra
+    if columns.kind.has_extra:
+        parts.append(f"(SELECT string_agg(value, ' ') FROM {columns.custom_texts()})")
     return f"folded(concat_ws(' ', {', '.join(parts)})) LIKE ALL ({_patterns(columns, words)})"
 
 
@@ -25,7 +26,7 @@ def occurrences(columns: Columns, text: str, ids: list[int] | None = None) -> di
     )
     found = {column.name: number for column, number in zip(searched, numbers, strict=True) if number}
     if columns.kind.has_extra:
-        sql = f"""SELECT key, count(*) FROM {columns.kind.table} t, jsonb_each_text(extra)
+        sql = f"""SELECT key, count(*) FROM {columns.kind.table} t, {columns.custom_texts()}
                   WHERE {among} AND folded(value) {like} GROUP BY key"""
         for row in tx.rows(sql, **columns.params):
             name = next(

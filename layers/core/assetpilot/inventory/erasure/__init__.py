@@ -1,0 +1,1 @@
+"""Erasing a person or a field from every table, the audit trail too."""

@@ -1,0 +1,57 @@
+/** Erasing a person or a field. It is always reviewed first, since it cannot be undone. */
+import { api, data, once, type Schemas } from "../api/client";
+import type { Action } from "../forms/Action";
+import type { Values } from "../forms/fields";
+import { Notes } from "../ui/parts";
+import { count, figure } from "../ui/words";
+
+type Subject = Schemas["ErasureRequest"];
+
+const places = (rows: Record<string, number>) =>
+  Object.entries(rows)
+    .map(([place, number]) => `${figure(number)} in ${place}`)
+    .join(", ");
+
+const whatStays = ({ left }: Schemas["Erasure"]) =>
+  Object.keys(left).length ? `Rows that keep a name or a value which may be something else's: ${places(left)}.` : null;
+
+function Review({ erasure }: { erasure: Schemas["Erasure"] }) {
+  const { subject, placeholder, erased, records, tokens_revoked, not_reached } = erasure;
+  return (
+    <section aria-label="Preview" className="space-y-2 wrap-anywhere">
+      <p className="font-medium">This would erase {subject}.</p>
+      {placeholder && <p>Their loans and counts stay, under the name “{placeholder}”.</p>}
+      <p>Rows rewritten: {places(erased) || "none"}.</p>
+      <Notes
+        notes={[
+          records.length ? `Records whose own text changes: ${records.join(", ")}.` : null,
+          tokens_revoked ? `It would revoke ${count(tokens_revoked, "token")} in their name.` : null,
+          whatStays(erasure),
+        ]}
+      />
+      <p>An erasure cannot reach:</p>
+      <ul className="text-soft list-disc pl-5">
+        {not_reached.map((each) => (
+          <li key={each}>{each}</li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function erasing(title: string, subject: (values: Values) => Subject, fields?: Action["fields"]): Action {
+  const send = (values: Values, dry_run: boolean, key?: string) =>
+    data(api.POST("/api/erasures", { body: { ...subject(values), dry_run }, headers: once(key) }));
+  return {
+    label: "Erase",
+    title,
+    confirm: "Erase for good",
+    intro: "It goes from the records, the audit trail and every conversation. This cannot be undone.",
+    fields,
+    preview: async (values) => <Review erasure={await send(values, true)} />,
+    async run(values, key) {
+      const done = await send(values, false, key);
+      return { message: `Erased ${done.subject}.`, warnings: [whatStays(done)] };
+    },
+  };
+}
