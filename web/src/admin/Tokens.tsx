@@ -29,7 +29,7 @@ const creating: Action = {
 const revoking = (name: string): Action => ({
   label: "Revoke",
   title: `Revoke the token of ${name}?`,
-  intro: "It stops working at once. This cannot be undone.",
+  intro: "It stops working at once, and its runs are cancelled. This cannot be undone.",
   run: () => api.DELETE("/api/tokens/{name}", { params: { path: { name } } }).then(() => ({ message: "Revoked." })),
 });
 

@@ -4,6 +4,7 @@ import logging
 import re
 from base64 import b64decode
 from hmac import compare_digest
+from ipaddress import ip_address
 from urllib.parse import quote
 
 from fastapi.concurrency import run_in_threadpool
@@ -26,6 +27,7 @@ CALENDAR_PATH = "/api/calendar.ics"
 ALERTS_PATH = "/api/alerts"
 
 _OPEN_PATHS = re.compile(r"/healthz|/\.well-known(/.*)?")
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +79,7 @@ class Authentication:
                 return Caller("mcp-token", "MCP_TOKEN", role, FACE)
             posts_alerts = (scope.get("method"), scope["path"]) == ("POST", ALERTS_PATH)
             return await run_in_threadpool(self._bearer, token.strip(), posts_alerts)
-        if not self._settings.requires_token and not mcp_token:
+        if not self._settings.requires_token and not mcp_token and _comes_from_this_machine(scope):
             return local_caller(FACE)
         if self._settings.assetpilot_public_demo and not mcp_token and await run_in_threadpool(self._on_demo):
             return Caller(VISITOR_ID, VISITOR_ID, Role.VIEWER, FACE)
@@ -100,6 +102,18 @@ class Authentication:
             log.warning("The public demo is closed to visitors, since %s.", why_closed)
         self._demo_was_open = why_closed is None
         return why_closed is None
+
+
+def _comes_from_this_machine(scope: Scope) -> bool:
+    """A proxy on loopback brings everyone's requests. It says so in a header, or like nginx speaks HTTP/1.0."""
+    if scope.get("http_version") == "1.0" or any(name in Headers(scope=scope) for name in _PROXY_HEADERS):
+        return False
+    peer = (scope.get("client") or ("",))[0]
+    try:
+        address = ip_address(peer)
+    except ValueError:  # It is a socket's file, or this very process.
+        return True
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
 def _password_in(credentials: str) -> str:

@@ -40,7 +40,7 @@ def list_tokens(as_json: JsonFlag = False) -> None:
 
 @app.command()
 def revoke(name: Annotated[str, typer.Argument(help="As `token list` shows it.")], as_json: JsonFlag = False) -> None:
-    """Revoke a token. Its next request is refused."""
+    """Revoke a token. Its next request is refused, and its runs are cancelled."""
     from assetpilot.store.access.tokens import PREFIX
 
     if name.startswith(PREFIX):  # In a URL it would reach the server's access log.

@@ -5,8 +5,10 @@ from assetpilot.operations.answers import Data, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import PageQuery
 from assetpilot.operations.table import Operations
+from assetpilot.store import runs
 from assetpilot.store.access import tokens
 from assetpilot.store.access.tokens import NewToken, Token, TokenRequest
+from assetpilot.store.audit import proposals
 
 operations = Operations("access")
 
@@ -30,7 +32,12 @@ def list_tokens(installation: Installation, query: PageQuery) -> Listing[Token]:
 
 
 @operations.add("DELETE", "/tokens/{name}", admits=_admin_only)
-def revoke_token(installation: Installation, name: str) -> Data[Token]:
-    """For admins. The token's next request is refused."""
+def revoke_token(installation: Installation, caller: Caller, name: str) -> Data[Token]:
+    """For admins. The token's next request is refused, and its runs and waiting proposals are cancelled."""
     with installation.db.transaction() as tx:
-        return Data(data=tokens.revoke(tx, name))
+        token = tokens.revoke(tx, name)
+        proposals.cancel_without_run(tx, tokens.caller_id(token.id))
+        unfinished = runs.unfinished_of(tx, tokens.caller_id(token.id))
+    for run_id in unfinished:
+        installation.agent.cancel(caller, run_id)
+    return Data(data=token)

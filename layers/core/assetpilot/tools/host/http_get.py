@@ -40,8 +40,9 @@ def http_get(request: Address, context: ToolContext) -> Fetched:
     target = _escaped((url.path or "/") + (f"?{url.query}" if url.query else ""))
     try:
         with connect(host, port, Deadline()) as connection:
-            head = f"GET {target} HTTP/1.1\r\nHost: {_escaped(url.netloc)}\r\nConnection: close\r\n\r\n"
-            connection.sendall(head.encode())
+            # Via keeps AssetPilot's own server from taking the model for the admin at this machine.
+            head = f"GET {target} HTTP/1.1\r\nHost: {_escaped(url.netloc)}\r\nVia: 1.1 assetpilot\r\n"
+            connection.sendall(f"{head}Connection: close\r\n\r\n".encode())
             with HTTPResponse(connection, method="GET") as response:
                 return _fetched(response)
     except TimeoutError:
