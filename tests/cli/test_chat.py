@@ -85,7 +85,7 @@ def where(request, demo_url, make_agent, stub):
 def test_a_session_with_an_approval_an_undo_and_memory(where, tmp_path, demo, cli):
     before = inventory(demo)
     with chatting(tmp_path, "--mock", **where) as terminal:
-        assert "Scripted model" in terminal.type("Check in asset AP-00014\r", until="[y/N]")
+        assert "Scripted model" in terminal.type("Check in asset AP-00014\r", until="to search [n]")
         answered = terminal.enter("y", "succeeded")
         assert ("is checked in" in answered, "**" in answered, inventory(demo) != before) == (True, False, True)
         terminal.enter("/undo", "Undone, by 2 changes")
