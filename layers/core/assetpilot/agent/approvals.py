@@ -15,6 +15,7 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.writes import Proposal, ProposalStatus
 from assetpilot.execution.outside_models import carry_out
+from assetpilot.inventory.approval import require_approver
 from assetpilot.inventory.writing import transact
 from assetpilot.store import old_copies, runs
 from assetpilot.store.audit import changes, proposals
@@ -37,13 +38,13 @@ class RunAnswer(Answer):
 def list_proposals(
     agent: Agent, caller: Caller, status: ProposalStatus, limit: int, offset: int = 0
 ) -> Bounded[Proposal]:
-    caller.require_operator("see or answer proposals")
+    require_approver(caller)
     with agent.db.snapshot() as tx:
         return proposals.with_status(tx, status, agent.executor.clock.now(), limit, offset)
 
 
 def answer_run(agent: Agent, caller: Caller, run_id: UUID, given: RunAnswer) -> Proposal:
-    caller.require_operator("see or answer proposals")
+    require_approver(caller)
     with agent.db.snapshot() as tx:
         asked = [each.id for each in proposals.of_run(tx, runs.get(tx, run_id).id, agent.executor.clock.now())]
     if not asked or given.proposal_id not in (None, *asked):
@@ -53,7 +54,7 @@ def answer_run(agent: Agent, caller: Caller, run_id: UUID, given: RunAnswer) -> 
 
 def answer(agent: Agent, caller: Caller, proposal_id: UUID, given: Answer) -> Proposal:
     """Giving the same answer again is harmless, and wakes a run that the first failed to."""
-    caller.require_operator("see or answer proposals")
+    require_approver(caller)
     executor, now = agent.executor, agent.executor.clock.now()
     with executor.db.snapshot() as tx:
         asked = proposals.get(tx, proposal_id, now)

@@ -7,10 +7,8 @@ from bisect import bisect_left
 
 from assetpilot.agent.history import Conversation
 from assetpilot.domain.runs import Cut
-from assetpilot.llm.protocol import json_bytes
+from assetpilot.llm.protocol import BYTES_PER_TOKEN, json_bytes
 
-# JSON full of tags and dates takes more tokens than prose.
-BYTES_PER_TOKEN = 3
 # The rest of the context is for the model's own turn.
 INPUT_SHARE = 0.75
 NOTICE = "Earlier parts of this conversation were left out, so that it fits the model."

@@ -15,6 +15,7 @@ from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.records import Bounded
 from assetpilot.inventory.editor import Editor, Json
+from assetpilot.inventory.saving import require_role_for
 from assetpilot.inventory.shapes import change_shape, new_shape
 from assetpilot.inventory.views import OWN_VIEWS, view_of
 from assetpilot.operations.answers import Data, Listing
@@ -65,8 +66,7 @@ def _add_routes(kind: Kind) -> None:
 
     def may_change(caller: Caller) -> None:
         caller.require_operator("change the inventory")
-        if kind.admin_only:
-            caller.require_admin(f"change a {kind.noun}")
+        require_role_for(kind, caller)
 
     the_editor: Any = Annotated[Editor, Depends(editor_for)]
     new: Any = new_shape(kind.name)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Backend, Json, parse_id
-from assetpilot.cli.common import JsonFlag, err, one_line, plain, report
+from assetpilot.cli.common import JsonFlag, err, one_line, report
 from assetpilot.cli.opening import open_backend
 from assetpilot.cli.proposals import PER_PAGE, ask_user, describe, describe_page, read_changes
 from assetpilot.domain.briefing import denial
@@ -69,7 +69,7 @@ def approve(
     with open_backend() as backend:
         proposal, answer = backend.one("GET", f"/approvals/{parse_id(proposal_id)}"), {"approve": True}
         if proposal["status"] == "pending" and any(group["harm"] for group in proposal["summary"]):
-            err.print(plain(describe(proposal)), style="yellow")
+            err.print(describe(proposal), style="yellow")
             if sys.stdin.isatty() and not yes:
                 answer = ask_user(backend, proposal)
         _answer(backend, proposal_id, answer, as_json)
@@ -106,7 +106,7 @@ def describe_undo(undone: Json) -> str:
 
 def put_to_user(backend: Backend, proposal: Json) -> bool:
     """Whether it was answered. Only a terminal is asked, so that piped input cannot approve by accident."""
-    err.print(plain(describe(proposal)), style="yellow")
+    err.print(describe(proposal), style="yellow")
     if not sys.stdin.isatty():
         return False
     backend.answer(proposal["id"], ask_user(backend, proposal))

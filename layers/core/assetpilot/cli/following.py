@@ -2,7 +2,7 @@
 
 from assetpilot.cli.approvals import put_to_user
 from assetpilot.cli.backend import Backend, Json
-from assetpilot.cli.common import err, plain
+from assetpilot.cli.common import err
 from assetpilot.cli.transcript import Transcript
 from assetpilot.domain.errors import AssetPilotError
 
@@ -21,7 +21,7 @@ def follow(backend: Backend, run: Json, transcript: Transcript | None) -> None:
         try:
             answered = put_to_user(backend, last.data)
         except AssetPilotError as error:
-            err.print(plain(error.message), style="yellow")
+            err.print(error.message, style="yellow")
             answered = error.code in ("not_awaiting_approval", "approval_expired")
         if not answered:
             err.print(f"The run waits for `assetpilot approvals approve {last.data['id']}`, or `deny`.", style="yellow")

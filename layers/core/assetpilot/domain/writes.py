@@ -8,9 +8,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, computed_field
 
-from assetpilot.domain.changes import UNAUDITED as UNAUDITED
-from assetpilot.domain.changes import Change as Change
-from assetpilot.domain.changes import ChangeGroup, summarise, worst_first
+from assetpilot.domain.changes import Change, ChangeGroup, summarise, worst_first
 from assetpilot.domain.wording import count
 
 SHOWN_CHANGES = 200

@@ -16,7 +16,7 @@ from assetpilot.domain.writes import DATA_MOVED, MORE_GOES_DOWN, ApprovalPolicy,
 from assetpilot.execution.registry import Registry
 from assetpilot.execution.takedown import afterwards, exceeds, takedown
 from assetpilot.execution.writing import write
-from assetpilot.inventory.approval import are_approved, why_ask
+from assetpilot.inventory.approval import are_approved, require_approver, why_ask
 from assetpilot.store.audit import changes, proposals
 from assetpilot.store.database import Database
 from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure
@@ -107,7 +107,7 @@ def _propose(
 
 
 def read_proposal(db: Database, caller: Caller, proposal_id: UUID, now: datetime) -> Proposal:
-    caller.require_operator("see or answer proposals")
+    require_approver(caller)
     with db.snapshot() as tx:
         return proposals.get(tx, proposal_id, now)
 

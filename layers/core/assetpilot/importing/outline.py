@@ -21,13 +21,13 @@ class _AnyHeader(ColumnMap):
         return super().score(cells) * 1000 + sum(bool(cell.strip()) for cell in cells) * (not super().score(cells))
 
 
-def outline_of(data: bytes, encoding: str | None, secrecy: Secrecy | None = None) -> Outline:
+def outline_of(data: bytes, encoding: str | None, secrecy: Secrecy) -> Outline:
     check_file_size(data)
     options, sheets = ImportOptions(encoding=encoding, all_sheets=True, skip_invalid=True), []
     for part in read_parts(data, options, _AnyHeader(options)):
         name, table = part.name, part.table
         if table.kind is None:  # Otherwise we made the table, and there is nothing to map.
-            withhold_for_any_kind(part, secrecy or Secrecy())
+            withhold_for_any_kind(part, secrecy)
             rows = list(islice(table.rows, ROWS_READ))
             counts = [Counter(row[place] for row in rows if row[place]) for place in range(len(table.header))]
             columns = [

@@ -3,10 +3,16 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from assetpilot.domain.caller import Caller
+from assetpilot.domain.changes import Change
 from assetpilot.domain.kinds import kind_of
-from assetpilot.domain.writes import ApprovalPolicy, Change
+from assetpilot.domain.writes import ApprovalPolicy
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Transaction
+
+
+def require_approver(caller: Caller) -> None:
+    caller.require_operator("see or answer proposals")
 
 
 def why_ask(policy: ApprovalPolicy, changed: Callable[[str | None], int], always_ask: list[str]) -> str | None:

@@ -6,11 +6,11 @@ from itertools import compress
 from typing import Any, Self
 from uuid import UUID
 
+from assetpilot.domain.changes import UNAUDITED, Change
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE, dependencies, kind_of
 from assetpilot.domain.kinds.declaration import Kind, State
 from assetpilot.domain.wording import count
-from assetpilot.domain.writes import UNAUDITED, Change
 from assetpilot.store.audit import changes, history
 from assetpilot.store.transaction import Row, Transaction
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from assetpilot.domain import log_groups
-from assetpilot.domain.caller import Role
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE, links_to
@@ -23,11 +23,15 @@ MAX_RECORDS = 10_000
 MAX_WARNINGS = 10
 
 
+def require_role_for(kind: Kind, caller: Caller) -> None:
+    if kind.admin_only:
+        caller.require_admin(f"change a {kind.noun}")
+
+
 def admit(desk: Desk, adding_or_removing: bool = False) -> None:
     """Call it before any record is locked."""
     kind = desk.kind
-    if kind.admin_only and desk.caller.role is not Role.ADMIN:
-        raise AssetPilotError("forbidden", f"Only an admin can change a {kind.noun}.")
+    require_role_for(kind, desk.caller)
     if kind.operations and adding_or_removing:
         raise AssetPilotError("invalid_input", f"A {kind.noun} is added and ended only by {kind.operations}.")
     rules_of(kind).lock(desk.tx)
@@ -46,7 +50,9 @@ def save(desk: Desk, edits: Sequence[Edit]) -> list[str]:
         }
         if kind.has_extra and (extra := _extra(edit.given, stored)) != stored:
             edit.columns["extra"] = extra
-        _keep_hidden(edit, kind, secrecy)
+        _refuse_secret_fields(edit, kind, secrecy)
+        if edit.current:
+            _keep_hidden(edit, kind, secrecy)
     for link in kind.links:
         if linked := {edit[link.column] for edit in edits if edit.changes(link.column)} - {None}:
             editing.require_linkable(tx, BY_TABLE[link.to], linked)
@@ -105,18 +111,16 @@ def delete(desk: Desk, ids: list[int]) -> None:
     editing.delete_all(desk.tx, desk.kind.table, ids)
 
 
-def _keep_hidden(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
-    """Whoever sends back a record as they read it does not mean to remove the secrets that they were not shown."""
-    for name in edit.given:
-        key = name.removeprefix(EXTRA_PREFIX)
-        # Even if it is the stored value, or the answer would tell a guess that it is right.
-        if name.startswith(EXTRA_PREFIX) and secrecy.is_secret(kind, key):
-            raise secret_refusal(name)
-    for key in edit.given.get("extra", ()):
+def _refuse_secret_fields(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
+    """Even if it is the stored value, or the answer would tell a guess that it is right."""
+    named = [name.removeprefix(EXTRA_PREFIX) for name in edit.given if name.startswith(EXTRA_PREFIX)]
+    for key in (*named, *edit.given.get("extra", ())):
         if secrecy.is_secret(kind, key):
             raise secret_refusal(EXTRA_PREFIX + key)
-    if not edit.current:
-        return
+
+
+def _keep_hidden(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
+    """Whoever sends back a record as they read it does not mean to remove the secrets that they were not shown."""
     seen = secrecy.shown(kind, edit.current)
     for column, value in edit.columns.items():
         if column == "extra":

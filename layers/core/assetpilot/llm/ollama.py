@@ -2,17 +2,15 @@
 
 import httpx2
 
-from assetpilot.llm.protocol import ModelError
+from assetpilot.llm.protocol import BYTES_PER_TOKEN, ModelError
 
 FINGERPRINT = "fp_ollama"
-# As when a conversation is shortened: JSON full of tags and dates takes more tokens than prose.
-_CHARACTERS_PER_TOKEN = 3
 _SECONDS = 5
 
 
 def require_room(connections: httpx2.Client, base_url: str, model: str, characters_sent: int) -> None:
     """Call it once the answer has begun, since Ollama gives the context only of a model that it has loaded."""
-    context, needed = _context_of(connections, base_url, model), characters_sent // _CHARACTERS_PER_TOKEN
+    context, needed = _context_of(connections, base_url, model), characters_sent // BYTES_PER_TOKEN
     if context and needed > context:
         raise ModelError(
             "context_window",

@@ -109,5 +109,9 @@ def estimate_tokens(characters: int) -> int:
     return (characters + 3) // 4
 
 
+# JSON full of tags and dates takes more tokens than prose.
+BYTES_PER_TOKEN = 3
+
+
 def json_bytes(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))

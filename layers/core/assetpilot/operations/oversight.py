@@ -14,6 +14,7 @@ from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.kinds.declaration import Harm
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import AuditEntry, Proposal, Undone, changes_in
+from assetpilot.inventory.approval import require_approver
 from assetpilot.operations.answers import READ_SECONDS, Data, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import AuditQuery, PageQuery, ProposalQuery
@@ -24,10 +25,6 @@ from assetpilot.store.audit import list_entries, proposals
 operations = Operations("oversight")
 
 
-def _operators_only(caller: Caller) -> None:
-    caller.require_operator("see or answer proposals")
-
-
 @operations.add("GET", "/approvals")
 def list_approvals(installation: Installation, caller: Caller, query: ProposalQuery) -> Listing[ProposalInContext]:
     """The pending proposals, unless `status` picks others."""
@@ -36,7 +33,7 @@ def list_approvals(installation: Installation, caller: Caller, query: ProposalQu
         return query.answer(Bounded(total=found.total, items=[in_context(tx, each) for each in found.items]))
 
 
-@operations.add("GET", "/approvals/{id}", admits=_operators_only)
+@operations.add("GET", "/approvals/{id}", admits=require_approver)
 def get_proposal(installation: Installation, id: UUID) -> Data[ProposalInContext]:
     """With its run's prompt and, once it is approved, its `outcome`."""
     with installation.db.snapshot() as tx:
@@ -50,7 +47,7 @@ class ChangeQuery(PageQuery):
     q: Text | None = Field(None, description="Words that must all be in a change's summary or its record's name.")
 
 
-@operations.add("GET", "/approvals/{id}/changes", admits=_operators_only)
+@operations.add("GET", "/approvals/{id}/changes", admits=require_approver)
 def list_proposed_changes(installation: Installation, id: UUID, query: ChangeQuery) -> Listing[Change]:
     """Every change of a proposal, the most harmful first."""
     with installation.db.snapshot() as tx:

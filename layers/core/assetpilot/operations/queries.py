@@ -18,6 +18,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from assetpilot.domain.changes import UNAUDITED
 from assetpilot.domain.errors import invalid_fields, validated
 from assetpilot.domain.fields import MAX_ID, Day, Text
 from assetpilot.domain.kinds import TABLES
@@ -25,7 +26,7 @@ from assetpilot.domain.questions import Format, Question
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality
 from assetpilot.domain.runs import RunStatus
 from assetpilot.domain.where import Clause, FieldNames, Where
-from assetpilot.domain.writes import UNAUDITED, ProposalStatus
+from assetpilot.domain.writes import ProposalStatus
 from assetpilot.operations.answers import Listing, Meta
 
 T = TypeVar("T")

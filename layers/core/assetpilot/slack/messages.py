@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from assetpilot.domain.briefing import Briefing, where_to_read
+from assetpilot.domain.changes import Change
 from assetpilot.domain.runs import RunDetail
 from assetpilot.domain.wording import count
-from assetpilot.domain.writes import Change, Proposal, Undone
+from assetpilot.domain.writes import Proposal, Undone
 from assetpilot.slack.events import REASON, REASON_LENGTH
 from assetpilot.slack.markup import Message, button, fits, from_lines, from_markdown, text_box
 

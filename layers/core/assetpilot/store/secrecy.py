@@ -9,7 +9,7 @@ from uuid import UUID
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE, kind_of
 from assetpilot.domain.secrecy import Secrecy
-from assetpilot.domain.secrets import SHAPES
+from assetpilot.domain.secrets import REDACTED, SHAPES
 from assetpilot.domain.where import field_key
 from assetpilot.store.query import SEARCHABLE, SEARCHED_COLUMNS
 from assetpilot.store.transaction import Row, Transaction
@@ -46,7 +46,7 @@ def shown_states(tx: Transaction, audit_rows: list[Row]) -> list[Row]:
 
 def redacted_sql(value: str) -> str:
     """The SQL that does to a text what `redact` does."""
-    return rf"regexp_replace({value}, (SELECT pattern FROM secret_shapes), '\1\2[redacted]', 'g')"
+    return rf"regexp_replace({value}, (SELECT pattern FROM secret_shapes), '\1\2{REDACTED}', 'g')"
 
 
 def searchable_assets(tx: Transaction) -> str:

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from assetpilot.domain.changes import UNAUDITED
 from assetpilot.domain.kinds import BY_TABLE
-from assetpilot.domain.writes import UNAUDITED
 from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Row, Transaction
 

@@ -67,7 +67,7 @@ def get(tx: Transaction, proposal_id: UUID, now: datetime, *, lock: bool = False
 def of_run(tx: Transaction, run_id: UUID, now: datetime) -> list[Proposal]:
     """The latest first. Only that one can be pending."""
     rows = tx.rows(f"SELECT * FROM {_ALL} WHERE run_id = :run ORDER BY position DESC", run=run_id, now=now)
-    return [_proposal(tx, row) for row in rows]
+    return [Proposal(**row) for row in old_copies.shown_rows(tx, rows)]
 
 
 def burst_of(tx: Transaction, caller: Caller, since: datetime, now: datetime) -> Proposal | None:
@@ -101,7 +101,7 @@ def with_status(
     if status == "pending":
         where.add("expires_at > :now")
     page = page_of(tx, "*", _ALL, where, "position DESC", limit, offset)
-    return Bounded(total=page["total"], items=[_proposal(tx, row) for row in page["items"]])
+    return Bounded[Proposal](**page | {"items": old_copies.shown_rows(tx, page["items"])})
 
 
 def runs_past_expiry(tx: Transaction, now: datetime) -> list[UUID]:
