@@ -14,7 +14,7 @@ from assetpilot.inventory.finding import Search
 from assetpilot.operations.answers import READ_SECONDS, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import AssetQuery, DependencyQuery, PersonQuery, RecordQuery, ServiceQuery
-from assetpilot.store.inventory import assets, directory, editing
+from assetpilot.store.inventory import assets, directory, listing
 from assetpilot.store.inventory.references import LOCATION, PERSON, require
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.impact_report import resolve_nodes
@@ -85,6 +85,6 @@ def list_locations(installation: TheInstallation, query: Annotated[RecordQuery, 
 def list_dependencies(installation: TheInstallation, query: Annotated[DependencyQuery, Query()]) -> Any:
     def page(tx: Transaction, offset: int, ids: list[int] | None) -> Bounded[Dependency]:
         ends = {end: resolve_nodes(tx, [given])[0] for end in ("source", "target") if (given := getattr(query, end))}
-        return editing.list_dependencies(tx, query.per_page, offset, ids=ids, **ends)
+        return listing.list_dependencies(tx, query.per_page, offset, ids=ids, **ends)
 
     return listed(installation, "dependencies", query, page)

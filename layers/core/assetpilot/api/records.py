@@ -21,7 +21,7 @@ from assetpilot.inventory.views import OWN_VIEWS, view_of
 from assetpilot.operations.answers import Data, Listing
 from assetpilot.operations.queries import RecordQuery
 from assetpilot.operations.table import RecordId
-from assetpilot.store.inventory.editing import list_records
+from assetpilot.store.inventory.listing import list_records
 from assetpilot.store.transaction import Transaction
 
 router = APIRouter(tags=["inventory"])

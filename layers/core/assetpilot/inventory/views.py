@@ -10,7 +10,7 @@ from pydantic import BaseModel, create_model
 from assetpilot.domain.dependencies import Dependency
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import AssetDetail, Location, PersonDetail, ServiceDetail
-from assetpilot.store.inventory import assets, directory, editing
+from assetpilot.store.inventory import assets, directory, listing
 from assetpilot.store.transaction import Transaction
 
 DETAIL_LIMIT = 100
@@ -29,9 +29,9 @@ class Linked(BaseModel):
 OWN_VIEWS = {
     "assets": View(AssetDetail, lambda tx, id, today: assets.asset_detail(tx, id, today, DETAIL_LIMIT)),
     "people": View(PersonDetail, lambda tx, id, today: directory.person_detail(tx, id, today, DETAIL_LIMIT)),
-    "locations": View(Location, lambda tx, id, today: Location(**editing.location(tx, id))),
+    "locations": View(Location, lambda tx, id, today: Location(**listing.location(tx, id))),
     "services": View(ServiceDetail, lambda tx, id, today: directory.service_detail(tx, id, DETAIL_LIMIT)),
-    "dependencies": View(Dependency, lambda tx, id, today: editing.list_dependencies(tx, 1, id=id).items[0]),
+    "dependencies": View(Dependency, lambda tx, id, today: listing.list_dependencies(tx, 1, id=id).items[0]),
 }
 _TYPES: dict[str, Any] = {"day": date, "moment": datetime, "money": float, "whole": int, "flag": bool, "link": Linked}
 
@@ -46,4 +46,4 @@ def view_of(kind_name: str) -> View:
         shown: Any = Literal[tuple(field.choices)] if field.choices else _TYPES.get(field.type, str)
         fields[field.name] = shown if field.required else shown | None
     model = create_model(f"{kind.class_name}View", **fields)
-    return View(model, lambda tx, id, today: model(**editing.list_records(tx, kind, 1, ids=[id])["items"][0]))
+    return View(model, lambda tx, id, today: model(**listing.list_records(tx, kind, 1, ids=[id])["items"][0]))
