@@ -11,6 +11,13 @@ from assetpilot.importing.options import ImportOptions
 from assetpilot.settings import Settings
 
 IMPORT_ORDER = ("locations", "people", "services", "assets", "dependencies", "maintenance")
+# The columns that most tests look at, where that is not all of them.
+USUAL = {
+    "locations": ("name", "city"),
+    "people": ("name", "email", "username", "department"),
+    "assets": NATIVE["assets"][: NATIVE["assets"].index("notes") + 1],
+    "maintenance": ("asset", "kind", "due_on", "status", "repeat_months"),
+}
 
 
 def load(db, text, **options):
@@ -35,7 +42,7 @@ def counts(report):
 
 
 def stored(db, kind, *columns):
-    usual = [column for column in NATIVE[kind] if column != "retired_on"]
+    usual = USUAL.get(kind) or NATIVE[kind]
     return [tuple(row[column] for column in columns or usual) for row in export_records(db, kind)]
 
 

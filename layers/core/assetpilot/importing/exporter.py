@@ -16,7 +16,7 @@ from assetpilot.importing.formats.cells import protect
 from assetpilot.importing.options import Kind
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
-from assetpilot.store.inventory.exporting import BATCH, batches, exported_fields, extra_keys
+from assetpilot.store.inventory.exporting import BATCH, batches, extra_keys
 from assetpilot.store.transaction import Row, Transaction
 
 MEDIA_TYPES = {
@@ -109,7 +109,7 @@ def _listed(tx: Transaction, search: Search, question: Question) -> _Listed:
         return _Listed({name: "text" if columns[name].is_custom else columns[name].type for name in names}, records, [])
     chosen = search.selection.places(order) if question != Question() else None
     return _Listed(
-        {field.name: columns[field.name].type for field in exported_fields(tx, kind)},
+        {field.name: columns[field.name].type for field in kind.public_fields},
         chain.from_iterable(batches(tx, kind.name, chosen, **columns.params)),
         extra_keys(tx, kind.table) if kind.has_extra else [],
     )

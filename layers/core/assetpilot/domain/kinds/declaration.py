@@ -38,8 +38,6 @@ class Field:
     description: str | None = None
     is_stamp: bool = False
     """A moment that the write itself sets to now, so that it differs between two tries of the same write."""
-    is_sparse: bool = False
-    """An export has it only if some record does, since programs may rely on the columns that there were without it."""
     edited: Literal["always", "when new", "never"] = "always"
     stored: bool = True
     """False for what files and edits have, and the table has not."""

@@ -15,7 +15,7 @@ KIND = Kind(
             required=True,
             description="A secret is neither stored nor shown. Any other type says that the field is no secret.",
         ),
-        Field("declared_by", edited="never", is_sparse=True),
+        Field("declared_by", edited="never"),
     ),
     has_extra=False,
     in_files=False,

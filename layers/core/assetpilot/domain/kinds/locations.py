@@ -12,7 +12,6 @@ KIND = Kind(
             "link",
             to="locations",
             verb="contains",
-            is_sparse=True,
             headers=("Parent Location",),
             description="The site or room that it lies in.",
         ),

@@ -11,7 +11,7 @@ KIND = Kind(
         Field("username", headers=("Login",)),
         Field("department", headers=("Dept",)),
         Field("retired_on", "day", description="Null brings a retired person back."),
-        Field("manager_id", "link", to="people", is_history=True, is_sparse=True, headers=("Reports To",)),
+        Field("manager_id", "link", to="people", is_history=True, headers=("Reports To",)),
     ),
     retired=lambda person, today: {"retired_on": person["retired_on"] or today},
     harm=lambda before, after: "retired" if after.get("retired_on") and not before["retired_on"] else None,

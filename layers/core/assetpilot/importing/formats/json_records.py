@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from assetpilot.domain.secrets import without_named_secrets
@@ -12,15 +13,14 @@ from assetpilot.importing.formats.table import Table, build_from_records
 from assetpilot.importing.formats.text import storable, tidy
 from assetpilot.importing.headers.columns import EXTRA_PREFIX, NATIVE, WITHOUT_EXTRA
 from assetpilot.importing.headers.mapping import ColumnMap
-from assetpilot.importing.options import FILE_KINDS, MAX_NESTING
+from assetpilot.importing.options import MAX_NESTING
 from assetpilot.importing.report import Problems, quote, refusal, some_of
 
 _SPACE = re.compile(r"\s*")
 _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 # APIs give a related record as an object, which stands for its name.
 _NAMING_KEYS = ("display_value", "name", "label")
-_SPARSE = {field.name for kind in FILE_KINDS.values() for field in kind.fields if field.is_sparse}
-_EXPORTED = {frozenset(keys if kind in WITHOUT_EXTRA else (*keys, "extra")) - _SPARSE for kind, keys in NATIVE.items()}
+_EXPORTED = {frozenset(keys if kind in WITHOUT_EXTRA else (*keys, "extra")) for kind, keys in NATIVE.items()}
 
 
 def read_json(text: str, columns: ColumnMap, problems: Problems) -> Table:
@@ -129,10 +129,18 @@ def _cells(record: Any, number: int) -> dict[str, str]:
     if not isinstance(record, dict):
         raise refusal(f"A record is an object with a key for each column, not {quote(json.dumps(record))}.", number)
     # An export's values are exact: in one, "N/A" is somebody's text.
-    as_cell = protect if frozenset(record) - _SPARSE in _EXPORTED else tidy
+    as_cell = protect if _is_exported(frozenset(record)) else tidy
     cells = {key: as_cell(text) for key, text in _flattened(record, "")}
     storable("".join([*cells, *cells.values()]), number)
     return cells
+
+
+@lru_cache(maxsize=64)
+def _is_exported(keys: frozenset[str]) -> bool:
+    """An export from before a kind gained a field has most of its keys, with `extra` among them."""
+    if "extra" not in keys:
+        return keys in _EXPORTED
+    return any(keys <= exported and len(keys) > len(exported) / 2 for exported in _EXPORTED)
 
 
 def _flattened(record: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:

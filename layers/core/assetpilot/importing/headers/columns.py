@@ -9,9 +9,7 @@ from assetpilot.importing.headers.asset_columns import ASSET_ALIASES, VAGUE_ALIA
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.report import refusal, some_of
 
-NATIVE = {
-    name: tuple(field.name for field in kind.public_fields if not field.is_sparse) for name, kind in FILE_KINDS.items()
-}
+NATIVE = {name: tuple(field.name for field in kind.public_fields) for name, kind in FILE_KINDS.items()}
 WITHOUT_EXTRA = tuple(name for name, kind in FILE_KINDS.items() if not kind.has_extra)
 PROBLEMS_COLUMN = "Import problems"
 

@@ -14,14 +14,8 @@ from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row, Transaction
 
 
-def _version(table: str) -> str:
-    """A hash of the row, so that a change by any path makes a new version, but an upgrade's empty column does not."""
-    unset = "".join(
-        f" - CASE WHEN {field.column} IS NULL THEN '{field.column}' ELSE '' END"
-        for field in kind_of(table).fields
-        if field.is_sparse
-    )
-    return f"left(md5(CAST(to_jsonb(t){unset} AS text)), 16)"
+# A hash of the row, so that a change by any path makes a new version, but an upgrade's empty column does not.
+_VERSION = "left(md5(CAST(jsonb_strip_nulls(to_jsonb(t)) AS text)), 16)"
 
 
 def version_of(tx: Transaction, table: str, record_id: int) -> str | None:
@@ -30,7 +24,7 @@ def version_of(tx: Transaction, table: str, record_id: int) -> str | None:
 
 
 def read_row(tx: Transaction, table: str, record_id: int, *, lock: bool = True) -> Row | None:
-    sql = f"SELECT *, {_version(table)} AS version FROM {table} t WHERE id = :id"
+    sql = f"SELECT *, {_VERSION} AS version FROM {table} t WHERE id = :id"
     row = tx.row(sql + " FOR UPDATE" * lock, id=record_id)
     if row and (visible := shown(tx, table, [row])[0]) != row:
         # From a hash of the whole row, a reader could work out a short secret such as a PIN.

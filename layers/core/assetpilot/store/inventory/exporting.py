@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
-from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.store.query import full_title_of
 from assetpilot.store.secrecy import secrecy_of, shown
 from assetpilot.store.transaction import Row, Transaction
@@ -45,27 +45,19 @@ def extra_keys(tx: Transaction, table: str) -> list[str]:
     return sorted(key for key in keys if not secrecy.is_secret(BY_TABLE[table], key))
 
 
-def exported_fields(tx: Transaction, kind: Kind) -> list[Field]:
-    def is_used(field: Field) -> bool:
-        sql = f"SELECT true FROM {kind.table} WHERE {field.column} IS DISTINCT FROM :default LIMIT 1"
-        return bool(tx.value(sql, default=field.default))
-
-    return [field for field in kind.public_fields if not field.is_sparse or is_used(field)]
-
-
 def batches(tx: Transaction, kind: str, chosen: str | None = None, **params: Any) -> Iterator[list[Row]]:
     """`chosen` selects the `id` and the `place` of each record, if not all are wanted."""
     order = f"JOIN ({chosen}) chosen ON chosen.id = t.id ORDER BY place" if chosen else "ORDER BY t.id"
-    query = _OWN_QUERIES.get(kind) or _query(tx, BY_NAME[kind])
+    query = _OWN_QUERIES.get(kind) or _query(BY_NAME[kind])
     tx.execute(f"DECLARE exported NO SCROLL CURSOR FOR {query} {order}", **params)
     while batch := tx.rows(f"FETCH {BATCH} FROM exported"):
         yield shown(tx, BY_NAME[kind].table, batch)
     tx.execute("CLOSE exported")
 
 
-def _query(tx: Transaction, kind: Kind) -> str:
+def _query(kind: Kind) -> str:
     columns, joins = [], []
-    for field in exported_fields(tx, kind):
+    for field in kind.public_fields:
         value = _COMPUTED.get((kind.table, field.column), f"t.{field.column}")
         if field.to:
             names = (
