@@ -1,19 +1,18 @@
-"""All that a program can rely on: routes, flags, settings, tool inputs and Python names.
+"""All that a program can rely on: routes, flags, settings, tool inputs and the manual's Python names.
 
 `python -m checks.surface` prints it as JSON. Run on a release, that is the file which the tests compare today's with.
 """
 
-import ast
 import inspect
 import json
-import pkgutil
 from collections.abc import Iterator
-from importlib import import_module
+from contextlib import suppress
+from enum import EnumType
+from pkgutil import resolve_name
 from typing import Any
 
 import typer
 
-import assetpilot
 from assetpilot.agent.service import Agent
 from assetpilot.api.app import create_app
 from assetpilot.cli.main import app
@@ -23,6 +22,30 @@ from assetpilot.store.database import Database
 Json = dict[str, Any]
 NEEDS = " needs"
 """Ends the name of a list that may only shrink. Any other may only grow."""
+
+# What the manual shows. Each list is its module's `__all__`.
+PUBLIC_NAMES = {
+    "assetpilot.api.phase_shell": ["build_shell"],
+    "assetpilot.domain.errors": ["AssetPilotError"],
+    "assetpilot.extras.code_worker": ["CodeWorker"],
+    "assetpilot.extras.deep_agent": ["build_deep_agent", "deep_diver", "readers_for"],
+    "assetpilot.infra.deployment": ["AssetPilot", "Config"],
+    "assetpilot.investigation.protocol": ["Identity"],
+    "assetpilot.investigation.writers": ["redis_writer", "store_only"],
+    "assetpilot.store.database": ["Database"],
+    "assetpilot.tools.contract": ["Effect", "ToolContext", "ToolInput", "tool"],
+}
+# What its examples use on those, or on the objects that they are handed.
+PUBLIC_METHODS = [
+    "assetpilot.agent.guard:Guard.query",
+    "assetpilot.agent.guard:Guard.reserve",
+    "assetpilot.agent.guard:Guard.settle",
+    "assetpilot.store.database:Database.at",
+    "assetpilot.store.transaction:Transaction.value",
+    "assetpilot.tools.contract:Effect.DESTRUCTIVE",
+    "assetpilot.tools.contract:Effect.READ",
+    "assetpilot.tools.contract:Effect.WRITE",
+]
 
 
 def outside() -> dict[str, list[str]]:
@@ -45,34 +68,30 @@ def outside() -> dict[str, list[str]]:
     return surface
 
 
-def python_names() -> dict[str, dict[str, list[str] | None]]:
-    """Each module's own public names and methods, with their parameters."""
-    found: dict[str, dict[str, list[str] | None]] = {}
-    for info in pkgutil.walk_packages(assetpilot.__path__, "assetpilot."):
-        if info.name != "assetpilot.__main__":
-            names = _defined(ast.parse(inspect.getsource(import_module(info.name))).body)
-            found[info.name] = {name: parameters(info.name, name) for name in names}
+def python_names() -> dict[str, list[str] | None]:
+    """The parameters of each public name, as `module:name`. A name that is missing is left out."""
+    names = [f"{module}:{name}" for module, names in PUBLIC_NAMES.items() for name in names]
+    with Agent(Database(lambda: None), Settings.model_construct()) as agent:
+        names += [f"assetpilot.tools.{tool.name}:{tool.name}" for tool in agent.executor.registry]
+    found = {}
+    for name in [*names, *PUBLIC_METHODS]:
+        with suppress(ModuleNotFoundError, AttributeError):
+            found[name] = _parameters(resolve_name(name))
     return found
 
 
-def parameters(module: str, name: str) -> list[str] | None:
-    """Optional ones end in `=`. None for what is not our own function or plain class."""
-    thing: Any = import_module(module)
-    for part in name.split("."):
-        thing = getattr(thing, part)
-    if not (inspect.isfunction(thing) or (type(thing) is type and inspect.isfunction(vars(thing).get("__init__")))):
+def _parameters(thing: Any) -> list[str] | None:
+    """Optional ones end in `=`, and those that must be named begin with `*`. None if no program would call it."""
+    if not callable(thing) or isinstance(thing, EnumType):
         return None
-    return [
-        each.name + "=" * (each.default is not each.empty or each.kind in (each.VAR_KEYWORD, each.VAR_POSITIONAL))
-        for each in inspect.signature(thing).parameters.values()
-    ]
-
-
-def _defined(body: list[ast.stmt], prefix: str = "") -> Iterator[str]:
-    for node in body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) and node.name[0] != "_":
-            yield prefix + node.name
-            yield from _defined(node.body, f"{node.name}.") if isinstance(node, ast.ClassDef) else ()
+    # A construct's metaclass hides its signature.
+    is_construct = isinstance(thing, type) and hasattr(thing, "is_construct")
+    parameters = []
+    for each in inspect.signature(thing.__init__ if is_construct else thing).parameters.values():
+        name = f"*{each.name}" if each.kind is each.KEYWORD_ONLY else each.name
+        is_optional = each.default is not each.empty or each.kind in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+        parameters.append(f"{name}=" if is_optional else name)
+    return parameters
 
 
 def _commands(name: str, command: Any) -> Iterator[tuple[str, list[str]]]:

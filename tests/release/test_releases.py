@@ -2,27 +2,22 @@
 
 import gzip
 import json
-import subprocess
-import sys
+import re
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from assetpilot.agent.service import Agent
 from assetpilot.api.app import create_app
-from assetpilot.moved import MODULES, NAMES
-from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate, migrations
 from assetpilot.store.scratch import scratch_database
 from checks import surface
+from checks.references.markdown import DOCS
 from tests.support.serving import serving, stream
 from tests.support.sql import execute, rows, value
 from tests.support.stub_model import turn
-
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.json.gz")), ids=lambda path: path.name[:7])
@@ -52,49 +47,52 @@ def test_a_loss_or_a_new_demand_would_be_noticed():
 
 
 def still_callable(old, new):
-    kept = all(now in (was, f"{was}=") for was, now in zip(old, new, strict=False)) and len(new) >= len(old)
-    return kept and all(name.endswith("=") for name in new[len(old) :])
-
-
-def test_every_module_function_and_class_is_still_there(release):
-    # The framework calls a route's handler, and a program calls the route.
-    handlers = {route["operationId"] for routes in document()["paths"].values() for route in routes.values()}
-    broken = []
-    for module, names in release["python"].items():
-        import_module(module)
-        for name, old in names.items():
-            if module.startswith("assetpilot.api.") and name in (*handlers, "protected_resource"):
-                continue
-            if f"{module}.{name}" == "assetpilot.editing.rules.Rules":  # A kind's declaration has taken its place.
-                continue
-            try:
-                new = surface.parameters(module, name)
-            except AttributeError:
-                broken.append(f"{module}.{name} is gone")
-                continue
-            if old is not None and new is not None and not still_callable(old, new):
-                broken.append(f"{module}.{name} took {old}, and takes {new}")
-    assert not broken, "\n".join(broken)
-
-
-def document():
-    with Agent(Database(lambda: None), Settings()) as agent:
-        return create_app(agent).openapi()
-
-
-def test_the_table_of_old_names_leads_somewhere():
-    assert all(import_module(f"assetpilot.{old}") is import_module(f"assetpilot.{new}") for old, new in MODULES.items())
-    assert all(
-        getattr(import_module(f"assetpilot.{module}"), name) is not None for module in NAMES for name in NAMES[module]
-    )
+    """Whether every call that fitted the old parameters fits the new ones."""
+    if old is None or new is None:
+        return old == new
+    was_required = {name.strip("*") for name in old if not name.endswith("=")}
+    is_required = {name.strip("*") for name in new if not name.endswith("=")}
+    old_order, new_order = ([name.strip("=") for name in each if name[0] != "*"] for each in (old, new))
+    all_kept = {name.strip("*=") for name in old} <= {name.strip("*=") for name in new}
+    return all_kept and is_required <= was_required and new_order[: len(old_order)] == old_order
 
 
 @pytest.mark.parametrize(
-    "line", ["from assetpilot.store import bulk", "from assetpilot.agent.budget_holds import Reservation"]
+    ("new", "fits"),
+    [
+        (["a", "b=", "*c="], True),
+        (["a=", "b=", "d=", "*e=", "*c="], True),
+        (["a", "b", "*c="], False),
+        (["a", "d=", "b=", "*c="], False),
+        (["a", "*b=", "*c="], False),
+        (["a", "b="], False),
+        (["a", "b=", "*c=", "*d"], False),
+        (None, False),
+    ],
 )
-def test_an_old_name_warns_the_program_that_uses_it(line):
-    said = subprocess.run([sys.executable, "-c", line], capture_output=True, text=True, check=True).stderr
-    assert said.startswith("<string>:1: DeprecationWarning: ") and " is now assetpilot." in said
+def test_a_changed_signature_would_be_noticed(new, fits):
+    assert still_callable(["a", "b=", "*c="], new) is fits
+
+
+@pytest.fixture(scope="module")
+def python_names():
+    return surface.python_names()
+
+
+def test_every_public_python_name_is_still_there(release, python_names):
+    assert [name for name in release["python"] if name not in python_names] == []
+    assert [name for name, old in release["python"].items() if not still_callable(old, python_names[name])] == []
+
+
+def test_the_public_names_are_marked_and_are_those_of_the_manual(python_names):
+    public = {(module, name) for module, names in surface.PUBLIC_NAMES.items() for name in names}
+    manual = "".join(page.read_text(encoding="utf-8") for page in DOCS.rglob("*.md") if page.name != "contributing.md")
+    imports = re.findall(r"^from (assetpilot\S*) import (.+)", manual, re.MULTILINE)
+
+    assert {module: import_module(module).__all__ for module in surface.PUBLIC_NAMES} == surface.PUBLIC_NAMES
+    assert set() < {(module, name) for module, names in imports for name in names.split(", ")} <= public
+    assert [name for _, name in public if not re.search(rf"\b{name}\b", manual)] == []
+    assert {*(f"{module}:{name}" for module, name in public), *surface.PUBLIC_METHODS} <= python_names.keys()
 
 
 def test_no_released_migration_has_changed(release):
@@ -136,6 +134,8 @@ def test_its_database_reads_the_same(release, client):
         # That release gave the day of an import as the day on which an asset was seen.
         for sighting in old.get("sources", ()) if isinstance(old, dict) else ():
             sighting["last_seen_on"] = None
+        if "version" in old:  # It only says whether a record has changed between two reads.
+            del old["version"]
         assert as_far_as(old, client.get(f"/api/{path}").json()["data"]) == old, path
     assert (
         client.get("/api/me", headers={"Authorization": f"Bearer {release['token']}"}).json()["data"]["name"] == "olga"

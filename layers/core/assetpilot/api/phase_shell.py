@@ -28,6 +28,8 @@ from assetpilot.investigation.writers import ResultWriter
 from assetpilot.settings import Settings, load_settings
 from assetpilot.store.database import Database
 
+__all__ = ["build_shell"]
+
 SWEEP_SECONDS = 15
 
 log = logging.getLogger(__name__)

@@ -4,6 +4,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+__all__ = ["AssetPilotError"]
+
 Shape = TypeVar("Shape", bound=BaseModel)
 
 

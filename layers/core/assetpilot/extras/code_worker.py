@@ -18,6 +18,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.tools.contract import ToolInput
 
+__all__ = ["CodeWorker"]
+
 START_SECONDS, OPEN_FILES, SCRATCH_MB, NOBODY = 30, 256, 16, 65534
 _STARTED = b"started\n"
 # Podman goes on without a limit that the machine's cgroups do not offer, so the process also limits itself.

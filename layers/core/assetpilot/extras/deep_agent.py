@@ -26,6 +26,8 @@ from assetpilot.llm.protocol import Model, ToolSpec
 from assetpilot.llm.providers import Models
 from assetpilot.tools.parts.result_size import compact
 
+__all__ = ["build_deep_agent", "deep_diver", "readers_for"]
+
 INVENTORY_TOOLS = (
     *("describe_inventory", "find_records", "get_asset", "get_service", "get_history"),
     *("impact_analysis", "find_common_cause"),

@@ -13,7 +13,7 @@ from assetpilot.infra.config import Config, read_config
 from assetpilot.infra.encryption import encrypt_all
 from assetpilot.infra.state_stack import StateStack
 
-__all__ = ["AssetPilot", "Config", "synthesize"]
+__all__ = ["AssetPilot", "Config"]
 
 # The templates depend on these, so they do not follow the surrounding app's.
 _FEATURE_FLAGS = {

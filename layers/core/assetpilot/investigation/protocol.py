@@ -15,6 +15,8 @@ from assetpilot.investigation import shapes
 from assetpilot.investigation.report import Phase
 from assetpilot.investigation.shapes import Closed, Name
 
+__all__ = ["Identity"]
+
 VERSION: Final = "investigation-phase/1.0.0"
 MAX_OUTPUT_BYTES = 1_000_000
 

@@ -5,6 +5,8 @@ from uuid import uuid4
 
 from assetpilot.investigation.protocol import PhaseResult, canonical
 
+__all__ = ["redis_writer", "store_only"]
+
 ResultWriter = Callable[[PhaseResult, str], None]
 """Called once for each result, with the request's `result_stream`."""
 

@@ -14,6 +14,8 @@ from assetpilot.domain.errors import Unavailable
 from assetpilot.store.transaction import Transaction, translate
 from assetpilot.store.url import Connect, answering_within, connector
 
+__all__ = ["Database"]
+
 POOL_WAIT_SECONDS = 30
 # A connection that the network has dropped gives no error, only silence.
 STALE_SECONDS = 5

@@ -13,6 +13,8 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.transaction import Transaction
 
+__all__ = ["Effect", "ToolContext", "ToolInput", "tool"]
+
 LIST_LIMIT = 25
 CORE, PLUGINS = "core", "plugins"
 

@@ -13,7 +13,6 @@ from assetpilot.store.query import integer_array, title_of
 from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row, Transaction
 
-
 # A hash of the row, so that a change by any path makes a new version, but an upgrade's empty column does not.
 _VERSION = "left(md5(CAST(jsonb_strip_nulls(to_jsonb(t)) AS text)), 16)"
 
