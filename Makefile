@@ -49,7 +49,7 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m tests.support.openapi .build/openapi.json
+	$(BIN)/python -m checks.openapi .build/openapi.json
 	$(NPM) run lint
 
 format: dev

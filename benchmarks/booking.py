@@ -9,8 +9,8 @@ from assetpilot.domain.clock import Clock
 from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import load_registry
 from assetpilot.local.scratch import scratch_server
-from benchmarks.databases import empty_database
 from benchmarks.measuring import Result, compare, medians, seconds
+from testkit.databases import empty_database
 
 TASKS, ROUNDS = 10_000, 21
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from assetpilot.local.scratch import scratch_server
-from benchmarks.databases import empty_database
 from benchmarks.measuring import Result, compare, medians
 from benchmarks.scale import Arguments, Fleet, email_of, tag_of
+from testkit.databases import empty_database
 
 SMALL, LARGE = 20_000, 200_000
 

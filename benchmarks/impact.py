@@ -15,8 +15,8 @@ from assetpilot.execution.registry import load_registry
 from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import bulk
-from benchmarks.databases import empty_database
 from benchmarks.measuring import Result, compare, duration, medians, seconds
+from testkit.databases import empty_database
 
 Edge = tuple[int, int, str | None]
 """Source, target and group. Nodes are numbered from 1."""

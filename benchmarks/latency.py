@@ -10,11 +10,11 @@ import httpx2
 from anthropic.types.beta import BetaRawMessageStreamEvent
 
 from benchmarks.measuring import Result, compare, medians
-from soak.examples import TOOL_INPUTS
-from soak.installation import SERVER_KEY, installed
-from soak.workload import add_assets
-from tests.support.serving import client_for, create_run, events_in, named
-from tests.support.stub_model import Json, StubModel, call, turn
+from testkit.installation import SERVER_KEY, installed
+from testkit.sample_requests import TOOL_INPUTS
+from testkit.serving import client_for, create_run, events_in, named
+from testkit.stub_model import Json, StubModel, call, turn
+from testkit.workload import add_assets
 
 FIRST_TOKEN_SECONDS = 0.3
 ROUNDS = 21

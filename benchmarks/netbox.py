@@ -22,8 +22,8 @@ from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database
 from benchmarks.measuring import Result, duration, medians, seconds
-from tests.support.netbox import real_netbox
-from tests.support.serving import server_process
+from testkit.netbox import real_netbox
+from testkit.serving import server_process
 
 # NetBox's API would take twenty minutes over them all, so the others are put straight into its tables.
 DEVICES, IMPORTED, SITES, PAGE = 20_000, 1_000, 40, 50

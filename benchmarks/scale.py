@@ -13,8 +13,8 @@ from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import load_registry
 from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
-from benchmarks.databases import empty_database
 from benchmarks.measuring import Result, compare, medians, seconds
+from testkit.databases import empty_database
 
 SMALL, LARGE = 100_000, 1_000_000
 Arguments = dict[str, Any]

@@ -9,9 +9,9 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from benchmarks.measuring import Result, compare, seconds
-from soak.installation import installed
-from tests.support.serving import client_for, create_run, eventually, shown_text, stream
-from tests.support.stub_model import Gate, turn
+from testkit.installation import installed
+from testkit.serving import client_for, create_run, eventually, shown_text, stream
+from testkit.stub_model import Gate, turn
 
 RUNS, READERS = 50, 6
 PIECES, PIECES_A_SECOND = 400, 20

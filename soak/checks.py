@@ -8,8 +8,8 @@ from assetpilot.store.inventory.bulk import TABLES
 from assetpilot.store.runs import run_events
 from assetpilot.store.transaction import Transaction
 from soak.client import Seen
-from soak.workload import WRITES, answer_for, prompt_for
-from tests.support.serving import named, shown_text
+from testkit.serving import named, shown_text
+from testkit.workload import WRITES, answer_for, prompt_for
 
 
 def violations(db: Database, clients: Sequence[Seen]) -> list[str]:

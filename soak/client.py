@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import httpx2
 
 from assetpilot.domain.runs import Event
-from soak.installation import Installation
-from soak.workload import prompt_for
-from tests.support.serving import events_in
+from testkit.installation import Installation
+from testkit.serving import events_in
+from testkit.workload import prompt_for
 
 CALLER_KEY = "sk-ant-caller-0123456789"
 OWN_KEY_SHARE = 0.2

@@ -11,15 +11,15 @@ import httpx2
 
 from assetpilot.store.database import Database
 from soak.checks import audit_against_tables
-from soak.installation import NOW, Installation, installed
 from soak.invariants import broken_rules, unannounced, unapproved_writes, unconfirmed_writes
 from soak.outages import OUTAGES, cause_outages
-from soak.random_writes import ASSETS, ESTATE, Json, random_write
 from soak.report import Report
-from tests.support.receivers import Hook
-from tests.support.serving import client_for
-from tests.support.stub_model import call, turn
-from tests.support.systems import SECRET, StubSystem
+from testkit.installation import NOW, Installation, installed
+from testkit.random_writes import ASSETS, ESTATE, Json, random_write
+from testkit.receivers import Hook
+from testkit.serving import client_for
+from testkit.stub_model import call, turn
+from testkit.systems import SECRET, StubSystem
 
 PAUSE_SECONDS, DRAIN_SECONDS = 0.2, 60
 STORM = 50

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import httpx2
 
-from soak.installation import Installation, bare_environment, installed
 from soak.probes import probe
 from soak.report import Report
-from tests.support.serving import client_for
-from tests.support.stub_model import Json, turn
+from testkit.installation import Installation, bare_environment, installed
+from testkit.serving import client_for
+from testkit.stub_model import Json, turn
 
 ANY_TOOL = "/api/tools/{name}"
 SPARE_SECONDS = 300

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
-from soak.installation import Installation
+from testkit.installation import Installation
 
 OUTAGES = ("server killed", "PostgreSQL restarted", "server killed", "PostgreSQL crashed")
 

@@ -13,10 +13,10 @@ import httpx2
 
 from assetpilot.api import imports
 from assetpilot.domain.bodies import ALERTS, METRICS, RECORDS
-from soak.examples import FILE, NO_SUCH_ID, PARAMETERS, sound_body
 from soak.report import Report
-from tests.support.serving import PATIENCE
-from tests.support.stub_model import Json
+from testkit.sample_requests import FILE, NO_SUCH_ID, PARAMETERS, sound_body
+from testkit.serving import PATIENCE
+from testkit.stub_model import Json
 
 BAD_TEXT = {"NUL": "a\0b", "lone surrogate": "a\ud800b"}
 HUGE = (2**31, 2**63, 10**40)

@@ -9,11 +9,11 @@ import httpx2
 from assetpilot.store.database import Database
 from soak.checks import violations
 from soak.client import see_through
-from soak.installation import installed
 from soak.outages import OUTAGES, cause_outages
 from soak.report import Report
-from soak.workload import MODEL_FAULTS, FaultyModel, add_assets
-from tests.support.serving import client_for
+from testkit.installation import installed
+from testkit.serving import client_for
+from testkit.workload import MODEL_FAULTS, FaultyModel, add_assets
 
 REQUIRED = (*dict.fromkeys(OUTAGES), *MODEL_FAULTS, "streams dropped", "streams resumed")
 RUNS_PER_DOLLAR = 50

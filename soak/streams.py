@@ -11,10 +11,10 @@ import httpx2
 from assetpilot.domain.runs import Event
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
-from soak.installation import installed
 from soak.report import Report
-from tests.support.serving import client_for, create_run, events_in, shown_text, stream
-from tests.support.stub_model import Gate, turn
+from testkit.installation import installed
+from testkit.serving import client_for, create_run, events_in, shown_text, stream
+from testkit.stub_model import Gate, turn
 
 HOLD = "Hold on"
 ROUNDS = 30

@@ -17,7 +17,7 @@ from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database, stop_syncing
-from tests.support.stub_model import StubModel
+from testkit.stub_model import StubModel
 
 NOW = "2026-11-05T10:00:00Z"
 SERVER_KEY = "sk-ant-server-0123456789"

@@ -17,10 +17,10 @@ import httpx2
 from assetpilot.infra.bundling import ROOT
 from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
+from testkit.serving import client_for, create_run, eventually
+from testkit.stub_model import StubModel, call, results_in, turn
 from tests.conftest import OUR_VARIABLES
-from tests.support.serving import client_for, create_run, eventually
 from tests.support.sql import rows
-from tests.support.stub_model import StubModel, call, results_in, turn
 
 KEY = "sk-ant-smoke-0123456789"
 

@@ -6,9 +6,9 @@ from assetpilot.agent import approvals
 from assetpilot.agent.approvals import RunAnswer
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
+from testkit.stub_model import call, results_in, turn
 from tests.support.asking import LOAN, ME, ask, available, follow, inventory, lend, writes
 from tests.support.sql import execute, rows
-from tests.support.stub_model import call, results_in, turn
 
 OTTO = Caller("token:2", "Otto", Role.OPERATOR, "http")
 VERA = Caller("token:3", "Vera", Role.VIEWER, "http")

@@ -12,12 +12,12 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.previewing import preview_write
 from assetpilot.store.migrate import migrations
 from assetpilot.tools.contract import ToolContext
+from testkit.serving import serving
+from testkit.stub_model import call, turn
 from tests.api.callers import make_token
 from tests.support.asking import ME, ask, follow, writes
 from tests.support.clear_out import CALLS, DULL, RETIRE, add_crates, clear_out
-from tests.support.serving import serving
 from tests.support.sql import execute, value
-from tests.support.stub_model import call, turn
 
 CLIENT = Caller("token:1", "desktop", Role.OPERATOR, "mcp")
 OTHER_CLIENT = Caller("token:2", "laptop", Role.OPERATOR, "mcp")

@@ -2,8 +2,8 @@
 
 import pytest
 
+from testkit.stub_model import TURN_COST, Failure, call, thinking, turn
 from tests.support.asking import LOAN, ask, writes
-from tests.support.stub_model import TURN_COST, Failure, call, thinking, turn
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pytest
 from assetpilot.agent import prompt
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
+from testkit.stub_model import Gate, call, thinking, turn
 from tests.support.asking import ME, ask, follow, start
-from tests.support.stub_model import Gate, call, thinking, turn
 
 OTHER = Caller("token:2", "Otto", Role.OPERATOR, "http")
 

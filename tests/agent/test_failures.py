@@ -9,10 +9,10 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Usage
 from assetpilot.llm.prices import microdollars, price_of, total_price
 from assetpilot.settings import Settings
+from testkit.serving import PATIENCE, eventually, shown_text
+from testkit.stub_model import CUT, USAGE, Failure, Gate, call, turn
 from tests.support.asking import LOAN, ME, ask, follow, start, writes
-from tests.support.serving import PATIENCE, eventually, shown_text
 from tests.support.sql import execute
-from tests.support.stub_model import CUT, USAGE, Failure, Gate, call, turn
 
 KEY = "sk-ant-caller-0123456789"
 OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}

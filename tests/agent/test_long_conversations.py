@@ -10,8 +10,8 @@ from assetpilot.agent.history import RESULT_LEFT_OUT
 from assetpilot.agent.memory import HEADING
 from assetpilot.agent.requests import UNDONE
 from assetpilot.agent.undo import undo_run
+from testkit.stub_model import Failure, call, results_in, thinking, turn
 from tests.support.asking import LOAN, ME, ask, writes
-from tests.support.stub_model import Failure, call, results_in, thinking, turn
 from tests.support.stub_openai import completion, function_call
 
 OVERFLOW = Failure(400, "invalid_request_error", "prompt is too long: 1000123 tokens > 1000000 maximum")

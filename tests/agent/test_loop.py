@@ -8,11 +8,11 @@ from assetpilot.agent.prompt import tool_specs
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.execution.registry import load_registry
 from assetpilot.llm.claude import tool_parameter
+from testkit.serving import shown_text
+from testkit.stub_model import TURN_COST, USAGE, Content, call, results_in, text, thinking, turn
 from tests.conftest import SERVER_KEY
 from tests.support.asking import LOAN, ask, writes
-from tests.support.serving import shown_text
 from tests.support.sql import rows
-from tests.support.stub_model import TURN_COST, USAGE, Content, call, results_in, text, thinking, turn
 
 
 def test_a_run_searches_writes_and_answers(make_agent, stub, demo):

@@ -3,10 +3,10 @@ import pytest
 from assetpilot.agent.memory import HEADING, MAX_CHARACTERS
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role
+from testkit.serving import serving
+from testkit.stub_model import call, results_in, turn
 from tests.support.asking import ME, ask
-from tests.support.serving import serving
 from tests.support.sql import rows
-from tests.support.stub_model import call, results_in, turn
 
 VERA = Caller("token:3", "Vera", Role.VIEWER, "http")
 

@@ -12,10 +12,10 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.llm.protocol import ModelError, ModelRequest
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings, load_settings
+from testkit.serving import PATIENCE, shown_text
+from testkit.stub_model import CUT, Failure, Gate, thinking, turn
 from tests.support.asking import LOAN, ME, ask, follow, start, writes
-from tests.support.serving import PATIENCE, shown_text
 from tests.support.sql import rows
-from tests.support.stub_model import CUT, Failure, Gate, thinking, turn
 from tests.support.stub_openai import chunk, completion, fragment, function_call
 
 KEY = "server-key-0123456789abcdef"

@@ -6,10 +6,10 @@ from assetpilot.agent.turns import take_turn
 from assetpilot.domain.errors import Unavailable
 from assetpilot.store import runs
 from assetpilot.store.runs import leases, run_steps
+from testkit.serving import PATIENCE, eventually
+from testkit.stub_model import TURN_COST, Failure, Gate, call, turn
 from tests.support.asking import ME, follow, start
-from tests.support.serving import PATIENCE, eventually
 from tests.support.sql import value
-from tests.support.stub_model import TURN_COST, Failure, Gate, call, turn
 
 KEY = "sk-ant-caller-0123456789"
 RESERVED = "SELECT sum(microdollars) / 1e6 FROM budget_holds"

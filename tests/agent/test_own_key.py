@@ -6,10 +6,10 @@ import pytest
 
 from assetpilot.api.app import create_app
 from assetpilot.store.runs import leases
+from testkit.serving import PATIENCE, create_run, events_in, eventually, named, serving, shown_text, stream
+from testkit.stub_model import Failure, Gate, call, turn
 from tests.support.asking import LOAN, writes
-from tests.support.serving import PATIENCE, create_run, events_in, eventually, named, serving, shown_text, stream
 from tests.support.sql import rows
-from tests.support.stub_model import Failure, Gate, call, turn
 
 KEY = "my-own-key-0123456789abcdef"
 WITH_KEY = {"x-anthropic-key": KEY}

@@ -4,8 +4,8 @@ import pytest
 
 from assetpilot.domain.runs import Usage
 from assetpilot.llm.prices import list_price, microdollars
+from testkit.stub_model import Content, Failure, Gate, call, thinking, turn
 from tests.support.asking import LOAN, ask, writes
-from tests.support.stub_model import Content, Failure, Gate, call, thinking, turn
 from tests.support.stub_openai import completion
 
 UNFINISHED = Content({"type": "incomplete_thinking", "thinking": "Hm"})

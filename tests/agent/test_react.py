@@ -5,9 +5,9 @@ import json
 import pytest
 
 from assetpilot.llm.react_reader import ReplyReader
+from testkit.serving import PATIENCE, shown_text
+from testkit.stub_model import CUT, Gate, pieces, thinking, turn
 from tests.support.asking import LOAN, ME, ask, available, follow, start, writes
-from tests.support.serving import PATIENCE, shown_text
-from tests.support.stub_model import CUT, Gate, pieces, thinking, turn
 from tests.support.stub_openai import completion
 
 ACTION = f"Action: checkout_asset\nAction Input: {json.dumps(LOAN)}"

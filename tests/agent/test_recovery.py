@@ -8,11 +8,11 @@ import pytest
 from assetpilot.agent.calls import run_call
 from assetpilot.agent.turns import take_turn
 from assetpilot.store.runs import LeaseLost, leases
+from testkit.serving import PATIENCE, create_run, eventually, named, server_process, shown_text, stream
+from testkit.stub_model import Gate, call, results_in, turn
 from tests.conftest import SERVER_KEY
 from tests.support.asking import ME, follow, start, writes
-from tests.support.serving import PATIENCE, create_run, eventually, named, server_process, shown_text, stream
 from tests.support.sql import execute, value
-from tests.support.stub_model import Gate, call, results_in, turn
 
 KEY = "sk-ant-caller-0123456789"
 BOOKING = call("schedule_maintenance", {"assets": ["DB-Server"], "kind": "repair", "due_on": "2026-11-20"})

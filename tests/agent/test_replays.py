@@ -9,8 +9,8 @@ from assetpilot.agent.replay.catalog import Catalog, replay_directory
 from assetpilot.agent.replay_builder import PROMPTS
 from assetpilot.agent.scripted.inventory import SCRIPTS
 from assetpilot.domain.errors import AssetPilotError
+from testkit.serving import shown_text
 from tests.support.asking import ME, ask, follow, start, writes
-from tests.support.serving import shown_text
 from tests.support.sql import execute
 
 

@@ -16,8 +16,8 @@ from assetpilot.llm.deferred import unwrapped
 from assetpilot.llm.protocol import Call
 from assetpilot.llm.schemas import without_bounds
 from assetpilot.tools.host import HOST_TOOLS
+from testkit.stub_model import call, results_in, thinking, turn
 from tests.support.asking import ask, available, writes
-from tests.support.stub_model import call, results_in, thinking, turn
 from tests.support.stub_openai import completion, function_call
 
 LOAD = {"toolsets": ["maintenance"]}

@@ -9,9 +9,9 @@ from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
+from testkit.stub_model import Gate, call, turn
 from tests.support.asking import LOAN, ME, ask, inventory, lend, start, writes
 from tests.support.sql import execute, value
-from tests.support.stub_model import Gate, call, turn
 
 OTTO = Caller("token:2", "Otto", Role.OPERATOR, "http")
 TAGS = st.sampled_from(["AP-00009", "AP-00014", "AP-00016"])

@@ -7,7 +7,7 @@ from assetpilot.api.app import create_app
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
-from tests.support.serving import serving
+from testkit.serving import serving
 
 
 @pytest.fixture(scope="package")

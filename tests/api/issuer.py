@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
-from tests.support.threaded import ServedInThread
+from testkit.threaded import ServedInThread
 
 
 class StubIssuer(ServedInThread):

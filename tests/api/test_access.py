@@ -5,11 +5,11 @@ import pytest
 
 from assetpilot.api.app import create_app
 from assetpilot.store.database import Database
+from testkit.serving import create_run, serving, stream
+from testkit.stub_model import call, results_in, turn
 from tests.api.answers import bad_fields, data, error, names
 from tests.api.callers import bearer, make_token
-from tests.support.serving import create_run, serving, stream
 from tests.support.sql import rows, value
-from tests.support.stub_model import call, results_in, turn
 
 CHECK_IN = {"asset": "AP-00014"}
 UI = "https://ui.example"

@@ -1,6 +1,6 @@
 from assetpilot.api.app import create_app
+from testkit.serving import serving
 from tests.support.asking import LOAN
-from tests.support.serving import serving
 
 
 def test_the_trail_pages_and_filters(make_agent):

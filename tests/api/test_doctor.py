@@ -1,8 +1,8 @@
 import json
 
+from testkit.stub_model import call, turn
 from tests.api.callers import make_token
 from tests.support.sql import rows, value
-from tests.support.stub_model import call, turn
 
 
 def findings(done):

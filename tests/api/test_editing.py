@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from assetpilot.api.app import create_app
+from testkit.serving import serving
 from tests.support.asking import LOAN, inventory, writes
-from tests.support.serving import serving
 from tests.support.sql import rows
 
 ANY = {"If-Match": "*"}

@@ -7,8 +7,8 @@ from assetpilot.api.app import create_app
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.store.database import Database
 from assetpilot.store.url import connector
+from testkit.serving import serving
 from tests.api.answers import data, error
-from tests.support.serving import serving
 
 JSON = {"Content-Type": "application/json"}
 BODIES = {

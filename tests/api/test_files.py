@@ -5,9 +5,9 @@ import pytest
 from assetpilot.api.app import create_app
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES
 from assetpilot.domain.errors import Unavailable
+from testkit.serving import serving
 from tests.api.answers import bad_fields, data, error
 from tests.api.callers import upload
-from tests.support.serving import serving
 from tests.support.sql import value
 
 SITES = "name;city\nSklad;Łódź\n".encode("cp1250")

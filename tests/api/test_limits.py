@@ -1,8 +1,8 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from testkit.serving import create_run
 from tests.api.answers import error
-from tests.support.serving import create_run
 from tests.support.sql import execute, rows
 
 

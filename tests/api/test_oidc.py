@@ -3,10 +3,10 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.settings import load_settings
+from testkit.serving import create_run
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token
 from tests.api.issuer import StubIssuer
-from tests.support.serving import create_run
 from tests.support.sql import rows
 
 

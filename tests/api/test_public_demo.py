@@ -6,11 +6,11 @@ import pytest
 
 from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.caller import local_caller
+from testkit.serving import create_run, eventually, shown_text, stream
+from testkit.stub_model import call, turn
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token, upload
-from tests.support.serving import create_run, eventually, shown_text, stream
 from tests.support.sql import execute, rows
-from tests.support.stub_model import call, turn
 
 ADDRESS = "CloudFront-Viewer-Address"
 OWN_KEY = {"x-anthropic-key": "sk-ant-visitor-0123"}

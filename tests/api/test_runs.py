@@ -2,9 +2,9 @@ from uuid import uuid4
 
 import pytest
 
+from testkit.serving import PATIENCE, create_run, events_in, stream
+from testkit.stub_model import Gate, turn
 from tests.api.answers import bad_fields, data, error
-from tests.support.serving import PATIENCE, create_run, events_in, stream
-from tests.support.stub_model import Gate, turn
 
 RUNS = "/api/agent/runs"
 PROMPT = "Check in asset AP-00014"

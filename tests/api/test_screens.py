@@ -6,11 +6,11 @@ import pytest
 
 from assetpilot.api.app import create_app
 from assetpilot.domain.kinds import BY_NAME
+from testkit.serving import create_run, serving, stream
+from testkit.stub_model import turn
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token
 from tests.support.asking import LOAN, lend
-from tests.support.serving import create_run, serving, stream
-from tests.support.stub_model import turn
 
 
 @pytest.fixture

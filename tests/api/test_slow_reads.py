@@ -13,9 +13,9 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.questions import Question
 from assetpilot.importing.exporter import write_export
 from assetpilot.store.database import Database
+from testkit.serving import eventually
 from tests.api.answers import data, error
 from tests.support.raw_http import begin
-from tests.support.serving import eventually
 from tests.support.sql import value
 
 BLOCKED = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"

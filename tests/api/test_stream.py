@@ -1,10 +1,10 @@
 import pytest
 
 from assetpilot.agent import service
+from testkit.serving import create_run, events_in, eventually, named, shown_text, stream
+from testkit.stub_model import Gate, turn
 from tests.api.answers import bad_fields, error
-from tests.support.serving import create_run, events_in, eventually, named, shown_text, stream
 from tests.support.sql import execute
-from tests.support.stub_model import Gate, turn
 
 PROMPT = "Check in asset AP-00014"
 

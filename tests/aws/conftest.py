@@ -7,6 +7,8 @@ from moto.core.config import default_user_config
 from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
 
 from assetpilot.store.database import Database
+from testkit.receivers import StubSlack
+from testkit.stub_model import StubModel
 from tests.conftest import NOW
 from tests.support.aws.account import Account
 from tests.support.aws.aurora import Aurora
@@ -14,8 +16,6 @@ from tests.support.aws.cloud import SLACK_SECRET, Cloud, deliver_once
 from tests.support.aws.functions import Function
 from tests.support.aws.templates import Templates
 from tests.support.plugin import example_folder
-from tests.support.receivers import StubSlack
-from tests.support.stub_model import StubModel
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,10 @@
 
 import pytest
 
+from testkit.serving import create_run, eventually, named, stream
+from testkit.stub_model import call, results_in, turn
 from tests.support.asking import LOAN, available, inventory, lend, writes
-from tests.support.serving import create_run, eventually, named, stream
 from tests.support.sql import execute, value
-from tests.support.stub_model import call, results_in, turn
 
 pytestmark = pytest.mark.xdist_group("aws")
 

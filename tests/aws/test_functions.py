@@ -10,12 +10,12 @@ from assetpilot.aws import database, migrate_function
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.store.database import Database
+from testkit.serving import PATIENCE, create_run, events_in, named, shown_text, stream
+from testkit.stub_model import Gate, call, turn
 from tests.support.asking import LOAN, writes
 from tests.support.aws.aurora import certificate
 from tests.support.aws.cloud import ADMIN_TOKEN
-from tests.support.serving import PATIENCE, create_run, events_in, named, shown_text, stream
 from tests.support.sql import execute, value
-from tests.support.stub_model import Gate, call, turn
 
 pytestmark = pytest.mark.xdist_group("aws")
 

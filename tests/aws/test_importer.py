@@ -9,9 +9,9 @@ import pytest
 from starlette.requests import Request
 from starlette.responses import Response
 
+from testkit.serving import eventually, serving
 from tests.support.asking import writes
 from tests.support.aws.cloud import ADMIN_TOKEN, through_gateway
-from tests.support.serving import eventually, serving
 from tests.support.sql import execute, value
 
 pytestmark = pytest.mark.xdist_group("aws")

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
+from testkit.serving import eventually
 from tests.api.answers import data, error
 from tests.support.aws.cloud import deliver_once
 from tests.support.aws.templates import ACCOUNT, REGION
 from tests.support.detective import detective
 from tests.support.logs import NOW, stage_outage
 from tests.support.phases import invocation, result_of
-from tests.support.serving import eventually
 from tests.support.sql import value
 
 pytestmark = pytest.mark.xdist_group("aws")

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from testkit.serving import create_run, stream
+from testkit.stub_model import call, turn
 from tests.privacy.looking import tables_with
-from tests.support.serving import create_run, stream
-from tests.support.stub_model import call, turn
 
 pytestmark = pytest.mark.xdist_group("aws")
 

@@ -7,13 +7,13 @@ from collections import Counter
 import pytest
 
 from assetpilot.agent.ending import UNSTARTED_AFTER_MINUTES
+from testkit.serving import PATIENCE, create_run, eventually, named, shown_text, stream
+from testkit.stub_model import CUT, Failure, Gate, call, thinking, turn
 from tests.support.asking import LOAN, ask, writes
 from tests.support.aws.cloud import MODEL_KEY
 from tests.support.aws.functions import FunctionError
 from tests.support.plugin import example_folder
-from tests.support.serving import PATIENCE, create_run, eventually, named, shown_text, stream
 from tests.support.sql import execute, rows
-from tests.support.stub_model import CUT, Failure, Gate, call, thinking, turn
 
 pytestmark = pytest.mark.xdist_group("aws")
 

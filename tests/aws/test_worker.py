@@ -8,14 +8,14 @@ import pytest
 from moto.ses.models import ses_backends
 from slack_sdk.signature import SignatureVerifier
 
+from testkit.receivers import Hook
+from testkit.serving import create_run, eventually
+from testkit.stub_model import turn
+from testkit.systems import SECRET, StubSystem
 from tests.incidents.alerts import alarm as alarm_event
 from tests.support.asking import LOAN, available, inventory, lend, writes
 from tests.support.aws.cloud import SIGNING_SECRET
 from tests.support.aws.templates import ACCOUNT, REGION
-from tests.support.receivers import Hook
-from tests.support.serving import create_run, eventually
-from tests.support.stub_model import turn
-from tests.support.systems import SECRET, StubSystem
 
 pytestmark = pytest.mark.xdist_group("aws")
 

@@ -14,8 +14,8 @@ import typer
 from assetpilot.api.app import create_app
 from assetpilot.cli.main import app
 from checks.references.markdown import DOCS
+from testkit.serving import serving
 from tests.support.plugin import EXAMPLE
-from tests.support.serving import serving
 
 README = DOCS.parent / "README.md"
 PAGES = {str(page.relative_to(DOCS.parent)): page for page in [README, *sorted(DOCS.rglob("*.md"))]}

@@ -3,10 +3,10 @@ import signal
 
 import pytest
 
+from testkit.serving import PATIENCE
+from testkit.stub_model import Failure, Gate, call, turn
 from tests.cli.processes import asking
-from tests.support.serving import PATIENCE
 from tests.support.sql import value
-from tests.support.stub_model import Failure, Gate, call, turn
 
 STATUS = "SELECT status FROM assets WHERE id = 14"
 

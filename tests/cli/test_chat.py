@@ -14,11 +14,11 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from assetpilot.api.app import create_app
+from testkit.serving import PATIENCE, serving
+from testkit.stub_model import Gate, turn
 from tests.conftest import SERVER_KEY
 from tests.support.asking import inventory
-from tests.support.serving import PATIENCE, serving
 from tests.support.sql import rows
-from tests.support.stub_model import Gate, turn
 
 
 class Terminal:

@@ -5,7 +5,7 @@ import pytest
 from rich.text import Text
 
 from assetpilot.api.app import create_app
-from tests.support.serving import serving
+from testkit.serving import serving
 
 
 @pytest.mark.parametrize("remote", [False, True])

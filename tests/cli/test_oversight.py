@@ -11,9 +11,9 @@ import pytest
 
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import Caller, Role
+from testkit.serving import PATIENCE, eventually, serving
 from tests.support.asking import LOAN, inventory, writes
 from tests.support.clear_out import CALLS, add_crates
-from tests.support.serving import PATIENCE, eventually, serving
 from tests.support.sql import value
 
 PROMPT = "Check in asset AP-00014"

@@ -12,12 +12,12 @@ from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.options import ImportOptions
 from assetpilot.settings import load_settings
+from testkit.serving import PATIENCE, serving
+from testkit.stub_model import Gate, call, turn
 from tests.api.callers import make_token
 from tests.cli.gateway import Gateway
 from tests.cli.processes import asking
-from tests.support.serving import PATIENCE, serving
 from tests.support.sql import value
-from tests.support.stub_model import Gate, call, turn
 
 CHECK_IN = {"asset": "AP-00014"}
 

@@ -8,11 +8,11 @@ from assetpilot.cli.serve import serve
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.local.server import listen
 from assetpilot.store.runs import leases
+from testkit.serving import PATIENCE, create_run, events_in, server_process, serving, stream
+from testkit.stub_model import Gate, turn
 from tests.api.callers import make_token
 from tests.api.issuer import StubIssuer
-from tests.support.serving import PATIENCE, create_run, events_in, server_process, serving, stream
 from tests.support.sql import execute, value
-from tests.support.stub_model import Gate, turn
 
 
 def test_the_demo_from_an_empty_database_to_ctrl_c(tmp_path, empty_url):

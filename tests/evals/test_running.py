@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from evals import __main__ as command
 from evals.cases import read_cases
 from evals.stage import Stage
+from testkit.stub_model import TURN_COST, Failure, call, turn
 from tests.conftest import SERVER_KEY
-from tests.support.stub_model import TURN_COST, Failure, call, turn
 
 SEARCH = turn(call("search_assets", {"category": "laptop", "status": "available"}))
 RIGHT, WRONG = turn("**71** laptops are available."), turn("72 laptops are available.")

@@ -13,11 +13,11 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.extras.code_worker import Code, CodeWorker, WorkerSettings
+from testkit.receivers import Hook
+from testkit.stub_model import call, results_in, turn
 from tests.conftest import SERVER_KEY
 from tests.investigation.test_investigations import investigate
 from tests.investigation.test_metrics import metrics_file
-from tests.support.receivers import Hook
-from tests.support.stub_model import call, results_in, turn
 
 WORKER = "assetpilot.extras.code_worker:CodeWorker"
 

@@ -12,11 +12,11 @@ from assetpilot.investigation.context import PhaseContext
 from assetpilot.investigation.protocol import Identity
 from assetpilot.investigation.shapes import Direction, Window
 from assetpilot.investigation.writers import store_only
+from testkit.serving import serving
+from testkit.stub_model import TURN_COST, call, results_in, thinking, turn
 from tests.conftest import SERVER_KEY
 from tests.support.logs import NOW, ago
 from tests.support.phases import invocation, result_of
-from tests.support.serving import serving
-from tests.support.stub_model import TURN_COST, call, results_in, thinking, turn
 
 DIRECTION = Direction(window=Window(start=ago(60), end=NOW), hint="The database.")
 QUESTION = {"messages": [{"role": "user", "content": "Why is Payroll down?"}]}

@@ -3,8 +3,8 @@ import pytest
 from assetpilot.api.app import create_app
 from assetpilot.execution.configured_tools import HOST_TOOL_NAMES, configured_registry
 from assetpilot.settings import Settings
+from testkit.serving import serving
 from tests.support.mcp_client import over_http
-from tests.support.serving import serving
 from tests.support.sql import rows
 from tests.tools.calls import VIEWER, code_of
 

@@ -10,7 +10,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.tools.host import invocations, limits
 from assetpilot.tools.host.command import parse
 from assetpilot.tools.host.process import run
-from tests.support.serving import eventually
+from testkit.serving import eventually
 
 
 def output(tools, command):

@@ -5,12 +5,12 @@ import pytest
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.incidents.bodies import read_alerts
 from assetpilot.operations.table import perform
+from testkit.serving import eventually, server_process
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token, upload
 from tests.conftest import NOW
 from tests.incidents.alerts import alarm, alert, at, webhook
 from tests.support.asking import ME
-from tests.support.serving import eventually, server_process
 from tests.support.sql import value
 
 EVENTS = ("incident.opened", "incident.investigated", "incident.resolved")

@@ -1,7 +1,7 @@
 import pytest
 
 from assetpilot.api.app import create_app
-from tests.support.serving import serving
+from testkit.serving import serving
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from assetpilot.store.inventory.bulk import lock_inventory
+from testkit.serving import eventually
 from tests.api.answers import bad_fields, data, error
 from tests.api.callers import upload
-from tests.support.serving import eventually
 from tests.support.sql import execute, rows, value
 from tests.tools.calls import at_once
 

@@ -8,9 +8,9 @@ import pytest
 
 import assetpilot
 from checks.references.markdown import DOCS
+from testkit.serving import create_run, server_process, stream
+from testkit.stub_model import call, turn
 from tests.api.callers import upload
-from tests.support.serving import create_run, server_process, stream
-from tests.support.stub_model import call, turn
 
 PLUGIN = """
 from pydantic import BaseModel

@@ -12,9 +12,9 @@ from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.registry import Registry, load_registry
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
+from testkit.stub_model import call, turn
 from tests.support.asking import ME, ask, inventory
 from tests.support.sql import execute, rows, value
-from tests.support.stub_model import call, turn
 
 CLIENT = Caller("token:1", "desktop", Role.OPERATOR, "mcp")
 TABLES = """CREATE TABLE tickets (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, title text);

@@ -10,7 +10,7 @@ from assetpilot.execution.writing import write
 from assetpilot.inventory.editor import Editor
 from assetpilot.inventory.shapes import change_shape
 from assetpilot.tools.contract import ToolContext
-from tests.support.serving import eventually
+from testkit.serving import eventually
 from tests.support.sql import execute, rows, value
 from tests.tools.calls import OPERATOR, Tools, code_of
 

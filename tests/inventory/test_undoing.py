@@ -1,10 +1,10 @@
 import pytest
 
+from testkit.serving import create_run, stream
+from testkit.stub_model import call, turn
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token, upload
-from tests.support.serving import create_run, stream
 from tests.support.sql import rows, value
-from tests.support.stub_model import call, turn
 
 STATUS = "SELECT status FROM assets WHERE tag = 'AP-00009'"
 SIGHTINGS = "SELECT * FROM sightings ORDER BY asset_id, source"

@@ -10,8 +10,8 @@ from assetpilot.domain.spending import Allowance
 from assetpilot.investigation.logs import logs_client
 from assetpilot.settings import Settings
 from assetpilot.store.jobs import budgets
+from testkit.serving import serving
 from tests.support.logs import NOW, Logs, stage_outage
-from tests.support.serving import serving
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from assetpilot.investigation.context import PhaseContext, data_message
 from assetpilot.investigation.diver import dive
 from assetpilot.investigation.shapes import ActionInput
 from assetpilot.llm.protocol import ModelError, ModelRequest
+from testkit.stub_model import CUT, TURN_COST, Failure, Gate, call, turn
 from tests.support.logs import NOW, ago
-from tests.support.stub_model import CUT, TURN_COST, Failure, Gate, call, turn
 from tests.tools.calls import at_once
 
 OPUS = "claude-opus-5-5"

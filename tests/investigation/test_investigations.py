@@ -2,16 +2,16 @@ import json
 
 import pytest
 
-from benchmarks.incidents import first_places
+from testkit.generated_incidents import first_places
+from testkit.serving import eventually
+from testkit.stub_model import TURN_COST, Failure, Gate, call, results_in, turn
 from tests.api.answers import bad_fields, data, error
 from tests.api.callers import bearer, make_token
 from tests.conftest import SERVER_KEY
 from tests.support.asking import inventory
 from tests.support.detective import detective
 from tests.support.logs import NOW
-from tests.support.serving import eventually
 from tests.support.sql import execute, value
-from tests.support.stub_model import TURN_COST, Failure, Gate, call, results_in, turn
 
 ALERTS = {"nodes": ["Billing API", "Payroll"]}
 

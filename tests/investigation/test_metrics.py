@@ -9,16 +9,16 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.investigation.metrics.files import read_metrics
-from benchmarks.causes import investigating, our_ranking, places, written
-from benchmarks.simulation import simulate
+from testkit.receivers import Loopback
+from testkit.recorded_incidents import investigating, our_ranking, places, written
+from testkit.simulated_metrics import simulate
+from testkit.stub_model import call, results_in, turn
 from tests.api.answers import error
 from tests.conftest import SERVER_KEY
 from tests.investigation.test_investigations import investigate, names
 from tests.support.logs import NOW, ago
 from tests.support.mcp_client import over_http
-from tests.support.receivers import Loopback
 from tests.support.sql import execute
-from tests.support.stub_model import call, results_in, turn
 
 CLEAN = "node,metric,time,value\nBüro,latency,2026-11-05T09:30:00Z,1.5\nBüro,latency,2026-11-05T09:31:00Z,2\n"
 # Payroll waits for the database, which is slow for the last 20 minutes. The switch above it does not move.

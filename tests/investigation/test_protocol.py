@@ -24,14 +24,14 @@ from assetpilot.investigation.protocol import Identity
 from assetpilot.investigation.writers import store_only
 from assetpilot.local.toolchain import provide
 from assetpilot.settings import Settings
+from testkit.serving import eventually, server_process, serving
+from testkit.stub_model import Gate, turn
 from tests.api.answers import error
 from tests.api.callers import bearer, make_token
 from tests.conftest import SERVER_KEY
 from tests.support.logs import NOW, ago
 from tests.support.phases import FRAME, invocation, result_of
-from tests.support.serving import eventually, server_process, serving
 from tests.support.sql import execute, value
-from tests.support.stub_model import Gate, turn
 from tests.tools.calls import at_once
 
 THEIRS = Identity(name="theirs", version="1", commit="abc", prompt_hash="none")

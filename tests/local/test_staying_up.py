@@ -8,10 +8,10 @@ import pytest
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
+from testkit.serving import eventually, server_process
+from testkit.stub_model import turn
 from tests.support.asking import LOAN, ask, lend
-from tests.support.serving import eventually, server_process
 from tests.support.sql import execute, rows, value
-from tests.support.stub_model import turn
 
 
 def everything(db):

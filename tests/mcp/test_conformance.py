@@ -6,7 +6,7 @@ import subprocess
 from assetpilot.api.app import create_app
 from assetpilot.infra.bundling import ROOT
 from assetpilot.local.toolchain import provide
-from tests.support.serving import serving
+from testkit.serving import serving
 
 SUITE = "@modelcontextprotocol/conformance@0.1.16"
 SCENARIOS = ("server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection")

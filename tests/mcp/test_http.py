@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from assetpilot.api.app import create_app
+from testkit.serving import serving
 from tests.support.mcp_client import NEWEST, OLDER, over_http, tour
-from tests.support.serving import serving
 from tests.support.sql import rows
 
 pytestmark = pytest.mark.anyio

@@ -8,8 +8,8 @@ import pytest
 from mcp import MCPError, StdioServerParameters
 
 from assetpilot.api.app import create_app
+from testkit.serving import PATIENCE, serving
 from tests.support.mcp_client import NEWEST, OLDER, connected, tour
-from tests.support.serving import PATIENCE, serving
 from tests.support.sql import rows
 
 pytestmark = pytest.mark.anyio

@@ -7,9 +7,9 @@ from mcp import StdioServerParameters
 from assetpilot.api.app import create_app
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.mcp.server import build_server
+from testkit.serving import serving
 from tests.support.asking import ME
 from tests.support.mcp_client import connected
-from tests.support.serving import serving
 
 pytestmark = pytest.mark.anyio
 

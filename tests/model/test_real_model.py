@@ -16,8 +16,8 @@ from assetpilot.local.models import models_for
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
+from testkit.serving import create_run, server_process, shown_text, stream
 from tests.support.asking import ask, writes
-from tests.support.serving import create_run, server_process, shown_text, stream
 from tests.support.sql import rows
 from tests.support.tiny_model import tiny_model
 

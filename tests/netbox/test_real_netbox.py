@@ -6,8 +6,8 @@ import pytest
 
 from assetpilot.importing.live import netbox
 from assetpilot.importing.live.api import Api
+from testkit.netbox import real_netbox
 from tests.importing.files import load, stored
-from tests.support.netbox import real_netbox
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ import pytest
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.table import perform
 from assetpilot.operations.worker import Worker
+from testkit.receivers import Hook, Mailbox, StubSlack
 from tests.conftest import NOW
 from tests.support.asking import ME
-from tests.support.receivers import Hook, Mailbox, StubSlack
 from tests.support.sql import execute
 
 

@@ -13,9 +13,9 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
 from assetpilot.notifying.addresses import check_addresses, webhook_url
+from testkit.receivers import BOT_TOKEN, Hook
+from testkit.serving import PATIENCE, eventually
 from tests.support.asking import LOAN, ME
-from tests.support.receivers import BOT_TOKEN, Hook
-from tests.support.serving import PATIENCE, eventually
 from tests.support.sql import execute, rows
 
 OTTO = Caller("token:2", "Otto", Role.OPERATOR, "http")

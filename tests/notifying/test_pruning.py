@@ -13,10 +13,10 @@ from assetpilot.settings import Settings
 from assetpilot.store import pruning
 from assetpilot.store.inventory.bulk import TABLES
 from assetpilot.store.jobs import budgets, queue, sources
+from testkit.serving import shown_text
+from testkit.stub_model import call, text, thinking, turn
 from tests.support.asking import ME, ask, follow, lend
-from tests.support.serving import shown_text
 from tests.support.sql import execute, rows, value
-from tests.support.stub_model import call, text, thinking, turn
 
 PRUNED = {
     *("idempotency_keys", "run_events", "run_leases", "queue", "jobs", "job_steps", "metric_series"),

@@ -8,9 +8,9 @@ import pytest
 
 from assetpilot.domain.cron import next_time
 from assetpilot.domain.errors import AssetPilotError
+from testkit.stub_model import call, results_in, turn
 from tests.support.asking import LOAN, writes
 from tests.support.sql import execute, value
-from tests.support.stub_model import call, results_in, turn
 
 OSLO = ZoneInfo("Europe/Oslo")
 MONDAYS = {"cron": "0 8 * * mon", "prompt": "What is overdue in Oslo?", "channel": "OPS"}

@@ -12,8 +12,8 @@ from assetpilot.jobs.attempt import JobType
 from assetpilot.jobs.runner import Runner
 from assetpilot.store.jobs import queue
 from assetpilot.store.runs import leases
+from testkit.serving import PATIENCE, eventually
 from tests.support.asking import LOAN, ME
-from tests.support.serving import PATIENCE, eventually
 from tests.support.sql import execute, value
 
 

@@ -4,13 +4,13 @@ import pytest
 
 from assetpilot.slack.events import SlackEvent
 from assetpilot.slack.markup import from_markdown
+from testkit.receivers import APP_TOKEN, BOT_TOKEN
+from testkit.serving import eventually, server_process
+from testkit.stub_model import call, turn
 from tests.conftest import SERVER_KEY
 from tests.support.asking import available, inventory, lend, writes
 from tests.support.clear_out import add_crates, clear_out
-from tests.support.receivers import APP_TOKEN, BOT_TOKEN
-from tests.support.serving import eventually, server_process
 from tests.support.sql import rows, value
-from tests.support.stub_model import call, turn
 
 
 @pytest.fixture

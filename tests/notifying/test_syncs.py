@@ -11,13 +11,13 @@ from moto.server import ThreadedMotoServer
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.live import api
+from testkit.receivers import Hook
+from testkit.stub_model import call, turn
+from testkit.systems import SECRET, StubSystem
 from tests.importing.files import exported, stored
 from tests.notifying.conftest import Office
 from tests.support.asking import ask
-from tests.support.receivers import Hook
 from tests.support.sql import rows, value
-from tests.support.stub_model import call, turn
-from tests.support.systems import SECRET, StubSystem
 
 DEVICES = "/v1.0/deviceManagement/managedDevices"
 

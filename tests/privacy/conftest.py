@@ -3,9 +3,9 @@ from contextlib import ExitStack
 import pytest
 
 from assetpilot.api.app import create_app
+from testkit.receivers import Hook
+from testkit.serving import serving
 from tests.notifying.conftest import Office
-from tests.support.receivers import Hook
-from tests.support.serving import serving
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
+from testkit.stub_model import Gate, call, thinking, turn
 from tests.api.callers import bearer, make_token
 from tests.importing.files import load, stored
 from tests.privacy.looking import everything_readable, post_file, tables_with, tool, where_found
 from tests.support.asking import ME, ask, inventory, start
 from tests.support.sql import execute, rows, value
-from tests.support.stub_model import Gate, call, thinking, turn
 
 NAME, EMAIL = "Zoë Quillfeather", "zoe.q@example.test"
 DETAILS = ("Quillfeather", "zoe.q@", "zquill", "Marshwiggle", "zm@old", "555-0142", "Apiculture", "Zoë", "Zo\\u00eb")

@@ -8,11 +8,11 @@ from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate, migrations
 from assetpilot.store.scratch import scratch_database
+from testkit.stub_model import call, thinking, turn
 from tests.importing.files import load
 from tests.privacy.looking import BITLOCKER, PRODUCT_KEY, everything_readable, post_file, tables_with, tool, where_found
 from tests.support.asking import ask, inventory
 from tests.support.sql import execute, rows, value
-from tests.support.stub_model import call, thinking, turn
 
 OLD, NEW = "Canary-0ld", "canarybird"
 CANARIES = (OLD, NEW, BITLOCKER, PRODUCT_KEY)

@@ -6,14 +6,14 @@ import json
 import openpyxl
 import pytest
 
-from soak.examples import BODIES
+from testkit.sample_requests import BODIES
+from testkit.stub_model import call, results_in, thinking, turn
+from testkit.systems import StubSystem
 from tests.importing.files import load, stored, warned
 from tests.notifying.test_syncs import add, sync
 from tests.privacy.looking import BITLOCKER, PRODUCT_KEY, everything_readable, post_file, tables_with, tool, where_found
 from tests.support.asking import ask
 from tests.support.sql import value
-from tests.support.stub_model import call, results_in, thinking, turn
-from tests.support.systems import StubSystem
 
 WORD, PASSWORD = "canarybird", "Canary-Pa55"
 CANARIES = (WORD, PASSWORD, BITLOCKER, PRODUCT_KEY)

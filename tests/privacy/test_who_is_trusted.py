@@ -8,12 +8,12 @@ from starlette.testclient import TestClient
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.store.access import tokens
+from testkit.serving import PATIENCE, create_run, stream
+from testkit.stub_model import Gate, turn
 from tests.api.callers import bearer, make_token
 from tests.importing.files import load
 from tests.support.asking import ME
-from tests.support.serving import PATIENCE, create_run, stream
 from tests.support.sql import rows, value
-from tests.support.stub_model import Gate, turn
 
 
 @pytest.mark.parametrize("header", ["X-Forwarded-For", "Forwarded", "Via", "X-Real-IP"])

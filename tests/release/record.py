@@ -15,8 +15,8 @@ from pathlib import Path
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.local.toolchain import provide
 from assetpilot.store.migrate import migrations
-from tests.support.serving import create_run, eventually, server_process, stream
-from tests.support.stub_model import StubModel, call, turn
+from testkit.serving import create_run, eventually, server_process, stream
+from testkit.stub_model import StubModel, call, turn
 
 FILES = (
     "name,email\nAda Byron,ada@example.com\nBo Öst,bo@example.com\n",

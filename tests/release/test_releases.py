@@ -15,9 +15,9 @@ from assetpilot.store.migrate import migrate, migrations
 from assetpilot.store.scratch import scratch_database
 from checks import surface
 from checks.references.markdown import DOCS
-from tests.support.serving import serving, stream
+from testkit.serving import serving, stream
+from testkit.stub_model import turn
 from tests.support.sql import execute, rows, value
-from tests.support.stub_model import turn
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.json.gz")), ids=lambda path: path.name[:7])

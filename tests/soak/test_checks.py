@@ -6,12 +6,12 @@ from assetpilot.api.app import create_app
 from assetpilot.domain.runs import Event
 from soak.checks import violations
 from soak.client import Seen
-from soak.examples import sound_body
 from soak.fuzz import served_document
 from soak.streams import Timings, judge
-from soak.workload import add_assets, prompt_for, turns_for
+from testkit.sample_requests import sound_body
+from testkit.serving import serving
+from testkit.workload import add_assets, prompt_for, turns_for
 from tests.support.asking import ME, ask
-from tests.support.serving import serving
 from tests.support.sql import execute
 
 UNAUDITED = "SET LOCAL session_replication_role = replica; "

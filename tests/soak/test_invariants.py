@@ -3,7 +3,7 @@
 import pytest
 
 from soak import invariants
-from soak.workload import add_assets, prompt_for, turns_for
+from testkit.workload import add_assets, prompt_for, turns_for
 from tests.support.asking import ask
 from tests.support.sql import execute
 from tests.tools.calls import Tools

@@ -6,9 +6,9 @@ from assetpilot.agent.requests import RunRequest
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.runs import RunDetail
 from assetpilot.store.inventory.bulk import TABLES
-from tests.support.serving import named
+from testkit.serving import named
+from testkit.stub_model import call
 from tests.support.sql import rows
-from tests.support.stub_model import call
 
 ME = local_caller("http")
 LOAN = {"asset": "AP-00009", "person": "Shannon Kuhn", "due_on": "2026-11-19"}

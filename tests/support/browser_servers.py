@@ -13,17 +13,17 @@ from xlsxwriter import Workbook
 from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
-from benchmarks.databases import empty_database
+from testkit.databases import empty_database
+from testkit.receivers import Hook
+from testkit.serving import server_process
+from testkit.stub_model import Gate, StubModel, call, thinking, turn
+from testkit.systems import SECRET, StubSystem
 from tests.api.callers import make_token
 from tests.conftest import NOW, OUR_VARIABLES, SERVER_KEY
 from tests.support.asking import available, lend
 from tests.support.bucket import server_with_bucket
 from tests.support.clear_out import NOTE_THEM, clear_out
-from tests.support.receivers import Hook
-from tests.support.serving import server_process
 from tests.support.sign_on import CLIENT, sign_on_provider
-from tests.support.stub_model import Gate, StubModel, call, thinking, turn
-from tests.support.systems import SECRET, StubSystem
 
 HOSTILE = "**Bold** <img src=x onerror=alert(1)> ![chart](http://127.0.0.1:9/leak.png) [here](javascript:alert(1))"
 NOTE_MANY = NOTE_THEM | {"where": [{"field": "tag", "op": "lt", "value": "AP-00400"}]}

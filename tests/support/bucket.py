@@ -22,7 +22,7 @@ from assetpilot.jobs.runner import Runner
 from assetpilot.jobs.uploads import UPLOAD
 from assetpilot.settings import Settings
 from assetpilot.store.jobs import import_jobs
-from tests.support.serving import serving
+from testkit.serving import serving
 
 
 class Bucket:

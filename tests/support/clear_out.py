@@ -1,7 +1,7 @@
 """A turn whose worst changes come after hundreds of dull ones."""
 
+from testkit.stub_model import call
 from tests.support.sql import execute
-from tests.support.stub_model import call
 
 DULL = 300
 NOTE_THEM = {

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.stub_model import call, results_in, turn
+from testkit.stub_model import call, results_in, turn
 
 
 def detective(request):

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
-from tests.support.serving import eventually
+from testkit.serving import eventually
 
 FRAME = {"phase": "FRAME", "operation": "frame", "input": {"leads": ["Payroll"]}}
 

@@ -4,7 +4,7 @@ import json
 import socket
 from http.client import HTTPResponse
 
-from tests.support.serving import PATIENCE
+from testkit.serving import PATIENCE
 
 
 def begin(client, method, path, headers=None, body=b"", length=None):

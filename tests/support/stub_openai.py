@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.support.stub_model import CUT, Gate, StubModel, _Handler, pieces
+from testkit.stub_model import CUT, Gate, StubModel, _Handler, pieces
 
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 50, "total_tokens": 1050}
 

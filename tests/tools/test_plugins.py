@@ -7,11 +7,11 @@ from assetpilot.api.app import create_app
 from assetpilot.execution.configured_tools import HOST_TOOL_NAMES, configured_registry
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.settings import Settings
+from testkit.serving import serving
+from testkit.stub_model import call, results_in, turn
 from tests.support.asking import ME, ask, inventory
 from tests.support.mcp_client import over_http
 from tests.support.plugin import EXAMPLE, example_folder
-from tests.support.serving import serving
-from tests.support.stub_model import call, results_in, turn
 
 EATON = {"manufacturer": "Eaton"}
 FOUND = {"ok": True, "data": {"assets": 3}}

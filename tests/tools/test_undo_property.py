@@ -5,7 +5,7 @@ from random import Random
 
 from assetpilot.domain.kinds import BY_NAME, TABLES
 from assetpilot.execution.registry import load_registry
-from soak.random_writes import ESTATE, random_write
+from testkit.random_writes import ESTATE, random_write
 from tests.support.sql import rows, value
 from tests.tools.calls import Tools, code_of
 

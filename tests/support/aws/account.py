@@ -11,8 +11,8 @@ from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_ba
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
+from testkit.threaded import ServedInThread
 from tests.support.aws.templates import ACCOUNT, REGION
-from tests.support.threaded import ServedInThread
 
 
 class Account(ServedInThread):

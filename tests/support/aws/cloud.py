@@ -11,11 +11,11 @@ import httpx2
 from moto.secretsmanager.models import secretsmanager_backends
 
 from assetpilot.infra.bundling import ROOT
+from testkit.receivers import BOT_TOKEN
+from testkit.serving import eventually
 from tests.support.aws.aurora import PASSWORD
 from tests.support.aws.functions import Function, FunctionError
 from tests.support.aws.templates import ACCOUNT, REGION
-from tests.support.receivers import BOT_TOKEN
-from tests.support.serving import eventually
 
 ADMIN_TOKEN = "AdminToken0123456789AdminToken0123456789AdminTok"
 SIGNING_SECRET = "slack-signing-0123456789"

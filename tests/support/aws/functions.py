@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx2
 
 from assetpilot.infra.bundling import build_layer, python
+from testkit.serving import PATIENCE, client_for, eventually
 from tests.support.aws.templates import REGION
-from tests.support.serving import PATIENCE, client_for, eventually
 
 RUNTIME = Path(__file__).with_name("runtime.py")
 

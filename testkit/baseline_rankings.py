@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from assetpilot.domain.graph.scenarios import reach
-from benchmarks.simulation import Case
+from testkit.simulated_metrics import Case
 
 ANOMALOUS = 3
 

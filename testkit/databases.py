@@ -1,4 +1,4 @@
-"""A database for the length of a benchmark."""
+"""A migrated database for the length of a `with` block."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,6 +1,6 @@
 """Requests that the demo takes, for the probes to spoil one value at a time."""
 
-from tests.support.stub_model import Json
+from testkit.stub_model import Json
 
 NO_SUCH_ID = "00000000-0000-4000-8000-000000000000"
 TOOL_INPUTS: dict[str, Json] = {

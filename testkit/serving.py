@@ -23,7 +23,7 @@ PATIENCE = 30
 T = TypeVar("T")
 
 
-def eventually(check: Callable[[], T]) -> T:
+def eventually(check: Callable[[], T | None]) -> T:
     deadline = time.monotonic() + PATIENCE
     while not (result := check()):
         assert time.monotonic() < deadline, "The condition never came true"

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.store.database import Database
-from tests.support.serving import eventually
-from tests.support.stub_model import StubModel
+from testkit.serving import eventually
+from testkit.stub_model import StubModel
 
 NOW = "2026-11-05T10:00:00Z"
 SERVER_KEY = "sk-ant-server-0123456789"

@@ -1,9 +1,12 @@
 """Stubs of Snipe-IT, Intune and Jamf Pro on loopback, written from their API documentation."""
 
+from collections.abc import Callable
+from email.message import Message
 from itertools import count
 from urllib.parse import parse_qs, parse_qsl, urlsplit
 
-from tests.support.receivers import Loopback
+from testkit.receivers import Loopback
+from testkit.stub_model import Json
 
 SECRET = "s3cret-of-the-source"
 PAGE = 2
@@ -12,13 +15,15 @@ PAGE = 2
 class StubSystem(Loopback):
     """`lists` has the records under each path. A page has two of them, whatever is asked for."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
-        self.lists, self.tokens, self._issued = {}, {SECRET}, count()
-        self.before_page = lambda path, start: None
+        self.lists: dict[str, list[Json]] = {}
+        self.tokens = {SECRET}
+        self._issued = count()
+        self.before_page: Callable[[str, int], object] = lambda path, start: None
         self.links_to = self.url
 
-    def accept(self, path, headers, body):
+    def accept(self, path: str, headers: Message, body: bytes) -> Json | tuple[int, Json]:
         url = urlsplit(path)
         if url.path.endswith("/token"):
             if parse_qs(body.decode()).get("client_secret") != [SECRET]:
@@ -30,7 +35,8 @@ class StubSystem(Loopback):
         self.before_page(url.path, start)
         if headers["Authorization"].split()[-1] not in self.tokens:
             return 401, {}
-        if (records := self.lists.get(url.path + "?archived" * ("status" in query))) is None:
+        listed = f"{url.path}?archived" if "status" in query else url.path
+        if (records := self.lists.get(listed)) is None:
             return 404, {}
         page = records[start : start + PAGE]
         if "managedDevices" in url.path:

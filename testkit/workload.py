@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any
 
 from assetpilot.store.database import Database
-from tests.support.stub_model import CUT, Failure, Json, StubModel, call, thinking, turn
+from testkit.stub_model import CUT, Failure, Json, StubModel, call, thinking, turn
 
 # A loan that is made and ended can be made again, so no constraint hides a turn that ran twice.
 WRITES = ("checkout_asset", "checkin_asset", "schedule_maintenance")
