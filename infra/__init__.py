@@ -1,5 +1,4 @@
-"""The released name of `assetpilot.infra`, for programs that import it from a checkout."""
+"""The deployment to AWS. `deployment.AssetPilot` is the whole of it as a construct.
 
-import assetpilot.infra
-
-__path__ = assetpilot.infra.__path__
+Import it as `assetpilot.infra`. A wheel has a copy there, and a checkout has a link.
+"""

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
+import assetpilot
 from assetpilot.domain.bundled_folders import shipped_directory
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.plugins import ENTRY_POINT_GROUP
 from assetpilot.local.toolchain import cache_directory, provide
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(assetpilot.__file__).parent
 LAYERS, FUNCTIONS, REPLAYS = (shipped_directory(name, name) for name in ("layers", "functions", "replays"))
 ROOT = LAYERS.parent
 """Of the checkout, if this is one."""

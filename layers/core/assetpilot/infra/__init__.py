@@ -1,1 +1,0 @@
-"""The deployment to AWS. `deployment.AssetPilot` is the whole of it as a construct."""
