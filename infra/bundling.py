@@ -64,7 +64,8 @@ def _core(processor: str, plugins: Path | None) -> Path:
         if not _NOT_DEPLOYED.match(path.as_posix())
     }
     contents |= {"certificates" / path: content for path, content in _files_in(LAYERS / "core" / "certificates")}
-    contents |= {"plugins" / path: content for path, content in (_files_in(plugins) if plugins else ())}
+    if plugins:
+        contents |= {"plugins" / path: content for path, content in _files_in(plugins)}
     for package in filter(None, (point.dist for point in entry_points(group=ENTRY_POINT_GROUP))):
         own = [file for file in package.files or () if file.parts[0] != ".." and file.suffix != ".pyc"]
         if any(file.suffix in (".pth", ".so") for file in own):

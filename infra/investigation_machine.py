@@ -51,7 +51,7 @@ class InvestigationMachine(Construct):
         stack = Stack.of(self)
         for pattern in patterns:
             # A group's ARN ends in :*, which stands for its streams.
-            group = f"log-group:{pattern}" + ":*" * (not pattern.endswith("*"))
+            group = f"log-group:{pattern}" if pattern.endswith("*") else f"log-group:{pattern}:*"
             arn = f"arn:{stack.partition}:logs:{stack.region}:{stack.account}:{group}"
             self.function.add_to_role_policy(iam.PolicyStatement(actions=["logs:FilterLogEvents"], resources=[arn]))
             shown = spelt_arn(stack, "logs", group)

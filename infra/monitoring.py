@@ -60,8 +60,9 @@ class Monitoring(Construct):
         unheard = investigations.unheard.metric_approximate_number_of_messages_visible()
         self._alarm("UnheardJobStops", unheard, 1, "An execution stopped, and its investigation could not be ended.")
         self._alarm("FailedJobs", self._ours("FailedJobs"), 1, "A delivery, sync or import gave up: see the jobs.")
-        for name, metric in () if config.trial else tool_errors.items():
-            self._alarm(f"Faults-{name}", metric, 3, f"{name} is timing out or failing.")
+        if not config.trial:
+            for name, metric in tool_errors.items():
+                self._alarm(f"Faults-{name}", metric, 3, f"{name} is timing out or failing.")
         if cap := config.product_settings.agent_daily_cost_usd:
             daily = self._ours("CostUsd").with_(period=Duration.days(1))
             self._alarm("DailyCost", daily, cap * 0.8, "Model spend is near the daily cap.")
