@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -12,6 +11,7 @@ from assetpilot.agent.ending import end_run, unexpected_failure
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.turns import take_turn
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.jobs.heartbeat import Heartbeat
 from assetpilot.llm.protocol import Model
 from assetpilot.store.database import Database
 from assetpilot.store.runs import LeaseLost, leases
@@ -33,7 +33,7 @@ def drive(handle: RunHandle, model: Model | None) -> None:
 
 
 class Drivers:
-    """This process's drivers, and the heartbeat that keeps their leases."""
+    """This process's drivers, each with the lease on its run."""
 
     def __init__(self, db: Database, lease_seconds: float) -> None:
         self._db = db
@@ -41,8 +41,7 @@ class Drivers:
         self._lock = threading.Lock()
         self._running: dict[UUID, tuple[RunHandle, threading.Thread]] = {}
         self._closed = threading.Event()
-        self._heartbeat = threading.Thread(target=self._keep_leases, name="leases", daemon=True)
-        self._heartbeat.start()
+        self._heartbeat = Heartbeat(db, lease_seconds)
 
     def __contains__(self, run_id: UUID) -> bool:
         return run_id in self._running
@@ -56,7 +55,7 @@ class Drivers:
         if fence is None:
             return None
         handle = replace(handle, fence=fence, stop=threading.Event())
-        thread = threading.Thread(target=self._work, args=(handle, work), name="driver", daemon=True)
+        thread = threading.Thread(target=self._work, args=(handle, fence, work), name="driver", daemon=True)
         with self._lock:
             self._running[handle.run_id] = (handle, thread)
             thread.start()
@@ -83,28 +82,16 @@ class Drivers:
             handle.stop.set()
         for handle in handles:
             self.let_go(handle, self._lease_seconds)
-        self._heartbeat.join()
 
-    def _work(self, handle: RunHandle, work: Work) -> None:
+    def _work(self, handle: RunHandle, fence: int, work: Work) -> None:
         try:
-            _see_through(handle, work)
+            with self._heartbeat.keeping(handle.run_id, fence):
+                _see_through(handle, work)
         finally:
             with self._lock:
                 if self._running.get(handle.run_id, (None,))[0] is handle:
                     del self._running[handle.run_id]
-                # Under the lock, or a heartbeat that is under way could take the lease up again.
-                self._extend([handle], 0)
             handle.signals.notify(handle.run_id)
-
-    def _keep_leases(self) -> None:
-        while not self._closed.wait(self._lease_seconds / 3):
-            with self._lock:
-                self._extend([handle for handle, _ in self._running.values()], self._lease_seconds)
-
-    def _extend(self, handles: list[RunHandle], seconds: float) -> None:
-        if handles:
-            with suppress(AssetPilotError), self._db.transaction() as tx:
-                leases.extend(tx, {handle.run_id: handle.fence or 0 for handle in handles}, seconds)
 
 
 def _see_through(handle: RunHandle, work: Work) -> None:

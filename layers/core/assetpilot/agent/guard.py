@@ -1,9 +1,7 @@
 """The guard that a job's work holds: nothing is spent except through it."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Self, TypeVar
 from uuid import UUID
 
@@ -11,6 +9,7 @@ from assetpilot.agent.budget_holds import Account, Hold, Refusal, Share, most_in
 from assetpilot.agent.relay import Relay
 from assetpilot.domain.runs import Usage
 from assetpilot.domain.spending import Cost
+from assetpilot.jobs.retrying import retry
 from assetpilot.llm.protocol import Model, ModelError, ModelRequest, Turn
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
@@ -39,13 +38,12 @@ class Guard:
 
     def reserve(self, model: str, input_tokens: int, max_tokens: int) -> Hold:
         """Before a model call, which may then ask for the hold's `max_tokens`."""
-        while True:
-            try:
-                return self._granted(lambda tx: self.account.reserve(tx, model, input_tokens, max_tokens))
-            except Refusal as refusal:
-                if refusal.kind != "crowded":
-                    raise
-            time.sleep(CROWDED_PAUSE_SECONDS)
+        return retry(
+            lambda: self._granted(lambda tx: self.account.reserve(tx, model, input_tokens, max_tokens)),
+            on=Refusal,
+            when=lambda refusal, failures: refusal.kind == "crowded",
+            pause=lambda refusal, failures: CROWDED_PAUSE_SECONDS,
+        )
 
     def settle(self, reservation: Hold, by_model: dict[str, Usage]) -> None:
         with self.db.transaction() as tx:
@@ -69,16 +67,16 @@ class Guard:
 
     def ask(self, model: Model, request: ModelRequest, counted: int | None = None) -> tuple[Turn, Usage]:
         """One model turn: reserved, tried again after a passing fault, ended at the deadline, and settled."""
-        settings = self.account.settings
-        for attempt in count(1):
-            try:
-                return self._attempt(model, request, counted)
-            except ModelError as error:
-                if not error.transient or attempt >= settings.agent_max_attempts:
-                    raise
-                pause, left = error.pause(attempt, settings.agent_retry_seconds), self.seconds_left()
-                time.sleep(pause if left is None else min(pause, left))
-        raise AssertionError
+        return retry(
+            lambda: self._attempt(model, request, counted),
+            on=ModelError,
+            when=lambda error, failures: error.transient and failures < self.account.settings.agent_max_attempts,
+            pause=self._pause_after,
+        )
+
+    def _pause_after(self, error: ModelError, failures: int) -> float:
+        pause, left = error.pause(failures, self.account.settings.agent_retry_seconds), self.seconds_left()
+        return pause if left is None else min(pause, left)
 
     def _attempt(self, model: Model, request: ModelRequest, counted: int | None) -> tuple[Turn, Usage]:
         hold = self.reserve(model.name, most_input_tokens(request, counted), request.max_tokens)

@@ -1,7 +1,6 @@
 """Requests to a server: the token, the retries, and its errors as ours."""
 
 import time
-from itertools import count
 from typing import Any
 
 import httpx2
@@ -10,12 +9,27 @@ from pydantic import SecretStr
 from assetpilot import __version__
 from assetpilot.cli.common import err
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.domain.retry_after import seconds_asked
+from assetpilot.jobs.retrying import retry
 
 # A database that has been paused for a day takes half a minute or more to wake.
 PATIENCE_SECONDS = 120
 RETRIES = 3
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 5
+
+
+class _PassingFault(AssetPilotError):
+    """A failure after which the request may safely be sent again."""
+
+    def __init__(self, error: AssetPilotError, seconds_asked: float | None = None) -> None:
+        super().__init__(error.code, error.message, **error.details)
+        self.seconds_asked = seconds_asked
+
+    def pause(self, failures: int) -> float:
+        if self.seconds_asked is not None:
+            return max(self.seconds_asked, FIRST_PAUSE_SECONDS)
+        return min(FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1), LONGEST_PAUSE_SECONDS)
 
 
 class Connection:
@@ -47,32 +61,41 @@ class Connection:
     ) -> httpx2.Response:
         """A successful response. A stream belongs to a run that is under way, so it is tried for longer."""
         request = self._client.build_request(method, path, **parts)
-        deadline, told = time.monotonic() + PATIENCE_SECONDS, False
-        for attempt in count():
-            pause = min(FIRST_PAUSE_SECONDS * 2**attempt, LONGEST_PAUSE_SECONDS)
-            tries_left = stream or attempt < RETRIES
-            try:
-                response = self._client.send(request, stream=stream)
-                if response.is_success:
-                    break
-                response.read()
-            except httpx2.RequestError as error:
-                failure: AssetPilotError = Unavailable(f"No answer from {self._url}: {error}")
-                again = tries_left and (repeatable or isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout))
-            else:
-                failure, status = self._failure(response), response.status_code
-                asked = response.headers.get("retry-after", "")
-                if asked.isdecimal() and (status == 503 or (status == 429 and stream)):
-                    again, pause = True, max(int(asked), FIRST_PAUSE_SECONDS)
-                    if not told:
-                        err.print("The server is not ready. Waiting for it.", style="yellow")
-                    told = True
-                else:
-                    again = tries_left and repeatable and failure.code == "unavailable"
-            if not again or time.monotonic() + pause > deadline:
-                raise failure
-            time.sleep(pause)
-        return response
+        has_told = False
+
+        def wait(seconds: float, fault: _PassingFault) -> None:
+            nonlocal has_told
+            if fault.seconds_asked is not None and not has_told:
+                err.print("The server is not ready. Waiting for it.", style="yellow")
+                has_told = True
+            time.sleep(seconds)
+
+        return retry(
+            lambda: self._send_once(request, repeatable, stream),
+            on=_PassingFault,
+            when=lambda fault, failures: stream or fault.seconds_asked is not None or failures <= RETRIES,
+            pause=_PassingFault.pause,
+            sleep=wait,
+            within_seconds=PATIENCE_SECONDS,
+        )
+
+    def _send_once(self, request: httpx2.Request, repeatable: bool, stream: bool) -> httpx2.Response:
+        try:
+            response = self._client.send(request, stream=stream)
+            if response.is_success:
+                return response
+            response.read()
+        except httpx2.RequestError as error:
+            no_answer = Unavailable(f"No answer from {self._url}: {error}")
+            if repeatable or isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                raise _PassingFault(no_answer) from None
+            raise no_answer from None
+        failure, status, asked = self._failure(response), response.status_code, seconds_asked(response.headers)
+        if asked is not None and (status == 503 or (status == 429 and stream)):
+            raise _PassingFault(failure, asked)
+        if repeatable and failure.code == "unavailable":
+            raise _PassingFault(failure)
+        raise failure
 
     def stranger(self) -> AssetPilotError:
         return AssetPilotError("bad_answer", f"{self._url} does not answer as AssetPilot does. Check ASSETPILOT_URL.")

@@ -16,6 +16,7 @@ from assetpilot.domain.jobs import JobStatus, JobSummary, QueuedJob
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.telemetry import measure
 from assetpilot.jobs.attempt import Attempt, JobType, LetGo, TryLater
+from assetpilot.jobs.heartbeat import Heartbeat
 from assetpilot.store.database import Database
 from assetpilot.store.jobs import queue
 from assetpilot.store.runs import leases
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 class Runner:
     def __init__(self, db: Database, clock: Clock, types: Mapping[str, JobType], lease_seconds: float) -> None:
         self._db, self._clock, self._types, self._lease_seconds = db, clock, types, lease_seconds
+        self._heartbeat = Heartbeat(db, lease_seconds)
         self._changed = threading.Condition()
         self._running: dict[UUID, Attempt] = {}
         self._closed = False
@@ -126,17 +128,12 @@ class Runner:
         return None
 
     def _work(self, attempt: Attempt) -> None:
-        done, outcome = threading.Event(), "left"
-        heartbeat = threading.Thread(target=self._keep_lease, args=(attempt, done), name="job lease", daemon=True)
-        heartbeat.start()
+        outcome = "left"
         try:
             # If the outcome cannot be stored, the job is tried again once its lease is gone.
-            with suppress(LetGo, AssetPilotError):
+            with self._heartbeat.keeping(attempt.job.id, attempt.fence), suppress(LetGo, AssetPilotError):
                 outcome = self._attempt(attempt)
         finally:
-            done.set()
-            heartbeat.join()
-            self._extend(attempt, 0)
             with self._changed:
                 if self._running.get(attempt.job.id) is attempt:
                     del self._running[attempt.job.id]
@@ -177,14 +174,6 @@ class Runner:
         self._type(job).stopped(tx, job, error)
         measure({"FailedJobs": error.code != "cancelled"})
         log.info("Job stopped", extra={"job_id": str(job.id), "code": error.code})
-
-    def _keep_lease(self, attempt: Attempt, done: threading.Event) -> None:
-        while not done.wait(self._lease_seconds / 3):
-            self._extend(attempt, self._lease_seconds)
-
-    def _extend(self, attempt: Attempt, seconds: float) -> None:
-        with suppress(AssetPilotError), self._db.transaction() as tx:
-            leases.extend(tx, {attempt.job.id: attempt.fence}, seconds)
 
 
 def _visible(tx: Transaction, caller: Caller, job_id: UUID, *, lock: bool = False) -> QueuedJob:

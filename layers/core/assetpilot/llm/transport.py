@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import httpx2
 
+from assetpilot.domain.retry_after import seconds_asked
 from assetpilot.llm.protocol import ModelError
 
 SPEND_LIMIT = "The account has reached its spend limit with the model provider, so trying again will not help."
@@ -22,8 +23,7 @@ def should_retry(response: httpx2.Response | None, otherwise: bool) -> bool:
 
 
 def retry_after(response: httpx2.Response | None) -> float:
-    seconds = response.headers.get("retry-after", "") if response else ""
-    return float(seconds) if seconds.replace(".", "", 1).isdecimal() else 0
+    return (seconds_asked(response.headers) or 0) if response else 0
 
 
 def hang_up(response: httpx2.Response) -> None:

@@ -36,7 +36,7 @@ def send_webhook(url: str, secret: str, message_id: str, event: dict[str, Any]) 
     if response.status_code == 410:
         raise AssetPilotError("gone", f"{answered} It wants no more messages.")
     if not response.is_success:
-        raise TryLater(answered, seconds_asked(response.headers.get("retry-after", "")))
+        raise TryLater(answered, seconds_asked(response.headers) or 0)
 
 
 def _post(url: str, headers: dict[str, str], body: str) -> httpx2.Response:

@@ -82,8 +82,7 @@ class Slack:
             )
             code = printable(str(answer.get("error") or status), 60)
             if status == 429 or status >= 500 or code in _PASSING:
-                asked = str({name.lower(): value for name, value in headers.items()}.get("retry-after", ""))
-                raise TryLater(f"Slack answered {code}.", seconds_asked(asked)) from None
+                raise TryLater(f"Slack answered {code}.", seconds_asked(headers) or 0) from None
             raise AssetPilotError("slack_refused", f"Slack refused: {code}.{_ADVICE.get(code, '')}") from None
         except (OSError, HTTPException) as error:
             raise TryLater(f"Slack could not be reached ({type(error).__name__}).", whole_lane=True) from None

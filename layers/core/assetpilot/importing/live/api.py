@@ -11,8 +11,11 @@ from assetpilot import __version__
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.retry_after import seconds_asked
 from assetpilot.importing.options import MAX_ROWS
+from assetpilot.jobs.retrying import retry
 
-ATTEMPTS, FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 6, 1.0, 300
+# A system that is not there at all is given up on sooner than one that is busy.
+ATTEMPTS_IF_BUSY, ATTEMPTS_IF_UNREACHABLE = 6, 3
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1.0, 300
 MAX_ANSWER_BYTES = 100_000_000
 RENEW_EARLY_SECONDS = 30
 
@@ -26,6 +29,15 @@ class Missing(AssetPilotError):
 
 class Forbidden(AssetPilotError):
     """The secret may not read this."""
+
+
+class _PassingFault(AssetPilotError):
+    """A request failed, and a later one may not."""
+
+    def __init__(self, url: httpx2.URL, what_happened: str, most_attempts: int, seconds_asked: float = 0) -> None:
+        self.cause = f"{url.host} {what_happened}"
+        super().__init__("sync_failed", f"{self.cause} at {url.path}.")
+        self.most_attempts, self.seconds_asked = most_attempts, seconds_asked
 
 
 def failure(message: str) -> AssetPilotError:
@@ -116,23 +128,28 @@ class Api:
         self._expires = time.monotonic() + float(granted.get("expires_in", 60)) - RENEW_EARLY_SECONDS
 
     def _send(self, method: str, url: httpx2.URL, **parts: Any) -> tuple[int, bytes]:
-        for attempt in range(ATTEMPTS):
-            asked = 0.0
-            try:
-                with self._client.stream(method, url, **parts) as response:
-                    if response.status_code != 429 and response.status_code < 500:
-                        return response.status_code, _body(response)
-                cause, asked = (
-                    f"answered {response.status_code}",
-                    seconds_asked(response.headers.get("retry-after", "")),
-                )
-            except httpx2.HTTPError as error:  # Its message may quote a header.
-                cause = f"could not be reached ({type(error).__name__})"
-            # A system that is not there at all is given up on sooner than one that is busy.
-            if asked > LONGEST_PAUSE_SECONDS or attempt + 1 >= (ATTEMPTS if cause.startswith("answered") else 3):
-                break
-            self._pause(asked or FIRST_PAUSE_SECONDS * 2**attempt, f"Waiting, since {url.host} {cause}")
-        raise failure(f"{url.host} {cause} at {url.path}.")
+        return retry(
+            lambda: self._send_once(method, url, **parts),
+            on=_PassingFault,
+            when=lambda fault, failures: (
+                failures < fault.most_attempts and fault.seconds_asked <= LONGEST_PAUSE_SECONDS
+            ),
+            pause=lambda fault, failures: fault.seconds_asked or FIRST_PAUSE_SECONDS * 2 ** (failures - 1),
+            sleep=lambda seconds, fault: self._pause(seconds, f"Waiting, since {fault.cause}"),
+        )
+
+    def _send_once(self, method: str, url: httpx2.URL, **parts: Any) -> tuple[int, bytes]:
+        try:
+            with self._client.stream(method, url, **parts) as response:
+                status = response.status_code
+                if status == 429 or status >= 500:
+                    raise _PassingFault(
+                        url, f"answered {status}", ATTEMPTS_IF_BUSY, seconds_asked(response.headers) or 0
+                    )
+                return status, _body(response)
+        except httpx2.HTTPError as error:  # Its message may quote a header.
+            what_happened = f"could not be reached ({type(error).__name__})"
+            raise _PassingFault(url, what_happened, ATTEMPTS_IF_UNREACHABLE) from None
 
 
 def _body(response: httpx2.Response) -> bytes:
