@@ -9,7 +9,7 @@ from assetpilot.agent.approvals import Answer
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.execution.previewing import preview_write
+from assetpilot.execution.approval.previewing import preview_write
 from assetpilot.store.migrate import migrations
 from assetpilot.tools.contract import ToolContext
 from testkit.serving import serving

@@ -10,7 +10,7 @@ import pytest
 from assetpilot.domain.changes import Change
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.writes import PlannedCall, Proposal, Takedown
-from assetpilot.execution.outside_models import ENVELOPE_BYTES, briefed
+from assetpilot.execution.approval.mcp_approval import ENVELOPE_BYTES, briefed
 from assetpilot.notifying.wording import notice
 from assetpilot.slack.messages import about_proposal
 from assetpilot.tools.parts.result_size import clipped

@@ -4,7 +4,7 @@ import pytest
 
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.kinds import TABLES
-from assetpilot.execution.outside_models import carry_out
+from assetpilot.execution.approval.mcp_approval import carry_out
 from assetpilot.store.audit import proposals
 from assetpilot.tools.contract import ToolContext
 from tests.support.sql import execute, rows, value

@@ -14,8 +14,8 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.writes import Proposal, ProposalStatus
-from assetpilot.execution.outside_models import carry_out
-from assetpilot.inventory.approval import require_approver
+from assetpilot.execution.approval.comparing import require_approver
+from assetpilot.execution.approval.mcp_approval import carry_out
 from assetpilot.inventory.writing import transact
 from assetpilot.store import old_copies, runs
 from assetpilot.store.audit import changes, proposals

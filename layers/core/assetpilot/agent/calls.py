@@ -8,8 +8,8 @@ from uuid import UUID
 from assetpilot.agent.events import tool_result
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.profiles import profile_of
-from assetpilot.agent.write_approval import OverseenWrite
 from assetpilot.domain.runs import Step
+from assetpilot.execution.approval.run_approval import OverseenWrite
 from assetpilot.store import runs
 from assetpilot.store.audit import RunOrigin
 from assetpilot.store.runs import run_events, run_steps

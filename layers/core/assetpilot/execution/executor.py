@@ -12,10 +12,10 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.writes import ApprovalPolicy
+from assetpilot.execution.approval.mcp_approval import write_for_outside_model
+from assetpilot.execution.approval.previewing import preview_write
 from assetpilot.execution.configured_tools import configured_registry
 from assetpilot.execution.invoking import MAX_RESULT_BYTES, admit, failed, invoke, require_quoted
-from assetpilot.execution.outside_models import write_for_outside_model
-from assetpilot.execution.previewing import preview_write
 from assetpilot.execution.registry import Registry
 from assetpilot.execution.writing import write
 from assetpilot.inventory.writing import transact

@@ -10,8 +10,8 @@ from mcp.server import Server
 
 from assetpilot import __version__
 from assetpilot.domain.caller import Caller, Role
+from assetpilot.execution.approval.mcp_approval import ENVELOPE_BYTES
 from assetpilot.execution.executor import Executor
-from assetpilot.execution.outside_models import ENVELOPE_BYTES
 from assetpilot.execution.toolsets import in_toolsets
 from assetpilot.llm.schemas import Schema, rewritten
 from assetpilot.mcp import prompts, resources

@@ -14,7 +14,7 @@ from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.kinds.declaration import Harm
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import AuditEntry, Proposal, Undone, changes_in
-from assetpilot.inventory.approval import require_approver
+from assetpilot.execution.approval.comparing import require_approver
 from assetpilot.operations.answers import READ_SECONDS, Data, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import AuditQuery, PageQuery, ProposalQuery

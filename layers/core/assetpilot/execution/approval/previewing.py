@@ -4,7 +4,7 @@ from typing import Any
 
 from assetpilot.domain.changes import summarise, worst_first
 from assetpilot.domain.writes import SHOWN_CHANGES
-from assetpilot.execution.takedown import afterwards, takedown
+from assetpilot.execution.approval.takedown import afterwards, takedown
 from assetpilot.execution.writing import write
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
 

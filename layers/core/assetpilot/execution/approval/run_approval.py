@@ -7,10 +7,10 @@ from functools import partial
 from assetpilot.domain.errors import Unavailable
 from assetpilot.domain.runs import Run, Step
 from assetpilot.domain.writes import DATA_MOVED, MORE_GOES_DOWN, PlannedCall, Proposal
+from assetpilot.execution.approval.comparing import are_approved, why_ask
+from assetpilot.execution.approval.takedown import afterwards, exceeds, takedown
 from assetpilot.execution.executor import Executor
-from assetpilot.execution.takedown import afterwards, exceeds, takedown
 from assetpilot.execution.writing import Written, write
-from assetpilot.inventory.approval import are_approved, why_ask
 from assetpilot.store.audit import RunOrigin, changes, proposals
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
 

@@ -13,10 +13,10 @@ from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.graph.propagation import Outcome
 from assetpilot.domain.wording import count
 from assetpilot.domain.writes import DATA_MOVED, MORE_GOES_DOWN, ApprovalPolicy, PlannedCall, Proposal
+from assetpilot.execution.approval.comparing import are_approved, require_approver, why_ask
+from assetpilot.execution.approval.takedown import afterwards, exceeds, takedown
 from assetpilot.execution.registry import Registry
-from assetpilot.execution.takedown import afterwards, exceeds, takedown
 from assetpilot.execution.writing import write
-from assetpilot.inventory.approval import are_approved, require_approver, why_ask
 from assetpilot.store.audit import changes, proposals
 from assetpilot.store.database import Database
 from assetpilot.tools.contract import Envelope, Tool, ToolContext, failure

@@ -1,0 +1,1 @@
+"""Holds back a model's write until a person has approved it."""
