@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from assetpilot.agent.approvals import RunAnswer, answer_run
 from assetpilot.agent.replay_builder import RECORDED_AT
 from assetpilot.agent.requests import RunRequest
 from assetpilot.agent.service import Agent
@@ -15,6 +14,7 @@ from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import RunDetail, Usage
+from assetpilot.execution.approval.decisions import RunAnswer
 from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import Registry, load_registry
 from assetpilot.importing.importer import import_data

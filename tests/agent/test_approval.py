@@ -2,10 +2,9 @@
 
 import pytest
 
-from assetpilot.agent import approvals
-from assetpilot.agent.approvals import RunAnswer
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.execution.approval.decisions import RunAnswer
 from testkit.stub_model import call, results_in, turn
 from tests.support.asking import LOAN, ME, ask, available, follow, inventory, lend, writes
 from tests.support.sql import execute, rows
@@ -17,7 +16,7 @@ WAITING = ("awaiting_approval", None)
 
 
 def reply(agent, run, approve, caller=OTTO, **fields):
-    return approvals.answer_run(agent, caller, run.id, RunAnswer(approve=approve, **fields))
+    return agent.decisions.answer_run(caller, run.id, RunAnswer(approve=approve, **fields))
 
 
 def refusal(attempt):
@@ -27,7 +26,7 @@ def refusal(attempt):
 
 
 def pending(agent):
-    return approvals.list_proposals(agent, OTTO, "pending", 100).items
+    return agent.decisions.list_proposals(OTTO, "pending", 100).items
 
 
 @pytest.mark.parametrize("key", [None, KEY], ids=["server key", "own key"])
@@ -155,7 +154,7 @@ def test_who_may_answer(make_agent, stub, demo):
     run, _ = ask(agent)
 
     assert [refusal(lambda who=who: reply(agent, run, True, who)) for who in (VERA, ME)] == ["forbidden"] * 2
-    assert refusal(lambda: approvals.list_proposals(agent, VERA, "pending", 1)) == "forbidden"
+    assert refusal(lambda: agent.decisions.list_proposals(VERA, "pending", 1)) == "forbidden"
     assert reply(agent, run, True) == reply(agent, run, True)
     assert refusal(lambda: reply(agent, run, False, ME)) == "not_awaiting_approval"
     assert (follow(agent, run).ending, writes(demo)) == (("succeeded", None), ["checkout_asset"])

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from assetpilot.agent import approvals
-from assetpilot.agent.approvals import Answer
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.execution.approval.decisions import Answer
 from assetpilot.execution.approval.previewing import preview_write
+from assetpilot.execution.invoking import admit
 from assetpilot.store.migrate import migrations
 from assetpilot.tools.contract import ToolContext
 from testkit.serving import serving
@@ -24,7 +24,7 @@ OTHER_CLIENT = Caller("token:2", "laptop", Role.OPERATOR, "mcp")
 
 
 def pending(agent):
-    return approvals.list_proposals(agent, ME, "pending", 10).items
+    return agent.decisions.list_proposals(ME, "pending", 10).items
 
 
 def counts(summary):
@@ -121,7 +121,7 @@ def test_the_impact_is_of_all_the_calls_together(shop, stub, calls, effects, unk
 
     for told, expected in ((proposal.impact.effects, effects), (proposal.impact.unknown, unknown)):
         assert expected in " ".join(told) if expected else told == []
-    approvals.answer(shop, ME, proposal.id, Answer(approve=True))
+    shop.decisions.answer(ME, proposal.id, Answer(approve=True))
     assert follow(shop, run).run.writes == len(calls)
 
 
@@ -135,25 +135,25 @@ def test_two_proposals_that_each_leave_an_alternative_cannot_both_pass_unseen(sh
     shop.executor.call(*mark("db-1"), CLIENT)
     shop.executor.call(*mark("db-2"), OTHER_CLIENT)
     second, first = pending(shop)
-    approvals.answer(shop, ME, first.id, Answer(approve=True))
+    shop.decisions.answer(ME, first.id, Answer(approve=True))
     with pytest.raises(AssetPilotError, match="take down more than was shown"):
-        approvals.answer(shop, ME, second.id, Answer(approve=True))
+        shop.decisions.answer(ME, second.id, Answer(approve=True))
     (again,) = pending(shop)
 
     assert (second.impact.services, again.impact.services, writes(empty).count("update_records")) == (0, 2, 1)
-    assert approvals.answer(shop, ME, again.id, Answer(approve=True)).status == "approved"
+    assert shop.decisions.answer(ME, again.id, Answer(approve=True)).status == "approved"
 
 
 def test_a_run_asks_again_if_an_alternative_went_while_it_waited(shop, stub, empty):
     stub.turns(turn(call(*mark("db-3")), call(*mark("db-2"))), turn("Done."))
     run, _ = ask(shop)
     shop.executor.call(*mark("db-1"), ME)
-    approvals.answer(shop, ME, pending(shop)[0].id, Answer(approve=True))
+    shop.decisions.answer(ME, pending(shop)[0].id, Answer(approve=True))
     first, again = follow(shop, run).named("approval_required")
 
     assert (first["impact"]["services"], again["impact"]["services"]) == (0, 2)
     assert ("more than its approver was shown" in again["why"], writes(empty).count("update_records")) == (True, 1)
-    approvals.answer(shop, ME, pending(shop)[0].id, Answer(approve=True))
+    shop.decisions.answer(ME, pending(shop)[0].id, Answer(approve=True))
     assert (follow(shop, run).ending, writes(empty).count("update_records")) == (("succeeded", None), 3)
 
 
@@ -191,13 +191,15 @@ def test_a_proposal_of_the_last_release_opens_and_is_not_approved_blind(make_age
     assert [group.line for group in old.summary[:2]] == ["Delete 1 asset: ZZ-SPARE", "Retire 1 asset: AP-00502"]
     assert (old.impact.services, "is not known" in old.impact.unknown[0]) == (None, True)
     with pytest.raises(AssetPilotError, match="take down more than was shown"):
-        approvals.answer(agent, ME, old.id, Answer(approve=True))
+        agent.decisions.answer(ME, old.id, Answer(approve=True))
 
 
 def test_a_preview_tells_the_same(make_agent, demo):
     executor = make_agent().executor
     with demo.transaction() as tx:
-        shown = preview_write(ToolContext(tx, ME, executor.clock), executor.registry.get("update_records"), RETIRE)
+        shown = preview_write(
+            ToolContext(tx, ME, executor.clock), admit(executor.registry.get("update_records"), RETIRE, ME)
+        )
 
     assert counts(shown["summary"]) == [("assets", "update", "retired", ["custodian", "status"], 1)]
     assert (shown["impact"]["services"] > 0, writes(demo)) == (True, [])

@@ -3,9 +3,9 @@ from datetime import datetime
 
 import pytest
 
-from assetpilot.agent import approvals
 from assetpilot.agent.scripted import records
 from assetpilot.agent.scripted.model import SCRIPTS
+from assetpilot.execution.approval.decisions import Answer
 from assetpilot.store.audit import declare_change_set
 from tests.support.asking import ME, ask, follow, writes
 from tests.support.sql import rows
@@ -65,7 +65,7 @@ def test_offboarding_waits_for_approval_and_tells_what_moved(make_agent):
     agent = make_agent()
     asked = ask(agent, records.offboard.example, mode="mock")
     assert asked.run.status == "awaiting_approval"
-    (proposal,) = approvals.list_proposals(agent, ME, "pending", 1).items
-    approvals.answer(agent, ME, proposal.id, approvals.Answer(approve=True))
+    (proposal,) = agent.decisions.list_proposals(ME, "pending", 1).items
+    agent.decisions.answer(ME, proposal.id, Answer(approve=True))
 
     assert re.search(r"Services handed to Kwame Mensah \(\d\): Payroll", follow(agent, asked.run).run.answer)

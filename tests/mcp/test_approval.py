@@ -7,10 +7,9 @@ from uuid import UUID
 import pytest
 from mcp import MCPError
 
-from assetpilot.agent import approvals
-from assetpilot.agent.approvals import Answer
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.execution.approval.decisions import Answer
 from assetpilot.mcp.server import build_server
 from tests.support.asking import LOAN, ME, available, writes
 from tests.support.clear_out import CALLS, DULL, add_crates
@@ -30,7 +29,7 @@ async def test_past_the_threshold_a_call_leaves_a_proposal_that_an_operator_carr
     agent, tags = make_agent(), available(demo, 7)
     async with connected(build_server(agent.executor, CLAUDE, allow_writes=True)) as client:
         results = [await client.call_tool("checkout_asset", LOAN | {"asset": tag}) for tag in [*tags[:6], tags[5]]]
-    (proposal,) = approvals.list_proposals(agent, ME, "pending", 10).items
+    (proposal,) = agent.decisions.list_proposals(ME, "pending", 10).items
     held = results[-1].structured_content["error"]
 
     assert [result.is_error for result in results] == [False] * 5 + [True] * 2
@@ -40,7 +39,7 @@ async def test_past_the_threshold_a_call_leaves_a_proposal_that_an_operator_carr
         5,
     )
     for _ in range(2):
-        approvals.answer(agent, ME, proposal.id, Answer(approve=True))
+        agent.decisions.answer(ME, proposal.id, Answer(approve=True))
     assert rows(demo, "SELECT actor, face, approved_by FROM change_sets WHERE approved_by IS NOT NULL") == [
         {"actor": "desktop", "face": "mcp", "approved_by": "local"}
     ]
@@ -63,16 +62,16 @@ def test_if_the_data_has_moved_it_asks_again_and_a_denial_changes_nothing(make_a
     agent.executor.call("checkin_asset", RETURN, ME)
     lend(agent, "AP-00014", ME)
     with pytest.raises(AssetPilotError) as moved:
-        approvals.answer(agent, ME, first, Answer(approve=True))
-    (second,) = approvals.list_proposals(agent, ME, "pending", 10).items
+        agent.decisions.answer(ME, first, Answer(approve=True))
+    (second,) = agent.decisions.list_proposals(ME, "pending", 10).items
 
     assert (moved.value.code, moved.value.details["proposal_id"]) == ("proposal_changed", second.id)
-    assert approvals.answer(agent, ME, second.id, Answer(approve=False)).status == "denied"
+    assert agent.decisions.answer(ME, second.id, Answer(approve=False)).status == "denied"
     assert len(writes(demo)) == 2
 
 
 def pending(agent):
-    return approvals.list_proposals(agent, ME, "pending", 10).items
+    return agent.decisions.list_proposals(ME, "pending", 10).items
 
 
 @pytest.mark.anyio
@@ -82,7 +81,7 @@ async def test_a_client_is_told_of_all_the_joined_calls_and_who_denied_them(make
     async with connected(build_server(agent.executor, CLAUDE, allow_writes=True)) as client:
         held = [(await client.call_tool(*each)).structured_content["error"] for each in CALLS][-1]
         proposal_id = held["details"]["proposal_id"]
-        approvals.answer(agent, ME, UUID(proposal_id), Answer(approve=False, reason="Payroll runs today"))
+        agent.decisions.answer(ME, UUID(proposal_id), Answer(approve=False, reason="Payroll runs today"))
         read = json.loads((await client.read_resource(f"inventory://approvals/{proposal_id}")).contents[0].text)
         again = (await client.call_tool(*CALLS[0])).structured_content["error"]
     async with connected(build_server(agent.executor, CLAUDE, allow_writes=False)) as client:
@@ -102,7 +101,7 @@ def test_a_burst_is_one_decision(make_agent, demo):
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(lambda tag: lend(agent, tag), tags))
     (proposal,) = pending(agent)
-    approvals.answer(agent, ME, proposal.id, Answer(approve=True))
+    agent.decisions.answer(ME, proposal.id, Answer(approve=True))
 
     assert (proposal.assets, proposal.why) == (5, "This makes 10 changed assets, and more than 5 need approval.")
     assert len(writes(demo)) == 10
@@ -115,7 +114,7 @@ def test_nobody_approves_a_call_that_joined_after_they_had_looked(make_agent, de
     lend(agent, tags[1])
 
     with pytest.raises(AssetPilotError, match="superseded"):
-        approvals.answer(agent, ME, seen.id, Answer(approve=True))
+        agent.decisions.answer(ME, seen.id, Answer(approve=True))
     assert writes(demo) == []
 
 
@@ -128,5 +127,5 @@ def test_a_call_that_clashes_with_the_burst_stays_out_and_a_burst_is_made_whole_
     lend(agent, tags[1], ME)
 
     with pytest.raises(AssetPilotError, match="the inventory has moved"):
-        approvals.answer(agent, ME, proposal.id, Answer(approve=True))
+        agent.decisions.answer(ME, proposal.id, Answer(approve=True))
     assert (clash["error"]["code"], len(proposal.calls), len(writes(demo))) == ("conflict", 2, 1)

@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from assetpilot.agent import approvals
+from assetpilot.execution.approval.decisions import RunAnswer
 from assetpilot.investigation.service import InvestigationRequest
 from assetpilot.local.database import open_database
 from assetpilot.operations.worker import Worker
@@ -152,7 +152,7 @@ def old_run(make_agent, stub):
         turn("It was not lent, since that was denied."),
     )
     run = ask(agent).run
-    approvals.answer_run(agent, ME, run.id, approvals.RunAnswer(approve=False))
+    agent.decisions.answer_run(ME, run.id, RunAnswer(approve=False))
     return agent, follow(agent, run)
 
 

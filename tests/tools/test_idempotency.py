@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from assetpilot.execution.writing import write
+from assetpilot.execution.writing import write_admitted
 from assetpilot.store.audit import RunOrigin
 from assetpilot.store.idempotency import IdempotencyKey
 from tests.support.sql import rows, value
@@ -74,7 +74,7 @@ def test_a_runs_call_is_stored_whatever_came_of_it_and_its_write_is_attributed(t
             "",
             origin,
             receipt,
-            lambda context, tool: write(context, tool, arguments, origin).result,
+            lambda context, admitted: write_admitted(context, admitted, origin).result,
         )
 
     calls = [("get_asset", {"asset": "L1"}), ("checkout_asset", LOAN), ("checkout_asset", {}), ("nope", {})]

@@ -3,16 +3,15 @@
 import time
 from dataclasses import replace
 from itertools import takewhile
-from uuid import UUID
 
-from assetpilot.agent.events import tool_result
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.profiles import profile_of
 from assetpilot.domain.runs import Step
-from assetpilot.execution.approval.run_approval import OverseenWrite
+from assetpilot.execution.approval.run_approval import RunApproval
+from assetpilot.execution.step_results import store_result
 from assetpilot.store import runs
 from assetpilot.store.audit import RunOrigin
-from assetpilot.store.runs import run_events, run_steps
+from assetpilot.store.runs import run_steps
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Envelope
 
@@ -25,17 +24,12 @@ def run_call(handle: RunHandle, number: int) -> Envelope | None:
     if step.output is not None or any(each.pending for each in steps[: number - 1]):
         return step.output
     turn = list(takewhile(lambda each: each.kind == "tool", reversed(steps)))[::-1]
-    overseen = OverseenWrite(handle.executor, run, step, turn)
+    approval = RunApproval(handle.executor.registry, handle.executor.policy, run, step, turn)
     origin, receipt = RunOrigin(run.id, number, run.execution), _StepReceipt(handle, step)
     executor = replace(handle.executor, preferred_bytes=profile_of(run, handle.settings).result_bytes)
-    result = executor.call_for_run(step.name, step.input, run.caller, run.prompt, origin, receipt, overseen)
+    result = executor.call_for_run(step.name, step.input, run.caller, run.prompt, origin, receipt, approval.write)
     handle.signals.notify(run.id)
     return result
-
-
-def store_result(tx: Transaction, run_id: UUID, step: Step, result: Envelope, duration_ms: int = 0) -> None:
-    run_steps.end_call(tx, run_id, step.number, result, duration_ms)
-    run_events.append(tx, run_id, [tool_result(step, result, duration_ms)])
 
 
 class _StepReceipt:

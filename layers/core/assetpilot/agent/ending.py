@@ -3,13 +3,13 @@
 import logging
 from datetime import datetime
 
-from assetpilot.agent.calls import store_result
 from assetpilot.agent.events import last_events
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.memory import keep_episode
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Run, RunStatus
 from assetpilot.domain.telemetry import measure_run
+from assetpilot.execution.step_results import store_result
 from assetpilot.store import runs
 from assetpilot.store.audit import proposals
 from assetpilot.store.runs import run_events, run_steps

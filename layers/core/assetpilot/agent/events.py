@@ -6,6 +6,7 @@ from typing import Any
 
 from assetpilot.domain.runs import Event, Run, RunDetail, Step, StepTiming
 from assetpilot.domain.writes import Proposal
+from assetpilot.execution.step_results import tool_result
 from assetpilot.store.audit import proposals
 from assetpilot.store.runs.run_views import run_detail
 from assetpilot.store.transaction import Transaction
@@ -18,18 +19,6 @@ _DONE_FIELDS = {
 
 def tool_call(number: int, call_id: str | None, name: str, arguments: dict[str, Any] | None) -> Event:
     return Event("tool_call", {"step": number, "id": call_id, "name": name, "input": arguments})
-
-
-def tool_result(step: Step, result: dict[str, Any], duration_ms: int | None) -> Event:
-    data = {
-        "step": step.number,
-        "tool_use_id": step.tool_use_id,
-        "name": step.name,
-        "is_error": not result["ok"],
-        "output": result,
-        "duration_ms": duration_ms,
-    }
-    return Event("tool_result", data)
 
 
 def approval_required(proposal: Proposal) -> Event:

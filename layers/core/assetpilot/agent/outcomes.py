@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from assetpilot.agent import toolbox
-from assetpilot.agent.calls import store_result
 from assetpilot.agent.ending import finish
 from assetpilot.agent.events import tool_call
 from assetpilot.agent.history import ANSWERED, is_silent
@@ -11,6 +10,7 @@ from assetpilot.agent.secret_calls import secret_call_refusal, without_secret_ca
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.runs import Run
 from assetpilot.domain.secrets import redact
+from assetpilot.execution.step_results import store_result
 from assetpilot.execution.toolsets import LOAD_TOOLS
 from assetpilot.llm.deferred import unwrapped
 from assetpilot.llm.protocol import Call, Turn, too_long

@@ -19,6 +19,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import Run, RunDetail, RunStatus, RunSummary
+from assetpilot.execution.approval.decisions import Decisions
 from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import Registry
 from assetpilot.llm.protocol import Model
@@ -145,6 +146,13 @@ class Agent:
             with suppress(Unavailable):  # The execution also looks by itself, in time.
                 self._launcher.resume(asked[0].task_token)
         return self.get(caller, run_id)
+
+    @property
+    def decisions(self) -> Decisions:
+        executor, allows_self_approval = self.executor, self.settings.agent_self_approval
+        return Decisions(
+            executor.db, executor.registry, executor.policy, executor.clock, allows_self_approval, self.resume
+        )
 
     def resume(self, run: Run, task_token: str | None) -> None:
         """After an answer to its proposal."""

@@ -12,12 +12,12 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.writes import ApprovalPolicy
-from assetpilot.execution.approval.mcp_approval import write_for_outside_model
+from assetpilot.execution.approval.mcp_approval import write_for_mcp
 from assetpilot.execution.approval.previewing import preview_write
 from assetpilot.execution.configured_tools import configured_registry
-from assetpilot.execution.invoking import MAX_RESULT_BYTES, admit, failed, invoke, require_quoted
+from assetpilot.execution.invoking import MAX_RESULT_BYTES, AdmittedCall, admit, failed, invoke, require_quoted
 from assetpilot.execution.registry import Registry
-from assetpilot.execution.writing import write
+from assetpilot.execution.writing import write_admitted
 from assetpilot.inventory.writing import transact
 from assetpilot.settings import Settings
 from assetpilot.store.audit import RunOrigin, record_blocked
@@ -61,19 +61,17 @@ class Executor:
     ) -> Envelope:
         """Run a tool for a person or a program. Never raises."""
         try:
-            tool = self.registry.get(name)
-            request = admit(tool, arguments, caller)
+            admitted = admit(self.registry.get(name), arguments, caller)
+            tool, request = admitted.tool, admitted.request
             if tool.scope == "memory":
                 result = self._aside(lambda tx: self._memorise(tx, tool, request, caller, preview))
             elif not tool.writes:
                 result = self._read(tool, request, caller, idempotency_key)
             elif preview:
-                result = transact(
-                    self.db, lambda tx: preview_write(ToolContext(tx, caller, self.clock), tool, arguments)
-                )
+                result = transact(self.db, lambda tx: preview_write(ToolContext(tx, caller, self.clock), admitted))
             else:
                 receipt = _receipt(caller, idempotency_key, [name, request.model_dump(mode="json")])
-                result = transact(self.db, lambda tx: self._write(tx, tool, arguments, caller), receipt)
+                result = transact(self.db, lambda tx: self._write(tx, admitted, caller), receipt)
         except Exception as error:
             result = failed(name, error)
         if _blocked(result):
@@ -89,17 +87,19 @@ class Executor:
         message: str,
         origin: RunOrigin,
         receipt: Receipt,
-        overseen_write: Callable[[ToolContext, Tool], Envelope | None],
+        overseen_write: Callable[[ToolContext, AdmittedCall], Envelope | None],
     ) -> Envelope | None:
         """Run a model's call and store whatever comes of it; None if it must wait. Raises if nothing was stored."""
         try:
-            tool = self.registry.get(name)
-            request = admit(tool, arguments, caller)
+            admitted = admit(self.registry.get(name), arguments, caller)
+            tool, request = admitted.tool, admitted.request
             if tool.scope == "memory":
                 require_quoted(str(dict(request).get("text", "")), message)
                 return self._aside(lambda tx: self._memorise(tx, tool, request, caller), receipt)
             if tool.writes:
-                return transact(self.db, lambda tx: overseen_write(ToolContext(tx, caller, self.clock), tool), receipt)
+                return transact(
+                    self.db, lambda tx: overseen_write(ToolContext(tx, caller, self.clock), admitted), receipt
+                )
             result = self._read(tool, request, caller, f"step {origin.step} of {origin.run_id}")
         except Unavailable:
             raise
@@ -140,11 +140,11 @@ class Executor:
         with self.db.slow_snapshot() as tx:
             return invoke(tool, request, ToolContext(tx, caller, self.clock), wanted)
 
-    def _write(self, tx: Transaction, tool: Tool, arguments: Any, caller: Caller) -> Envelope:
+    def _write(self, tx: Transaction, admitted: AdmittedCall, caller: Caller) -> Envelope:
         context = ToolContext(tx, caller, self.clock)
         if caller.face == "mcp":
-            return write_for_outside_model(context, tool, arguments, self.policy, self.registry)
-        return write(context, tool, arguments).receipt()
+            return write_for_mcp(context, self.registry, self.policy, admitted)
+        return write_admitted(context, admitted).receipt()
 
     def _aside(self, work: Callable[[Transaction], Envelope], receipt: Receipt | None = None) -> Envelope:
         """For what is not the inventory, and so need not wait behind its writes."""

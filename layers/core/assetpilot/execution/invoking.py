@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -19,17 +19,27 @@ MAX_RESULT_BYTES = 64_000
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class AdmittedCall:
+    """A call whose caller may use the tool, and whose input is valid."""
+
+    tool: Tool
+    arguments: dict[str, Any]
+    """The input as it was given."""
+    request: BaseModel
+
+
 def require_open(tool: Tool, caller: Caller) -> None:
     if reason := tool.closed_to(caller):
         raise AssetPilotError("forbidden", f"{tool.name} {reason}.")
 
 
-def admit(tool: Tool, arguments: Any, caller: Caller) -> BaseModel:
+def admit(tool: Tool, arguments: Any, caller: Caller) -> AdmittedCall:
     require_open(tool, caller)
     if not isinstance(arguments, dict):
         raise AssetPilotError("invalid_input", "A tool's input is a JSON object.")
     try:
-        return tool.input_model.model_validate(arguments)
+        return AdmittedCall(tool, arguments, tool.input_model.model_validate(arguments))
     except ValidationError as error:
         refusal = from_validation(error)
         if any(each["type"] == "extra_forbidden" and len(each["loc"]) == 1 for each in error.errors()):

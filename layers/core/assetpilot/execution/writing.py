@@ -6,7 +6,7 @@ from uuid import UUID
 
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.writes import PlannedCall
-from assetpilot.execution.invoking import admit, failed, invoke
+from assetpilot.execution.invoking import AdmittedCall, admit, failed, invoke
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.inventory.narration import changes_of
 from assetpilot.inventory.writing import Write, apply
@@ -30,10 +30,21 @@ class Written:
 def write(
     context: ToolContext, tool: Tool, arguments: Any, origin: RunOrigin | None = None, approved_by: str | None = None
 ) -> Written:
+    """For a stored call, whose input has yet to be validated. A refusal is a result, and changes nothing."""
+    try:
+        admitted = admit(tool, arguments, context.caller)
+    except AssetPilotError as error:
+        return _refused(tool, arguments, error)
+    return write_admitted(context, admitted, origin, approved_by)
+
+
+def write_admitted(
+    context: ToolContext, admitted: AdmittedCall, origin: RunOrigin | None = None, approved_by: str | None = None
+) -> Written:
     """A refusal is a result, and changes nothing."""
+    tool, request = admitted.tool, admitted.request
     caller, now, is_plugin = context.caller, context.clock.local_now(), tool.name not in BUILT_IN
     try:
-        request = admit(tool, arguments, caller)
         operation = "undo" if tool.undoes else tool.name
         terms = Write(caller, operation, now, origin, approved_by, tool.undoes, tool.timeout, is_plugin)
         result, change_id = apply(context.tx, terms, lambda _: invoke(tool, request, context))
@@ -41,7 +52,12 @@ def write(
         # These say nothing about the request, so a retry must get another try.
         if isinstance(error, Unavailable) or error.code == "timeout":
             raise
-        result, change_id = failed(tool.name, error), None
-    call = PlannedCall(name=tool.name, input=arguments, error=result.get("error", {}).get("message"))
+        return _refused(tool, admitted.arguments, error)
+    call = PlannedCall(name=tool.name, input=admitted.arguments)
     call.changes = changes_of(context.tx, change_id) if change_id else []
     return Written(result, call, change_id)
+
+
+def _refused(tool: Tool, arguments: Any, error: AssetPilotError) -> Written:
+    result = failed(tool.name, error)
+    return Written(result, PlannedCall(name=tool.name, input=arguments, error=result["error"]["message"]), None)

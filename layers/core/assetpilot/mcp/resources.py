@@ -9,7 +9,8 @@ from mcp import MCPError, types
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.execution.approval.mcp_approval import briefed, read_proposal
+from assetpilot.execution.approval.decisions import read_proposal
+from assetpilot.execution.approval.mcp_approval import briefed
 from assetpilot.execution.executor import Executor
 from assetpilot.tools.contract import Envelope, failure
 from assetpilot.tools.parts.result_size import compact

@@ -4,8 +4,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from assetpilot.agent import approvals, undo
-from assetpilot.agent.approvals import ProposalInContext, in_context
+from assetpilot.agent import undo
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.changes import Action, Change, matching
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
@@ -14,7 +13,8 @@ from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.kinds.declaration import Harm
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import AuditEntry, Proposal, Undone, changes_in
-from assetpilot.execution.approval.comparing import require_approver
+from assetpilot.execution.approval.decisions import Answer, RunAnswer, require_approver
+from assetpilot.execution.approval.outcomes import ProposalInContext, in_context
 from assetpilot.operations.answers import READ_SECONDS, Data, Listing
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.queries import AuditQuery, PageQuery, ProposalQuery
@@ -28,7 +28,7 @@ operations = Operations("oversight")
 @operations.add("GET", "/approvals")
 def list_approvals(installation: Installation, caller: Caller, query: ProposalQuery) -> Listing[ProposalInContext]:
     """The pending proposals, unless `status` picks others."""
-    found = approvals.list_proposals(installation.agent, caller, query.status, query.per_page, query.offset)
+    found = installation.agent.decisions.list_proposals(caller, query.status, query.per_page, query.offset)
     with installation.db.snapshot() as tx:
         return query.answer(Bounded(total=found.total, items=[in_context(tx, each) for each in found.items]))
 
@@ -59,18 +59,16 @@ def list_proposed_changes(installation: Installation, id: UUID, query: ChangeQue
 
 
 @operations.add("POST", "/approvals/{id}")
-def answer_proposal(
-    installation: Installation, caller: Caller, id: UUID, answer: approvals.Answer
-) -> Data[ProposalInContext]:
+def answer_proposal(installation: Installation, caller: Caller, id: UUID, answer: Answer) -> Data[ProposalInContext]:
     """A run makes its changes afterwards. Read the proposal again for their `outcome`."""
-    approvals.answer(installation.agent, caller, id, answer)
+    installation.agent.decisions.answer(caller, id, answer)
     return get_proposal(installation, id)
 
 
 @operations.add("POST", "/agent/runs/{id}/approval")
-def answer_run(installation: Installation, caller: Caller, id: str, answer: approvals.RunAnswer) -> Data[Proposal]:
+def answer_run(installation: Installation, caller: Caller, id: str, answer: RunAnswer) -> Data[Proposal]:
     """Give `proposal_id` to be sure that you answer what you saw. Then open the run's stream again."""
-    return Data(data=approvals.answer_run(installation.agent, caller, run_id(id), answer))
+    return Data(data=installation.agent.decisions.answer_run(caller, run_id(id), answer))
 
 
 @operations.add("POST", "/agent/runs/{id}/undo")

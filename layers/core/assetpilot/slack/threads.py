@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from uuid import UUID
 
-from assetpilot.agent import approvals, undo
+from assetpilot.agent import undo
 from assetpilot.agent.background import until_at_rest
 from assetpilot.agent.requests import RunRequest
 from assetpilot.agent.service import Agent
@@ -12,6 +12,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, validated
 from assetpilot.domain.runs import Event
 from assetpilot.domain.writes import Proposal
+from assetpilot.execution.approval.decisions import Answer
 from assetpilot.jobs.attempt import Attempt, LetGo
 from assetpilot.slack import messages
 from assetpilot.slack.client import Slack
@@ -114,9 +115,9 @@ class Thread:
                 self._show("reply", from_lines(f"Working on it… {' → '.join(self._steps[-6:])}"))
 
     def _decide(self, caller: Caller) -> None:
-        answer = approvals.Answer(approve=self._event.action == "approve", reason=self._event.reason or None)
+        answer = Answer(approve=self._event.action == "approve", reason=self._event.reason or None)
         try:
-            approvals.answer(self._agent, caller, UUID(self._event.value), answer)
+            self._agent.decisions.answer(caller, UUID(self._event.value), answer)
         finally:  # A proposal that has expired, or was answered elsewhere, loses its buttons too.
             if (proposal := self._proposal()).status != "pending":
                 self._slack.update(self._event.channel, self._event.message, messages.about_proposal(proposal))

@@ -1,25 +1,12 @@
-"""Whether a model's write must wait for a person."""
+"""Whether the changes that a write makes now are those that were approved."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from assetpilot.domain.caller import Caller
 from assetpilot.domain.changes import Change
 from assetpilot.domain.kinds import kind_of
-from assetpilot.domain.writes import ApprovalPolicy
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Transaction
-
-
-def require_approver(caller: Caller) -> None:
-    caller.require_operator("see or answer proposals")
-
-
-def why_ask(policy: ApprovalPolicy, changed: Callable[[str | None], int], always_ask: list[str]) -> str | None:
-    """`changed` counts the records since the last approval: those of one table, or of all for None."""
-    records = changed(None)
-    only_assets = records > policy.threshold and changed("assets") == records
-    return policy.why_ask(records, always_ask, "asset" if only_assets else "record")
 
 
 def are_approved(tx: Transaction, approved: Sequence[Change], made: Sequence[Change]) -> bool:

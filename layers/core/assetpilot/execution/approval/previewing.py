@@ -1,20 +1,18 @@
 """A write that is made, described as an approver would see it, and rolled back."""
 
-from typing import Any
-
 from assetpilot.domain.changes import summarise, worst_first
 from assetpilot.domain.writes import SHOWN_CHANGES
-from assetpilot.execution.approval.takedown import afterwards, takedown
-from assetpilot.execution.writing import write
-from assetpilot.tools.contract import Envelope, Tool, ToolContext
+from assetpilot.execution.approval.trial import on_trial
+from assetpilot.execution.invoking import AdmittedCall
+from assetpilot.execution.writing import write_admitted
+from assetpilot.tools.contract import Envelope, ToolContext
 
 
-def preview_write(context: ToolContext, tool: Tool, arguments: Any) -> Envelope:
-    with context.tx.savepoint() as roll_back:
-        written = write(context, tool, arguments)
-        outcome = afterwards(context.tx, [written.call])
-        roll_back()
-    changes, impact = written.call.changes, takedown(context.tx, [written.call], outcome)
+def preview_write(context: ToolContext, admitted: AdmittedCall) -> Envelope:
+    with on_trial(context.tx) as trial:
+        written = write_admitted(context, admitted)
+        rehearsal = trial.rehearsal([written.call])
+    changes, impact = written.call.changes, rehearsal.impact(context.tx)
     return written.result | {
         "preview": True,
         "total_changes": len(changes),
