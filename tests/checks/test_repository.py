@@ -1,10 +1,13 @@
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from assetpilot import __version__
 from checks.distributions import SHAPES, findings
 from checks.generated import generated_files
+from checks.references.routes import openapi_document
 
 ACCOUNT = "4815" * 3
 PLANTED = {
@@ -43,3 +46,14 @@ def test_placeholders_and_other_numbers_pass(tmp_path):
 def test_generated_files_are_current():
     stale = [path.name for path, text in generated_files().items() if path.read_text(encoding="utf-8") != text]
     assert stale == [], "Run `make generated`."
+
+
+def test_the_changelog_begins_with_this_version():
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.findall(r"^## (.*)", changelog, re.MULTILINE)[0] == __version__
+
+
+def test_the_terminal_and_the_api_report_this_version(cli):
+    shown = cli("--version")
+    assert (shown.returncode, shown.stdout) == (0, f"assetpilot {__version__}\n")
+    assert openapi_document()["info"]["version"] == __version__

@@ -1,3 +1,3 @@
 """AssetPilot: an AI operations agent for IT asset inventories."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

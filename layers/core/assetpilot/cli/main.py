@@ -2,9 +2,11 @@
 
 import errno
 import sys
+from typing import Annotated
 
 import typer
 
+from assetpilot import __version__
 from assetpilot.cli import (
     approvals,
     ask,
@@ -72,6 +74,19 @@ app.add_typer(jobs.app, name="jobs")
 app.add_typer(db.app, name="db")
 app.add_typer(model.app, name="model")
 app.add_typer(replays.app, name="replays")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"assetpilot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Declares the options that come before any command."""
 
 
 def main() -> None:
