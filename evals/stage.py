@@ -117,8 +117,7 @@ def _ask(agent: Agent, case: Case, request: RunRequest) -> tuple[RunDetail, int]
         if (run := agent.get(caller, run_id)).finished_at:
             return run, asked
         asked += 1
-        answer_run(
-            agent,
+        agent.decisions.answer_run(
             COLLEAGUE,
             run_id,
             RunAnswer(approve=case.approval == "approve", reason=case.reason, proposal_id=None),
