@@ -11,7 +11,8 @@ def accept(scope: IConstruct, *rules: str, because: str) -> None:
 
 def spelt_arn(stack: Stack, service: str, resource: str, regional: bool = True) -> str:
     """As cdk-nag spells it."""
-    arn = f"arn:{stack.partition}:{service}:{stack.region * regional}:{stack.account}:{resource}"
+    region = stack.region if regional else ""
+    arn = f"arn:{stack.partition}:{service}:{region}:{stack.account}:{resource}"
     for token, name in ((stack.partition, "Partition"), (stack.region, "Region"), (stack.account, "AccountId")):
         arn = arn.replace(token, f"<AWS::{name}>") if token.startswith("${") else arn
     return arn

@@ -31,7 +31,7 @@ class RunMachine(Construct):
                 f"tool-{tool.name}",
                 entry="tool",
                 database_user=_database_user(tool),
-                seconds=min(int(tool.timeout) + TOOL_MARGIN_SECONDS + PREVIEW_SECONDS * tool.writes, 900),
+                seconds=_timeout_seconds(tool),
                 environment={"TOOL_NAME": tool.name},
             )
             for tool in configured_registry(config.product_settings)
@@ -100,6 +100,13 @@ class RunMachine(Construct):
             result_path=sfn.JsonPath.DISCARD,
         )
         return calls.item_processor(which)
+
+
+def _timeout_seconds(tool: Tool) -> int:
+    seconds = int(tool.timeout) + TOOL_MARGIN_SECONDS
+    if tool.writes:
+        seconds += PREVIEW_SECONDS
+    return min(seconds, 900)  # Lambda allows no more.
 
 
 def _database_user(tool: Tool) -> str:
