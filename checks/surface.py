@@ -1,10 +1,9 @@
 """All that a program can rely on: routes, flags, settings, tool inputs and the manual's Python names.
 
-`python -m checks.surface` prints it as JSON. Run on a release, that is the file which the tests compare today's with.
+`tests/release` compares today's with what was recorded of each release.
 """
 
 import inspect
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import EnumType
@@ -124,7 +123,3 @@ def _fields(schema: Json, definitions: Json, path: str = "", seen: tuple[str, ..
 
 def _json(body: Json | None) -> Json:
     return dict((body or {}).get("content", {}).get("application/json", {}).get("schema", {}))
-
-
-if __name__ == "__main__":
-    print(json.dumps({"outside": outside(), "python": python_names()}, sort_keys=True))

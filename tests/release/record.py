@@ -1,6 +1,8 @@
-"""Records what a release offers and stores, for the tests beside this file. In a checkout of that release:
+"""Records what a release offers and stores, for the tests beside this file. With a checkout of it in OLD:
 
-PYTHONPATH=layers/core:. python THIS_FILE FOLDER
+PYTHONPATH=OLD/layers/core python -m tests.release.record tests/release/VERSION-COMMIT.json.gz
+
+If the file is there, its database is kept, and the release is only asked about it again.
 """
 
 import gzip
@@ -12,94 +14,79 @@ import tempfile
 from hashlib import sha256
 from pathlib import Path
 
+from assetpilot.agent.service import Agent
+from assetpilot.api.app import create_app
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.local.toolchain import provide
-from assetpilot.store.migrate import migrations
-from testkit.serving import create_run, eventually, server_process, stream
-from testkit.stub_model import StubModel, call, turn
-
-FILES = (
-    "name,email\nAda Byron,ada@example.com\nBo Öst,bo@example.com\n",
-    "tag,name,category,status,location,custodian,due_on,purchase_cost,Colour\n"
-    "L-1,Laptop one,Laptop,checked out,Oslo,Ada Byron,2026-12-01,999.50,red\n"
-    "L-2,Laptop two,Laptop,checked out,Oslo,Bo Öst,2026-12-01,,\n"
-    "L-3,Laptop three,Laptop,available,Bergen,,,,\n"
-    "S-1,cache-1,Server,in use,Oslo,,,,\nS-2,cache-2,Server,in use,Bergen,,,,\nS-3,db-1,Server,in use,Oslo,,,,\n",
-    "name,criticality,owner\nShop,critical,Ada Byron\nWiki,low,\n",
-    "source,target\nWiki,db-1\n",
-    "asset,kind,due_on,repeat_months\nS-3,inspection,2026-12-31,2\n",
-)
-READ = (
-    *("assets", "assets/2", "assets/7", "people", "people/1", "locations", "services", "exports/assets?format=json"),
-    *("exports/maintenance?format=json", "agent/runs", "approvals", "memory", "tokens", "investigations"),
-    *("audit?operation=import&per_page=100", "audit?operation=edit", "audit?entity=guardrail", "impact/asset/7"),
-)
+from assetpilot.settings import Settings
+from assetpilot.store.database import Database
+from assetpilot.store.migrate import migrate, migrations
+from assetpilot.store.scratch import scratch_database
+from checks import surface
+from testkit.installation import NOW, bare_environment
+from testkit.serving import serving
+from tests.release.questions import content_of, questions
 
 
-def use(home, stub):
-    variables = {"ANTHROPIC_API_KEY": "none", "ANTHROPIC_BASE_URL": stub.url, "AGENT_APPROVAL_THRESHOLD": "1"}
-    with server_process(home / "log", **variables) as (_, client):
-
-        def send(method, path, **parts):
-            return client.request(method, f"/api/{path}", **parts).raise_for_status().json()["data"]
-
-        def run(prompt, *turns, **fields):
-            stub.turns(*turns)
-            made = create_run(client, prompt, **fields)
-            stream(client, made)
-            return made
-
-        for text in FILES:
-            send("POST", "imports", content=text, headers={"Content-Type": "application/octet-stream"})
-        for target, group in (("cache-1", "Cache"), ("cache-2", "cache"), ("cache-1", "CACHE")):
-            send("POST", "dependencies", json={"source": "Shop", "target": target, "group": group})
-        known = {"edit": send("PATCH", "assets/4", json={"notes": "Dented", "version": "*"})["change_id"]}
-        known["token"] = send("POST", "tokens", json={"name": "olga", "role": "operator"})["secret"]
-        fact = [call("remember", {"text": text}) for text in ("I work in Oslo", "words that nobody said")]
-        run("Remember that I work in Oslo", turn(*fact), turn("Noted."))
-        first = run("Check in L-1", turn(call("checkin_asset", {"asset": "L-1"})), turn("Done."))
-        waiting = run(
-            "And L-2",
-            None,
-            None,
-            turn(call("checkin_asset", {"asset": "L-2"})),
-            conversation_id=first["conversation_id"],
-        )
-        job = send("POST", "investigations", json={"nodes": ["Wiki"], "mode": "no_model"})["id"]
-        eventually(lambda: send("GET", f"investigations/{job}")["status"] != "running")
-        paths = (*READ, f"investigations/{job}", *(f"agent/runs/{each['id']}" for each in (first, waiting)))
-        return known | {
-            "run": first["id"],
-            "waiting": waiting["id"],
-            "answers": {path: send("GET", path) for path in paths},
-        }
+def read_release(path):
+    return json.loads(gzip.decompress(path.read_bytes()))
 
 
-def record(home):
-    os.environ.update(ASSETPILOT_HOME=str(home), ASSETPILOT_NOW="2026-11-05T10:00:00Z")
+def restore(db, release):
+    """Into a database with the release's schema. The dump has the rows that migrations and triggers would add."""
+    with db.transaction() as tx:
+        tables = tx.column("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        tx.execute("SET LOCAL session_replication_role = replica")
+        tx.execute("".join(f"DELETE FROM {table};" for table in tables) + release["data"])
+
+
+def dump(url):
+    command = [provide("postgresql", "17") / "pg_dump", "--data-only", "--inserts", "--no-comments", url]
+    text = subprocess.check_output(command, text=True)
+    return text[text.index("INSERT INTO") : text.rindex(";") + 1]
+
+
+def answers(server_url, release):
+    """With no worker, so that nothing is synced or delivered. What the release refuses is named and left out."""
+    found = []
+    with scratch_database(server_url) as url, Database.at(url) as db:
+        migrate(db)
+        restore(db, release)
+        with Agent(db, Settings(agent_approval_threshold=1)) as agent, serving(create_app(agent)) as client:
+            for method, path, body in questions(client):
+                response = client.request(method, path, json=body)
+                if response.is_success:
+                    found.append({"method": method, "path": path, "body": body, "answer": content_of(response)})
+                else:
+                    print(response.status_code, path, body or "")
+    return found
+
+
+def record(home, release):
+    variables = bare_environment() | {"PYTHONPATH": os.environ["PYTHONPATH"], "AWS_EC2_METADATA_DISABLED": "true"}
+    os.environ.clear()
+    os.environ.update(variables, ASSETPILOT_HOME=str(home), ASSETPILOT_NOW=NOW)
     postgres = EmbeddedPostgres(home)
     try:
         url = postgres.start()
-        with StubModel() as stub:
-            known = use(home, stub)
-        options = ["--data-only", "--inserts", "--no-comments"]
-        dump = subprocess.check_output([provide("postgresql", "17") / "pg_dump", *options, url], text=True)
+        if release is None:
+            from tests.release.usage import use_everything  # Its stubs need a release from 0.2.0 on.
+
+            release = use_everything(home)
+            release["data"] = dump(url)
+        release["answers"] = answers(url, release)
     finally:
         postgres.stop()
-    surface = subprocess.check_output([sys.executable, Path(__file__).parents[2] / "checks" / "surface.py"])
-    return (
-        json.loads(surface)
-        | known
-        | {
-            "data": dump[dump.index("INSERT INTO") : dump.rindex(";") + 1],
-            "migrations": {each.name: sha256(each.sql.encode()).hexdigest() for each in migrations()},
-        }
-    )
+    return release | {
+        "outside": surface.outside(),
+        "python": surface.python_names(),
+        "migrations": {each.name: sha256(each.sql.encode()).hexdigest() for each in migrations()},
+    }
 
 
 if __name__ == "__main__":
-    commit = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], text=True).strip()
+    file = Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
-        recorded = json.dumps(record(Path(folder) / "home"), indent=1).encode()
-    (Path(sys.argv[1]) / f"{commit}.json.gz").write_bytes(gzip.compress(recorded, mtime=0))
+        recorded = record(Path(folder) / "home", read_release(file) if file.exists() else None)
+    file.write_bytes(gzip.compress(json.dumps(recorded, indent=1).encode(), mtime=0))
