@@ -1,7 +1,8 @@
 import pytest
 
+from assetpilot.domain.where import clause
+from assetpilot.inventory.finding import Lookup
 from assetpilot.settings import Settings
-from assetpilot.store.inventory.assets import AssetFilter, conditions
 from tests.support.sql import execute
 from tests.tools.calls import Tools
 
@@ -182,6 +183,7 @@ def test_a_rare_word_is_found_by_index_however_the_page_is_ordered(empty, clock)
     execute(empty, "INSERT INTO assets (tag, name) SELECT 'T-' || n, md5(n::text) FROM generate_series(1, 5000) n")
     with empty.autocommit() as tx:
         tx.execute("VACUUM ANALYZE assets")
-        where = conditions(tx, AssetFilter(words="c4ca4238"), clock.today())
-        plan = tx.column(f"EXPLAIN SELECT id FROM assets a WHERE {where} ORDER BY tag LIMIT 26", **where.params)
+        lookup = Lookup(tx, "assets", clock, [clause("names", "contains", "c4ca4238")])
+        sql = f"EXPLAIN SELECT t.id {lookup.selection.sql} ORDER BY t.tag, t.id LIMIT 26"
+        plan = tx.column(sql, **lookup.columns.params)
     assert sum("Index Cond" in line for line in plan) == 2, plan  # One for text with accents, one for the rest.

@@ -3,26 +3,21 @@
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Header, Query, Response
+from fastapi import APIRouter, Depends, Header, Response
 from pydantic import BaseModel, Field, create_model
 
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
-from assetpilot.api.inventory import listed
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.domain.records import Bounded
 from assetpilot.inventory.editor import Editor, Json
 from assetpilot.inventory.saving import require_role_for
 from assetpilot.inventory.shapes import change_shape, new_shape
-from assetpilot.inventory.views import OWN_VIEWS, view_of
-from assetpilot.operations.answers import Data, Listing
-from assetpilot.operations.queries import RecordQuery
+from assetpilot.inventory.views import view_of
+from assetpilot.operations.answers import Data
 from assetpilot.operations.table import RecordId
-from assetpilot.store.inventory.listing import list_records
-from assetpilot.store.transaction import Transaction
 
 router = APIRouter(tags=["inventory"])
 
@@ -79,15 +74,6 @@ def _add_routes(kind: Kind) -> None:
     added = {"extra": extra} if kind.has_extra and "extra" not in shown.model_fields else {}
     record = create_model(f"{kind.class_name}Record", __base__=(Versioned, shown), **added)
     answer, path = Data.__class_getitem__(record), f"/{kind.name}"
-
-    if kind.name not in OWN_VIEWS:
-
-        @router.get(path, response_model=Listing.__class_getitem__(shown), name=f"list_{kind.name}")
-        def list_all(installation: TheInstallation, query: Annotated[RecordQuery, Query()]) -> Any:
-            def page(tx: Transaction, offset: int, ids: list[int] | None) -> Bounded[Any]:
-                return Bounded[Any](**list_records(tx, kind, query.per_page, offset, ids))
-
-            return listed(installation, kind.name, query, page)
 
     @router.get(path + "/{id}", response_model=answer, name=f"get_{noun}")
     def read(editor: the_editor, id: RecordId, response: Response) -> Json:

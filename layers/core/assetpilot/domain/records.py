@@ -6,6 +6,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field
 
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.shapes import ReadFrom
 
 AssetStatus = Literal["available", "checked_out", "in_use", "maintenance", "retired", "lost"]
 Criticality = Literal["critical", "high", "medium", "low"]
@@ -16,7 +17,10 @@ NodeType = Literal["asset", "service"]
 ShownText = Annotated[str, AfterValidator(redact)]
 """Stored text as it is shown. An earlier release may have stored a secret in it."""
 
-OUT_OF_SERVICE: tuple[AssetStatus, ...] = ("maintenance", "retired", "lost")
+GONE: tuple[AssetStatus, ...] = ("retired", "lost")
+"""An asset in any other status is live."""
+OUT_OF_SERVICE: tuple[AssetStatus, ...] = ("maintenance", *GONE)
+OPEN_TASK: tuple[MaintenanceStatus, ...] = ("scheduled", "in_progress")
 
 Item = TypeVar("Item")
 
@@ -52,7 +56,9 @@ class LocationRef(BaseModel):
 
 class Location(LocationRef):
     city: str | None
-    assets: int = Field(description="In this very location, and not in those within it.")
+    assets: Annotated[int, ReadFrom("assets_here")] = Field(
+        description="In this very location, and not in those within it."
+    )
     parent: LocationRef | None = Field(None, exclude_if=is_none)
 
 
@@ -117,6 +123,16 @@ class MaintenanceTask(BaseModel):
     assignee: PersonRef | None = Field(None, exclude_if=is_none)
     notes: ShownText | None = Field(None, exclude_if=is_none)
     cost: float | None = Field(None, exclude_if=is_none)
+
+
+class TaskAsset(AssetRef):
+    status: AssetStatus
+    location: str | None
+
+
+class AssetTask(MaintenanceTask):
+    asset: TaskAsset
+    days_overdue: int
 
 
 class NodeRef(BaseModel):

@@ -1,6 +1,8 @@
 """Conditions on records, as every face takes them."""
 
 import unicodedata
+from collections.abc import Iterable
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -48,8 +50,16 @@ class Condition(BaseModel):
             raise PydanticCustomError("value", f"{self.op} takes one value. The op in takes a list")
         return self
 
+    def as_given(self) -> dict[str, Any]:
+        given: dict[str, Any] = {"field": self.field, "op": self.op}
+        if self.value:
+            given["value"] = self.value if len(self.value) > 1 else self.value[0]
+        return given
+
     def __str__(self) -> str:
-        shown = ", ".join(self.value[:3]) + ", …" * (len(self.value) > 3)
+        shown = ", ".join(self.value[:3])
+        if len(self.value) > 3:
+            shown += ", …"
         return f"{self.field} {self.op}" + ("" if "empty" in self.op else f' "{shown}"')
 
 
@@ -68,12 +78,36 @@ class Clause(BaseModel):
         return given if isinstance(given, dict) and "any" in given else {"any": [Condition.model_validate(given)]}
 
     def as_given(self) -> dict[str, Any]:
-        conditions = [
-            {"field": each.field, "op": each.op}
-            | ({"value": each.value if each.value[1:] else each.value[0]} if each.value else {})
-            for each in self.any
-        ]
-        return {"any": conditions} if conditions[1:] else conditions[0]
+        conditions = [each.as_given() for each in self.any]
+        return {"any": conditions} if len(conditions) > 1 else conditions[0]
+
+
+def clause(field: str, op: Op, value: object = None) -> Clause:
+    """For a condition that the program itself sets."""
+    value = value.isoformat() if isinstance(value, date) else value
+    return Clause.model_validate({"field": field, "op": op, "value": value})
+
+
+def filters(*conditions: tuple[str, Op, object]) -> list[Clause]:
+    """Those of the conditions that were given a value."""
+    return [clause(field, op, value) for field, op, value in conditions if value is not None]
+
+
+def has_ended(field: str, today: date) -> Clause:
+    """What ends today has not."""
+    return clause(field, "lt", today)
+
+
+def has_not_ended(field: str, today: date) -> Clause:
+    return clause(field, "ge", today)
+
+
+def ends_within(field: str, today: date, days: int) -> list[Clause]:
+    return [has_not_ended(field, today), clause(field, "le", today + timedelta(days))]
+
+
+def none_of(field: str, values: Iterable[str]) -> list[Clause]:
+    return [clause(field, "ne", value) for value in values]
 
 
 def _listed(given: Any) -> Any:

@@ -3,8 +3,8 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
 from assetpilot.domain.askers import current_asker
@@ -16,8 +16,9 @@ from assetpilot.importing.formats.cells import protect
 from assetpilot.importing.options import Kind
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
-from assetpilot.store.inventory.exporting import BATCH, batches, extra_keys
-from assetpilot.store.transaction import Row, Transaction
+from assetpilot.store.searching.file_columns import EXTRA, extra_keys, file_columns
+from assetpilot.store.searching.selection import BATCH
+from assetpilot.store.transaction import Row
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -25,6 +26,7 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "labels": "text/html",
 }
+OLDEST_FIRST = ("id",)
 
 Item = TypeVar("Item")
 
@@ -60,24 +62,23 @@ def write_export(
         elif format == "xlsx":
             from assetpilot.importing.formats.workbook_writer import write_workbook
 
-            listed = _listed(tx, search, question)
+            listed = _listed(search, question)
             write_workbook(file, kind, listed.header, list(listed.types.values()), _while_wanted(listed.rows()))
         else:
-            listed = _listed(tx, search, question)
+            listed = _listed(search, question)
             file.writelines(piece.encode() for piece in (_as_csv(listed) if format == "csv" else _as_json(listed)))
         return search.total
 
 
 def export_records(db: Database, kind: Kind) -> Iterator[dict[str, Any]]:
     with db.snapshot() as tx:
-        for batch in batches(tx, kind):
-            yield from batch
+        yield from _as_imported(Search(tx, BY_NAME[kind], Clock()), OLDEST_FIRST).records
 
 
 def export_csv(db: Database, kind: Kind) -> Iterator[str]:
     """The file in pieces that each end with a line."""
     with db.snapshot() as tx:
-        yield from _as_csv(_listed(tx, Search(tx, BY_NAME[kind], Clock()), Question()))
+        yield from _as_csv(_listed(Search(tx, BY_NAME[kind], Clock()), Question()))
 
 
 def _while_wanted(rows: Iterable[Item]) -> Iterator[Item]:
@@ -88,7 +89,7 @@ def _while_wanted(rows: Iterable[Item]) -> Iterator[Item]:
         yield row
 
 
-def _listed(tx: Transaction, search: Search, question: Question) -> _Listed:
+def _listed(search: Search, question: Question) -> _Listed:
     kind, columns = search.kind, search.columns
     if question.group_by or question.sum:
         groups = search.groups(question, None).rows
@@ -107,12 +108,23 @@ def _listed(tx: Transaction, search: Search, question: Question) -> _Listed:
         found = search.selection.every_row([columns[name] for name in names], order)
         records = (dict(zip(names, map(search.plain, row), strict=True)) for row in found)
         return _Listed({name: "text" if columns[name].is_custom else columns[name].type for name in names}, records, [])
-    chosen = search.selection.places(order) if question != Question() else None
-    return _Listed(
-        {field.name: columns[field.name].type for field in kind.public_fields},
-        chain.from_iterable(batches(tx, kind.name, chosen, **columns.params)),
-        extra_keys(tx, kind.table) if kind.has_extra else [],
-    )
+    return _as_imported(search, OLDEST_FIRST if question == Question() else question.sort)
+
+
+def _as_imported(search: Search, sort: Sequence[str]) -> _Listed:
+    columns = search.columns
+    fields = file_columns(columns)
+    shown = [*fields, EXTRA] if search.kind.has_extra else fields
+    names = [column.name for column in shown]
+
+    def records() -> Iterator[Row]:
+        for row in search.selection.every_row(shown, search.order(sort)):
+            record = dict(zip(names, row, strict=True))
+            if search.kind.has_extra:
+                record["extra"] = columns.shown_extra(record["extra"])
+            yield record
+
+    return _Listed({column.name: column.type for column in fields}, records(), extra_keys(columns))
 
 
 def _as_json(listed: _Listed) -> Iterator[str]:

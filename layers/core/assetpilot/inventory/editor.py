@@ -89,7 +89,7 @@ class Editor:
         raise AssetPilotError("not_found", f"There is no {self.kind.noun} with id {record_id}.")
 
     def _shown(self, tx: Transaction, row: Row) -> Json:
-        shown = view_of(self.kind.name).read(tx, row["id"], self.clock.today()).model_dump(mode="json")
+        shown = view_of(self.kind.name).read(tx, row["id"], self.clock).model_dump(mode="json")
         row = secrecy_of(tx).shown(self.kind, row)
         return shown | {name: row[name] for name in ("version", "extra") if row.get(name)}
 

@@ -1,27 +1,109 @@
-"""The one query engine: which records match, and what the answer leaves out or cannot know."""
+"""The one query engine. A `Lookup` is a question that the program asks, and a `Search` is one that a user wrote."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel
 
 from assetpilot.domain.caching import read_once
+from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import invalid_fields, printable
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
+from assetpilot.domain.records import Bounded
+from assetpilot.domain.secrets import redact
+from assetpilot.domain.shapes import Shape, shape_of
 from assetpilot.domain.where import MAX_WORDS, Clause
 from assetpilot.domain.wording import count, listing
+from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching import words
-from assetpilot.store.searching.columns import Column, Columns
-from assetpilot.store.searching.computed import ENDED
-from assetpilot.store.searching.matching import Test
-from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection
+from assetpilot.store.searching.columns import Column, Columns, InternalColumns
+from assetpilot.store.searching.computed import ENDED, LIST_ORDER
+from assetpilot.store.searching.matching import Test, spellings_of
+from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection, Summary
 from assetpilot.store.transaction import Row, Transaction
 
 VALUES_NAMED, WORDS_EXPLAINED, MOST_EXPLAINED = 12, 4, 10_000
 COUNT = Column("count", "number", "")
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Lookup:
+    """It names declared and internal fields, and answers in the shapes of the program's models, without notes.
+
+    A `sort` names fields, with a minus before one for the largest first. Without it, the kind's own order applies.
+    """
+
+    def __init__(self, tx: Transaction, kind: str, clock: Clock, where: Sequence[Clause] = ()) -> None:
+        self.columns = InternalColumns(tx, BY_NAME[kind], clock)
+        self._where = where
+
+    @read_once
+    def selection(self) -> Selection:
+        return Selection(self.columns, self._where)
+
+    def beside(self, kind: str, where: Sequence[Clause] = ()) -> "Lookup":
+        """Another look-up for the same answer. It need not read again which fields hold secrets."""
+        other = Lookup(self.columns.tx, kind, self.columns.clock, where)
+        other.columns.secrecy = self.columns.secrecy
+        return other
+
+    def count(self) -> int:
+        return self.selection.count()
+
+    def rows(
+        self,
+        shape: Shape,
+        limit: int | None = None,
+        offset: int = 0,
+        sort: Sequence[str] = (),
+        after: str | None = None,
+    ) -> list[Row]:
+        """`after` is the previous page's last value of the first sort field. Unlike an offset, no write shifts it."""
+        order = self._order(sort or LIST_ORDER.get(self.columns.kind.table, ("id",)))
+        return self.selection.records(shape, order, limit, offset, after)
+
+    def page(self, model: type[Model], limit: int, offset: int = 0, sort: Sequence[str] = ()) -> Bounded[Model]:
+        rows = self.rows(shape_of(model), limit, offset, sort)
+        # A first page that holds every match spares a second search.
+        total = len(rows) if offset == 0 and len(rows) < limit else self.count()
+        return Bounded[model](total=total, items=rows)  # type: ignore[valid-type]
+
+    def summary(self, by: Sequence[str], sums: Sequence[str], sort: Sequence[str], limit: int, offset: int) -> Summary:
+        """A page of groups. Those that `sort` leaves level come the largest first, and then by their values."""
+        grouped, summed = [self.columns[name] for name in by], [self.columns[name] for name in sums]
+        return self.selection.summary(grouped, summed, self._order(sort), limit, offset)
+
+    def tally(self, by: Mapping[str, str | Sequence[Clause]], sums: Sequence[str] = ()) -> list[Row]:
+        """How many `records` have each combination of values, with their sums, from one pass.
+
+        A value is a field's, or whether some conditions hold. It is None where a blank leaves that open.
+        """
+        values = [
+            self.columns[each].sql if isinstance(each, str) else f"({Selection(self.columns, each).holds})"
+            for each in by.values()
+        ]
+        names = [*by, "records", *sums]
+        return [
+            dict(zip(names, (*group.values, group.records, *group.sums), strict=True))
+            for group in self.selection.tally(values, [self.columns[name] for name in sums])
+        ]
+
+    def require_in_use(self, field: str, value: str) -> None:
+        """For a filter on a field that is spelt freely, where an empty result would pass for an answer."""
+        column = self.columns[field]
+        if not spellings_of(column, [value], self.columns):
+            known = sorted(fold_spellings(dict.fromkeys(map(redact, self.columns.spellings(column)), 1)))
+            raise unknown_value(field, value, known, len(known))
+
+    def _order(self, sort: Sequence[str]) -> list[Order]:
+        return [Order(self.columns[name.removeprefix("-")], name.startswith("-")) for name in sort]
 
 
 class Groups(NamedTuple):
@@ -33,6 +115,8 @@ class Groups(NamedTuple):
 
 
 class Search:
+    """It may name custom fields, and it says what its answer leaves out or cannot know."""
+
     def __init__(
         self, tx: Transaction, kind: Kind, clock: Clock, where: Sequence[Clause] = (), query: str | None = None
     ) -> None:
@@ -121,7 +205,10 @@ class Search:
         notes = self.blind_spots()
         if self.total == 0:
             return [*self._why_none(), *notes]
-        return [*self._mixed_words(), *notes, *(self._ended() if ended else ())]
+        notes = [*self._mixed_words(), *notes]
+        if ended:
+            notes += self._ended()
+        return notes
 
     def blind_spots(self) -> list[str]:
         """Those of the notes that say what the conditions could not see."""
@@ -146,7 +233,8 @@ class Search:
 
     def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
         column, fate = test.column, "included" if test.condition.op == "ne" else "left out"
-        others = " that meet the other conditions" * (len(self._where) + bool(self.selection.query) > 1)
+        is_alone = len(self._where) == 1 and not self.selection.query
+        others = "" if is_alone else " that meet the other conditions"
 
         def some(examples: list[tuple[str, int]]) -> tuple[str, str]:
             return self._many(sum(records for _, records in examples)), printable(examples[0][0], 40)
@@ -214,7 +302,7 @@ class Search:
         for at, clause in enumerate(clauses):
             left = sum(each.records for each in patterns)
             if not (patterns := [each for each in patterns if any(outcome.holds for outcome in each.clauses[at])]):
-                among = " that meet the conditions before it" * bool(at or self.selection.query)
+                among = " that meet the conditions before it" if at or self.selection.query else ""
                 if len(clause) > 1 and _seeks_one_text(clause):
                     # Sample values would only be some names that differ.
                     text, fields = clause[0].condition.value[0], [test.column.name for test in clause]
@@ -261,14 +349,19 @@ class Search:
         if self.columns.secret_keys():
             notes[0] = f"No {self.kind.noun} has all of these words. Every text field was searched but the secret ones."
         for word in list(dict.fromkeys(query.split()))[:WORDS_EXPLAINED]:
-            places = [here] if (here := _fields(words.occurrences(self.columns, word))) else []
-            for other in () if here else (each for each in BY_NAME.values() if each.title and each is not self.kind):
-                if there := _fields(words.occurrences(Columns(self.columns.tx, other, self.columns.clock), word)):
-                    places.append(f"{other.name}, which were not searched: {there}")
+            here = _fields(words.occurrences(self.columns, word))
+            places = [here] if here else list(self._in_other_kinds(word))
             notes.append(
                 f'"{printable(word, 60)}" occurs {"in " + "; ".join(places) if places else "nowhere in the inventory"}.'
             )
         return notes
+
+    def _in_other_kinds(self, word: str) -> Iterator[str]:
+        for other in BY_NAME.values():
+            if other.title and other is not self.kind:
+                columns = Columns(self.columns.tx, other, self.columns.clock)
+                if there := _fields(words.occurrences(columns, word)):
+                    yield f"{other.name}, which were not searched: {there}"
 
 
 def _seeks_one_text(clause: Sequence[Test]) -> bool:

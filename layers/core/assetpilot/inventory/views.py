@@ -2,48 +2,130 @@
 
 from collections.abc import Callable
 from datetime import date, datetime
-from functools import cache
-from typing import Any, Literal, NamedTuple
+from functools import cache, partial
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, create_model
 
+from assetpilot.domain.clock import Clock
 from assetpilot.domain.dependencies import Dependency
+from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.domain.records import AssetDetail, Location, PersonDetail, ServiceDetail
-from assetpilot.store.inventory import assets, directory, listing
-from assetpilot.store.transaction import Transaction
+from assetpilot.domain.log_groups import named_in
+from assetpilot.domain.records import (
+    Asset,
+    AssetDetail,
+    AssetSummary,
+    AssetTask,
+    Location,
+    MaintenanceTask,
+    Person,
+    PersonDetail,
+    Service,
+    ServiceDetail,
+)
+from assetpilot.domain.shapes import TITLE, ReadFrom, Shape, shape_of
+from assetpilot.domain.where import clause
+from assetpilot.inventory.finding import Lookup, Model
+from assetpilot.store.inventory import checkouts, graph, sightings
+from assetpilot.store.inventory.claims import claims_of
+from assetpilot.store.searching.computed import TASKS_BY_URGENCY
+from assetpilot.store.transaction import Row, Transaction
 
 DETAIL_LIMIT = 100
 
 
+def get_asset(tx: Transaction, asset_id: int, clock: Clock) -> Asset:
+    return _read("assets", Asset, tx, asset_id, clock)
+
+
+def get_task(tx: Transaction, task_id: int, clock: Clock) -> AssetTask:
+    return _read("maintenance", AssetTask, tx, task_id, clock)
+
+
+def asset_detail(
+    tx: Transaction, asset_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
+) -> AssetDetail:
+    lookup, asset = _find(tx, "assets", asset_id, clock, shape_of(Asset))
+    tasks = lookup.beside("maintenance", [clause("asset_id", "eq", asset_id)])
+    return AssetDetail(
+        **asset,
+        **claims_of(tx, "asset_id", asset_id, clock.today(), limit, offset),
+        **dict(graph.links(tx, asset_id, limit, offset)),
+        open_checkout=checkouts.open_checkout(tx, asset_id),
+        maintenance=tasks.page(MaintenanceTask, limit, offset, TASKS_BY_URGENCY),
+        log_groups=named_in(asset["extra"]),
+        sources=sightings.of_asset(tx, asset_id),
+    )
+
+
+def person_detail(
+    tx: Transaction, person_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
+) -> PersonDetail:
+    lookup, person = _find(tx, "people", person_id, clock, {**shape_of(Person), "extra": "extra"})
+    return PersonDetail(
+        **person,
+        **claims_of(tx, "person_id", person_id, clock.today(), limit, offset),
+        assets=lookup.beside("assets", [clause("custodian_id", "eq", person_id)]).page(AssetSummary, limit, offset),
+        services=lookup.beside("services", [clause("owner_id", "eq", person_id)]).page(Service, limit, offset),
+    )
+
+
+def service_detail(
+    tx: Transaction, service_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
+) -> ServiceDetail:
+    _, service = _find(tx, "services", service_id, clock, {**shape_of(Service), "extra": "extra"})
+    links = graph.links(tx, -service_id, limit, offset)
+    return ServiceDetail(**service, **dict(links), log_groups=named_in(service["extra"]))
+
+
+def _find(tx: Transaction, kind: str, record_id: int, clock: Clock, shape: Shape) -> tuple[Lookup, Row]:
+    lookup = Lookup(tx, kind, clock, [clause("id", "eq", record_id)])
+    if not (rows := lookup.rows(shape, sort=["id"])):
+        raise AssetPilotError("not_found", f"There is no {BY_NAME[kind].noun} with id {record_id}.")
+    return lookup, rows[0]
+
+
+def _read(kind: str, model: type[Model], tx: Transaction, record_id: int, clock: Clock) -> Model:
+    return model(**_find(tx, kind, record_id, clock, shape_of(model))[1])
+
+
 class View(NamedTuple):
+    listed: type[BaseModel]
+    """A record in its kind's list."""
     model: type[BaseModel]
-    read: Callable[[Transaction, int, date], BaseModel]
+    """A record on its own."""
+    read: Callable[[Transaction, int, Clock], BaseModel]
 
 
 class Linked(BaseModel):
     id: int
-    name: str
+    name: Annotated[str, ReadFrom(TITLE)]
 
 
-OWN_VIEWS = {
-    "assets": View(AssetDetail, lambda tx, id, today: assets.asset_detail(tx, id, today, DETAIL_LIMIT)),
-    "people": View(PersonDetail, lambda tx, id, today: directory.person_detail(tx, id, today, DETAIL_LIMIT)),
-    "locations": View(Location, lambda tx, id, today: Location(**listing.location(tx, id))),
-    "services": View(ServiceDetail, lambda tx, id, today: directory.service_detail(tx, id, DETAIL_LIMIT)),
-    "dependencies": View(Dependency, lambda tx, id, today: listing.list_dependencies(tx, 1, id=id).items[0]),
+def _same_everywhere(kind: str, model: type[BaseModel]) -> View:
+    return View(model, model, partial(_read, kind, model))
+
+
+_OWN_VIEWS = {
+    "assets": View(Asset, AssetDetail, asset_detail),
+    "people": View(Person, PersonDetail, person_detail),
+    "services": View(Service, ServiceDetail, service_detail),
+    "locations": _same_everywhere("locations", Location),
+    "dependencies": _same_everywhere("dependencies", Dependency),
 }
 _TYPES: dict[str, Any] = {"day": date, "moment": datetime, "money": float, "whole": int, "flag": bool, "link": Linked}
 
 
 @cache
 def view_of(kind_name: str) -> View:
-    if kind_name in OWN_VIEWS:
-        return OWN_VIEWS[kind_name]
+    if kind_name in _OWN_VIEWS:
+        return _OWN_VIEWS[kind_name]
     kind = BY_NAME[kind_name]
-    fields: dict[str, Any] = {"id": int} | ({"extra": dict[str, Any]} if kind.has_extra else {})
+    fields: dict[str, Any] = {"id": int}
+    if kind.has_extra:
+        fields["extra"] = dict[str, Any]
     for field in kind.public_fields:
         shown: Any = Literal[tuple(field.choices)] if field.choices else _TYPES.get(field.type, str)
         fields[field.name] = shown if field.required else shown | None
-    model = create_model(f"{kind.class_name}View", **fields)
-    return View(model, lambda tx, id, today: model(**listing.list_records(tx, kind, 1, ids=[id])["items"][0]))
+    return _same_everywhere(kind_name, create_model(f"{kind.class_name}View", **fields))

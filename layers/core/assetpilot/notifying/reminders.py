@@ -6,11 +6,14 @@ from datetime import datetime, timedelta
 from functools import cache
 
 from assetpilot.domain.channels import BORROWER, LOAN_EVENTS, Channel
+from assetpilot.domain.clock import Clock
+from assetpilot.inventory.finding import Lookup
 from assetpilot.settings import Settings
 from assetpilot.store.audit import proposals
 from assetpilot.store.database import Database
 from assetpilot.store.jobs import queue
 from assetpilot.store.notifying import channels, reminders
+from assetpilot.store.searching.computed import NOT_COVERED, REMINDERS, Reminder
 from assetpilot.store.transaction import Row, Transaction
 
 ITEMS_IN_MESSAGE = 500
@@ -18,12 +21,26 @@ ITEMS_IN_MESSAGE = 500
 
 def remind(db: Database, settings: Settings) -> None:
     now = settings.clock.local_now()
+    clock = Clock(settings.clock.zone, frozen_at=now)  # So that the day cannot change between two look-ups.
     with db.transaction() as tx:
-        found = cache(lambda event: reminders.needing_attention(tx, event, now.date()))
+        found = cache(lambda event: _needing_attention(tx, REMINDERS[event], clock))
         # Locked, so that two workers do not both find a reminder unsent.
         for channel in channels.listed(tx, lock=True):
             if _is_time(channel, now, settings.reminder_hour):
-                _Reminding(tx, channel, now, settings.reminder_repeat_days, found).run()
+                _Reminding(tx, channel, clock, settings.reminder_repeat_days, found).run()
+
+
+def _needing_attention(tx: Transaction, reminder: Reminder, clock: Clock) -> list[Row]:
+    """Each has a `subject`, which names it from one day to the next."""
+    shape = {**reminder.shape, "subject": "id"}
+    if reminder.dated_by:
+        shape["subject_date"] = reminder.dated_by
+    items = Lookup(tx, reminder.kind, clock, reminder.where(clock.today())).rows(shape, sort=reminder.sort)
+    for item in items:
+        item["subject"] = str(item["subject"])
+        if reminder.dated_by:
+            item["subject"] += f" {item.pop('subject_date')}"
+    return items
 
 
 def _is_time(channel: Channel, now: datetime, hour: int) -> bool:
@@ -34,21 +51,25 @@ def _is_time(channel: Channel, now: datetime, hour: int) -> bool:
 
 class _Reminding:
     def __init__(
-        self, tx: Transaction, channel: Channel, now: datetime, repeat_days: int, found: Callable[[str], list[Row]]
+        self, tx: Transaction, channel: Channel, clock: Clock, repeat_days: int, found: Callable[[str], list[Row]]
     ) -> None:
-        self._tx, self._channel, self._now, self._found = tx, channel, now, found
-        self._long_ago = now.date() - timedelta(days=repeat_days)
+        self._tx, self._channel, self._clock, self._found = tx, channel, clock, found
+        self._now = clock.local_now()
+        self._long_ago = clock.today() - timedelta(days=repeat_days)
 
     def run(self) -> None:
         channel = self._channel
-        wanted = [event for event in reminders.REMINDED if event in channel.events]
+        wanted = [event for event in REMINDERS if event in channel.events]
         loans = [event for event in wanted if event in LOAN_EVENTS]
         if channel.address == BORROWER:
             self._by_borrower(loans)
         else:
             for event in wanted:
                 # A program wants to know whom to write to. A team's channel wants one list.
-                self._by_borrower([event]) if event in loans and channel.type == "webhook" else self._as_list(event)
+                if event in loans and channel.type == "webhook":
+                    self._by_borrower([event])
+                else:
+                    self._as_list(event)
         if "digest" in channel.events:
             self._digest()
         reminders.note_reminded(self._tx, channel.id, self._now)
@@ -85,11 +106,11 @@ class _Reminding:
             return
         data = {
             "day": day,
-            "attention": {event: len(self._found(event)) for event in reminders.REMINDED},
+            "attention": {event: len(self._found(event)) for event in REMINDERS},
             "approvals_waiting": proposals.with_status(tx, "pending", self._now, 1).total,
             "jobs_failed": queue.count_lately_failed(tx),
             "changes": reminders.count_changes(tx, since),
-            "not_covered": reminders.undated(tx),
+            "not_covered": {kind: Lookup(tx, kind, self._clock, where).count() for kind, where in NOT_COVERED.items()},
         }
         channels.send(tx, self._channel, "digest", self._now, data)
         self._note("digest", [{"subject": "digest"}])

@@ -1,5 +1,6 @@
 """What needs attention: a few fixed searches, answered together so that the home page takes one request."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -8,12 +9,14 @@ from pydantic import Field
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Question
-from assetpilot.domain.records import Bounded
-from assetpilot.domain.where import Clause
-from assetpilot.inventory.finding import Search
+from assetpilot.domain.records import GONE, Bounded
+from assetpilot.domain.where import Clause, clause, ends_within, none_of
+from assetpilot.domain.wording import count
+from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.operations.answers import READ_SECONDS, Data
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.table import Operations
+from assetpilot.store.searching.computed import LOAN_IS_OPEN
 from assetpilot.store.transaction import Transaction
 
 RECORDS_SHOWN = 2
@@ -33,36 +36,27 @@ class Watched(Bounded[dict[str, Any]]):
 class _Watch(NamedTuple):
     title: str
     kind: str
-    where: list[dict[str, Any]]
+    where: list[Clause]
     sort: str | None = None
-
-
-def _is(field: str, op: str, value: object = None) -> dict[str, Any]:
-    return {"field": field, "op": op} | ({} if value is None else {"value": value})
+    undecided: Sequence[Clause] = ()
+    """The records that a computed condition passes over, because the field of `sort` is blank."""
 
 
 def _watches(today: date) -> list[_Watch]:
-    def day(ahead: int) -> str:
-        return (today + timedelta(ahead)).isoformat()
-
-    def within(field: str, days: int) -> list[dict[str, Any]]:
-        return [_is(field, "ge", day(0)), _is(field, "le", day(days))]
-
-    in_service = [_is("status", "ne", "retired"), _is("status", "ne", "lost")]
-    booked = [_is("status", "eq", "scheduled"), *within("due_on", 7)]
-    covered = [*in_service, *within("warranty_until", 90)]
+    overdue = clause("overdue", "eq", True)
+    booked = [clause("status", "eq", "scheduled"), *ends_within("due_on", today, 7)]
+    covered = [*none_of("status", GONE), *ends_within("warranty_until", today, 90)]
+    running_out = [clause("expires_on", "le", today + timedelta(60))]
     return [
-        _Watch("Open incidents", "incidents", [_is("status", "eq", "open")], "-opened_at"),
-        _Watch("Overdue loans", "checkouts", [_is("in_at", "empty"), _is("due_on", "lt", day(0))], "due_on"),
-        _Watch("Overdue maintenance", "maintenance", [_is("overdue", "eq", True)], "due_on"),
+        _Watch("Open incidents", "incidents", [clause("status", "eq", "open")], "-opened_at"),
+        _Watch("Overdue loans", "checkouts", [overdue], "due_on", [LOAN_IS_OPEN, clause("due_on", "empty")]),
+        _Watch("Overdue maintenance", "maintenance", [overdue], "due_on"),
         _Watch("Maintenance in the next 7 days", "maintenance", booked, "due_on"),
         _Watch("Warranties that end within 90 days", "assets", covered, "warranty_until"),
-        _Watch(
-            "Licences expired or ending within 60 days", "licences", [_is("expires_on", "le", day(60))], "expires_on"
-        ),
-        _Watch("Stock that is low", "stock", [_is("low", "eq", True)]),
-        _Watch("Services with no owner", "services", [_is("owner", "empty")]),
-        _Watch("Lost assets", "assets", [_is("status", "eq", "lost")]),
+        _Watch("Licences expired or ending within 60 days", "licences", running_out, "expires_on"),
+        _Watch("Stock that is low", "stock", [clause("low", "eq", True)]),
+        _Watch("Services with no owner", "services", [clause("owner", "empty")]),
+        _Watch("Lost assets", "assets", [clause("status", "eq", "lost")]),
     ]
 
 
@@ -75,11 +69,20 @@ def get_attention(installation: Installation) -> Data[list[Watched]]:
 
 
 def _look(tx: Transaction, clock: Clock, watch: _Watch) -> Watched:
-    kind = BY_NAME[watch.kind]
-    search = Search(tx, kind, clock, [Clause.model_validate(each) for each in watch.where])
+    search = Search(tx, BY_NAME[watch.kind], clock, watch.where)
     sort = [watch.sort] if watch.sort else []
     rows = search.rows(search.shown(Question()), RECORDS_SHOWN, sort=sort) if search.total else []
-    is_recorded = bool(rows or Search(tx, kind, clock).total)
+    notes = search.blind_spots()
+    if watch.undecided and (undecided := Lookup(tx, watch.kind, clock, watch.undecided).count()):
+        many = count(undecided, search.kind.noun, search.kind.plural)
+        notes.append(f"{watch.sort} is blank in {many} that meet the other conditions. They are left out.")
     return Watched(
-        **watch._asdict(), items=rows, total=search.total, is_recorded=is_recorded, notes=search.blind_spots()
+        title=watch.title,
+        kind=watch.kind,
+        where=[each.as_given() for each in watch.where],
+        sort=watch.sort,
+        items=rows,
+        total=search.total,
+        is_recorded=bool(rows or Lookup(tx, watch.kind, clock).rows({"id": "id"}, 1, sort=["id"])),
+        notes=notes,
     )

@@ -80,7 +80,8 @@ def get_calendar(installation: Installation, caller: Caller, query: CalendarQuer
             told: dict[str, str | None] = {"verdict": None, "warning": None}
             if takes_down and window.end > clock.now():
                 told |= {"verdict": "unchecked" if assets else "no_dependents"}
-                if assets and (checked := checked + 1) <= MOST_CHECKED:
+                if assets and checked < MOST_CHECKED:
+                    checked += 1
                     told = assess(ToolContext(tx, caller, clock), assets, window).model_dump(include=set(told))
             tasks = [each.task["asset"] | {"id": each.task["task_id"]} for each in group[:TASKS_SHOWN]]
             is_timed = group[0].task["starts_at"] and window != Window.of_days(*window.days(clock.zone), clock.zone)

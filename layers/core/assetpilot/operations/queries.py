@@ -25,9 +25,11 @@ from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.questions import Format, Question
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality
 from assetpilot.domain.runs import RunStatus
-from assetpilot.domain.where import Clause, FieldNames, Where
+from assetpilot.domain.where import Clause, FieldNames, Op, Where, clause
 from assetpilot.domain.writes import ProposalStatus
+from assetpilot.inventory.finding import Lookup
 from assetpilot.operations.answers import Listing, Meta
+from assetpilot.store.inventory.references import LOCATION, PERSON, require
 
 T = TypeVar("T")
 Moment = Annotated[datetime, Field(description="Without an offset, it is in the inventory's time zone.")]
@@ -72,7 +74,10 @@ def _from_json(given: Any) -> Any:
 
 def names_in(given: str | None) -> list[str]:
     """Separated by commas. Where a name has a comma, they are a JSON list."""
-    return _from_json(given) if given and given.startswith("[") else (given or "").split(",") if given else []
+    if not given:
+        return []
+    names: list[str] = _from_json(given) if given.startswith("[") else given.split(",")
+    return names
 
 
 class _Parsed(BaseModel):
@@ -98,20 +103,30 @@ class RecordQuery(PageQuery):
 
     searched: ClassVar[tuple[str, ...]] = ()
     """The fields of which `q` is a part, if it does not search all."""
-    meanings: ClassVar[dict[str, tuple[str, str]]] = {}
+    meanings: ClassVar[dict[str, tuple[str, Op]]] = {}
     """A field and an op for each filter that is not simply a field's value."""
+
+    @property
+    def has_only_own_filters(self) -> bool:
+        return not (self.where or self.sort or self.fields or self.words or (self.q and not self.searched))
+
+    def own_conditions(self) -> list[Clause]:
+        conditions = []
+        for name, value in self.model_dump(exclude=set(RecordQuery.model_fields), exclude_none=True).items():
+            field, op = self.meanings.get(name, (name, "eq"))
+            conditions.append(clause(field, op, value))
+        if self.q and self.searched:
+            parts = [{"field": name, "op": "contains", "value": self.q} for name in self.searched]
+            conditions.append(Clause.model_validate({"any": parts}))
+        return conditions
+
+    def require_known_values(self, lookup: Lookup) -> None:
+        """Refuses a filter for which an empty list would pass for an answer."""
 
     def question(self, group_by: str | None = None, sum: str | None = None, min_count: int = 1) -> Question:
         texts = self.model_dump(include={"where", "sort", "fields"}) | {"group_by": group_by, "sum": sum}
         parsed = {name: tuple(value) for name, value in validated(_Parsed, texts)}
-        given = self.model_dump(mode="json", exclude=set(RecordQuery.model_fields), exclude_none=True)
-        own: list[Any] = [
-            dict(zip(("field", "op"), self.meanings.get(name, (name, "eq")), strict=True), value=value)
-            for name, value in given.items()
-        ]
-        if self.q and self.searched:
-            own.append({"any": [{"field": name, "op": "contains", "value": self.q} for name in self.searched]})
-        parsed["where"] = (*map(Clause.model_validate, own), *parsed["where"])
+        parsed["where"] = (*self.own_conditions(), *parsed["where"])
         return Question(
             " ".join(filter(None, (self.words, None if self.searched else self.q))) or None,
             **parsed,
@@ -129,6 +144,14 @@ class AssetQuery(RecordQuery):
 
     searched = ("tag", "name", "serial")
     meanings: ClassVar = {"warranty_before": ("warranty_until", "lt")}
+
+    def require_known_values(self, lookup: Lookup) -> None:
+        if self.location_id:
+            require(lookup.columns.tx, LOCATION, self.location_id)
+        if self.custodian_id:
+            require(lookup.columns.tx, PERSON, self.custodian_id)
+        if self.category:
+            lookup.require_in_use("category", self.category)
 
 
 class PersonQuery(RecordQuery):

@@ -5,14 +5,16 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import MAX_ID, Text
-from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.kinds import BY_NAME, links_to
+from assetpilot.domain.kinds.declaration import Field as KindField
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
-from assetpilot.domain.where import Clause
-from assetpilot.inventory.finding import Search
+from assetpilot.domain.where import clause
+from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.operations.answers import READ_SECONDS, Data
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.table import Operations
@@ -57,15 +59,11 @@ def get_whole_record(installation: Installation, query: RecordLookup) -> Data[Wh
     kind = BY_NAME[query.kind]
     with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         row = _row(tx, kind, query.reference)
-        search = Search(
-            tx, kind, installation.clock, [Clause.model_validate({"field": "id", "op": "eq", "value": row["id"]})]
-        )
+        search = Search(tx, kind, installation.clock, [clause("id", "eq", row["id"])])
         fields = [*search.shown(Question(fields=("*",))), *(link.column for link in kind.links)]
         linked = {
-            f"{other.name}.{link.name}": editing.count_referring(tx, other.table, (link.column,), row["id"])
-            for other in BY_NAME.values()
-            for link in other.links
-            if link.to == kind.table
+            f"{other.name}.{link.name}": _count_linking(tx, installation.clock, other, link, row["id"])
+            for other, link in links_to(kind.table)
         }
         values = search.rows(fields, 1)[0]
     return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))
@@ -81,6 +79,10 @@ def search_records(installation: Installation, query: SearchQuery) -> Data[list[
             rows = search.rows(search.shown(Question()), HITS_SHOWN)
             found.append(Hits(kind=name, items=rows, total=search.total if len(rows) == HITS_SHOWN else len(rows)))
     return Data(data=found)
+
+
+def _count_linking(tx: Transaction, clock: Clock, kind: Kind, link: KindField, record_id: int) -> int:
+    return Lookup(tx, kind.name, clock, [clause(f"{link.name}.id", "eq", record_id)]).count()
 
 
 def _row(tx: Transaction, kind: Kind, reference: str) -> dict[str, Any]:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from assetpilot.domain.kinds import kind_of
+from assetpilot.domain.records import GONE, OPEN_TASK
 from assetpilot.store.transaction import Row, Transaction
 
-LOCATION_COLUMNS = """id, name, city, (SELECT count(*) FROM assets WHERE location_id = l.id) AS assets,
-    (SELECT json_build_object('id', id, 'name', name) FROM locations WHERE id = l.parent_id) AS parent"""
 SEARCHED_COLUMNS = ("tag", "name", "serial", "manufacturer", "model", "category")
 
 
@@ -18,9 +17,9 @@ def searchable(alias: str) -> str:
 
 
 SEARCHABLE = searchable("a")
-# In these two, {t} is the record.
-BOOK_VALUE = "book_value({t}.purchase_cost, {t}.purchased_on, {t}.depreciation_months, CAST(:today AS date))"
-SEATS_USED = "((SELECT count(*) FROM licence_seats WHERE licence_id = {t}.id) + {t}.unlisted_seats)"
+# These two test the status of an asset and of a task. A table's alias and a dot may go before them.
+LIVE = f"status NOT IN {GONE}"
+OPEN = f"status IN {OPEN_TASK}"
 CRITICALITY_RANK = "array_position(ARRAY['critical', 'high', 'medium', 'low'], s.criticality)"
 
 
@@ -34,6 +33,11 @@ def integer_array(values: Iterable[int]) -> str:
     return "{" + json.dumps(list(values), separators=(",", ":"))[1:-1] + "}"
 
 
+def text_array(values: Iterable[str]) -> str:
+    quoted = ('"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"' for value in values)
+    return "{" + ",".join(quoted) + "}"
+
+
 def title_of(table: str) -> str:
     """What a row of the table is called."""
     kind = kind_of(table)
@@ -45,12 +49,6 @@ def full_title_of(table: str) -> str:
     if "location_id" not in kind_of(table).identity:
         return title_of(table)
     return f"{title_of(table)} || coalesce((SELECT ' (' || name || ')' FROM locations WHERE id = t.location_id), '')"
-
-
-def without_accents(column: str, pattern: str) -> str:
-    """The column is like the pattern, whatever the case and accents of either. Indexes can serve each part."""
-    plain = f"folded({pattern})"
-    return f"({column} ILIKE {plain} OR has_accents({column}) AND folded({column}) LIKE {plain})"
 
 
 def within(column: str, location: str) -> str:

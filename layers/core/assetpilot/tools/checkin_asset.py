@@ -1,7 +1,7 @@
 from pydantic import BaseModel
 
 from assetpilot.domain.records import AssetSummary, Checkout, days_late
-from assetpilot.store.inventory.assets import get_asset
+from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.checkouts import check_in
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.loans import OpenLoan
@@ -20,5 +20,5 @@ def checkin_asset(request: OpenLoan, context: ToolContext) -> CheckedIn:
     asset_id, loan = request.locked(context)
     checkout = check_in(tx, asset_id, context.clock.now()) or loan
     return CheckedIn(
-        asset=get_asset(tx, asset_id, today), checkout=checkout, days_late=days_late(checkout.due_on, today)
+        asset=get_asset(tx, asset_id, context.clock), checkout=checkout, days_late=days_late(checkout.due_on, today)
     )

@@ -2,12 +2,12 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.fields import LongText, Text
 from assetpilot.domain.records import AssetSummary, Checkout
-from assetpilot.store.inventory.assets import get_asset
+from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.get_asset import OneAsset
 from assetpilot.tools.parts.loans import LONGEST_LOAN as LONGEST_LOAN
 from assetpilot.tools.parts.loans import Term, borrower, lend
+from assetpilot.tools.parts.one_asset import OneAsset
 
 
 class _Borrowed(OneAsset):
@@ -30,4 +30,4 @@ def checkout_asset(request: Loan, context: ToolContext) -> CheckedOut:
     """
     due_on, asset_id = request.due(context), resolve(context.tx, ASSET, request.asset)["id"]
     checkout = lend(context, asset_id, borrower(context, request.person), due_on, request.notes)
-    return CheckedOut(asset=get_asset(context.tx, asset_id, context.clock.today()), checkout=checkout)
+    return CheckedOut(asset=get_asset(context.tx, asset_id, context.clock), checkout=checkout)

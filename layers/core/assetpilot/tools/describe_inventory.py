@@ -52,7 +52,8 @@ def describe_inventory(request: Subject, context: ToolContext) -> Inventory:
         columns = search.columns
         own = [*columns.native(), *columns.computed()]
         kinds.append(Outline(kind=name, records=search.total, fields=None if request.kind else own))
-        if names := [*own * bool(request.kind), *columns.custom()]:
+        names = own + columns.custom() if request.kind else columns.custom()
+        if names:
             values = max(VALUES_SHOWN * context.list_limit // LIST_LIMIT, 1)
             items = [_described(search, each, columns[each], values) for each in names[request.offset :][:limit]]
             described[name] = Bounded[Described](total=len(names), items=items)

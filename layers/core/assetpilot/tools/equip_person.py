@@ -9,7 +9,7 @@ from assetpilot.domain.records import AssetSummary
 from assetpilot.domain.where import Clause
 from assetpilot.inventory import given_values
 from assetpilot.inventory.finding import Search
-from assetpilot.store.inventory.assets import get_asset
+from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.checkouts import first_free
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.tools.contract import Effect, ToolContext, tool
@@ -43,7 +43,7 @@ def equip_person(request: Kit, context: ToolContext) -> Equipped:
     """Give someone a whole kit, such as a starter's: assets, licence seats and stock, all or none. Assets need due_on
     or permanent.
     """
-    tx, today = context.tx, context.clock.today()
+    tx = context.tx
     if not (request.assets or request.any_of or request.licences or request.stock):
         raise invalid_fields([("assets", "Give something: assets, any_of, licences or stock")])
     due_on = request.due(context) if request.assets or request.any_of else None
@@ -58,7 +58,7 @@ def equip_person(request: Kit, context: ToolContext) -> Equipped:
         if names:
             records = [{link: name, "person_id": person_id} for name in names]
             warnings += given_values.create(desk_for(kind, context), records)[1]
-    assets = [get_asset(tx, each, today) for each in lent]
+    assets = [get_asset(tx, each, context.clock) for each in lent]
     return Equipped(assets=assets, seats=len(request.licences), handouts=len(request.stock), warnings=warnings)
 
 

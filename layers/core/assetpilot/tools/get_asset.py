@@ -1,8 +1,8 @@
 from assetpilot.domain.records import AssetDetail, Bounded
-from assetpilot.store.inventory.assets import asset_detail
+from assetpilot.inventory.views import asset_detail
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.one_asset import OneAsset as OneAsset
+from assetpilot.tools.parts.one_asset import OneAsset
 from assetpilot.tools.parts.result_size import Page, Paged, more
 
 
@@ -21,7 +21,7 @@ def get_asset(request: AssetLookup, context: ToolContext) -> AssetPage:
     impact_analysis.
     """
     asset = resolve(context.tx, ASSET, request.asset)
-    found = asset_detail(context.tx, asset["id"], context.clock.today(), context.list_limit, request.offset)
+    found = asset_detail(context.tx, asset["id"], context.clock, context.list_limit, request.offset)
     lists = {name: each for name, each in found if isinstance(each, Bounded) and name != "maintenance"}
     rest = more(request.offset, **lists, tasks=found.maintenance)
     return AssetPage(**dict(found), more=rest)

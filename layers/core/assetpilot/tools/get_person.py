@@ -2,9 +2,11 @@ from pydantic import Field
 
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded, PersonDetail
-from assetpilot.store.inventory.checkouts import loans_of
-from assetpilot.store.inventory.directory import person_detail
+from assetpilot.domain.where import clause
+from assetpilot.inventory.finding import Lookup
+from assetpilot.inventory.views import person_detail
 from assetpilot.store.inventory.references import PERSON, resolve
+from assetpilot.store.searching.computed import LOAN_IS_OPEN
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
 
@@ -23,8 +25,15 @@ def get_person(request: PersonLookup, context: ToolContext) -> PersonPage:
     """List what a named employee has now: lent or installed equipment with due dates, licences and services.
     For earlier ones, use get_history.
     """
-    tx, today = context.tx, context.clock.today()
+    tx, clock = context.tx, context.clock
     person_id = resolve(tx, PERSON, request.person)["id"]
-    found = person_detail(tx, person_id, today, context.list_limit, request.offset)
+    found = person_detail(tx, person_id, clock, context.list_limit, request.offset)
     rest = more(request.offset, **{name: each for name, each in found if isinstance(each, Bounded)})
-    return PersonPage(**dict(found), **loans_of(tx, person_id, today), more=rest)
+    loans = Lookup(tx, "checkouts", clock, [clause("person_id", "eq", person_id), LOAN_IS_OPEN])
+    groups = loans.tally({"overdue": "overdue"})
+    return PersonPage(
+        **dict(found),
+        checked_out=sum(group["records"] for group in groups),
+        overdue=sum(group["records"] for group in groups if group["overdue"]),
+        more=rest,
+    )

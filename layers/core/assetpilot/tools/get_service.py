@@ -2,7 +2,7 @@ from pydantic import Field
 
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import ServiceDetail
-from assetpilot.store.inventory.directory import service_detail
+from assetpilot.inventory.views import service_detail
 from assetpilot.store.inventory.references import SERVICE, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
@@ -20,7 +20,7 @@ class ServicePage(Page, ServiceDetail):
 def get_service(request: OneService, context: ToolContext) -> ServicePage:
     """One service: its criticality and owner, what it directly needs, and what directly needs it."""
     service = resolve(context.tx, SERVICE, request.service)
-    found = service_detail(context.tx, service["id"], context.list_limit, request.offset)
+    found = service_detail(context.tx, service["id"], context.clock, context.list_limit, request.offset)
     return ServicePage(
         **dict(found), more=more(request.offset, dependencies=found.dependencies, dependents=found.dependents)
     )

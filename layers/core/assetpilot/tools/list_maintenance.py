@@ -4,10 +4,13 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.fields import WHOLE, Day, Text
-from assetpilot.domain.records import MaintenanceKind, MaintenanceStatus
+from assetpilot.domain.records import AssetTask, MaintenanceKind, MaintenanceStatus
+from assetpilot.domain.where import Clause, clause, filters
+from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.bookings import freezes_during
-from assetpilot.store.inventory.maintenance import AssetTask, TaskFilter, list_tasks
 from assetpilot.store.inventory.references import ASSET, LOCATION, PERSON, resolve
+from assetpilot.store.searching.computed import TASK_IS_OPEN, TASKS_BY_URGENCY
+from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
 from assetpilot.tools.parts.scheduling import in_local_time
@@ -24,10 +27,21 @@ class TaskCriteria(Paged):
     due_until: Day | None = Field(None, description="Due on this day or earlier.")
     limit: Annotated[int, Field(ge=1, le=50), WHOLE] = 25
 
-    def statuses(self) -> list[MaintenanceStatus] | None:
-        if self.status == "all":
-            return None
-        return ["scheduled", "in_progress"] if self.status == "open" else [self.status]
+    def conditions(self, tx: Transaction) -> list[Clause]:
+        where = filters(
+            ("asset_id", "eq", resolve(tx, ASSET, self.asset)["id"] if self.asset else None),
+            ("asset.location_id", "eq", resolve(tx, LOCATION, self.location)["id"] if self.location else None),
+            ("assignee_id", "eq", resolve(tx, PERSON, self.assignee)["id"] if self.assignee else None),
+            ("kind", "eq", self.kind),
+            ("due_on", "ge", self.due_from),
+            ("due_on", "le", self.due_until),
+            ("overdue", "eq", self.overdue),
+        )
+        if self.status == "open":
+            where.append(TASK_IS_OPEN)
+        elif self.status != "all":
+            where.append(clause("status", "eq", self.status))
+        return where
 
 
 class Freeze(BaseModel):
@@ -48,17 +62,8 @@ def list_maintenance(request: TaskCriteria, context: ToolContext) -> Tasks:
     A task's `id` is what update_maintenance takes.
     """
     tx = context.tx
-    wanted = TaskFilter(
-        statuses=request.statuses(),
-        asset_id=resolve(tx, ASSET, request.asset)["id"] if request.asset else None,
-        location_id=resolve(tx, LOCATION, request.location)["id"] if request.location else None,
-        kind=request.kind,
-        assignee_id=resolve(tx, PERSON, request.assignee)["id"] if request.assignee else None,
-        due_from=request.due_from,
-        due_until=request.due_until,
-        overdue=request.overdue,
-    )
-    page = list_tasks(tx, wanted, context.clock.today(), context.limit(request.limit), request.offset)
+    tasks = Lookup(tx, "maintenance", context.clock, request.conditions(tx))
+    page = tasks.page(AssetTask, context.limit(request.limit), request.offset, TASKS_BY_URGENCY)
     freezes = freezes_during(tx, request.due_from or context.clock.today(), request.due_until or date.max)
     return Tasks(
         total=page.total,

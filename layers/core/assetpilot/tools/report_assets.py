@@ -1,16 +1,43 @@
 from dataclasses import replace
-from datetime import date
-from typing import Annotated
+from datetime import date, timedelta
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.months import quarter
 from assetpilot.domain.records import AssetStatus, Bounded
-from assetpilot.store.inventory.reports import Dimension, ReportFilter, report
+from assetpilot.domain.shapes import as_named
+from assetpilot.domain.where import Clause, clause, filters, none_of
+from assetpilot.inventory.finding import Lookup
+from assetpilot.store.inventory.references import unknown_value
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
 from assetpilot.tools.search_assets import AssetCriteria, search_assets
+
+Dimension = Literal[
+    "category",
+    "status",
+    "location",
+    "department",
+    "custodian",
+    "manufacturer",
+    "model",
+    "warranty_quarter",
+    "purchase_year",
+]
+# Links are grouped by their ids, and only the groups that are shown get a name.
+_FIELDS: dict[Dimension, str] = {
+    "category": "category",
+    "status": "status",
+    "location": "location.id",
+    "department": "custodian.department.exact",
+    "custodian": "custodian.id",
+    "manufacturer": "manufacturer.exact",
+    "model": "model.exact",
+    "warranty_quarter": "warranty_until.quarter",
+    "purchase_year": "purchased_on.year",
+}
 
 
 class ReportCriteria(AssetCriteria):
@@ -21,13 +48,19 @@ class ReportCriteria(AssetCriteria):
     department: Text | None = Field(None, description="The custodian's department.")
     exclude_status: list[AssetStatus] | None = Field(None, max_length=6, description="Such as retired and lost.")
 
-    def to_report_filter(self, context: ToolContext) -> ReportFilter:
-        assets = self.to_filter(context)
-        first, beyond = quarter(self.warranty_quarter, context.clock.today()) if self.warranty_quarter else (None, None)
-        starts = [day for day in (assets.warranty_from, self.warranty_from, first) if day]
-        ends = [day for day in (assets.warranty_before, beyond) if day]
-        assets = replace(assets, warranty_from=max(starts, default=None), warranty_before=min(ends, default=None))
-        return ReportFilter(assets, self.department, self.exclude_status or ())
+    def warranty_conditions(self, today: date) -> list[Clause]:
+        where = super().warranty_conditions(today) + filters(("warranty_until", "ge", self.warranty_from))
+        if self.warranty_quarter:
+            first, beyond = quarter(self.warranty_quarter, today)
+            where += [clause("warranty_until", "ge", first), clause("warranty_until", "lt", beyond)]
+        return where
+
+    def conditions(self, context: ToolContext) -> list[Clause]:
+        return [
+            *super().conditions(context),
+            *filters(("custodian.department", "eq", self.department)),
+            *none_of("status", self.exclude_status or ()),
+        ]
 
 
 # Written out in place and without nulls, as a tool's own input is: not every model follows a `$ref`.
@@ -65,14 +98,74 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
     first. Use it instead of adding up search results. For a refresh budget, filter on warranty_quarter and
     exclude retired and lost assets.
     """
-    wanted, by = request.filters.to_report_filter(context), list(dict.fromkeys(request.group_by))
-    found = report(context.tx, wanted, by, context.clock.today(), context.limit(request.limit), request.offset)
-    total, items = found.pop("groups"), found.pop("items")
-    groups = Bounded[Group](total=total if by else 0, items=items if by else [])
+    assets, by = request.filters.lookup(context), list(dict.fromkeys(request.group_by))
+    if request.filters.department:
+        _require_department(assets, request.filters.department)
+    sort = ["-cost_or_zero"]
+    if by and by[0] in ("warranty_quarter", "purchase_year"):
+        sort.insert(0, _FIELDS[by[0]])
+    found = assets.summary(
+        [_FIELDS[each] for each in by],
+        ["cost_or_zero", "lacks_cost"],
+        sort,
+        context.limit(request.limit),
+        request.offset,
+    )
+    groups = Bounded[Group](total=0, items=[])
+    if by:
+        values = [dict(zip(by, each.values, strict=True)) for each in found.groups]
+        _name_links(assets, values)
+        items = [
+            Group(group=group, **_sums(each.records, each.sums))
+            for group, each in zip(values, found.groups, strict=True)
+        ]
+        groups = Bounded[Group](total=found.group_count, items=items)
+    first, beyond = _date_range(request.filters.warranty_conditions(context.clock.today()))
     return Report(
-        **found,
-        warranty_from=wanted.assets.warranty_from,
-        warranty_before=wanted.assets.warranty_before,
+        **_sums(found.records, found.sums),
+        warranty_from=first,
+        warranty_before=beyond,
         groups=groups,
         more=more(request.offset, groups=groups),
     )
+
+
+def _sums(records: int, sums: list[Any]) -> dict[str, Any]:
+    cost, without_cost = sums
+    return {"assets": records, "purchase_cost": cost or 0, "without_cost": without_cost or 0}
+
+
+def _name_links(assets: Lookup, groups: list[dict[Any, Any]]) -> None:
+    """Puts names in place of the ids of locations and custodians."""
+    names: dict[str, dict[int, str]] = {"location": {}, "custodian": {}}
+    if ids := [group["location"] for group in groups if group.get("location")]:
+        for place in assets.beside("locations", [clause("id", "in", ids)]).rows(as_named("id", "name")):
+            names["location"][place["id"]] = place["name"]
+    if ids := [group["custodian"] for group in groups if group.get("custodian")]:
+        for person in assets.beside("people", [clause("id", "in", ids)]).rows(
+            as_named("id", "name", "email", "username")
+        ):
+            address = person["email"] or person["username"]
+            names["custodian"][person["id"]] = f"{person['name']} ({address})" if address else person["name"]
+    for group in groups:
+        for link in group.keys() & names.keys():
+            group[link] = names[link].get(group[link])
+
+
+def _date_range(where: list[Clause]) -> tuple[date | None, date | None]:
+    """The first day that the conditions let in, and the day after the last."""
+    firsts, beyonds = [], []
+    for condition in (each.any[0] for each in where):
+        day = date.fromisoformat(condition.value[0])
+        if condition.op == "ge":
+            firsts.append(day)
+        else:
+            beyonds.append(day + timedelta(1) if condition.op == "le" else day)
+    return max(firsts, default=None), min(beyonds, default=None)
+
+
+def _require_department(assets: Lookup, department: str) -> None:
+    if not assets.beside("people", [clause("department", "eq", department)]).rows({"id": "id"}, 1, sort=["id"]):
+        departments = assets.beside("people", [clause("department", "not_empty")]).tally({"name": "department"})
+        known = sorted(each["name"] for each in departments)
+        raise unknown_value("department", department, known, len(known))

@@ -1,5 +1,5 @@
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from datetime import date, timedelta
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,8 +8,10 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import WHOLE, Day, Text, storable
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import AssetStatus, AssetSummary
-from assetpilot.domain.where import MAX_WORDS
-from assetpilot.store.inventory.assets import AssetFilter, assets_after
+from assetpilot.domain.shapes import shape_of
+from assetpilot.domain.where import MAX_WORDS, Clause, clause, ends_within, filters, has_ended, has_not_ended
+from assetpilot.inventory.finding import Lookup
+from assetpilot.inventory.finding import Search as EveryField
 from assetpilot.store.inventory.references import LOCATION, PERSON, resolve
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.parts.result_size import Page
@@ -31,24 +33,39 @@ class AssetCriteria(ToolInput):
     warranty_before: Day | None = Field(None, description="Warranties that end before this date.")
     overdue: bool | None = Field(None, description="Whether the asset is checked out and past its due date.")
 
-    def to_filter(self, context: ToolContext) -> AssetFilter:
-        today = context.clock.today()
-        ends: list[date] = [self.warranty_before] if self.warranty_before else []
+    def warranty_conditions(self, today: date) -> list[Clause]:
+        where = filters(("warranty_until", "lt", self.warranty_before))
         if self.warranty == "expired":
-            ends.append(today)
+            where.append(has_ended("warranty_until", today))
+        elif self.warranty == "active":
+            where.append(has_not_ended("warranty_until", today))
         if self.warranty_expires_within_days is not None:
-            ends.append(today + timedelta(self.warranty_expires_within_days + 1))
-        active = self.warranty == "active" or self.warranty_expires_within_days is not None
-        return AssetFilter(
-            words=self.query,
-            category=self.category,
-            status=self.status,
-            location_id=resolve(context.tx, LOCATION, self.location)["id"] if self.location else None,
-            custodian_id=resolve(context.tx, PERSON, self.custodian)["id"] if self.custodian else None,
-            warranty_from=today if active else None,
-            warranty_before=min(ends, default=None),
-            overdue=self.overdue,
-        )
+            where += ends_within("warranty_until", today, self.warranty_expires_within_days)
+        return where
+
+    def conditions(self, context: ToolContext) -> list[Clause]:
+        tx = context.tx
+        return [
+            *_in_names(self.query or ""),
+            *self.warranty_conditions(context.clock.today()),
+            *filters(
+                ("category", "eq", self.category),
+                ("status", "eq", self.status),
+                ("location_id", "eq", resolve(tx, LOCATION, self.location)["id"] if self.location else None),
+                ("custodian_id", "eq", resolve(tx, PERSON, self.custodian)["id"] if self.custodian else None),
+                ("overdue", "eq", self.overdue),
+            ),
+        ]
+
+    def lookup(self, context: ToolContext) -> Lookup:
+        lookup = Lookup(context.tx, "assets", context.clock, self.conditions(context))
+        if self.category:
+            lookup.require_in_use("category", self.category)
+        return lookup
+
+
+def _in_names(words: str) -> list[Clause]:
+    return [clause("names", "contains", word) for word in words.split()]
 
 
 class Search(AssetCriteria):
@@ -70,25 +87,26 @@ def search_assets(request: Search, context: ToolContext) -> Matches:
     `total` counts every match; while `next_cursor` is set there are more pages.
     """
     after = _tag_in(request.cursor) if request.cursor else None
-    page, more = assets_after(
-        context.tx, request.to_filter(context), context.clock.today(), context.limit(request.limit), after
-    )
-    cursor = urlsafe_b64encode(f">{page.items[-1].tag}".encode()).decode() if more else None
-    advice = (
-        f"Shown: {len(page.items)} of {page.total:,}. Add a filter, or pass next_cursor as cursor." if more else None
-    )
-    if request.query and not page.total:
+    lookup, limit = request.lookup(context), context.limit(request.limit)
+    rows = lookup.rows(shape_of(AssetSummary), limit + 1, sort=["tag.exact"], after=after)
+    assets = [AssetSummary(**row) for row in rows[:limit]]
+    goes_on = len(rows) > limit
+    # A first page that holds every match spares a second search.
+    total = lookup.count() if goes_on or after is not None else len(rows)
+    cursor = advice = None
+    if goes_on:
+        cursor = urlsafe_b64encode(f">{assets[-1].tag}".encode()).decode()
+        advice = f"Shown: {len(assets)} of {total:,}. Add a filter, or pass next_cursor as cursor."
+    elif request.query and not total:
         advice = _elsewhere(request.query, context)
-    return Matches(total=page.total, assets=page.items, next_cursor=cursor, more=advice)
+    return Matches(total=total, assets=assets, next_cursor=cursor, more=advice)
 
 
 def _elsewhere(query: str, context: ToolContext) -> str | None:
     """Or a zero would pass for an answer, when the words are in a field that this tool does not read."""
-    from assetpilot.inventory.finding import Search as EveryField  # Most calls never need it.
-
     words = " ".join(query.split()[:MAX_WORDS])
     wider = EveryField(context.tx, BY_NAME["assets"], context.clock, (), words).total
-    if wider > assets_after(context.tx, AssetFilter(words=words), context.clock.today(), 1, None)[0].total:
+    if wider > Lookup(context.tx, "assets", context.clock, _in_names(words)).count():
         return (
             f"{wider:,} assets have these words if custom fields, notes and places are searched too. Use find_records."
         )

@@ -1,18 +1,21 @@
 from collections import Counter
-from datetime import timedelta
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality, LocationRef
-from assetpilot.store.inventory import fleet
+from assetpilot.domain.shapes import as_named
+from assetpilot.domain.where import clause, ends_within, filters, has_ended
+from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import LOCATION, resolve
+from assetpilot.store.searching.computed import LOAN_IS_OPEN, TASK_IS_OPEN
+from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
 
-SOON = timedelta(days=90)
+SOON_DAYS = 90
 
 
 class Scope(Paged):
@@ -63,38 +66,66 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
     tx, today = context.tx, context.clock.today()
     location = LocationRef(**resolve(tx, LOCATION, request.location)) if request.location else None
     location_id = location.id if location else None
-    groups = fleet.asset_groups(tx, location_id, today, today + SOON)
-
-    def by(column: str) -> Counter[str]:
-        totals: Counter[str] = Counter()
-        for group in groups:
-            totals[group[column] or ""] += group["assets"]
-        return totals
-
-    status, warranty, services = by("status"), by("warranty"), fleet.services_by_criticality(tx)
+    assets = Lookup(tx, "assets", context.clock, filters(("location_id", "eq", location_id)))
+    groups = assets.tally(
+        {
+            "status": "status",
+            "category": "category",
+            "location": "location.id",
+            "expired": [has_ended("warranty_until", today)],
+            "expiring": ends_within("warranty_until", today, SOON_DAYS),
+        },
+        sums=["purchase_cost"],
+    )
+    of_assets_there = filters(("asset.location_id", "eq", location_id))
+    loans = assets.beside("checkouts", [LOAN_IS_OPEN, *of_assets_there])
+    tasks = assets.beside("maintenance", [TASK_IS_OPEN, *of_assets_there])
+    services = _by("criticality", assets.beside("services").tally({"criticality": "criticality"}))
+    status, expired = _by("status", groups), _by("expired", groups)
     shown = slice(request.offset, request.offset + context.list_limit)
-    categories, locations = _largest(fold_spellings(by("category")), shown), _largest(by("location"), shown)
+    categories, locations = _largest(_by_category(groups), shown), _largest(_by_location(assets, groups), shown)
     return Summary(
         more=more(request.offset, categories=categories, locations=locations),
         location=location,
         total=status.total(),
-        purchase_cost=sum(group["cents"] for group in groups) / 100,
+        purchase_cost=sum(group["purchase_cost"] for group in groups),
         by_status={each: status[each] for each in get_args(AssetStatus)},
         by_category=categories,
         by_location=locations,
         warranty=Warranties(
-            active=warranty["active"] + warranty["expiring"],
-            expiring_within_90_days=warranty["expiring"],
-            expired=warranty["expired"],
-            unknown=warranty["unknown"],
+            active=expired[False],
+            expiring_within_90_days=_by("expiring", groups)[True],
+            expired=expired[True],
+            unknown=expired[None],
         ),
-        checkouts=Backlog(**fleet.checkout_totals(tx, location_id, today)),
-        maintenance=Backlog(**fleet.maintenance_totals(tx, location_id, today)),
+        checkouts=_backlog(loans),
+        maintenance=_backlog(tasks),
         services=Services(
-            total=sum(services.values()),
-            by_criticality={level: services.get(level, 0) for level in get_args(Criticality)},
+            total=services.total(), by_criticality={level: services[level] for level in get_args(Criticality)}
         ),
     )
+
+
+def _by(name: str, groups: list[Row]) -> Counter[Any]:
+    totals: Counter[Any] = Counter()
+    for group in groups:
+        totals[group[name]] += group["records"]
+    return totals
+
+
+def _by_category(groups: list[Row]) -> Counter[str]:
+    return fold_spellings({category or "": records for category, records in _by("category", groups).items()})
+
+
+def _by_location(assets: Lookup, groups: list[Row]) -> Counter[str]:
+    names = {row["id"]: row["name"] for row in assets.beside("locations").rows(as_named("id", "name"), sort=["id"])}
+    return Counter({names.get(place, ""): records for place, records in _by("location", groups).items()})
+
+
+def _backlog(open_ones: Lookup) -> Backlog:
+    groups = open_ones.tally({"overdue": "overdue", "undated": [clause("due_on", "empty")]})
+    overdue = _by("overdue", groups)
+    return Backlog(open=overdue.total(), overdue=overdue[True], without_due_date=_by("undated", groups)[True])
 
 
 def _largest(totals: Counter[str], shown: slice) -> Bounded[Share]:

@@ -6,8 +6,8 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetSummary, Checkout
 from assetpilot.domain.wording import count
+from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts, editing, leftovers
-from assetpilot.store.inventory.assets import get_asset
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.loans import OpenLoan, Term, borrower, lend
 
@@ -39,7 +39,7 @@ def update_checkout(request: LoanChange, context: ToolContext) -> Changed:
         raise invalid_fields([("notes", "Give the note")])
     heir = borrower(context, request.person) if request.person else None
     asset_id, before = request.locked(context)
-    asset, checkout_id, warnings = get_asset(tx, asset_id, today), before.id, []
+    asset, checkout_id, warnings = get_asset(tx, asset_id, context.clock), before.id, []
     if action == "extend":
         editing.update(tx, "checkouts", before.id, {"due_on": request.due(context)})
     elif action == "lost":
@@ -62,7 +62,7 @@ def update_checkout(request: LoanChange, context: ToolContext) -> Changed:
         checkouts.check_in(tx, asset_id, context.clock.now())
         checkout_id = lend(context, asset_id, heir, request.due(context) if has_term else before.due_on).id
     return Changed(
-        asset=get_asset(tx, asset_id, today),
+        asset=get_asset(tx, asset_id, context.clock),
         checkout=checkouts.get_checkout(tx, checkout_id),
         before=before,
         warnings=warnings,

@@ -6,13 +6,13 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import MAX_ID, WHOLE, Day
 from assetpilot.domain.months import next_repeat
-from assetpilot.domain.records import AssetStatus, MaintenanceTask, is_none
+from assetpilot.domain.records import AssetStatus, AssetTask, MaintenanceTask, is_none
 from assetpilot.domain.windows import LONGEST, Window
+from assetpilot.inventory.views import get_task
 from assetpilot.store.inventory import maintenance
 from assetpilot.store.inventory.assets import lock_assets
 from assetpilot.store.inventory.bookings import lock_calendar
 from assetpilot.store.inventory.editing import update
-from assetpilot.store.inventory.maintenance import AssetTask
 from assetpilot.store.transaction import Row, Transaction
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.due_dates import a_year_from, require_between
@@ -43,16 +43,16 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
     """
     if (request.action == "move") != bool(request.due_on or request.starts_at or request.ends_at):
         raise invalid_fields([("due_on", "Give it, or the times, to move a task, and only then")])
-    tx, today = context.tx, context.clock.today()
+    tx = context.tx
     lock_calendar(tx)
     details = request.details(context)
     lock_assets(tx, [_stored(tx, request.task)["asset_id"]])
     # Read again, since whoever held the lock may have changed or removed it.
     kept_day = _stored(tx, request.task)["repeat_day"]
-    before = maintenance.get_task(tx, request.task, today)
+    before = get_task(tx, request.task, context.clock)
     _require_possible(before, request)
     update(tx, "maintenance_tasks", before.id, details)
-    task = maintenance.get_task(tx, before.id, today)
+    task = get_task(tx, before.id, context.clock)
 
     following, window = None, None
     if request.action == "move":
@@ -69,7 +69,7 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
     if request.action == "start":
         _start(tx, task)
     return Updated(
-        task=in_local_time(maintenance.get_task(tx, task.id, today), context),
+        task=in_local_time(get_task(tx, task.id, context.clock), context),
         asset_status_before=task.asset.status,
         next_task=following and in_local_time(following, context),
         warning=f"Of the next task: {warning}" if following and warning else warning,
@@ -112,7 +112,7 @@ def _close(context: ToolContext, task: AssetTask, finished: bool, kept_day: int 
     if due_on > date.max - LONGEST * 2:
         return None
     times = _window(task, context).moved_to(due_on, context.clock.zone) if task.starts_at else None
-    return maintenance.get_task(tx, maintenance.book_repeat(tx, task, due_on, day, times), today)
+    return get_task(tx, maintenance.book_repeat(tx, task, due_on, day, times), context.clock)
 
 
 def _stored(tx: Transaction, task_id: int) -> Row:

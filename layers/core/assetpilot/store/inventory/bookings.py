@@ -7,8 +7,7 @@ from typing import NamedTuple
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.windows import LONGEST, Window, repeats
-from assetpilot.store.inventory.maintenance import OPEN
-from assetpilot.store.query import integer_array
+from assetpilot.store.query import OPEN, integer_array
 from assetpilot.store.transaction import Row, Transaction
 
 

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from assetpilot.domain.records import Checkout
 from assetpilot.store.query import person_json
-from assetpilot.store.transaction import Row, Transaction
+from assetpilot.store.transaction import Transaction
 
 _COLUMNS = f"id, {person_json('person_id')} AS person, out_at, due_on, in_at, notes"
 
@@ -82,12 +82,3 @@ def first_free(tx: Transaction, ids: list[int], person_id: int, today: date, due
         due_on=due_on,
     )
     return found
-
-
-def loans_of(tx: Transaction, person_id: int, today: date) -> Row:
-    return tx.one(
-        """SELECT count(*) AS checked_out, count(*) FILTER (WHERE due_on < :today) AS overdue
-           FROM checkouts WHERE person_id = :id AND in_at IS NULL""",
-        id=person_id,
-        today=today,
-    )

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 
-from assetpilot.store.inventory.maintenance import OPEN
-from assetpilot.store.query import integer_array
+from assetpilot.store.query import OPEN, integer_array
 from assetpilot.store.transaction import Transaction
 
 

@@ -1,54 +1,13 @@
-"""Maintenance tasks."""
+"""Booking and changing maintenance tasks."""
 
-from dataclasses import dataclass
 from datetime import date
 
-from assetpilot.domain.records import (
-    AssetRef,
-    AssetStatus,
-    Bounded,
-    MaintenanceKind,
-    MaintenanceStatus,
-    MaintenanceTask,
-)
+from assetpilot.domain.records import AssetTask, MaintenanceKind, MaintenanceStatus
 from assetpilot.domain.windows import Window
-from assetpilot.store.query import Conditions, page_of, person_json, within
+from assetpilot.store.query import OPEN
 from assetpilot.store.transaction import Row, Transaction
 
-OPEN = "status IN ('scheduled', 'in_progress')"
-_COLUMNS = f"""id, kind, due_on, status, repeat_months, starts_at, ends_at, takes_down, notes, cost,
-    {person_json("assignee_id")} AS assignee"""
 DETAILS = ("starts_at", "ends_at", "takes_down", "assignee_id", "notes", "cost")
-_ORDER = f"CASE WHEN {OPEN} THEN due_on END NULLS LAST, due_on DESC, starts_at NULLS FIRST, id"
-
-
-class TaskAsset(AssetRef):
-    status: AssetStatus
-    location: str | None
-
-
-class AssetTask(MaintenanceTask):
-    asset: TaskAsset
-    days_overdue: int
-
-
-@dataclass(frozen=True)
-class TaskFilter:
-    statuses: list[MaintenanceStatus] | None = None
-    asset_id: int | None = None
-    location_id: int | None = None
-    kind: MaintenanceKind | None = None
-    due_from: date | None = None
-    due_until: date | None = None
-    overdue: bool | None = None
-    assignee_id: int | None = None
-
-
-def tasks_of(tx: Transaction, asset_id: int, limit: int, offset: int = 0) -> Bounded[MaintenanceTask]:
-    """Open tasks, soonest first, and then closed ones, latest first."""
-    where = Conditions()
-    where.add("asset_id = :id", id=asset_id)
-    return Bounded[MaintenanceTask](**page_of(tx, _COLUMNS, "maintenance_tasks", where, _ORDER, limit, offset))
 
 
 def book(
@@ -72,27 +31,6 @@ def book(
         **dict.fromkeys(DETAILS) | {"takes_down": True} | (details or {}),
     )
     return {row["asset_id"]: row["id"] for row in rows}
-
-
-def list_tasks(tx: Transaction, wanted: TaskFilter, today: date, limit: int, offset: int = 0) -> Bounded[AssetTask]:
-    """In the order of `tasks_of`."""
-    where = Conditions()
-    where.add("status = ANY (:statuses)", statuses=wanted.statuses)
-    where.add("asset_id = :asset", asset=wanted.asset_id)
-    where.add(
-        f"asset_id IN (SELECT id FROM assets WHERE {within('location_id', ':location')})", location=wanted.location_id
-    )
-    where.add("kind = :kind", kind=wanted.kind)
-    where.add("assignee_id = :assignee", assignee=wanted.assignee_id)
-    where.add("due_on >= :due_from", due_from=wanted.due_from)
-    where.add("due_on <= :due_until", due_until=wanted.due_until)
-    if wanted.overdue is not None:
-        where.add(f"{'' if wanted.overdue else 'NOT'} ({OPEN} AND due_on < :today)", today=today)
-    return Bounded[AssetTask](**page_of(tx, _with_asset(today), "maintenance_tasks", where, _ORDER, limit, offset))
-
-
-def get_task(tx: Transaction, task_id: int, today: date) -> AssetTask:
-    return AssetTask(**tx.one(f"SELECT {_with_asset(today)} FROM maintenance_tasks WHERE id = :id", id=task_id))
 
 
 def stored_task(tx: Transaction, task_id: int) -> Row | None:
@@ -163,10 +101,3 @@ def return_to_service(tx: Transaction, asset_id: int) -> None:
                    SELECT FROM maintenance_tasks WHERE asset_id = a.id AND status = 'in_progress' AND takes_down)""",
         id=asset_id,
     )
-
-
-def _with_asset(today: date) -> str:
-    return f"""{_COLUMNS},
-        CASE WHEN {OPEN} THEN greatest(date '{today:%Y-%m-%d}' - due_on, 0) ELSE 0 END AS days_overdue,
-        (SELECT json_build_object('id', a.id, 'tag', a.tag, 'name', a.name, 'status', a.status, 'location', l.name)
-         FROM assets a LEFT JOIN locations l ON l.id = a.location_id WHERE a.id = asset_id) AS asset"""

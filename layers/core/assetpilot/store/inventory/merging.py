@@ -1,7 +1,7 @@
 """Making every link to one record point to another."""
 
 from assetpilot.domain.kinds.declaration import Field, Kind
-from assetpilot.store.inventory.maintenance import OPEN
+from assetpilot.store.query import OPEN
 from assetpilot.store.transaction import Transaction
 
 # Where the kept record has the like already, the other's goes: what tells two apart, besides the link.

@@ -1,9 +1,10 @@
 """From a field's name to its SQL: native, computed, custom, or reached through a link."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
@@ -13,8 +14,10 @@ from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.where import field_key
-from assetpilot.store.searching.computed import COMPUTED
+from assetpilot.store.query import text_array
+from assetpilot.store.searching.computed import COMPUTED, INTERNAL, SPELT_FREELY, Computed
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
+from assetpilot.store.searching.spellings import spellings_in
 from assetpilot.store.secrecy import redacted_sql, secrecy_of
 from assetpilot.store.transaction import Transaction
 
@@ -23,11 +26,18 @@ _TYPES = {"prose": "text", "day": "date", "money": "number", "whole": "number", 
 _PERIODS = {"year": "YYYY", "quarter": 'YYYY-"Q"Q', "month": "YYYY-MM", "day": "YYYY-MM-DD"}
 
 
+class Period(NamedTuple):
+    """Records are grouped by their period's start, since naming it is slow enough to do only once for each group."""
+
+    start_sql: str
+    format: str
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
     type: str
-    """text, number, date, version, boolean, moment, choice, link or node."""
+    """text, number, date, version, boolean, moment, period, choice, link, node, or key: a text that is not folded."""
     sql: str
     """Its value as it is shown. That of a link is its record's name."""
     field: Field | None = None
@@ -37,6 +47,9 @@ class Column:
     """For a custom field: the SQL that reads its text, `{}`, as its type."""
     unit: str | None = None
     description: str | None = None
+    spelt_freely_in: str | None = None
+    """The table, if a plural in this field is the same value as its singular."""
+    period: Period | None = None
 
     @property
     def is_custom(self) -> bool:
@@ -52,13 +65,16 @@ class Column:
 class Columns:
     """The fields of one query's kind, with the joins and parameters that those asked for need."""
 
+    requires_links_to_exist = True
+
     def __init__(self, tx: Transaction, kind: Kind, clock: Clock) -> None:
         self.tx, self.kind, self.clock = tx, kind, clock
         self.params: dict[str, Any] = {"today": clock.today()}
         self.notes: list[str] = []
         self._joins: dict[str, str] = {}
         self._custom: dict[str, dict[str, CustomField]] = {}
-        self._bound: dict[str, str] = {}
+        self._bound: dict[tuple[str, str], str] = {}
+        self._spellings: dict[str, dict[str, str]] = {}
         self._secret: dict[str, dict[str, CustomField]] = {}
 
     @read_once
@@ -72,11 +88,25 @@ class Columns:
     def bind(self, value: Any, sql_type: str = "text") -> str:
         """A list becomes a subquery of its items."""
         stored = json.dumps(value, default=str) if isinstance(value, list | dict) else str(value)
-        name = self._bound.setdefault(stored, f"value_{len(self._bound)}")
-        self.params[name] = stored
         if isinstance(value, list):
-            return f"(SELECT CAST(json_array_elements_text(CAST(CAST(:{name} AS text) AS json)) AS {sql_type}) AS item)"
-        return f"CAST(CAST(:{name} AS text) AS {sql_type})"
+            return f"(SELECT CAST(json_array_elements_text({self.bind(stored, 'json')}) AS {sql_type}) AS item)"
+        name = self._bound.setdefault((stored, sql_type), f"value_{len(self._bound)}")
+        self.params[name] = stored
+        return f"CAST(:{name} AS {sql_type})"
+
+    def bind_texts(self, texts: Iterable[str]) -> str:
+        """As an array, whose items the planner can see."""
+        return self.bind(text_array(texts), "text[]")
+
+    def add_join(self, alias: str, sql: str) -> None:
+        self._joins.setdefault(alias, sql)
+
+    def spellings(self, column: Column) -> dict[str, str]:
+        """Of a field that is spelt freely: each stored value, with its folded form."""
+        assert column.spelt_freely_in and column.field
+        if column.name not in self._spellings:
+            self._spellings[column.name] = spellings_in(self.tx, column.spelt_freely_in, column.field.column)
+        return self._spellings[column.name]
 
     def native(self, kind: Kind | None = None) -> list[str]:
         return [each.name for each in (kind or self.kind).public_fields if each.stored]
@@ -87,12 +117,16 @@ class Columns:
     def custom(self, kind: Kind | None = None) -> list[str]:
         taken = set(map(field_key, ["id", *self.native(kind), *self.computed(kind)]))
         found = self._custom_of(kind or self.kind)
-        return [EXTRA_PREFIX * (key in taken) + each.keys[0] for key, each in found.items()]
+        return [EXTRA_PREFIX + each.keys[0] if key in taken else each.keys[0] for key, each in found.items()]
 
     def secret_keys(self) -> list[str]:
         """Every spelling of the custom fields that are hidden."""
         self._custom_of(self.kind)
         return [key for each in self._secret[self.kind.name].values() for key in each.keys]
+
+    def shown_extra(self, extra: dict[str, Any]) -> dict[str, Any]:
+        """A record's custom fields, without their secrets."""
+        return self.secrecy.shown(self.kind, {"extra": extra})["extra"] if extra else extra
 
     def custom_texts(self) -> str:
         """SQL for the `key` and `value` of each custom field of the record that may be searched."""
@@ -118,22 +152,54 @@ class Columns:
         found = self._custom_of(self.kind).get(field_key(name))
         return found.keys[0] if found else None
 
+    def of(self, kind: Kind, alias: str, name: str) -> Column:
+        """A field of the record that has this alias."""
+        if found := self._own(kind, alias, name):
+            return found
+        raise self._unknown(name)
+
+    def stored_sql(self, kind: Kind, alias: str, field: Field) -> str:
+        """The column as it is stored, but for any secret in it."""
+        sql = f"{alias}.{field.column}"
+        if field.type in ("text", "prose") and self.secrecy.needs_redacting(kind, field.column):
+            return redacted_sql(sql)
+        return sql
+
+    def computed_sql(self, kind: Kind, alias: str, computed: Computed) -> str:
+        sql = computed.sql.format(t=alias)
+        if computed.type != "text":
+            return sql
+        if computed.quotes is None:
+            has_secret = kind.table in self.secrecy.spotted
+        else:
+            has_secret = any(self.secrecy.needs_redacting(kind, column) for column in computed.quotes)
+        return redacted_sql(sql) if has_secret else sql
+
     def _find(self, kind: Kind, alias: str, name: str, steps: int) -> Column | None:
         if found := self._own(kind, alias, name):
             return found
-        for at in (at for at, letter in enumerate(name) if letter == "." and steps):
-            if (head := self._own(kind, alias, name[:at])) is None:
-                continue
-            rest = name[at + 1 :]
-            if head.field and head.field.to:
-                linked = BY_TABLE[head.field.to]
-                if linked.table == "locations" and field_key(rest) == "name":
-                    return replace(head, name=f"{head.name}.name")
-                if found := self._find(linked, self._join(alias, head.field), rest, steps - 1):
-                    return replace(found, name=f"{head.name}.{found.name}")
-            elif head.type in ("date", "moment") and rest.lower() in _PERIODS:
-                day = head.typed(head.sql) if head.type == "date" else f"{head.sql} AT TIME ZONE {self._zone()}"
-                return Column(f"{head.name}.{rest.lower()}", "period", f"to_char({day}, '{_PERIODS[rest.lower()]}')")
+        if steps == 0:
+            return None
+        for at in (at for at, letter in enumerate(name) if letter == "."):
+            head = self._own(kind, alias, name[:at])
+            if head and (found := self._part_of(head, alias, name[at + 1 :], steps)):
+                return found
+        return None
+
+    def _part_of(self, head: Column, alias: str, rest: str, steps: int) -> Column | None:
+        """What follows a dot: a field of a linked record, or a date's period."""
+        if head.field and head.field.to:
+            linked = BY_TABLE[head.field.to]
+            if linked.table == "locations" and field_key(rest) == "name":
+                return replace(head, name=f"{head.name}.name")
+            if rest == "id" and head.id_sql:
+                return Column(f"{head.name}.id", "number", head.id_sql)
+            if found := self._find(linked, self._join(alias, head.field), rest, steps - 1):
+                return replace(found, name=f"{head.name}.{found.name}")
+        elif head.type in ("date", "moment") and (unit := rest.lower()) in _PERIODS:
+            day = head.typed(head.sql) if head.type == "date" else f"{head.sql} AT TIME ZONE {self._zone()}"
+            period = Period(f"date_trunc('{unit}', CAST({day} AS timestamp))", _PERIODS[unit])
+            return Column(f"{head.name}.{unit}", "period", f"to_char({day}, '{period.format}')", period=period)
         return None
 
     def _own(self, kind: Kind, alias: str, name: str) -> Column | None:
@@ -143,30 +209,29 @@ class Columns:
         if found := self._declared(kind, alias, key):
             if key != "id" and (twin := self._custom_of(kind).get(key)):
                 note = f'A custom field is also called {found.name}. To use it, write "{EXTRA_PREFIX}{twin.keys[0]}".'
-                self.notes += [note] * (note not in self.notes)
+                if note not in self.notes:
+                    self.notes.append(note)
             return found
         return self._from_extra(kind, alias, key)
 
     def _declared(self, kind: Kind, alias: str, key: str) -> Column | None:
         if key == "id":
             return Column("id", "number", f"{alias}.id")
-        for name, (type, sql, description) in COMPUTED.get(kind.table, {}).items():
+        for name, computed in COMPUTED.get(kind.table, {}).items():
             if field_key(name) == key:
-                node = f"{alias}.{name}" if type == "node" else None
-                if type == "text" and kind.table in self.secrecy.spotted:  # It may quote any other field.
-                    return Column(name, type, redacted_sql(sql.format(t=alias)), description=description)
-                return Column(name, type, sql.format(t=alias), id_sql=node, description=description)
+                node = f"{alias}.{name}" if computed.type == "node" else None
+                sql = self.computed_sql(kind, alias, computed)
+                return Column(name, computed.type, sql, id_sql=node, description=computed.description)
         for link in (each for each in kind.links if field_key(each.column) == key):
             return Column(link.column, "link", f"CAST({alias}.{link.column} AS text)", link, f"{alias}.{link.column}")
         for field in (each for each in kind.fields if each.stored and field_key(each.name) == key):
-            sql, type = f"{alias}.{field.column}", _TYPES.get(field.type, field.type)
+            sql, type = self.stored_sql(kind, alias, field), _TYPES.get(field.type, field.type)
             if field.to:
                 title = f"{self._join(alias, field)}.{BY_TABLE[field.to].title or 'id'}"
                 return Column(field.name, type, f"CAST({title} AS text)", field, sql, description=field.description)
             sql = f"nullif({sql}, '')" if field.type == "prose" else sql
-            if self.secrecy.needs_redacting(kind, field.column):
-                sql = redacted_sql(sql)
-            return Column(field.name, type, sql, field, description=field.description)
+            table = kind.table if field.column in SPELT_FREELY.get(kind.table, ()) else None
+            return Column(field.name, type, sql, field, description=field.description, spelt_freely_in=table)
         return None
 
     def _from_extra(self, kind: Kind, alias: str, key: str, prefix: str = "") -> Column | None:
@@ -195,7 +260,7 @@ class Columns:
 
     def _join(self, alias: str, link: Field) -> str:
         joined = f"{alias}_{link.name}"
-        self._joins.setdefault(joined, f"LEFT JOIN {link.to} {joined} ON {joined}.id = {alias}.{link.column}")
+        self.add_join(joined, f"LEFT JOIN {link.to} {joined} ON {joined}.id = {alias}.{link.column}")
         return joined
 
     def _zone(self) -> str:
@@ -213,8 +278,28 @@ class Columns:
         through = [each for each in linked if field_key(each.partition(".")[2]) == key]
         close = [spelt[each] for each in get_close_matches(key, spelt, 4, 0.7)]
         near = list(dict.fromkeys([*headers, *through, *within, *close]))[:6]
-        hint = (
-            f"Near ones: {', '.join(near)}." if near else f"They have {', '.join(own[:40])}{', …' * (len(own) > 40)}."
-        )
+        if near:
+            hint = f"Near ones: {', '.join(near)}."
+        else:
+            hint = f"They have {', '.join(own[:40])}{', …' if len(own) > 40 else ''}."
         message = f'{self.kind.name} have no field "{printable(name)}". {hint} describe_inventory lists them all.'
         return AssetPilotError("invalid_input", message, field=printable(name), suggestions=near)
+
+
+class InternalColumns(Columns):
+    """The fields that the program itself names. They include no custom ones, so no statement is spent on those.
+
+    A text also has the parts `.exact` and `.lower`, which are sorted and grouped without being folded.
+    """
+
+    requires_links_to_exist = False
+
+    def _own(self, kind: Kind, alias: str, name: str) -> Column | None:
+        if computed := INTERNAL.get(kind.table, {}).get(name):
+            return Column(name, computed.type, self.computed_sql(kind, alias, computed))
+        return self._declared(kind, alias, field_key(name))
+
+    def _part_of(self, head: Column, alias: str, rest: str, steps: int) -> Column | None:
+        if head.type == "text" and rest in ("exact", "lower"):
+            return Column(f"{head.name}.{rest}", "key", head.sql if rest == "exact" else f"lower({head.sql})")
+        return super()._part_of(head, alias, rest, steps)

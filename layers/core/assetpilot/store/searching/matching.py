@@ -1,7 +1,8 @@
 """From a condition to SQL, by its field's type."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -11,10 +12,10 @@ from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.where import Condition, field_key
 from assetpilot.domain.windows import Window, read_moment
-from assetpilot.store.inventory import assets
 from assetpilot.store.inventory.references import resolve_ids, resolve_node
-from assetpilot.store.query import integer_array
+from assetpilot.store.query import integer_array, text_array
 from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.computed import INDEXED_TEXT
 
 Sql = Callable[[str], str]
 """Given the SQL of the field's value."""
@@ -26,6 +27,8 @@ _EXAMPLES = {
     "version": "a version such as 13.6",
     "boolean": "true or false",
 }
+_WHOLE = re.compile(r"-?[0-9]{1,18}")
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _PERIOD = re.compile(r"\d{4}(-Q[1-4]|-\d\d(-\d\d)?)?")
 
 
@@ -43,7 +46,8 @@ class Test:
 def test_of(condition: Condition, columns: Columns) -> Test:
     column, op = columns[condition.field], condition.op
     if op in ("empty", "not_empty"):
-        return Test(condition, column, lambda value: f"{column.id_sql or value} IS {'NOT ' * (op != 'empty')}NULL")
+        is_blank = "IS NULL" if op == "empty" else "IS NOT NULL"
+        return Test(condition, column, lambda value: f"{column.id_sql or value} {is_blank}")
     if op == "contains":
         return Test(condition, column, _contains(column, condition.value[0], columns))
     build = _BY_TYPE.get(column.type, _by_value)
@@ -54,10 +58,30 @@ def test_of(condition: Condition, columns: Columns) -> Test:
     return test
 
 
+def contains_by_index(value: str, text: str, columns: Columns) -> str:
+    """The same test as `contains`, in two parts that the trigram indexes can serve."""
+    # The text is folded before it is escaped, since folding can turn a character into a wildcard.
+    escaped = rf"replace(replace(replace(folded({columns.bind(text)}), '\', '\\'), '%', '\%'), '_', '\_')"
+    pattern = f"('%' || {escaped} || '%')"
+    return f"({value} ILIKE {pattern} OR has_accents({value}) AND folded({value}) LIKE {pattern})"
+
+
+def spellings_of(column: Column, wanted: Sequence[str], columns: Columns) -> list[str]:
+    """The stored values that are any of those wanted, in whatever case, accents or number."""
+    known = columns.spellings(column)
+    folded = {each.lower() for each in wanted}
+    if not all(each.isascii() for each in wanted):
+        folded = set(columns.tx.column(f"SELECT folded(unnest({columns.bind_texts(wanted)}))", **columns.params))
+    folded |= {known[each] for each in known if any(same_category(each, one) for one in wanted)}
+    return [each for each in known if known[each] in folded]
+
+
 def _contains(column: Column, text: str, columns: Columns) -> Sql:
     def within(value: str) -> str:
         return f"strpos(folded(CAST({value} AS text)), folded({columns.bind(text)})) > 0"
 
+    if column.field is None and not column.is_custom and column.name == INDEXED_TEXT.get(columns.kind.table):
+        return lambda value: contains_by_index(value, text, columns)
     if column.field and column.field.to == "locations":
         places = f"SELECT unnest(locations_within(id)) FROM locations WHERE {within('name')}"
         return lambda _: f"{column.id_sql} IN ({places})"
@@ -75,28 +99,61 @@ def _by_text(condition: Condition, column: Column, columns: Columns) -> Test:
     if sign := _SIGNS.get(condition.op):
         if not is_name and re.match(r"[-+vV]?\d", wanted[0]):
             advice = "Group by it to see its values, and use the op in."
-            advice += " An admin can declare its type, as a record of field_types." * column.is_custom
+            if column.is_custom:
+                advice += " An admin can declare its type, as a record of field_types."
             raise _refusal(column, f"It holds text, in which 9 comes after 10. {advice}")
         bound = f"folded({columns.bind(wanted[0])})"
         return Test(condition, column, lambda value: f'folded({value}) COLLATE "C" {sign} {bound}')
-    if column.field and column.field.column == "category":
-        known = assets.categories(columns.tx)
-        wanted = (*wanted, *(each for each in known if any(same_category(each, one) for one in condition.value)))
-    nearly = None if is_name or condition.value[1:] else _contains(column, wanted[0], columns)
+    nearly = None if is_name or len(wanted) > 1 else _contains(column, wanted[0], columns)
+    if column.spelt_freely_in:
+        # What was asked for is included, since a value that is shown redacted is not stored in that form.
+        spellings = columns.bind_texts([*spellings_of(column, wanted, columns), *wanted])
+        return Test(condition, column, lambda value: f"{value} = ANY ({spellings})", nearly)
     return Test(
         condition, column, lambda value: _one_of(f"folded({value})", wanted, "folded({})".format, columns), nearly
     )
 
 
+def _plain_type(column: Column, text: str) -> str | None:
+    """The SQL type, if the text is plainly of the column's own, so that the database need not be asked to read it."""
+    if column.is_custom:
+        return None
+    if column.type == "number" and _WHOLE.fullmatch(text):
+        return "bigint"
+    if column.type == "date" and _DAY.fullmatch(text):
+        with suppress(ValueError):
+            date.fromisoformat(text)
+            return "date"
+    return None
+
+
+def _by_plain_value(condition: Condition, column: Column, columns: Columns) -> Test | None:
+    """The usual cases, in the forms that indexes serve."""
+    wanted = condition.value
+    sign = _SIGNS.get(condition.op)
+    if column.type == "boolean" and not (column.is_custom or sign) and wanted in (("true",), ("false",)):
+        return Test(condition, column, lambda value: value if wanted == ("true",) else f"NOT {value}")
+    types = {_plain_type(column, text) for text in wanted}
+    if len(types) > 1 or (sql_type := types.pop()) is None:
+        return None
+    if len(wanted) == 1:
+        return Test(condition, column, lambda value: f"{value} {sign or '='} {columns.bind(wanted[0], sql_type)}")
+    return Test(condition, column, lambda value: f"{value} = ANY ({columns.bind(text_array(wanted), f'{sql_type}[]')})")
+
+
 def _by_value(condition: Condition, column: Column, columns: Columns) -> Test:
+    if plain := _by_plain_value(condition, column, columns):
+        return plain
     read = column.typed if column.is_custom else f"as_{column.type}({{}})".format
     wanted, sign = condition.value, _SIGNS.get(condition.op)
     unreadable = f"SELECT item FROM {columns.bind(list(wanted))} items WHERE {read('item')} IS NULL LIMIT 1"
     if (text := columns.tx.value(unreadable, **columns.params)) is not None:
         if column.is_custom and not sign:  # As when it is "unknown" that is looked for.
             return _by_text(condition, column, columns)
-        advice = f". For a whole year or month, use {column.name}.year or .month" * (column.type == "date")
-        raise _refusal(column, f'"{printable(text)}" is not {_EXAMPLES[column.type]}{advice}')
+        problem = f'"{printable(text)}" is not {_EXAMPLES[column.type]}'
+        if column.type == "date":
+            problem += f". For a whole year or month, use {column.name}.year or .month"
+        raise _refusal(column, problem)
     first = read(columns.bind(wanted[0]))
     if sign:
         return Test(condition, column, lambda value: f"{column.typed(value)} {sign} {first}", by_type=column.is_custom)
@@ -115,14 +172,17 @@ def _by_choice(condition: Condition, column: Column, columns: Columns) -> Test:
     _require_unordered(condition, column)
     if unknown := [each for each in condition.value if field_key(each) not in meanings]:
         raise _refusal(column, f'"{printable(unknown[0])}" is not one of {", ".join(choices)}')
-    wanted = tuple(meanings[field_key(each)] for each in condition.value)
-    return Test(condition, column, lambda value: _one_of(value, wanted, str, columns))
+    wanted = columns.bind_texts(meanings[field_key(each)] for each in condition.value)
+    return Test(condition, column, lambda value: f"{value} = ANY ({wanted})")
 
 
 def _by_record(condition: Condition, column: Column, columns: Columns) -> Test:
     _require_unordered(condition, column)
-    if column.field:
-        ids = resolve_ids(columns.tx, BY_TABLE[column.field.to], condition.value, by_id=column.name.endswith("_id"))
+    by_id = column.name.endswith("_id")
+    if by_id and not columns.requires_links_to_exist:
+        ids = [int(each) for each in condition.value]
+    elif column.field:
+        ids = resolve_ids(columns.tx, BY_TABLE[column.field.to], condition.value, by_id=by_id)
     else:
         ids = [node_of(row["type"], row["id"]) for each in condition.value for row in [resolve_node(columns.tx, each)]]
     if column.field and column.field.to == "locations":

@@ -2,26 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import count
 from typing import Any, NamedTuple
 
 from assetpilot.domain.categories import commonest_spellings
+from assetpilot.domain.shapes import Shape
 from assetpilot.domain.where import Clause
-from assetpilot.store.inventory import assets
-from assetpilot.store.query import SEARCHED_COLUMNS, containing, integer_array, searchable, without_accents
+from assetpilot.store.query import integer_array
 from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Column, Columns
-from assetpilot.store.searching.computed import ENDED
-from assetpilot.store.searching.matching import Test, test_of
+from assetpilot.store.searching.computed import ENDED, INDEXED_TEXT, INTERNAL
+from assetpilot.store.searching.matching import Test, contains_by_index, test_of
+from assetpilot.store.searching.shaping import select_list
 from assetpilot.store.transaction import Row
 
 BATCH, SAMPLE, NOTED, FEW = 5000, 500, 20_000, 200
-_INDEXED = {f"t.{column}" for column in SEARCHED_COLUMNS}
+TRIGRAM = 3
 
 
 class Order(NamedTuple):
     column: Column
     descending: bool = False
+
+    @property
+    def direction(self) -> str:
+        return "DESC NULLS LAST" if self.descending else "ASC NULLS LAST"
 
 
 class Outcome(NamedTuple):
@@ -72,26 +78,34 @@ class Selection:
     @property
     def sql(self) -> str:
         """From FROM on. Ask for it after every column has been named, since a column may add a join."""
-        held = [" OR ".join(f"({test.holds(test.column.sql)})" for test in clause) for clause in self.clauses]
-        conditions = (*held, *filter(None, map(self._for_trigram_index, self.clauses)), self._words)
+        conditions = (self.holds, *filter(None, map(self._for_trigram_index, self.clauses)), self._words)
         return f"FROM {self.columns.source} WHERE {' AND '.join(f'({each})' for each in conditions)}"
 
+    @property
+    def holds(self) -> str:
+        """SQL for whether a record meets the conditions. It is NULL where a blank leaves that open."""
+        held = [" OR ".join(f"({test.holds(test.column.sql)})" for test in clause) for clause in self.clauses]
+        return " AND ".join(f"({each})" for each in held) or "true"
+
     def _for_trigram_index(self, clause: list[Test]) -> str | None:
-        """What follows from a search for part of an asset's names, in the form that its index can serve."""
-        if self.columns.kind.table != "assets":
+        """What follows from a search for part of a record's names, in the form that its index can serve."""
+        table = self.columns.kind.table
+        if table not in INDEXED_TEXT:
             return None
-        if not all(test.condition.op == "contains" and test.column.sql in _INDEXED for test in clause):
+        indexed = INTERNAL[table][INDEXED_TEXT[table]]
+        quoted = {f"t.{column}" for column in indexed.quotes or ()}
+        if not all(test.condition.op == "contains" and test.column.sql in quoted for test in clause):
             return None
         texts = dict.fromkeys(test.condition.value[0] for test in clause)
-        # Folding could turn other characters into those that a pattern gives a meaning.
-        if not all(text.isascii() and len(text) >= 3 for text in texts):
+        if any(len(text) < TRIGRAM for text in texts):
             return None
-        return " OR ".join(without_accents(searchable("t"), self.columns.bind(containing(text))) for text in texts)
+        return " OR ".join(contains_by_index(indexed.sql.format(t="t"), text, self.columns) for text in texts)
 
     def _worth_trying(self, clause: list[Test]) -> str:
         if indexed := self._for_trigram_index(clause):
             # The index cannot serve an OR with the blanks, so it is asked first.
-            ids = self._tx.column(f"SELECT id FROM assets t WHERE {indexed} LIMIT {FEW}", **self.columns.params)
+            sql = f"SELECT id FROM {self.columns.kind.table} t WHERE {indexed} LIMIT {FEW}"
+            ids = self._tx.column(sql, **self.columns.params)
             if len(ids) < FEW:
                 matches = f"t.id IN {self.columns.bind(ids, 'integer')}"
                 return " OR ".join([matches, *(f"{test.column.sql} IS NULL" for test in clause)])
@@ -112,6 +126,19 @@ class Selection:
         sql = f"SELECT {_listed(shown)} FROM {chosen} WHERE t.id = page.id ORDER BY place"
         return [list(row.values()) for row in self._tx.rows(sql, **self.columns.params, ids=ids)] if ids else []
 
+    def records(
+        self, shape: Shape, order: Sequence[Order], limit: int | None, offset: int = 0, after: str | None = None
+    ) -> list[Row]:
+        """With `after`, only those whose first field of `order` is greater."""
+        shown, ordered = select_list(self.columns, shape), self.order_by(order)
+        follows = "true" if after is None else f"{order[0].column.sql} > {self.columns.bind(after)}"
+        page = f"LIMIT {'ALL' if limit is None else int(limit)} OFFSET {offset:d}"
+        rows = self._tx.rows(f"SELECT {shown} {self.sql} AND {follows} {ordered} {page}", **self.columns.params)
+        if "extra" in shape:
+            for row in rows:
+                row["extra"] = self.columns.shown_extra(row["extra"])
+        return rows
+
     def every_row(self, shown: Sequence[Column], order: Sequence[Order]) -> Iterator[list[Any]]:
         sql = f"DECLARE found NO SCROLL CURSOR FOR SELECT {_listed(shown)} {self.sql} {self.order_by(order)}"
         self._tx.execute(sql, **self.columns.params)
@@ -119,9 +146,18 @@ class Selection:
             yield from (list(row.values()) for row in batch)
         self._tx.execute("CLOSE found")
 
-    def places(self, order: Sequence[Order]) -> str:
-        """SQL for the id and the place of each match."""
-        return f"SELECT t.id, row_number() OVER ({self.order_by(order)}) AS place {self.sql}"
+    def tally(self, by: Sequence[str], sums: Sequence[Column]) -> list[Group]:
+        """Every combination of the values that occurs, as JSON has them, in no order. `by` is their SQL."""
+        names = [f"by_{at}" for at in range(len(by))]
+        inner = [f"{sql} AS {name}" for sql, name in zip(by, names, strict=True)]
+        inner += [f"sum({each.sql}) AS sum_{at}" for at, each in enumerate(sums)]
+        # Sums travel as text, which keeps them exact. The driver reads one JSON array far faster than many rows.
+        cells = [*names, "records", *(f"CAST(coalesce(sum_{at}, 0) AS text)" for at in range(len(sums)))]
+        rows = self._value(
+            f"""SELECT json_agg(json_build_array({", ".join(cells)}))
+                FROM (SELECT {", ".join(inner)}, count(*) AS records {self.sql} GROUP BY {", ".join(names)}) alike"""
+        )
+        return [Group(row[: len(by)], row[len(by)], list(map(Decimal, row[len(by) + 1 :]))) for row in rows or ()]
 
     def locked(self, limit: int) -> list[Row]:
         """Whole rows, as they are once other writers have finished. One that no longer matches by then is left out."""
@@ -133,7 +169,7 @@ class Selection:
         )
 
     def order_by(self, order: Sequence[Order]) -> str:
-        keys = [f"{self._rank(each.column, each.column.sql)} {'DESC ' * each.descending}NULLS LAST" for each in order]
+        keys = [f"{self._rank(each.column, each.column.sql)} {each.direction}" for each in order]
         if not order and (title := self.columns.kind.title):
             exact = [f"folded(t.{title}) <> folded({self.columns.bind(self.query)})"] if self.query else []
             keys = [*exact, f"t.{title}"]
@@ -166,7 +202,8 @@ class Selection:
         has_words = lifted(self._words) if everything else "true"
         ended = ENDED[table][1] if (table := self.columns.kind.table) in ENDED else "false"
         counts = f"count(*) AS records, count(*) FILTER (WHERE {ended}) AS ended"
-        narrowing += [] if everything else [self._words]
+        if not everything:
+            narrowing.append(self._words)
         flags = [f"{each} IS NOT NULL" if at > 1 else each for parts in outer for at, each in enumerate(parts)]
         examples = [f"min(CAST({each} AS text))" for parts in outer for each in parts[2:]]
         rows = self._tx.rows(
@@ -194,9 +231,12 @@ class Selection:
 
         A group's order is by the columns of `by` and `sums`, or by any other column for its count.
         """
-        inner = [f"{each.sql} AS by_{at}, {each.id_sql or 'NULL'} AS id_{at}" for at, each in enumerate(by)]
+        inner = [
+            f"{each.period.start_sql if each.period else each.sql} AS by_{at}, {each.id_sql or 'NULL'} AS id_{at}"
+            for at, each in enumerate(by)
+        ]
         keys = [f"id_{at}" if each.id_sql else self._group_key(each, f"by_{at}") for at, each in enumerate(by)]
-        shown = [f"(array_agg(by_{at} ORDER BY records DESC, by_{at}))[1]" for at in range(len(by))]
+        shown = [_group_name(each, at) for at, each in enumerate(by)]
         totals = [f"sum(sum_{at})" for at in range(len(sums))]
         inner += [
             f"sum({each.typed(each.sql)}) AS sum_{at}, count({each.typed(each.sql)}) AS summed_{at}"
@@ -206,17 +246,19 @@ class Selection:
         blanks += [f"sum(records - summed_{at})" for at in range(len(sums))]
         ranks = {each.name: self._rank(each, value) for each, value in zip(by, shown, strict=True)}
         ranks |= {each.name: total for each, total in zip(sums, totals, strict=True)}
-        sorting = [
-            f"{ranks.get(each.column.name, 'sum(records)')} {'DESC ' * each.descending}NULLS LAST" for each in order
-        ]
+        sorting = [f"{ranks.get(each.column.name, 'sum(records)')} {each.direction}" for each in order]
         sorting += ["sum(records) DESC", *shown]
         own = [*shown, "sum(records)", *totals]
         overall = [f"count(CASE WHEN sum(records) >= {least:d} THEN 1 END) OVER ()"]
         overall += [f"sum({each}) OVER ()" for each in ("sum(records)", *totals, *blanks)]
+        alike = f"""SELECT {", ".join([*inner, "count(*) AS records"])} {self.sql}
+                    GROUP BY {", ".join(str(at + 1) for at in range(2 * len(by))) or "()"}"""
+        for at, each in enumerate(by):
+            if each.spelt_freely_in:
+                alike = _with_commonest_spelling(alike, at, keys[at])
         rows = self._tx.rows(
             f"""SELECT {", ".join(f"{each} AS c{at}" for at, each in enumerate(own + overall))}
-                FROM (SELECT {", ".join([*inner, "count(*) AS records"])} {self.sql}
-                      GROUP BY {", ".join(str(at + 1) for at in range(2 * len(by))) or "()"}) alike
+                FROM ({alike}) alike
                 GROUP BY {", ".join(keys) or "()"}
                 ORDER BY sum(records) < {least:d}, {", ".join(sorting)} LIMIT :limit OFFSET {offset:d}""",
             **self.columns.params,
@@ -250,16 +292,16 @@ class Selection:
         return bool(self._value(f"SELECT count(DISTINCT value) FROM ({sample}) sample") < SAMPLE // 2)
 
     def _group_key(self, column: Column, value: str) -> str:
-        if column.field and column.field.column == "category":
-            labels = commonest_spellings(assets.category_counts(self._tx))
-            return f"folded({self.columns.bind(labels, 'jsonb')} ->> {value})"
+        if column.spelt_freely_in:
+            families = commonest_spellings(dict.fromkeys(self.columns.spellings(column), 1))
+            return f"folded(coalesce({self.columns.bind(families, 'jsonb')} ->> {value}, {value}))"
         if column.is_custom and column.type != "text":
             return f"{column.typed(value)}, CASE WHEN {column.typed(value)} IS NULL THEN folded({value}) END"
         return column.typed(value)
 
     def _rank(self, column: Column, value: str) -> str:
         if column.type == "choice" and column.field:
-            return f"array_position(ARRAY{self.columns.bind(list(column.field.choices))}, {value})"
+            return f"array_position({self.columns.bind_texts(column.field.choices)}, {value})"
         return column.typed(value)
 
     def _pattern(self, flags: list[bool], records: int, ended: int, examples: list[str | None]) -> Pattern:
@@ -268,6 +310,21 @@ class Selection:
 
     def _value(self, sql: str) -> Any:
         return self._tx.value(sql, **self.columns.params)
+
+
+def _group_name(column: Column, at: int) -> str:
+    if column.period:
+        return f"to_char(by_{at}, '{column.period.format}')"
+    if column.spelt_freely_in:
+        return f"min(spelling_{at})"
+    return f"(array_agg(by_{at} ORDER BY records DESC, by_{at}))[1]"
+
+
+def _with_commonest_spelling(alike: str, at: int, key: str) -> str:
+    """It is the commonest among all matches, so that one value has the same name in each of its groups."""
+    commonest = f"first_value(by_{at}) OVER (PARTITION BY {key} ORDER BY uses_{at} DESC, by_{at})"
+    used = f"SELECT *, sum(records) OVER (PARTITION BY by_{at}) AS uses_{at} FROM ({alike}) alike"
+    return f"SELECT *, {commonest} AS spelling_{at} FROM ({used}) used"
 
 
 def _outcome(test: Test, value: str) -> list[str]:
@@ -283,7 +340,9 @@ def _of_interest(test: Test) -> list[str]:
     blank = f"{test.column.id_sql or value} IS NULL"
     if test.nearly and test.column.is_custom:  # What equals a text also contains it.
         return [blank, test.nearly(value)]
-    return [test.holds(value), blank, *([test.nearly(value)] if test.nearly else [])]
+    if test.nearly:
+        return [test.holds(value), blank, test.nearly(value)]
+    return [test.holds(value), blank]
 
 
 def _listed(shown: Sequence[Column]) -> str:

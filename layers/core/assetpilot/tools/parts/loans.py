@@ -7,8 +7,9 @@ from pydantic import Field
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Day, LongText, Text
 from assetpilot.domain.records import Asset, Checkout
+from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts
-from assetpilot.store.inventory.assets import get_asset, lock_assets
+from assetpilot.store.inventory.assets import lock_assets
 from assetpilot.store.inventory.editing import require_active
 from assetpilot.store.inventory.references import ASSET, PERSON, resolve
 from assetpilot.tools.contract import ToolContext, ToolInput
@@ -42,7 +43,7 @@ class OpenLoan(OneAsset):
         asset_id = resolve(tx, ASSET, self.asset)["id"]
         lock_assets(tx, [asset_id])
         if (loan := checkouts.open_checkout(tx, asset_id)) is None:
-            asset = get_asset(tx, asset_id, context.clock.today())
+            asset = get_asset(tx, asset_id, context.clock)
             message = f"{asset.tag} is not checked out: its status is {asset.status}."
             message += (
                 f" {asset.custodian.name} is its custodian, which update_records changes." if asset.custodian else ""
@@ -72,7 +73,7 @@ def lend(
     lock_assets(context.tx, [asset_id])
     if checkout := checkouts.check_out(context.tx, asset_id, person_id, due_on, context.clock.now(), notes):
         return checkout
-    raise _conflict(get_asset(context.tx, asset_id, context.clock.today()))
+    raise _conflict(get_asset(context.tx, asset_id, context.clock))
 
 
 def _conflict(asset: Asset) -> AssetPilotError:
