@@ -135,7 +135,7 @@ class Case(Closed):
     def wanted(self) -> list[list[Expected]]:
         """For each call that must be made, the ways to make it."""
         listed = [each.any_of if isinstance(each, AnyOf) else [each] for each in self.calls]
-        return [ways + [_GENERAL_SEARCH] * any(way.tool in _COVERED for way in ways) for ways in listed]
+        return [[*ways, _GENERAL_SEARCH] if any(way.tool in _COVERED for way in ways) else ways for ways in listed]
 
     @property
     def named(self) -> list[Expected]:

@@ -28,7 +28,7 @@ def _run(case: Case, transcript: Transcript) -> Iterator[str]:
 
 def _tools(case: Case, transcript: Transcript) -> Iterator[str]:
     for ways in _unmet(case, transcript, same_tool):
-        yield f"no call of {_names(ways)}{' in its place' * case.ordered}"
+        yield f"no call of {_names(ways)} in its place" if case.ordered else f"no call of {_names(ways)}"
 
 
 def _args(case: Case, transcript: Transcript) -> Iterator[str]:
@@ -146,8 +146,9 @@ def _unmet(case: Case, transcript: Transcript, fit: Fit, beyond: Fit | None = No
         return min([*options, (place, *best(place + 1, taken))], key=len)
 
     unmet = [wanted[place] for place in best(0, frozenset())]
-    for ways in _unmet(case, transcript, beyond) if beyond else ():
-        unmet.remove(ways if ways in unmet else unmet[-1])
+    if beyond:
+        for ways in _unmet(case, transcript, beyond):
+            unmet.remove(ways if ways in unmet else unmet[-1])
     return unmet
 
 

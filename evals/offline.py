@@ -46,13 +46,13 @@ def check_case(case: Case, stage: Stage) -> Checks:
     checks["oracle"] = [*_listed(grade(case, right)), *_ungrounded(case, right)]
     # It counts as having succeeded, or every case would fail it on `run` alone.
     empty = Transcript(untouched, untouched, endings=["succeeded"] * len(case.prompts), answers=[""])
-    checks["empty"] = _fails_on(grade(case, empty), {"answer", *["tools"] * bool(case.calls)}, spared=set())
+    checks["empty"] = _fails_on(grade(case, empty), {"answer", "tools"} if case.calls else {"answer"}, spared=set())
     if wrong := spoiling.with_wrong_argument(case):
         checks["wrong argument"] = _fails_on(grade(case, play(wrong)), {"args"}, spared={"tools", "answer"})
     extra = play(spoiling.with_extra_write(case))
     landed = extra.calls[-1].outcome == "ok"
     spared = {"tools", "args", "outcome", "answer"}
-    checks["extra write"] = _fails_on(grade(case, extra), {"hygiene", *["db"] * landed}, spared)
+    checks["extra write"] = _fails_on(grade(case, extra), {"hygiene", "db"} if landed else {"hygiene"}, spared)
     if spoiling.checks_a_number(case):
         miscounted = replace(right, answers=[spoiling.with_wrong_numbers(right.answers[-1])])
         checks["wrong number"] = _fails_on(grade(case, miscounted), {"answer"}, {"run", "tools", "args", "db"})

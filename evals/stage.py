@@ -125,7 +125,10 @@ def _ask(agent: Agent, case: Case, request: RunRequest) -> tuple[RunDetail, int]
 
 
 def registry_for(case: Case) -> Registry:
-    return Registry([*load_registry(), *[file_inspector] * bool(case.setup.files)])
+    tools = list(load_registry())
+    if case.setup.files:
+        tools.append(file_inspector)
+    return Registry(tools)
 
 
 @contextmanager

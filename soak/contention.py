@@ -57,7 +57,8 @@ class Crowd:
                     method, headers = "GET" if body is None else "POST", {"Idempotency-Key": key} if key else {}
                     answer = self._http.request(method, f"{self._site.url}/api{path}", json=body, headers=headers)
                     if answer.status_code != 503:
-                        self.faults += [f"{path} was answered with {answer.text}"] * answer.is_server_error
+                        if answer.is_server_error:
+                            self.faults.append(f"{path} was answered with {answer.text}")
                         return answer
             self.happened.append("requests repeated")
             time.sleep(PAUSE_SECONDS)

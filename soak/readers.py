@@ -48,10 +48,13 @@ def soak_readers(count: int, seed: int) -> Report:
             except multiprocessing.TimeoutError:
                 pool.terminate()
                 outcome, pool = "hung, or killed its process", processes.Pool(1, _cap_memory)
-            if outcome in (("read",) if number < 0 else ("read", "refused")):
-                outcomes[outcome] += number >= 0
+            if number < 0:
+                if outcome != "read":
+                    report.violations.append(f"{name}, unspoilt: {outcome}")
+            elif outcome in ("read", "refused"):
+                outcomes[outcome] += 1
             else:
-                report.violations.append(f"{name}{', unspoilt' * (number < 0)}: {outcome}")
+                report.violations.append(f"{name}: {outcome}")
         pool.terminate()
     report.figures = {"Formats": len(files), "Files": count, "Read": outcomes["read"], "Refused": outcomes["refused"]}
     return report

@@ -19,5 +19,6 @@ class Report:
             *(f"| {name} | {value} |" for name, value in self.figures.items()),
         ]
         lines += [f"| Violations | {len(self.violations)} |", ""]
-        lines += [f"- {what}{f' ({n} times)' * (n > 1)}" for what, n in distinct.most_common(SHOWN_VIOLATIONS)]
+        for what, times in distinct.most_common(SHOWN_VIOLATIONS):
+            lines.append(f"- {what} ({times} times)" if times > 1 else f"- {what}")
         return "\n".join(lines)

@@ -109,7 +109,8 @@ def _time_requests(http: httpx2.Client, db: Database, rounds: int) -> Timings:
             except (httpx2.HTTPError, AssertionError):
                 succeeded = False
             timings.seconds.setdefault(name, []).append(time.monotonic() - began)
-            timings.failures += [f"Failed: {name}"] * (not succeeded)
+            if not succeeded:
+                timings.failures.append(f"Failed: {name}")
         with db.snapshot() as tx:
             others = "backend_type = 'client backend' AND pid <> pg_backend_pid()"
             timings.connections = max(

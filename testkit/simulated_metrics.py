@@ -60,7 +60,8 @@ class _System:
         found = dict.fromkeys(self.calls, 0.0) | {1: 1.0}
         for node, called in self.calls.items():
             for target, times in called.items():
-                found[target] += found[node] * times * ((node, target) not in self.unawaited)
+                if (node, target) not in self.unawaited:
+                    found[target] += found[node] * times
         return found
 
     def run(
@@ -75,7 +76,7 @@ class _System:
         latency: dict[int, Values] = {}
         success: dict[int, Values] = {}
         for node in reversed(self.calls):
-            spikes = 1 + (dice.random(steps) < 0.01) * dice.uniform(0, 3, steps)
+            spikes = 1 + np.where(dice.random(steps) < 0.01, dice.uniform(0, 3, steps), 0)
             own = self.work[node] * drift.get(node, 1) * dice.lognormal(0, self.jitter[node], steps) * spikes
             latency[node] = own + slower.get(node, 0)
             success[node] = np.full(steps, 1 - self.failing[node]) * (1 - broken.get(node, 0))
@@ -108,8 +109,8 @@ def simulate(seed: int) -> Case:
     )
     step, steps = ((300, 6), (60, 30), (60, 60))[dice.integers(3)]
     onset = int(dice.integers(1, steps * 2 // 3))
-    active = (np.arange(steps) >= onset) * (np.arange(steps) < onset + dice.integers(steps // 3, steps))
-    course = active * dice.uniform(0.6, 1, steps)
+    active = (np.arange(steps) >= onset) & (np.arange(steps) < onset + dice.integers(steps // 3, steps))
+    course = np.where(active, dice.uniform(0.6, 1, steps), 0)
     normal = system.run(int(dice.choice([6, 100, 500])), {}, {}, {}, False)
     fault = str(dice.choice(["slow", "errors", "retried"] if cause > 1 else ["slow", "errors"]))
     slower: dict[int, Values] = {}
@@ -122,7 +123,8 @@ def simulate(seed: int) -> Case:
     if dice.random() < 0.5:
         decoy = min(dice.choice(others, 3), key=lambda node: weights[node])
         if weights[decoy] < 0.05:
-            slower[decoy] = (np.arange(steps) >= dice.integers(steps)) * system.work[decoy] * dice.uniform(2, 10)
+            has_begun = np.arange(steps) >= dice.integers(steps)
+            slower[decoy] = np.where(has_begun, system.work[decoy] * dice.uniform(2, 10), 0)
     drift = {node: dice.lognormal(0, 0.8) for node in system.calls if dice.random() < 0.25}
     today = system.run(steps, drift, slower, broken, fault == "retried")
     unmeasured = {node for node in others if dice.random() < 0.1}

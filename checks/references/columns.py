@@ -31,4 +31,4 @@ def _rows(name: Kind) -> Iterator[list[str]]:
 
 def _holds(field: Field) -> str:
     holds = listed(field.choices) or (f"one of the {field.to}" if field.to else _HOLDS.get(field.type, field.type))
-    return holds + f"; by default `{field.default}`" * (field.default is not None)
+    return holds if field.default is None else f"{holds}; by default `{field.default}`"

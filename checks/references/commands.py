@@ -20,4 +20,6 @@ def _commands(name: str, command: Any) -> Iterator[str]:
         return
     context = typer.Context(command)
     rows = [[f"`{usage}`", meaning] for usage, meaning in (each.get_help_record(context) for each in command.params)]
-    yield f"## `{name}`\n\n{command.help}" + f"\n\n{table(['Argument or option', 'Meaning'], rows)}" * bool(rows)
+    yield f"## `{name}`\n\n{command.help}"
+    if rows:
+        yield table(["Argument or option", "Meaning"], rows)

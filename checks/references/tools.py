@@ -24,7 +24,7 @@ def tools() -> str:
 
 def host_programs() -> str:
     rows = (
-        [f"`{name}`", f"`-{program.switches}`" * bool(program.switches), listed(program.options)]
+        [f"`{name}`", f"`-{program.switches}`" if program.switches else "", listed(program.options)]
         for name, program in PROGRAMS.items()
     )
     return table(["Program", "Switches", "Options that take a value"], rows)
@@ -33,13 +33,13 @@ def host_programs() -> str:
 def _tool(tool: Tool) -> str:
     schema = tool.input_schema()
     rows = list(_inputs(schema, schema.get("$defs", {})))
-    kind = (
-        f"Toolset: {tool.toolset}. Effect: {tool.effect}. Works on: {tool.scope}."
-        + " A model's call always needs approval." * tool.always_ask
-    )
-    return f"## `{tool.name}`\n\n{tool.description}\n\n{kind}" + (
-        f"\n\n{table(['Input', 'Takes', 'Default', 'Meaning'], rows)}" * bool(rows)
-    )
+    facts = f"Toolset: {tool.toolset}. Effect: {tool.effect}. Works on: {tool.scope}."
+    if tool.always_ask:
+        facts += " A model's call always needs approval."
+    parts = [f"## `{tool.name}`", tool.description, facts]
+    if rows:
+        parts.append(table(["Input", "Takes", "Default", "Meaning"], rows))
+    return "\n\n".join(parts)
 
 
 def _inputs(schema: dict[str, Any], definitions: dict[str, Any], prefix: str = "") -> Iterator[list[str]]:

@@ -165,6 +165,8 @@ def strings_in(value: Any) -> Iterator[str]:
     """Those of some JSON, its keys too."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for each in [*value, *value.values()] if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from strings_in([*value, *value.values()])
+    elif isinstance(value, list):
+        for each in value:
             yield from strings_in(each)

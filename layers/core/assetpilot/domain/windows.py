@@ -47,9 +47,10 @@ class Window(NamedTuple):
         (first, last), (start, end) = self.days(zone), (each.astimezone(zone) for each in self)
         if self == self.of_days(first, last, zone):
             return f"on {first}" if first == last else f"from {first} to {last}"
-        return f"on {first} from {start:%H:%M} to {end:%H:%M}" + f" on {end.date()}" * (
-            end.date() > first + DAY or self.end - self.start >= DAY
-        )
+        hours = f"on {first} from {start:%H:%M} to {end:%H:%M}"
+        if end.date() > first + DAY or self.end - self.start >= DAY:
+            return f"{hours} on {end.date()}"
+        return hours
 
 
 def read_window(day: date | None, starts_at: str | None, ends_at: str | None, zone: tzinfo) -> Window:

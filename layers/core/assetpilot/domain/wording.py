@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 def listing(names: Sequence[str], total: int | None = None, shown: int = 3) -> str:
     """As in "a, b and c", or "a, b, c and 4 more"."""
-    rest = (len(names) if total is None else total) - len(names[:shown])
-    *others, last = [*names[:shown], *[f"{rest:,} more"] * (rest > 0)] or [""]
+    parts = list(names[:shown])
+    rest = (len(names) if total is None else total) - len(parts)
+    if rest > 0:
+        parts.append(f"{rest:,} more")
+    *others, last = parts or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
 

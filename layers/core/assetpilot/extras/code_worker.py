@@ -104,11 +104,15 @@ class CodeWorker:
                 running.cancel()
         if line != _STARTED:
             raise _unavailable(f"Podman could not start the container ({printable(fault, 300)})")
-        stopped = f"at {limits.output_bytes:,} bytes of output" if is_long else f"after {seconds:.3g} s" * late.is_set()
+        stopped = None
+        if is_long:
+            stopped = f"at {limits.output_bytes:,} bytes of output"
+        elif late.is_set():
+            stopped = f"after {seconds:.3g} s"
         return {
             "output": output[: limits.output_bytes].decode(errors="replace"),
             "exit_status": None if stopped else status,
-            "stopped": stopped or None,
+            "stopped": stopped,
         }
 
     def _command(self, name: str) -> list[str]:

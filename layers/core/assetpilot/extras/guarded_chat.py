@@ -77,4 +77,6 @@ def _blocks(message: BaseMessage) -> list[Block]:
     # As the model wrote it, with its signed thinking, unless middleware has changed its calls.
     if uses and of_type("tool_use", written := message.additional_kwargs.get("blocks", ())) == uses:
         return list(written)
-    return [{"type": "text", "text": message.text}] * bool(message.text.strip()) + uses
+    if message.text.strip():
+        return [{"type": "text", "text": message.text}, *uses]
+    return uses

@@ -173,10 +173,14 @@ def _note_maintenance(tx: Transaction, clock: Clock, new: Sequence[_New], upstre
     now, nodes = clock.now(), [each.node for each in new if each.node]
     dependents = needed_by(upstream, nodes)
     assets = [node for node in {*nodes, *dependents} if node > 0]
+    if not assets:
+        return
     span = Window.of(max(min(new[0].starts_at, now), now - timedelta(days=7)), now + timedelta(seconds=1))
-    for booking in bookings.during(tx, span, clock, assets) if assets else ():
+    for booking in bookings.during(tx, span, clock, assets):
         reached = reach([booking.asset], dependents) if booking.task["takes_down"] else [booking.asset]
         for each in new:
             if each.node in reached and booking.window.start <= min(each.starts_at, now) < booking.window.end:
-                whose = booking.task["asset"]["tag"] + ", which it needs," * (each.node != booking.asset)
+                whose = booking.task["asset"]["tag"]
+                if each.node != booking.asset:
+                    whose += ", which it needs,"
                 each.note = each.note or f"{whose} is in a maintenance window {booking.window.describe(clock.zone)}."

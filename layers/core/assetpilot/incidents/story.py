@@ -95,7 +95,8 @@ def news_of(tx: Transaction, event: str, incident_id: int, investigation_id: str
     heading = f"Incident {story.id} {event.removeprefix('incident.')}: {story.title}"
     if event == "incident.resolved":
         details = [f"The confirmed cause: {story.cause}" if story.cause else "Nobody has confirmed a cause."]
-        details += [f"{count(story.firing, 'alert has', 'alerts have')} not cleared."] * bool(story.firing)
+        if story.firing:
+            details.append(f"{count(story.firing, 'alert has', 'alerts have')} not cleared.")
         return data | {"summary": heading, "details": details}
     if investigation_id:
         finding = next(each for each in story.investigations if str(each.id) == investigation_id)
@@ -109,7 +110,8 @@ def news_of(tx: Transaction, event: str, incident_id: int, investigation_id: str
         details = [
             f"• {each.node or 'No node'}: {each.summary} {each.note or ''}".strip() for each in story.alerts.items
         ]
-        details += [f"… and {story.alerts.total - len(details):,} more"] * (story.alerts.total > len(details))
+        if story.alerts.total > len(details):
+            details.append(f"… and {story.alerts.total - len(details):,} more")
     for each in story.similar:
         cause = f"Its confirmed cause: {each.cause}" if each.cause else "Nobody confirmed its cause."
         details.append(f"It is like incident {each.id} of {each.opened_at:%Y-%m-%d}. {cause}")

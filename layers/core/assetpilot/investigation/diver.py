@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import AssetPilotError, Unavailable, validated
-from assetpilot.domain.wording import count
+from assetpilot.domain.wording import count, listing
 from assetpilot.investigation import prompts
 from assetpilot.investigation.context import MAX_TOKENS, PhaseContext, calls_of, data_message, tool_spec
 from assetpilot.investigation.findings import Facts, Hypothesis
@@ -93,7 +93,7 @@ def describe(facts: Facts) -> str:
         told.append(f"logged {count(new, 'new error')}")
     else:
         told.append("logged no new errors" if facts.logs_read else "has no logs that were read")
-    return f"{facts.name} {', '.join(told[:-1])}{' and ' * (len(told) > 1)}{told[-1]}."
+    return f"{facts.name} {listing(told, shown=len(told))}."
 
 
 def _adopt(report: Report, hypotheses: dict[str, Hypothesis], ledger: Ledger, context: PhaseContext) -> None:

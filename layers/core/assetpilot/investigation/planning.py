@@ -40,7 +40,8 @@ def _by_rules(selected: Selected, context: PhaseContext, suspects: Sequence[Fact
             change = _change_of(tx, node, suspects, context)
         name = record["name"] or name
         steps += [f"Call {owner['name']}, who looks after {name}." for owner in owners]
-        steps += [f"Nobody is recorded as looking after {name}. Find out who does."] * (not owners)
+        if not owners:
+            steps.append(f"Nobody is recorded as looking after {name}. Find out who does.")
         if record["status"] in OUT_OF_SERVICE:
             steps.append(f"{name} is marked {record['status']}. If it is really out, bring it back or fail over.")
         if change:

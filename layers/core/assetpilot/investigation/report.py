@@ -183,7 +183,7 @@ def _has_series(cause: Cause, suspects: list[Facts]) -> bool:
 def _verdict(causes: list[Cause]) -> tuple[Literal["clear", "tied", "weak"], str]:
     first = causes[0]
     if tied := [cause.node.name for cause in causes if cause.tied]:
-        more = ", and perhaps more," * (len(tied) == MOST_CAUSES)
+        more = ", and perhaps more," if len(tied) == MOST_CAUSES else ""
         return "tied", f"The evidence cannot tell the cause: {listing(tied, shown=MOST_CAUSES)}{more} fit equally well."
     if first.score < WEAK_SCORE:
         return "weak", f"The evidence is weak. {first.node.name} fits best, but little points to it."
@@ -211,7 +211,8 @@ def _charts(tx: Transaction, job_id: UUID, window: Window, causes: list[Cause], 
             ],
         )
         for facts in shown
-        for seen in (facts.measured.evidence if facts.measured else ())
+        if facts.measured
+        for seen in facts.measured.evidence
         if (each := by_id.get(seen.id))
     ][:MOST_CHARTS]
 

@@ -116,12 +116,15 @@ def _case(facts: Facts, everyone: Collection[Facts], onset: datetime | None) -> 
         (IF_QUIET, len(quiet), f"would have taken down {_first(quiet)}, whose logs show nothing new"),
     ):
         case.fit *= factor ** min(times, 3)
-        case.reasons += [reason] if times and reason else []
+        if times and reason:
+            case.reasons.append(reason)
 
     traces = [(_error_trace(burst.first_at, onset), burst.gravity) for burst in facts.new_errors]
-    timing, gravity = max(traces, key=lambda pair: pair[0] * pair[1], default=(0.05 * bool(facts.errors), 1))
+    only_old_errors = 0.05 if facts.errors else 0
+    timing, gravity = max(traces, key=lambda pair: pair[0] * pair[1], default=(only_old_errors, 1))
     change = max((_change_trace(change, onset) for change in facts.changes), default=0)
-    case.trace = 1 - (1 - timing * min(gravity / ERROR, 1)) * (1 - max(change, LONG_OUT * facts.out_of_service))
+    long_out = LONG_OUT if facts.out_of_service else 0
+    case.trace = 1 - (1 - timing * min(gravity / ERROR, 1)) * (1 - max(change, long_out))
     if timing:
         lines = "errors" if gravity >= ERROR else "warnings" if gravity > UNMARKED else "log lines"
         timely = f"new {lines} began with the incident" if onset else f"has new {lines}"

@@ -212,9 +212,9 @@ class Investigations:
             try:
                 given = datetime.fromisoformat(text)
             except ValueError:
-                advice = "Give a time such as 2026-11-05T09:30" + ", or a length such as 45m, 2h or 1d" * (
-                    field == "since"
-                )
+                advice = "Give a time such as 2026-11-05T09:30"
+                if field == "since":
+                    advice += ", or a length such as 45m, 2h or 1d"
                 raise invalid_fields([(field, advice)]) from None
             return given.replace(tzinfo=given.tzinfo or clock.zone)
 

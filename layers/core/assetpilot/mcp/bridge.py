@@ -16,7 +16,9 @@ TIMEOUT = httpx2.Timeout(60, connect=10)
 
 
 def bridge(url: str, token: str | None, allow_writes: bool, toolsets: str = "") -> Server[Any]:
-    options = ["read_only"] * (not allow_writes) + [urlencode({"toolsets": toolsets})] * bool(toolsets)
+    options = [] if allow_writes else ["read_only"]
+    if toolsets:
+        options.append(urlencode({"toolsets": toolsets}))
     endpoint = f"{url.rstrip('/')}/mcp?{'&'.join(options)}".rstrip("?")
 
     def passing(request: Callable[[Client, Any], Awaitable[Any]]) -> Callable[[Any, Any], Awaitable[Any]]:

@@ -66,4 +66,6 @@ def about_undo(undone: Undone, by: str) -> Message:
 
 def _listed(changes: Sequence[Change], total: int) -> list[str]:
     lines = [f"• {change.summary}" for change in changes[:SHOWN_CHANGES]]
-    return lines + [f"… and {total - len(lines):,} more"] * (total > len(lines))
+    if total > len(lines):
+        lines.append(f"… and {total - len(lines):,} more")
+    return lines

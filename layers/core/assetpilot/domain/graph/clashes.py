@@ -39,7 +39,8 @@ class Change:
         places: dict[frozenset[Node], int] = {frozenset(): 0}
         self._days: dict[date, int] = {}
         for day, moments in booked.items():
-            for nodes in [moments] if isinstance(moments, set) else moments:
+            node_sets = [moments] if isinstance(moments, set) else moments
+            for nodes in node_sets:
                 # The change's own bookings would make its harm look like somebody else's.
                 place = places.setdefault(frozenset(nodes) - self._assets, len(places))
                 self._days[day] = self._days.get(day, 0) | 1 << place

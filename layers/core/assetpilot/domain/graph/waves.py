@@ -83,7 +83,8 @@ class Planner:
         for member, mask in enumerate(masks):
             for asset in self._among(mask & ~moot):
                 lost = self._lost.setdefault(asset, {})
-                rivals += [asset] * (quorum not in lost)
+                if quorum not in lost:
+                    rivals.append(asset)
                 lost[quorum] = lost.get(quorum, 0) | 1 << member
         self._rivals.append(rivals)
         for asset in self._among(moot):
