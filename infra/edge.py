@@ -79,7 +79,7 @@ class Edge(Construct):
             ),
             additional_behaviors={
                 **dict.fromkeys(API_PATHS, api),
-                # These files' names have their hashes.
+                # These files' names hold their hashes, so a cached copy is never stale.
                 "/static/*": cloudfront.BehaviorOptions(
                     origin=files,
                     viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,

@@ -42,7 +42,7 @@ class HttpApi(Construct):
             "AWS_LWA_PORT": "8080",
             "AWS_LWA_READINESS_CHECK_PATH": "/healthz",
             "AWS_LWA_ASYNC_INIT": "true",
-            # Where the call that keeps it active goes.
+            # The scheduled call that keeps the function active is sent to this path.
             "AWS_LWA_PASS_THROUGH_PATH": "/healthz",
         }
         if config.max_streams:

@@ -12,7 +12,7 @@ from moto import mock_aws
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.graph.propagation import Node, node_of, propagate, type_of
 from assetpilot.domain.log_groups import KEY
-from assetpilot.investigation.logs import logs_client
+from assetpilot.investigation import cloudwatch
 from assetpilot.investigation.service import InvestigationRequest, Investigations
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
@@ -71,7 +71,7 @@ def first_places(db: Database, seeds: range = SEEDS) -> tuple[int, int]:
     investigations = Investigations(db, settings, Models(settings))
     ours = baseline = 0
     with mock_aws(), patch.dict(os.environ, AWS_DEFAULT_REGION="us-east-1", AWS_EC2_METADATA_DISABLED="true"):
-        logs_client.cache_clear()
+        cloudwatch.client.cache_clear()
         for seed in seeds:
             incident = generate(db, seed, now)
             alerting, healthy = ([incident.names[n] for n in nodes] for nodes in (incident.alerting, incident.healthy))
@@ -82,7 +82,7 @@ def first_places(db: Database, seeds: range = SEEDS) -> tuple[int, int]:
             assert found.report, found.error
             ours += found.report.causes[0].node.name == incident.names[incident.cause]
             baseline += incident.loudest() == incident.cause
-    logs_client.cache_clear()
+    cloudwatch.client.cache_clear()
     return ours, baseline
 
 
@@ -180,7 +180,7 @@ def _do_paperwork(db: Database, incident: Incident, nodes: list[Node], onset: da
 
 
 def _ship_logs(incident: Incident) -> None:
-    client = logs_client()
+    client = cloudwatch.client()
     for node, lines in incident.logs.items():
         group = {"logGroupName": f"/incident/{incident.names[node]}"}
         client.create_log_group(**group)

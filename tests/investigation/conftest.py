@@ -7,7 +7,7 @@ from assetpilot.agent.budget_holds import Account
 from assetpilot.agent.guard import Guard
 from assetpilot.api.app import create_app
 from assetpilot.domain.spending import Allowance
-from assetpilot.investigation.logs import logs_client
+from assetpilot.investigation import cloudwatch
 from assetpilot.settings import Settings
 from assetpilot.store.jobs import budgets
 from testkit.serving import serving
@@ -18,9 +18,9 @@ from tests.support.logs import NOW, Logs, stage_outage
 def logs(monkeypatch):
     with Logs() as server:
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
-        logs_client.cache_clear()
+        cloudwatch.client.cache_clear()
         yield server
-    logs_client.cache_clear()
+    cloudwatch.client.cache_clear()
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.investigation import logs as reading
-from assetpilot.investigation.folding import Folder, Line, is_error, most_telling
+from assetpilot.investigation.folding import Folder, Line, most_telling
+from assetpilot.investigation.levels import ERROR, gravity
 from assetpilot.investigation.logs import LogReader
 from assetpilot.investigation.shapes import Window
 from tests.support.logs import NOW, THROTTLED, ago, page, put_lines
@@ -78,4 +79,4 @@ def test_different_messages_stay_apart_and_the_rarest_error_is_shown():
 
 def test_a_level_outranks_a_word():
     lines = ["INFO 0 errors found", '{"level":"debug","msg":"timeout=5"}', "ERROR no INFO", "Connection refused", "ok"]
-    assert list(map(is_error, lines)) == [False, False, True, True, False]
+    assert [gravity(line) >= ERROR for line in lines] == [False, False, True, True, False]

@@ -54,7 +54,7 @@ def stream_app() -> ASGI:
 
 
 def _app(settings: Settings, uploads: UploadBucket | None = None, **parts: Any) -> FastAPI:
-    # No setting can open a deployment.
+    # A deployment always needs a token, whatever its settings say.
     settings = settings.model_copy(update={"assetpilot_require_token": True})
     db = function_database(settings)
     return create_app(Installation.of(db, settings, deployed_models(settings), **parts), uploads, launch_job)

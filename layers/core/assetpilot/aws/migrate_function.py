@@ -39,7 +39,7 @@ def migrate_handler() -> Handler:
     settings, environment = load_settings(), _Environment()
 
     def handler(event: Json, context: Any) -> Json:
-        if "RequestType" not in event:  # Invoked by hand.
+        if "RequestType" not in event:  # It was invoked by hand, not by CloudFormation.
             return _prepare(settings, environment)
         return carry_out(event, "schema", lambda: event["RequestType"] == "Delete" or _prepare(settings, environment))
 

@@ -24,8 +24,3 @@ class UploadBucket(BaseSettings):
     def remove(self, job_id: UUID) -> None:
         with reaching("S3"):
             client("s3").delete_object(Bucket=self.upload_bucket, Key=str(job_id))
-
-    def take(self, job_id: UUID) -> bytes:
-        data = self.read(job_id)
-        self.remove(job_id)
-        return data

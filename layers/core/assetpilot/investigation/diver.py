@@ -11,15 +11,13 @@ from assetpilot.investigation import prompts
 from assetpilot.investigation.context import MAX_TOKENS, PhaseContext, calls_of, data_message, tool_spec
 from assetpilot.investigation.findings import Facts, Hypothesis
 from assetpilot.investigation.levels import ERROR
-from assetpilot.investigation.readers import DIVER, INVENTORY_TOOLS, RESULT_BYTES, TEMPLATES_SHOWN, Readers, ReadLogs
+from assetpilot.investigation.readers import Readers
 from assetpilot.investigation.shapes import ActionInput, ActionOutput, Direction, DiveResult
 from assetpilot.investigation.survey import Ledger, Surveyed, survey, suspects_of
 from assetpilot.llm.blocks import sendable
 from assetpilot.llm.protocol import Call, Model, ModelRequest
 from assetpilot.tools.contract import Envelope, failure
 from assetpilot.tools.parts.result_size import compact
-
-__all__ = ["DIVER", "INVENTORY_TOOLS", "RESULT_BYTES", "TEMPLATES_SHOWN", "Claim", "ReadLogs", "Report", "dive"]
 
 MAX_TURNS = 6
 MAX_CALLS_A_TURN = 5

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from assetpilot.investigation.levels import ERROR, ERROR_WORDS, gravity
-
-__all__ = ["ERROR_WORDS", "Folder", "Line", "Template", "is_error", "most_telling"]
+from assetpilot.investigation.levels import ERROR, gravity
 
 LONGEST_LINE = 500
 # A place in a line that has more different words than this is a variable.
@@ -94,10 +92,6 @@ class Folder:
                 else:
                     merged[level, words] = replace(template, words=words, times=list(template.times))
         return [template for template in merged.values() if template.count]
-
-
-def is_error(text: str) -> bool:
-    return gravity(text) >= ERROR
 
 
 def most_telling(templates: list[Template], limit: int) -> list[Template]:

@@ -10,13 +10,10 @@ from assetpilot.agent.guard import Guard
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.log_groups import covered
 from assetpilot.domain.secrets import redact
-from assetpilot.investigation.cloudwatch import ATTEMPTS, call_aws
-from assetpilot.investigation.cloudwatch import client as logs_client
+from assetpilot.investigation.cloudwatch import call_aws
 from assetpilot.investigation.folding import Folder, Line, Template
 from assetpilot.investigation.levels import SEARCH_TERMS
 from assetpilot.investigation.shapes import Window
-
-__all__ = ["ANY_ERROR", "ATTEMPTS", "KeptLines", "LogReader", "Reading", "logs_client"]
 
 # A page holds at most 1 MB, or 10,000 lines.
 MAX_PAGES = 40

@@ -134,7 +134,7 @@ def causes_in(done: dict[str, Row]) -> list[Cause]:
     ]
 
 
-def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UUID | None = None) -> Report:
+def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UUID) -> Report:
     causes = causes_in(done)
     first = causes[0]
     unexplained = [
@@ -165,7 +165,7 @@ def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UU
     return Report(
         verdict=verdict,
         summary=summary,
-        charts=_charts(tx, job_id, brief.window, causes, suspects) if job_id else [],
+        charts=_charts(tx, job_id, brief.window, causes, suspects),
         method="model" if used_model else "no_model",
         notes=notes,
         causes=causes,

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable, validated
 from assetpilot.domain.log_groups import covered
 from assetpilot.domain.records import OUT_OF_SERVICE
-from assetpilot.investigation.changes import LOOK_BACK, Happening, audit_evidence, happenings, taken_out_after
+from assetpilot.investigation.changes import Happening, happenings, taken_out_after
 from assetpilot.investigation.context import PhaseContext
 from assetpilot.investigation.findings import Burst, Change, Evidence, Facts, Suspect
 from assetpilot.investigation.folding import Folder, Template, most_telling
@@ -17,12 +17,10 @@ from assetpilot.investigation.logs import LogReader
 from assetpilot.investigation.shapes import Direction, Window
 from assetpilot.store.inventory import graph
 
-__all__ = ["LOOK_BACK", "Ledger", "Surveyed", "audit_evidence", "log_evidence", "survey", "suspects_of"]
-
 MAX_SUSPECTS = 50
 # With no earlier lines to go by, one that appears in this first part of the window was probably there before it.
 OPENING = 0.1
-MOST_CHANGES, MOST_BURSTS, MOST_GROUPS = 10, 20, 5
+MOST_BURSTS, MOST_GROUPS = 20, 5
 
 
 class _Ours(BaseModel):

@@ -15,7 +15,7 @@ from assetpilot.mcp.server import named_server
 TIMEOUT = httpx2.Timeout(60, connect=10)
 
 
-def bridge(url: str, token: str | None, allow_writes: bool, toolsets: str = "") -> Server[Any]:
+def bridge(url: str, token: str | None, allow_writes: bool, toolsets: str) -> Server[Any]:
     options = [] if allow_writes else ["read_only"]
     if toolsets:
         options.append(urlencode({"toolsets": toolsets}))

@@ -31,16 +31,13 @@ class Change:
     `booked` has the other bookings that the change would meet if it began on each day.
     """
 
-    def __init__(
-        self, graph: Subgraph, assets: Collection[Node], booked: Mapping[date, set[Node] | Moments], on: date
-    ) -> None:
+    def __init__(self, graph: Subgraph, assets: Collection[Node], booked: Mapping[date, Moments], on: date) -> None:
         self._graph, self._assets = graph, set(assets)
         # Each set of bookings has a scenario with the change and one without. The first is for no bookings at all.
         places: dict[frozenset[Node], int] = {frozenset(): 0}
         self._days: dict[date, int] = {}
         for day, moments in booked.items():
-            node_sets = [moments] if isinstance(moments, set) else moments
-            for nodes in node_sets:
+            for nodes in moments:
                 # The change's own bookings would make its harm look like somebody else's.
                 place = places.setdefault(frozenset(nodes) - self._assets, len(places))
                 self._days[day] = self._days.get(day, 0) | 1 << place

@@ -97,7 +97,7 @@ class _Attribution:
         alerting: Collection[Node],
         symptoms: Collection[tuple[Node, str]],
     ) -> None:
-        self._needs, self._alerting = needs, alerting
+        self._needs = needs
         self._of: dict[Node, dict[str, Departure]] = defaultdict(dict)
         # Traffic comes from the callers, so a change in it says nothing against the node.
         for each in departures:

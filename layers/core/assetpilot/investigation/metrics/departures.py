@@ -91,7 +91,7 @@ def find_departures(
     step = _step(series, start, end)
     steps = int((end - start) // step) + 1
     first = start - steps * step
-    tracks = [_track(each, first, start, end, step, 2 * steps) for each in series]
+    tracks = [_track(each, first, end, step, 2 * steps) for each in series]
     _set_noise(tracks)
     present = [each for each in tracks if np.isfinite(each.scaled).any()]
     leading = [each for each in present if each.series[:2] in symptoms and np.isfinite(each.scaled[steps:]).any()]
@@ -123,7 +123,7 @@ def _means(points: Sequence[Point], first: float, step: float) -> tuple[NDArray[
     return places, np.bincount(which, table[:, 1]) / np.bincount(which)
 
 
-def _track(series: Series, first: float, start: float, end: float, step: float, length: int) -> _Track:
+def _track(series: Series, first: float, end: float, step: float, length: int) -> _Track:
     places, means = _means([point for point in series.points if point[0] <= end], first, step)
     raw = np.full(length, np.nan)
     shown = (places >= 0) & (places < length)

@@ -31,18 +31,5 @@ def abandoned(was_running: bool) -> AssetPilotError:
     return AssetPilotError("timeout", f"Nothing was changed: the import {cause}.")
 
 
-def start(tx: Transaction, job_id: UUID, patience: timedelta) -> Row | None:
-    """For a program that loads the file itself. None unless the import was waiting for its file."""
-    if queue.get(tx, job_id, lock=True).status != "waiting" or (find(tx, job_id) or {}).get("overdue"):
-        return None
-    queue.start(tx, job_id)
-    queue.set_deadline(tx, job_id, patience.total_seconds())
-    return find(tx, job_id)
-
-
-def note_progress(tx: Transaction, job_id: UUID, stage: str) -> None:
-    queue.note(tx, job_id, stage)
-
-
 def end(tx: Transaction, job_id: UUID, *, report: Row | None = None, error: Row | None = None) -> None:
     queue.end(tx, job_id, "failed" if error else "succeeded", report, error)
