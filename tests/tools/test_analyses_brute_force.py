@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from assetpilot.domain.graph import scenarios, waves
 from assetpilot.domain.graph.causes import common_causes, single_points
-from assetpilot.domain.graph.clashes import Change
+from assetpilot.domain.graph.clashes import PlannedOutage
 from assetpilot.domain.graph.scenarios import Alternatives, Subgraph
 from tests.support.graphs import estates, naive_down, name_of, redundant_estates, store_estate, subgraph_of
 from tests.support.sql import execute
@@ -67,7 +67,7 @@ def test_the_algorithms_agree_with_brute_force(question, bits, offset, limit):
         ranking = naive_ranking(estate, failing, healthy)
         assert common_causes(graph, failing, healthy, lambda _: graph, page) == (len(ranking), ranking[page])
 
-    change = Change(graph, assets, {day: [nodes] for day, nodes in booked.items()}, ON)
+    change = PlannedOutage(graph, assets, {day: [nodes] for day, nodes in booked.items()}, ON)
     unavoidable, lost, clear = naive_change(estate, assets, booked)
     assert (change.unavoidable, change.lost, bool(change.clashes)) == (unavoidable, lost, bool(lost))
     assert change.days_without_clash(ON, DAYS[0], DAYS[-1]) == clear

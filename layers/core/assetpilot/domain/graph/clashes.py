@@ -24,7 +24,7 @@ Moments = Sequence[Collection[Node]]
 """Each set of other assets that is down together, at some time within a window."""
 
 
-class Change:
+class PlannedOutage:
     """A node is lost to a *clash* if it goes down during the change, yet would survive the other bookings of that
     moment, and would survive each of the changed assets alone if everything were in service.
 

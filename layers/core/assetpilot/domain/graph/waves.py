@@ -25,7 +25,7 @@ Lost = dict[int, int]
 """For each quorum, a mask of the members that an asset or a wave takes down."""
 
 
-class Plan(NamedTuple):
+class WavePlan(NamedTuple):
     waves: list[list[Node]]
     fewest: bool
     """It is proven that no plan is shorter."""
@@ -57,7 +57,7 @@ class Planner:
             self._join(lost, asset)
         return all(members == MOOT or members.bit_count() < self._fatal[quorum] for quorum, members in lost.items())
 
-    def plan(self, max_at_once: int | None = None) -> Plan:
+    def plan(self, max_at_once: int | None = None) -> WavePlan:
         most = max_at_once or len(self._assets) or 1
         bound, constrained = self._bound(most), self._in_rings()
         if len(constrained) <= most and self.is_safe(constrained):
@@ -72,7 +72,7 @@ class Planner:
                 min(waves, key=len).append(asset)
         order = {asset: place for place, asset in enumerate(self._assets)}
         waves = sorted((sorted(wave, key=order.__getitem__) for wave in waves if wave), key=lambda wave: order[wave[0]])
-        return Plan(waves, proven or len(waves) <= max(bound, 2 - self.is_safe(constrained)))
+        return WavePlan(waves, proven or len(waves) <= max(bound, 2 - self.is_safe(constrained)))
 
     def _among(self, mask: int) -> list[Node]:
         return [self._assets[place] for place in positions(mask)]

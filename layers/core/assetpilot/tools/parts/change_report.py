@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.caching import read_once
-from assetpilot.domain.graph.clashes import Change
+from assetpilot.domain.graph.clashes import PlannedOutage
 from assetpilot.domain.graph.propagation import Node, type_of
 from assetpilot.domain.records import AssetRef, Bounded, MaintenanceKind, NodeRef, is_none
 from assetpilot.domain.windows import LONGEST, Window, moments, repeats
@@ -71,7 +71,7 @@ class Assessment:
         later = bookings.during(tx, year, clock, [node for node in needed if node > 0]) if needed else []
         by_day = self._met_on_each_day(each for each in later if each.task["takes_down"])
         by_day[self._on] = moments(window, ((booking.window, booking.asset) for booking in down))
-        self.change = Change(self.graph, assets, by_day, self._on)
+        self.change = PlannedOutage(self.graph, assets, by_day, self._on)
 
     @read_once
     def booked(self) -> list[Booking]:
