@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from assetpilot.api import imports
+from assetpilot.api.routes import imports
 from assetpilot.domain.bodies import ALERTS, METRICS, RECORDS
 from soak.report import Report
 from testkit.sample_requests import FILE, NO_SUCH_ID, PARAMETERS, sound_body

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from assetpilot.agent.service import Agent
-from assetpilot.api.answers import CODES_BY_STATUS
 from assetpilot.api.app import create_app
+from assetpilot.api.failures import CODES_BY_STATUS
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database

@@ -38,7 +38,7 @@ def test_resuming_a_run_that_is_under_way(serve, stub):
 
 
 def test_a_silent_run_gets_keep_alives(serve, stub, monkeypatch):
-    monkeypatch.setattr("assetpilot.api.stream.KEEP_ALIVE_SECONDS", 0.05)
+    monkeypatch.setattr("assetpilot.api.routes.stream.KEEP_ALIVE_SECONDS", 0.05)
     stub.replies(turn(gate := Gate(), "Here."))
     client = serve()
     with client.stream("GET", create_run(client, "Hello")["stream_url"]) as response:

@@ -8,14 +8,15 @@ from starlette.routing import Route
 
 from assetpilot import __version__
 from assetpilot.agent.service import Agent
-from assetpilot.api import exports, imports, inventory, mcp, me, mounting, records, stream, tools
-from assetpilot.api.answers import Failure, handle_errors
+from assetpilot.api import mcp, mounting
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
 from assetpilot.api.context import require_utf8_query
 from assetpilot.api.departures import Departures
+from assetpilot.api.failures import Failure, handle_errors
 from assetpilot.api.origins import MCP_PATH, HostGuard
 from assetpilot.api.phase_shell import build_shell
+from assetpilot.api.routes import exports, imports, inventory, me, records, stream, tools
 from assetpilot.api.web import WebUi
 from assetpilot.investigation.handlers import our_handlers, our_identity, our_writer
 from assetpilot.investigation.service import Launch

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from assetpilot.api.answers import error_response
+from assetpilot.api.failures import error_response
 from assetpilot.api.mcp import METADATA_PATH
 from assetpilot.api.origins import MCP_PATH, public_url
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role, local_caller

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from assetpilot.api.answers import error_response
+from assetpilot.api.failures import error_response
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.settings import Settings, is_loopback
 

@@ -13,10 +13,10 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from assetpilot.api.answers import Failure, handle_errors
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import BodyLimit, takes_body
 from assetpilot.api.context import TheCaller
+from assetpilot.api.failures import Failure, handle_errors
 from assetpilot.api.origins import HostGuard
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.errors import AssetPilotError

@@ -7,9 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from assetpilot.api.answers import failure_response
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
+from assetpilot.api.failures import failure_response
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import anyone
 from assetpilot.domain.changes import Change, ChangeGroup
