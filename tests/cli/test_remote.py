@@ -1,3 +1,4 @@
+import io
 import json
 import signal
 import subprocess
@@ -8,7 +9,7 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from assetpilot.api.app import create_app
-from assetpilot.cli.opening import open_backend
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.options import ImportOptions
 from assetpilot.settings import load_settings
@@ -44,7 +45,7 @@ def remote(gateway, demo):
 def backend(remote, monkeypatch):
     for name, setting in remote.items():
         monkeypatch.setenv(name, setting)
-    monkeypatch.setattr("assetpilot.cli.connection.FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr("assetpilot.cli.remote.FIRST_PAUSE_SECONDS", 0.01)
     with open_backend() as opened:
         yield opened
 
@@ -108,7 +109,9 @@ def test_a_write_whose_answer_is_lost_happens_once(backend, gateway, demo):
     gateway.fail("/imports", gateway.cut_after(0))
     assert backend.import_file(b"tag\nNEW-1\n", ImportOptions(), len)["created"] == 1
     gateway.fail("/assets", gateway.cut_after(0))
-    assert backend.export_records("assets")[-1]["tag"] == "NEW-1"
+    exported = io.BytesIO()
+    backend.export_file("assets", {"format": "json"}, exported)
+    assert json.loads(exported.getvalue())["data"][-1]["tag"] == "NEW-1"
     assert value(demo, "SELECT count(*) FROM change_sets WHERE actor = 'ada'") == 2
     gateway.fail("/tokens", gateway.cut_after(0))
     with pytest.raises(AssetPilotError, match="No answer from"):

@@ -4,13 +4,11 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.incidents.bodies import read_alerts
-from assetpilot.operations.table import perform
 from testkit.serving import eventually, server_process
 from tests.api.answers import data, error
 from tests.api.callers import bearer, make_token, upload
 from tests.conftest import NOW
 from tests.incidents.alerts import alarm, alert, at, webhook
-from tests.support.asking import ME
 from tests.support.sql import value
 
 EVENTS = ("incident.opened", "incident.investigated", "incident.resolved")
@@ -18,7 +16,7 @@ OUTAGE = webhook(alert(service="Billing API"), alert(service="payroll"))
 
 
 def post(office, body, now=NOW):
-    return perform("POST", "/alerts", body, installation=office.at(now), caller=ME)["data"]
+    return office.request("POST", "/alerts", body, now=now)
 
 
 def story(office, id=1):

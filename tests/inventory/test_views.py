@@ -1,9 +1,9 @@
 import pytest
 
+from assetpilot.api.queries import query_class
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.views import asset_detail, person_detail, service_detail, view_of
-from assetpilot.operations.queries import query_class
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
 

@@ -1,7 +1,8 @@
 import pytest
 
+from assetpilot.cli.backend import Backend
+from assetpilot.cli.in_process import InProcess
 from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import perform
 from assetpilot.operations.worker import Worker
 from testkit.receivers import Hook, Mailbox, StubSlack
 from tests.conftest import NOW
@@ -57,8 +58,8 @@ class Office:
         worker.tick()
         return dict(worker.runner.outcomes)
 
-    def request(self, method, path, fields=None, caller=ME):
-        return perform(method, path, fields or {}, installation=self.at(), caller=caller)["data"]
+    def request(self, method, path, fields=None, caller=ME, now=NOW):
+        return Backend(InProcess(self.at(now), caller)).request(method, path, fields or {})["data"]
 
     def channel(self, type, address, *events, name="ops"):
         return self.request("POST", "/channels", {"name": name, "type": type, "address": address, "events": events})

@@ -8,16 +8,14 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
-from typing import TypeVar
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from assetpilot.api.admission import Endpoint, admit_body
 from assetpilot.api.json_values import ValueCounter
 from assetpilot.domain.bodies import FORM, BodyLimits
-from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 
 # In base64 this still fits the 6 MB of a Lambda's request.
@@ -25,20 +23,12 @@ MAX_UPLOAD_BYTES = 4_000_000
 PLACE_WAIT_SECONDS = 30
 SILENCE_SECONDS, SLOWEST_BYTES_A_SECOND = 30, 50_000
 
-Endpoint = TypeVar("Endpoint")
 
-
-@dataclass(frozen=True)
-class _Terms:
-    limits: BodyLimits = FORM
-    admits: Callable[[Caller], None] = lambda caller: caller.require_operator("do this")
-
-
-def takes_body(limits: BodyLimits, admits: Callable[[Caller], None] | None = None) -> Callable[[Endpoint], Endpoint]:
-    """Unless `admits` says who else may, only an operator's body is read. An unmarked route takes a small form."""
+def takes_body(limits: BodyLimits) -> Callable[[Endpoint], Endpoint]:
+    """An unmarked route takes a small form."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint)["body_terms"] = _Terms(limits, admits) if admits else _Terms(limits)
+        vars(endpoint)["body_limits"] = limits
         return endpoint
 
     return mark
@@ -102,9 +92,9 @@ class BodyLimit:
     async def _read(
         self, scope: Scope, receive: Receive, until_answered: AsyncExitStack
     ) -> AsyncGenerator[Message, None]:
-        terms: _Terms = getattr(scope.get("endpoint"), "body_terms", _Terms())
-        limits, caller = terms.limits, scope["state"]["caller"]
-        terms.admits(caller)
+        admit_body(scope)
+        limits: BodyLimits = getattr(scope.get("endpoint"), "body_limits", FORM)
+        caller = scope["state"]["caller"]
         most = min(limits.max_bytes, self._file_bytes) if limits.is_bulky and self._file_bytes else limits.max_bytes
         values = ValueCounter(limits.max_values) if limits.max_values else None
         has_place = False

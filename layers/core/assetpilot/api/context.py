@@ -1,14 +1,23 @@
 """What a route is given: the installation, the caller, and the headers that several routes read."""
 
 import re
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Protocol
 from urllib.parse import unquote_to_bytes
+from uuid import UUID
 
 from fastapi import Depends, Header, Request
+from pydantic import Field
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.fields import MAX_ID
 from assetpilot.operations.installation import Installation
+
+
+class Uploads(Protocol):
+    def url_for(self, job_id: UUID, size: int) -> str:
+        """Where to PUT the file. Its arrival starts the job."""
 
 
 async def _installation(request: Request) -> Installation:
@@ -19,6 +28,11 @@ async def _installation(request: Request) -> Installation:
 async def _caller(request: Request) -> Caller:
     caller: Caller = request.state.caller
     return caller
+
+
+async def _progress(request: Request) -> Callable[[str], None]:
+    """Only a terminal in this process can be told how a request is getting on."""
+    return getattr(request.state, "progress", lambda stage: None)
 
 
 async def _model_key(
@@ -39,6 +53,8 @@ async def require_utf8_query(request: Request) -> None:
 
 TheInstallation = Annotated[Installation, Depends(_installation)]
 TheCaller = Annotated[Caller, Depends(_caller)]
+Progress = Annotated[Callable[[str], None], Depends(_progress)]
+RecordId = Annotated[int, Field(ge=1, le=MAX_ID)]
 ModelKey = Annotated[str | None, Depends(_model_key)]
 IdempotencyHeader = Annotated[
     str | None,

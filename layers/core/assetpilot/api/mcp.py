@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.types import Message, Receive, Scope, Send
 
 from assetpilot.agent.service import Agent
+from assetpilot.api.admission import admits
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import TheInstallation
 from assetpilot.api.origins import MCP_PATH, public_url
@@ -28,7 +29,8 @@ class McpEndpoint:
         without_host = Registry(tool for tool in installation.executor.registry if tool.scope != "host")
         self._executor = replace(installation.executor, registry=without_host)
         # Only the body says which tool is called, so every caller's is read.
-        takes_body(RECORDS, anyone)(self)
+        admits(anyone)(self)
+        takes_body(RECORDS)(self)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # The SDK takes a second to import, and only the function that serves this route has it.

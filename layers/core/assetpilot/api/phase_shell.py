@@ -13,6 +13,7 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from assetpilot.api.admission import admit_caller, admits
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import BodyLimit, takes_body
 from assetpilot.api.context import TheCaller
@@ -84,7 +85,7 @@ def build_shell(
 def _routes(invocations: Invocations) -> APIRouter:
     router = APIRouter(
         tags=["phases"],
-        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(admit_caller)],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
 
@@ -93,7 +94,8 @@ def _routes(invocations: Invocations) -> APIRouter:
         return Health(status="HealthyBusy" if invocations.busy() else "Healthy")
 
     @router.post("/invocations")
-    @takes_body(RECORDS, require_known)
+    @admits(require_known)
+    @takes_body(RECORDS)
     async def invoke(caller: TheCaller, request: Request, _: Invocation) -> Acknowledgement:
         """Answers at once, and works in the background."""
         return await run_in_threadpool(invocations.accept, caller, await request.json())

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Backend, Json, parse_id
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, report
-from assetpilot.cli.opening import open_backend
 from assetpilot.cli.proposals import PER_PAGE, ask_user, describe, describe_page, read_changes
 from assetpilot.domain.briefing import denial
 from assetpilot.domain.wording import count
@@ -115,7 +115,7 @@ def put_to_user(backend: Backend, proposal: Json) -> bool:
 
 def _answer(backend: Backend, proposal_id: str, answer: Json, as_json: bool) -> None:
     proposal = backend.answer(proposal_id, answer)
-    backend.settle()
+    backend.connection.settle()
     proposal = backend.one("GET", f"/approvals/{proposal['id']}")
     if proposal["status"] == "denied":
         lines = [one_line(denial(proposal["decided_by"], proposal["reason"]))]

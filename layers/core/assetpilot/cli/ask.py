@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Backend, Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, LocalFlag, err, print_json
 from assetpilot.cli.following import follow
-from assetpilot.cli.opening import open_backend
 from assetpilot.cli.transcript import Transcript
 from assetpilot.domain.errors import AssetPilotError
 

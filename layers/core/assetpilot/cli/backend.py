@@ -1,63 +1,90 @@
-"""What commands ask for, as requests to the API. A subclass sends them to a server, or answers them itself."""
+"""What commands ask for, as requests to the API."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+import json
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from io import BytesIO
 from itertools import count
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote
 from uuid import UUID
 
-from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.domain.runs import Event
-from assetpilot.importing.options import ImportOptions, Kind
+from assetpilot.importing.options import ImportOptions
+
+if TYPE_CHECKING:
+    from assetpilot.cli.connection import Connection
+
+# Keep-alives come every ten seconds, so this much silence is a dead connection.
+STREAM_SILENCE_SECONDS = 45
+REOPEN_PAUSE_SECONDS = 0.25
+MAX_FRUITLESS_STREAMS = 20
 
 Json = dict[str, Any]
 
 
-class Backend(ABC):
-    @abstractmethod
+class Backend:
+    def __init__(self, connection: "Connection") -> None:
+        self.connection = connection
+
     def request(self, method: str, path: str, fields: Json | None = None, *, repeatable: bool = True) -> Json:
         """The whole answer. `fields` is the body of a POST, and else the query."""
+        if method == "POST" and fields is not None:
+            return self._post(path, fields, repeatable=repeatable)
+        return self.connection.json(method, f"api{path}", params=fields, repeatable=repeatable)
 
-    @abstractmethod
-    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None, preview: bool = False) -> Json: ...
+    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None, preview: bool = False) -> Json:
+        """The tool's envelope. Raises the tool's error."""
+        if idempotency_key is not None and not re.fullmatch(r"(?! )[ -~]{1,255}(?<! )", idempotency_key):
+            raise AssetPilotError("invalid_input", "An Idempotency-Key is 1 to 255 printable ASCII characters.")
+        query = "?preview=true" if preview else ""
+        return self._post(f"/tools/{segment(name)}{query}", arguments, idempotency_key)
 
-    @abstractmethod
     def events(self, run_id: str, last_seen: int = 0) -> Iterator[Event]:
         """Until the run ends, or waits for approval."""
+        import httpx2  # It would slow the commands that send nothing.
 
-    @abstractmethod
-    def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json: ...
+        path, timeout = f"api/agent/runs/{run_id}/stream", httpx2.Timeout(STREAM_SILENCE_SECONDS, connect=10)
+        fruitless, last_name = 0, ""
+        while fruitless < MAX_FRUITLESS_STREAMS:
+            headers = {"Accept": "text/event-stream", "Last-Event-ID": str(last_seen)}
+            response = self.connection.send("GET", path, stream=True, headers=headers, timeout=timeout)
+            try:
+                with closing(response):
+                    for event in httpx2.EventSource(response):
+                        last_seen, last_name, fruitless = int(event.id), event.event, 0
+                        yield Event(event.event, json.loads(event.data), last_seen)
+                        if event.event == "done":
+                            return
+                if last_name == "approval_required":
+                    return
+            except httpx2.RequestError:
+                fruitless += 1
+            time.sleep(REOPEN_PAUSE_SECONDS)
+        raise Unavailable(f"The stream of run {run_id} keeps breaking off.")
 
-    @abstractmethod
-    def export_csv(self, kind: Kind) -> Iterator[str]:
-        """In pieces that each end with a line."""
+    def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
+        from assetpilot.cli.uploading import send_file  # It would slow the commands that send nothing.
 
-    @abstractmethod
-    def export_records(self, kind: Kind) -> Iterable[Json]: ...
+        return send_file(self.connection, data, options, progress)
 
-    @abstractmethod
     def export_file(self, kind: str, query: dict[str, str], file: IO[bytes]) -> None:
         """`query` is that of the route."""
+        media_type = {"csv": "text/csv", "labels": "text/html"}.get(query["format"], "application/")
+        self.connection.download(f"api/exports/{kind}", query, media_type, file)
 
-    @abstractmethod
-    def calendar(self) -> bytes: ...
-
-    @abstractmethod
-    def settle(self) -> None:
-        """Wait for any run that depends on this process."""
-
-    def work_on(self, job_id: str) -> None:  # noqa: B027
-        """Make an attempt at the job now, where no server will."""
+    def calendar(self) -> bytes:
+        feed = BytesIO()
+        self.connection.download("api/calendar.ics", {}, "text/calendar", feed)
+        return feed.getvalue()
 
     def tool_data(self, name: str, arguments: Json) -> Json:
         """Raises the tool's error. None is for what was left out."""
-        envelope = self.call_tool(name, {key: value for key, value in arguments.items() if value is not None}, None)
-        if not envelope["ok"]:
-            raise AssetPilotError(
-                envelope["error"]["code"], envelope["error"]["message"], **envelope["error"]["details"]
-            )
-        return dict(envelope["data"])
+        given = {key: value for key, value in arguments.items() if value is not None}
+        return dict(self.call_tool(name, given, None)["data"])
 
     def impact(self, request: Json) -> Json:
         return self.one("POST", "/impact", request)
@@ -125,6 +152,14 @@ class Backend(ABC):
             if page * 100 >= listing["meta"]["total"]:
                 break
         return items
+
+    def _post(self, path: str, body: Any, idempotency_key: str | None = None, repeatable: bool = True) -> Json:
+        headers = {"Content-Type": "application/json"}
+        if idempotency_key:
+            headers["Idempotency-Key"] = idempotency_key
+        # The body is ASCII, so that an argument that is not valid Unicode gets the API's refusal rather than a crash.
+        content = json.dumps(body)
+        return self.connection.json("POST", f"api{path}", content=content, headers=headers, repeatable=repeatable)
 
 
 def segment(name: str) -> str:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import LocalFlag
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 
 

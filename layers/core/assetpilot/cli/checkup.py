@@ -5,8 +5,8 @@ from collections.abc import Callable
 from secrets import token_hex
 from typing import Any
 
+from assetpilot.cli.backend import Backend
 from assetpilot.cli.connection import Connection
-from assetpilot.cli.remote import Remote
 from assetpilot.domain.diagnosis import Finding
 from assetpilot.domain.errors import AssetPilotError
 
@@ -26,7 +26,7 @@ _ADVICE = {
 
 class Checkup:
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._server = connection, Remote(connection)
+        self._connection, self._server = connection, Backend(connection)
         self._me: dict[str, Any] = {}
 
     def checks(self) -> dict[str, Callable[[], Finding]]:

@@ -1,54 +1,29 @@
-"""Requests to a server: the token, the retries, and its errors as ours."""
+"""Sends requests to the API, and raises its errors as ours."""
 
-import time
-from typing import Any
+from contextlib import closing
+from typing import IO, Any
 
 import httpx2
-from pydantic import SecretStr
 
-from assetpilot import __version__
-from assetpilot.cli.common import err
 from assetpilot.domain.errors import AssetPilotError, Unavailable
-from assetpilot.domain.retry_after import seconds_asked
-from assetpilot.jobs.retrying import retry
-
-# A database that has been paused for a day takes half a minute or more to wake.
-PATIENCE_SECONDS = 120
-RETRIES = 3
-FIRST_PAUSE_SECONDS = 0.25
-LONGEST_PAUSE_SECONDS = 5
-
-
-class _PassingFault(AssetPilotError):
-    """A failure after which the request may safely be sent again."""
-
-    def __init__(self, error: AssetPilotError, seconds_asked: float | None = None) -> None:
-        super().__init__(error.code, error.message, **error.details)
-        self.seconds_asked = seconds_asked
-
-    def pause(self, failures: int) -> float:
-        if self.seconds_asked is not None:
-            return max(self.seconds_asked, FIRST_PAUSE_SECONDS)
-        return min(FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1), LONGEST_PAUSE_SECONDS)
 
 
 class Connection:
-    def __init__(self, url: str, token: SecretStr | None) -> None:
-        self._url = url
-        headers = {"User-Agent": f"assetpilot/{__version__}"}
-        if token:
-            headers["Authorization"] = f"Bearer {token.get_secret_value()}"
-        self._client = httpx2.Client(
-            base_url=url,
-            headers=headers,
-            timeout=httpx2.Timeout(120, connect=10),
-            follow_redirects=False,
-            # Plain http goes only to loopback, and HTTP_PROXY would carry the token off the machine.
-            trust_env=url.lower().startswith("https:"),
-        )
+    """`Remote` reaches a server, and `InProcess` the same routes in this process."""
+
+    is_remote = False
+
+    def __init__(self, url: str, client: httpx2.Client) -> None:
+        self._url, self._client = url, client
 
     def close(self) -> None:
         self._client.close()
+
+    def work_on(self, job_id: str) -> None:
+        """Make an attempt at the job now, where no server will."""
+
+    def settle(self) -> None:
+        """Wait for any run that depends on this process."""
 
     def json(self, method: str, path: str, *, repeatable: bool = True, **parts: Any) -> dict[str, Any]:
         body = _body(self.send(method, path, repeatable=repeatable, **parts))
@@ -59,43 +34,23 @@ class Connection:
     def send(
         self, method: str, path: str, *, repeatable: bool = True, stream: bool = False, **parts: Any
     ) -> httpx2.Response:
-        """A successful response. A stream belongs to a run that is under way, so it is tried for longer."""
-        request = self._client.build_request(method, path, **parts)
-        has_told = False
-
-        def wait(seconds: float, fault: _PassingFault) -> None:
-            nonlocal has_told
-            if fault.seconds_asked is not None and not has_told:
-                err.print("The server is not ready. Waiting for it.", style="yellow")
-                has_told = True
-            time.sleep(seconds)
-
-        return retry(
-            lambda: self._send_once(request, repeatable, stream),
-            on=_PassingFault,
-            when=lambda fault, failures: stream or fault.seconds_asked is not None or failures <= RETRIES,
-            pause=_PassingFault.pause,
-            sleep=wait,
-            within_seconds=PATIENCE_SECONDS,
-        )
-
-    def _send_once(self, request: httpx2.Request, repeatable: bool, stream: bool) -> httpx2.Response:
-        try:
-            response = self._client.send(request, stream=stream)
-            if response.is_success:
-                return response
+        """A successful response. `repeatable` says that the request may be sent again if its answer is lost."""
+        response = self._client.send(self._client.build_request(method, path, **parts), stream=stream)
+        if not response.is_success:
             response.read()
-        except httpx2.RequestError as error:
-            no_answer = Unavailable(f"No answer from {self._url}: {error}")
-            if repeatable or isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise _PassingFault(no_answer) from None
-            raise no_answer from None
-        failure, status, asked = self._failure(response), response.status_code, seconds_asked(response.headers)
-        if asked is not None and (status == 503 or (status == 429 and stream)):
-            raise _PassingFault(failure, asked)
-        if repeatable and failure.code == "unavailable":
-            raise _PassingFault(failure)
-        raise failure
+            raise self._failure(response)
+        return response
+
+    def download(self, path: str, query: dict[str, str], media_type: str, file: IO[bytes]) -> None:
+        """Writes the answer to an empty file, piece by piece."""
+        with closing(self.send("GET", path, params=query, stream=True)) as response:
+            self._save(response, media_type, file)
+
+    def _save(self, response: httpx2.Response, media_type: str, file: IO[bytes]) -> None:
+        if not response.headers.get("content-type", "").startswith(media_type):
+            raise self.stranger()
+        for piece in response.iter_bytes():
+            file.write(piece)
 
     def stranger(self) -> AssetPilotError:
         return AssetPilotError("bad_answer", f"{self._url} does not answer as AssetPilot does. Check ASSETPILOT_URL.")

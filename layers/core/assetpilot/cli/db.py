@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from assetpilot.cli.backend_choice import local_settings
 from assetpilot.cli.common import JsonFlag, report, terminal_caller
-from assetpilot.cli.opening import local_settings
 from assetpilot.local.database import database_url, embedded_postgres, open_database
 from assetpilot.settings import load_settings
 from assetpilot.store.database import Database

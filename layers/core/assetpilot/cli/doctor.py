@@ -33,9 +33,9 @@ def doctor(
     if context:
         raise AssetPilotError("invalid_input", "--context is for checking an account. Unset ASSETPILOT_URL first.")
     from assetpilot.cli.checkup import Checkup
-    from assetpilot.cli.connection import Connection
+    from assetpilot.cli.remote import Remote
 
-    with closing(Connection(settings.assetpilot_url, settings.assetpilot_token)) as connection:
+    with closing(Remote(settings.assetpilot_url, settings.assetpilot_token)) as connection:
         return _report(Checkup(connection).checks(), skip or [], as_json)
 
 

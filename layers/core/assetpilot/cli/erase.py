@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, report
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.wording import count
 
 app = typer.Typer(help="Erase a person or a field from every table, for good.", no_args_is_help=True)

@@ -15,9 +15,9 @@ from typing import IO, Annotated
 import typer
 
 from assetpilot.cli.backend import Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, report
 from assetpilot.cli.finding import Conditions, Fields, GroupBy, MinCount, Query, Sort, Sum, read_conditions
-from assetpilot.cli.opening import open_backend
 from assetpilot.cli.output import whole_output
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.questions import Format

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from assetpilot.cli.backend import Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
-from assetpilot.cli.opening import open_backend
 from assetpilot.cli.tables import draw_table
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.wording import count

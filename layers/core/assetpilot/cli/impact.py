@@ -8,8 +8,8 @@ from rich.text import Text
 from rich.tree import Tree
 
 from assetpilot.cli.backend import Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.graph.propagation import DEFAULT_DEPTH
 from assetpilot.domain.wording import count
 

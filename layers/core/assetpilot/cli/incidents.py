@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, report
 from assetpilot.cli.investigate import follow
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.wording import count, listing
 

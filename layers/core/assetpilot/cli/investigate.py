@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from assetpilot.cli.backend import Backend, Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, out, print_json
 from assetpilot.cli.impact import draw_impact
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.spending import in_dollars
 from assetpilot.domain.wording import count

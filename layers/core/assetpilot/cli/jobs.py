@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Backend, Json, parse_id
+from assetpilot.cli.backend_choice import local_settings, open_backend
 from assetpilot.cli.common import JsonFlag, LocalFlag, one_line, report
-from assetpilot.cli.opening import local_settings, open_backend
 from assetpilot.domain.wording import count
 
 POLL_SECONDS, PATIENCE_SECONDS = 0.5, 90
@@ -70,7 +70,7 @@ def retry(job_id: JobId, as_json: JsonFlag = False) -> None:
 
 def awaited(backend: Backend, job: Json, patience: float = PATIENCE_SECONDS) -> Json:
     """The job once it has ended, or as it is when our patience has."""
-    backend.work_on(job["id"])
+    backend.connection.work_on(job["id"])
     deadline = time.monotonic() + patience
     while not (job := backend.one("GET", f"/jobs/{job['id']}"))["finished_at"] and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)

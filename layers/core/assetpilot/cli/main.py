@@ -1,6 +1,7 @@
 """The `assetpilot` command."""
 
 import errno
+import gc
 import sys
 from typing import Annotated
 
@@ -104,6 +105,9 @@ def main() -> None:
         elif error.errno != errno.EPIPE:
             raise
         sys.exit(1)
+    finally:
+        # Python would otherwise search all its objects for cycles before it exits, a tenth of a short command's time.
+        gc.freeze()
 
 
 def _run() -> None:

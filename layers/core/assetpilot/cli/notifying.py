@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Json, segment
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, print_json, report
 from assetpilot.cli.jobs import awaited
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 
 channel = typer.Typer(help="Manage where reminders and other events are sent.", no_args_is_help=True)

@@ -9,9 +9,9 @@ from rich.text import Text
 from rich.tree import Tree
 
 from assetpilot.cli.backend import Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
 from assetpilot.cli.impact import draw_unknowns, label
-from assetpilot.cli.opening import open_backend
 from assetpilot.cli.output import whole_output
 from assetpilot.domain.records import Criticality
 from assetpilot.domain.wording import count, listing

@@ -1,88 +1,121 @@
-"""The backend that works through a server's HTTP API."""
+"""A connection to a server, with its token. A request that fails on the way is sent again if that is safe."""
 
-import json
-import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from typing import IO, Any
+from collections.abc import Callable
+from typing import IO, Any, TypeVar
 from uuid import uuid4
 
 import httpx2
+from pydantic import SecretStr
 
-from assetpilot.cli.backend import Backend, Json, segment
-from assetpilot.cli.connection import FIRST_PAUSE_SECONDS, Connection
-from assetpilot.cli.remote_import import import_remotely
+from assetpilot import __version__
+from assetpilot.cli.common import err
+from assetpilot.cli.connection import Connection
 from assetpilot.domain.errors import AssetPilotError, Unavailable
-from assetpilot.domain.runs import Event
-from assetpilot.importing.options import ImportOptions, Kind
+from assetpilot.domain.retry_after import seconds_asked
+from assetpilot.jobs.retrying import retry
 
-# Keep-alives come every ten seconds, so this much silence is a dead connection.
-STREAM_TIMEOUT = httpx2.Timeout(45, connect=10)
-MAX_FRUITLESS_STREAMS = 20
+# A database that has been paused for a day takes half a minute or more to wake.
+PATIENCE_SECONDS = 120
+RETRIES = 3
+FIRST_PAUSE_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 5
+
+Result = TypeVar("Result")
 
 
-class Remote(Backend):
-    def __init__(self, connection: Connection) -> None:
-        self._server = connection
+class _PassingFault(AssetPilotError):
+    """A failure after which the request may safely be sent again."""
 
-    def request(self, method: str, path: str, fields: Json | None = None, *, repeatable: bool = True) -> Json:
-        if method == "POST" and fields is not None:
-            return self._post(f"api{path}", fields, repeatable=repeatable)
-        return self._server.json(method, f"api{path}", params=fields, repeatable=repeatable)
+    def __init__(self, error: AssetPilotError, seconds_asked: float | None = None) -> None:
+        super().__init__(error.code, error.message, **error.details)
+        self.seconds_asked = seconds_asked
 
-    def call_tool(self, name: str, arguments: Any, idempotency_key: str | None, preview: bool = False) -> Json:
-        if idempotency_key is not None and not re.fullmatch(r"(?! )[ -~]{1,255}(?<! )", idempotency_key):
-            raise AssetPilotError("invalid_input", "An Idempotency-Key is 1 to 255 printable ASCII characters.")
-        return self._post(f"api/tools/{segment(name)}{'?preview=true' * preview}", arguments, idempotency_key)
+    def pause(self, failures: int) -> float:
+        if self.seconds_asked is not None:
+            return max(self.seconds_asked, FIRST_PAUSE_SECONDS)
+        return min(FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1), LONGEST_PAUSE_SECONDS)
 
-    def events(self, run_id: str, last_seen: int = 0) -> Iterator[Event]:
-        fruitless, last_name = 0, ""
-        while fruitless < MAX_FRUITLESS_STREAMS:
-            headers = {"Accept": "text/event-stream", "Last-Event-ID": str(last_seen)}
-            path = f"api/agent/runs/{run_id}/stream"
-            response = self._server.send("GET", path, stream=True, headers=headers, timeout=STREAM_TIMEOUT)
+
+class Remote(Connection):
+    is_remote = True
+
+    def __init__(self, url: str, token: SecretStr | None) -> None:
+        headers = {"User-Agent": f"assetpilot/{__version__}"}
+        if token:
+            headers["Authorization"] = f"Bearer {token.get_secret_value()}"
+        client = httpx2.Client(
+            base_url=url,
+            headers=headers,
+            timeout=httpx2.Timeout(120, connect=10),
+            follow_redirects=False,
+            # Plain http goes only to loopback, and HTTP_PROXY would carry the token off the machine.
+            trust_env=url.lower().startswith("https:"),
+        )
+        super().__init__(url, client)
+
+    def send(
+        self, method: str, path: str, *, repeatable: bool = True, stream: bool = False, **parts: Any
+    ) -> httpx2.Response:
+        """A stream belongs to a run that is under way, so it is tried for longer."""
+        request = self._client.build_request(method, path, **parts)
+        if method == "POST":
+            request.headers.setdefault("Idempotency-Key", str(uuid4()))
+
+        def attempt() -> httpx2.Response:
+            response = self._client.send(request, stream=stream)
+            self._require_success(response, repeatable, waits_out_rate_limit=stream)
+            return response
+
+        return self._retried(attempt, repeatable, persistent=stream)
+
+    def download(self, path: str, query: dict[str, str], media_type: str, file: IO[bytes]) -> None:
+        """A download that breaks off starts over."""
+
+        def attempt() -> None:
+            file.seek(0)
+            file.truncate()
+            with self._client.stream("GET", path, params=query) as response:
+                self._require_success(response, repeatable=True, waits_out_rate_limit=False)
+                self._save(response, media_type, file)
+
+        self._retried(attempt, repeatable=True, persistent=False)
+
+    def _require_success(self, response: httpx2.Response, repeatable: bool, waits_out_rate_limit: bool) -> None:
+        if response.is_success:
+            return
+        response.read()
+        failure, status, asked = self._failure(response), response.status_code, seconds_asked(response.headers)
+        if asked is not None and (status == 503 or (status == 429 and waits_out_rate_limit)):
+            raise _PassingFault(failure, asked)
+        if repeatable and failure.code == "unavailable":
+            raise _PassingFault(failure)
+        raise failure
+
+    def _retried(self, attempt: Callable[[], Result], repeatable: bool, persistent: bool) -> Result:
+        has_told = False
+
+        def answered() -> Result:
             try:
-                with closing(response):
-                    for event in httpx2.EventSource(response):
-                        last_seen, last_name, fruitless = int(event.id), event.event, 0
-                        yield Event(event.event, json.loads(event.data), last_seen)
-                        if event.event == "done":
-                            return
-                if last_name == "approval_required":
-                    return
-            except httpx2.RequestError:
-                fruitless += 1
-            time.sleep(FIRST_PAUSE_SECONDS)
-        raise Unavailable(f"The stream of run {run_id} keeps breaking off.")
+                return attempt()
+            except httpx2.RequestError as error:
+                no_answer = Unavailable(f"No answer from {self._url}: {error}")
+                if repeatable or isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                    raise _PassingFault(no_answer) from None
+                raise no_answer from None
 
-    def settle(self) -> None:
-        """The server drives its runs."""
+        def wait(seconds: float, fault: _PassingFault) -> None:
+            nonlocal has_told
+            if fault.seconds_asked is not None and not has_told:
+                err.print("The server is not ready. Waiting for it.", style="yellow")
+                has_told = True
+            time.sleep(seconds)
 
-    def import_file(self, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
-        return import_remotely(self._server, data, options, progress)
-
-    def export_csv(self, kind: Kind) -> Iterator[str]:
-        yield self._download(f"api/exports/{kind}", "text/csv").decode()
-
-    def export_file(self, kind: str, query: dict[str, str], file: IO[bytes]) -> None:
-        media_type = {"csv": "text/csv", "labels": "text/html"}.get(query["format"], "application/")
-        file.write(self._download(f"api/exports/{kind}", media_type, query))
-
-    def calendar(self) -> bytes:
-        return self._download("api/calendar.ics", "text/calendar")
-
-    def export_records(self, kind: Kind) -> list[Json]:
-        return list(self._server.json("GET", f"api/exports/{kind}", params={"format": "json"})["data"])
-
-    def _download(self, path: str, media_type: str, query: Json | None = None) -> bytes:
-        # Read whole, so that a download that breaks off is repeated rather than half printed.
-        response = self._server.send("GET", path, params=query)
-        if not response.headers.get("content-type", "").startswith(media_type):
-            raise self._server.stranger()
-        return response.content
-
-    def _post(self, path: str, body: Any, idempotency_key: str | None = None, repeatable: bool = True) -> Json:
-        headers = {"Content-Type": "application/json", "Idempotency-Key": idempotency_key or str(uuid4())}
-        # As ASCII, so that an argument that is not valid Unicode gets the server's refusal rather than a crash.
-        return self._server.json("POST", path, content=json.dumps(body), headers=headers, repeatable=repeatable)
+        return retry(
+            answered,
+            on=_PassingFault,
+            when=lambda fault, failures: persistent or fault.seconds_asked is not None or failures <= RETRIES,
+            pause=_PassingFault.pause,
+            sleep=wait,
+            within_seconds=PATIENCE_SECONDS,
+        )

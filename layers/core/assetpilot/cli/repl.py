@@ -106,10 +106,9 @@ class Repl:
             out.print(f"Forgot {self._backend.delete_memory(None if what == 'all' else int(what))}.")
         elif not what:
             out.print("Say what: /forget NUMBER, /forget SOME WORDS or /forget all.")
-        elif (result := self._backend.call_tool("forget", {"text": what}, None))["ok"]:
-            out.print(f"Forgot {len(result['data']['facts']) + result['data']['episodes']}.")
         else:
-            raise AssetPilotError(result["error"]["code"], result["error"]["message"])
+            forgotten = self._backend.tool_data("forget", {"text": what})
+            out.print(f"Forgot {len(forgotten['facts']) + forgotten['episodes']}.")
 
     def tools(self, _: str) -> None:
         """List the tools that the agent has."""

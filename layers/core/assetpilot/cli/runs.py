@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Json, parse_id
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, plain, print_json, report
-from assetpilot.cli.opening import open_backend
 from assetpilot.cli.transcript import Transcript
 from assetpilot.domain.errors import printable
 from assetpilot.domain.runs import Event

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from assetpilot.cli.backend_choice import settings_for
 from assetpilot.cli.common import LocalFlag, out, terminal_caller
-from assetpilot.cli.opening import settings_for
 from assetpilot.domain.errors import AssetPilotError
 
 FIRST_PROMPT = "What breaks if DB-Server goes down?"

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Json, segment
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, report
 from assetpilot.cli.files import Confirm, Force, Resolve, asking_before_large_drop, described
 from assetpilot.cli.jobs import awaited
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.sources import SourceType, secret_variable
 from assetpilot.domain.wording import count

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend import Json
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, report
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.caller import TokenRole
 from assetpilot.domain.errors import AssetPilotError
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import print_json
-from assetpilot.cli.opening import open_backend
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.json_input import read_input
 

@@ -1,1 +1,1 @@
-"""What people and programs can ask of an installation. HTTP and the terminal both call these functions."""
+"""An installation's parts, put together, and the worker that does its jobs."""

@@ -6,14 +6,14 @@ from typing import IO, Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
+from assetpilot.api.answers import READ_SECONDS
 from assetpilot.api.context import TheInstallation
 from assetpilot.api.origins import public_url
+from assetpilot.api.queries import read_export
 from assetpilot.domain.questions import Format
 from assetpilot.importing import whole_files
 from assetpilot.importing.exporter import MEDIA_TYPES, write_export
 from assetpilot.importing.options import AnyKind
-from assetpilot.operations.answers import READ_SECONDS
-from assetpilot.operations.queries import read_export
 
 PIECE_BYTES = 256 * 1024
 _DESCRIBED = ("q", "words", "where", "sort", "fields", "group_by", "sum", "min_count", "base_url")

@@ -2,20 +2,20 @@
 
 import hashlib
 from datetime import timedelta
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from assetpilot.api.answers import Data
 from assetpilot.api.body_limit import takes_body
-from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
+from assetpilot.api.context import IdempotencyHeader, Progress, TheCaller, TheInstallation, Uploads
 from assetpilot.domain.bodies import MB, BodyLimits
 from assetpilot.domain.errors import AssetPilotError, ErrorBody
 from assetpilot.domain.fields import Text
 from assetpilot.importing.options import MAX_BYTES, MAX_COLUMNS, QUERY_NAMES, DateOrder, ImportOptions, Kind, Winner
 from assetpilot.importing.report import ImportReport, Outline
-from assetpilot.operations.answers import Data
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.jobs import import_jobs
 from assetpilot.store.secrecy import secrecy_of
@@ -25,11 +25,6 @@ UPLOAD_PATIENCE = timedelta(hours=1)
 FILE = BodyLimits(MAX_BYTES, places=2, places_per_caller=2, large_from_bytes=MB, is_bulky=True)
 
 router = APIRouter(tags=["files"])
-
-
-class Uploads(Protocol):
-    def url_for(self, job_id: UUID, size: int) -> str:
-        """Where to PUT the file. Its arrival starts the job."""
 
 
 class ImportQuery(BaseModel):
@@ -105,16 +100,18 @@ def import_file(
     caller: TheCaller,
     file: Annotated[bytes, Depends(_file)],
     query: Annotated[ImportQuery, Query()],
+    progress: Progress,
     idempotency_key: IdempotencyHeader = None,
 ) -> Data[ImportReport]:
     """Loads the whole file or nothing, unless told to skip invalid rows."""
     # Not every function that loads this route has the readers' libraries.
     from assetpilot.importing.importer import import_data
 
-    request = [hashlib.sha256(file).hexdigest(), query.as_repeated()]
-    receipt = IdempotencyKey(caller.id, idempotency_key, request) if idempotency_key else None
+    receipt = None
+    if idempotency_key:
+        receipt = IdempotencyKey(caller.id, idempotency_key, [hashlib.sha256(file).hexdigest(), query.as_repeated()])
     options = ImportOptions(**query.options())
-    return Data(data=import_data(installation.db, file, options, caller, installation.clock, receipt=receipt))
+    return Data(data=import_data(installation.db, file, options, caller, installation.clock, progress, receipt))
 
 
 @router.post(

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
+from assetpilot.api.answers import READ_SECONDS, Listing
 from assetpilot.api.context import TheInstallation
+from assetpilot.api.queries import RecordQuery, query_class
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.records import Bounded
@@ -13,9 +15,7 @@ from assetpilot.domain.shapes import shape_of
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.inventory.views import view_of
-from assetpilot.operations.answers import READ_SECONDS, Listing
 from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import RecordQuery, query_class
 
 router = APIRouter(tags=["inventory"])
 

@@ -5,9 +5,9 @@ from datetime import date
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from assetpilot.api.answers import Data
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Role
-from assetpilot.operations.answers import Data
 from assetpilot.store.audit import holds_demo
 from assetpilot.store.inventory.bulk import is_empty
 

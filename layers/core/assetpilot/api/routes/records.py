@@ -6,8 +6,10 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, Header, Response
 from pydantic import BaseModel, Field, create_model
 
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Data
 from assetpilot.api.body_limit import takes_body
-from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
+from assetpilot.api.context import IdempotencyHeader, RecordId, TheCaller, TheInstallation
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.kinds import BY_NAME
@@ -16,8 +18,6 @@ from assetpilot.inventory.editor import Editor, Json
 from assetpilot.inventory.saving import require_role_for
 from assetpilot.inventory.shapes import change_shape, new_shape
 from assetpilot.inventory.views import view_of
-from assetpilot.operations.answers import Data
-from assetpilot.operations.table import RecordId
 
 router = APIRouter(tags=["inventory"])
 
@@ -80,7 +80,8 @@ def _add_routes(kind: Kind) -> None:
         return _tagged(editor.read(id), response)
 
     @router.patch(path + "/{id}", response_model=answer, name=f"change_{noun}")
-    @takes_body(RECORDS, may_change)
+    @admits(may_change)
+    @takes_body(RECORDS)
     def change(
         editor: the_editor,
         id: RecordId,
@@ -95,7 +96,8 @@ def _add_routes(kind: Kind) -> None:
         return
 
     @router.post(path, response_model=answer, status_code=201, name=f"create_{noun}")
-    @takes_body(RECORDS, may_change)
+    @admits(may_change)
+    @takes_body(RECORDS)
     def create(editor: the_editor, fields: new, response: Response, idempotency_key: IdempotencyHeader = None) -> Json:
         created = editor.create(fields, idempotency_key)
         response.headers["Location"] = f"/api{path}/{created['id']}"

@@ -16,16 +16,15 @@ from starlette.background import BackgroundTask
 
 from assetpilot.agent.follower import SLOWEST_POLL_SECONDS, Follower
 from assetpilot.api.context import ModelKey, TheCaller, TheInstallation
-from assetpilot.api.limits import RateSubjects, count_request
+from assetpilot.api.limits import TheRateLimit
+from assetpilot.api.routes.runs import run_id
 from assetpilot.domain.errors import Unavailable
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.telemetry import measure
-from assetpilot.operations.runs import run_id
 from assetpilot.store.access import open_streams, public_demo
 from assetpilot.store.database import Database
 
 KEEP_ALIVE_SECONDS = 10
-POLLS_AT_ONCE = 3
 
 router = APIRouter(prefix="/agent", tags=["agent"])
 
@@ -80,7 +79,7 @@ def stream_run(
     request: Request,
     installation: TheInstallation,
     caller: TheCaller,
-    subjects: RateSubjects,
+    rate_limit: TheRateLimit,
     key: ModelKey,
     give_slot_back: Annotated[Callable[[], None], Depends(_shared_slot)],
     id: str,
@@ -88,7 +87,7 @@ def stream_run(
     last_event_id: Annotated[int, Header(ge=0, le=MAX_ID, description="Resume after this event.")] = 0,
 ) -> EventSourceResponse:
     """The last event is `done`. If the stream ends before it, open it again with `Last-Event-ID`."""
-    count_request(installation.db, "stream opens", subjects, installation.settings.agent_stream_rate_limit)
+    rate_limit.count("stream opens", installation.settings.agent_stream_rate_limit)
     follower = installation.agent.follow(caller, run_id(id), key, last_event_id, speed)
     return EventSourceResponse(
         _events(

@@ -1,4 +1,4 @@
-"""The route that calls a tool."""
+"""Routes that list the tools and call one."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Listing, whole_list
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
 from assetpilot.api.failures import failure_response
@@ -17,6 +19,7 @@ from assetpilot.domain.errors import ErrorBody
 from assetpilot.domain.writes import Takedown
 from assetpilot.execution.invoking import require_open
 from assetpilot.execution.json_input import read_input
+from assetpilot.tools.contract import Effect
 
 router = APIRouter(tags=["tools"])
 
@@ -36,7 +39,8 @@ class ToolEnvelope(BaseModel):
     response_model=ToolEnvelope,
     openapi_extra={"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}},
 )
-@takes_body(RECORDS, anyone)
+@admits(anyone)
+@takes_body(RECORDS)
 async def call_tool(
     installation: TheInstallation,
     caller: TheCaller,
@@ -52,3 +56,23 @@ async def call_tool(
         installation.executor.call, name, arguments, caller, idempotency_key, preview=preview
     )
     return JSONResponse(result) if result["ok"] else failure_response(result)
+
+
+class ToolInfo(BaseModel):
+    name: str
+    title: str
+    description: str
+    effect: Effect
+    toolset: str
+    input_schema: dict[str, Any]
+    output_schema: dict[str, Any]
+
+
+@router.get("/tools")
+def list_tools(installation: TheInstallation, caller: TheCaller) -> Listing[ToolInfo]:
+    return whole_list(
+        [
+            ToolInfo(**vars(tool), input_schema=tool.input_schema(), output_schema=tool.output_schema())
+            for tool in installation.executor.registry.offered_to(caller)
+        ]
+    )

@@ -1,22 +1,27 @@
-"""Operations that create and read agent runs."""
+"""Routes that create and read agent runs."""
 
+from typing import Annotated
 from uuid import UUID
+
+from fastapi import APIRouter, Query, Response
 
 from assetpilot.agent.replay.catalog import ReplayInfo
 from assetpilot.agent.requests import RunRequest
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import READ_SECONDS, Data, Listing, whole_list
+from assetpilot.api.body_limit import takes_body
+from assetpilot.api.context import IdempotencyHeader, ModelKey, TheCaller, TheInstallation
+from assetpilot.api.limits import TheRateLimit
+from assetpilot.api.queries import ConversationQuery, RunQuery
 from assetpilot.domain.bodies import PROMPT
-from assetpilot.domain.caller import Caller, anyone
+from assetpilot.domain.caller import anyone
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import ConversationSummary, RunDetail, RunSummary
 from assetpilot.domain.where import MAX_WORDS
-from assetpilot.operations.answers import READ_SECONDS, Data, Listing, whole_list
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import ConversationQuery, RunQuery
-from assetpilot.operations.table import Operations
 from assetpilot.store.runs import no_such_run, run_views
 
-operations = Operations("agent")
+router = APIRouter(tags=["agent"])
 
 
 def run_id(text: str) -> UUID:
@@ -26,37 +31,38 @@ def run_id(text: str) -> UUID:
         raise no_such_run() from None
 
 
-@operations.add(
-    "POST",
-    "/agent/runs",
-    status=201,
-    admits=anyone,
-    body=PROMPT,
-    counted_as="run creations",
-    headers={"Location": "/api/agent/runs/{data.id}"},
-)
+@router.post("/agent/runs", status_code=201)
+@admits(anyone)
+@takes_body(PROMPT)
 def create_run(
-    installation: Installation,
-    caller: Caller,
+    installation: TheInstallation,
+    caller: TheCaller,
+    response: Response,
+    rate_limit: TheRateLimit,
     request: RunRequest,
-    model_key: str | None = None,
-    idempotency_key: str | None = None,
+    model_key: ModelKey,
+    idempotency_key: IdempotencyHeader = None,
 ) -> Data[RunDetail]:
     """Answers at once, with the `stream_url` at which to follow the run."""
-    return Data(data=installation.agent.create(caller, request, model_key, idempotency_key))
+    rate_limit.count("run creations", installation.settings.agent_rate_limit)
+    run = installation.agent.create(caller, request, model_key, rate_limit.own_key(idempotency_key))
+    response.headers["Location"] = f"/api/agent/runs/{run.id}"
+    return Data(data=run)
 
 
-@operations.add("GET", "/agent/runs")
-def list_runs(installation: Installation, caller: Caller, query: RunQuery) -> Listing[RunSummary]:
+@router.get("/agent/runs")
+def list_runs(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[RunQuery, Query()]
+) -> Listing[RunSummary]:
     """Yours, the newest first. An admin gets everyone's."""
     return query.answer(
         installation.agent.list_runs(caller, query.per_page, query.offset, query.status, query.conversation_id)
     )
 
 
-@operations.add("GET", "/agent/conversations")
+@router.get("/agent/conversations")
 def list_conversations(
-    installation: Installation, caller: Caller, query: ConversationQuery
+    installation: TheInstallation, caller: TheCaller, query: Annotated[ConversationQuery, Query()]
 ) -> Listing[ConversationSummary]:
     """Yours. `q` searches their prompts and answers."""
     if caller.visitor:
@@ -69,19 +75,19 @@ def list_conversations(
         )
 
 
-@operations.add("GET", "/agent/runs/{id}")
-def get_run(installation: Installation, caller: Caller, id: str) -> Data[RunDetail]:
+@router.get("/agent/runs/{id}")
+def get_run(installation: TheInstallation, caller: TheCaller, id: str) -> Data[RunDetail]:
     """With its answer, usage, cost, error and timed steps."""
     return Data(data=installation.agent.get(caller, run_id(id)))
 
 
-@operations.add("POST", "/agent/runs/{id}/cancel")
-def cancel_run(installation: Installation, caller: Caller, id: str) -> Data[RunDetail]:
+@router.post("/agent/runs/{id}/cancel")
+def cancel_run(installation: TheInstallation, caller: TheCaller, id: str) -> Data[RunDetail]:
     """Writes already made stay. A run that has ended is returned as it is."""
     return Data(data=installation.agent.cancel(caller, run_id(id)))
 
 
-@operations.add("GET", "/agent/replays")
-def list_replays(installation: Installation) -> Listing[ReplayInfo]:
+@router.get("/agent/replays")
+def list_replays(installation: TheInstallation) -> Listing[ReplayInfo]:
     """The prompts that have a recording."""
     return whole_list(installation.agent.catalog.listing())

@@ -1,4 +1,4 @@
-"""Operations on the channels that messages go to. They are an admin's alone."""
+"""Routes on the channels that messages go to. They are an admin's alone."""
 
 import re
 import secrets
@@ -7,8 +7,12 @@ from datetime import datetime
 from difflib import get_close_matches
 from typing import Annotated
 
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Data, Listing, whole_list
+from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.channels import BORROWER, EVENTS, LOAN_EVENTS, TEST, Channel, ChannelType
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
@@ -16,15 +20,12 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.jobs import JobSummary
 from assetpilot.domain.wording import count
 from assetpilot.notifying.addresses import check_host, mailboxes, webhook_url
-from assetpilot.operations.answers import Data, Listing, whole_list
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import Operations
 from assetpilot.store.jobs import queue
 from assetpilot.store.notifying import channels, schedules
 
 MAX_CHANNELS = 100
 
-operations = Operations("notifications")
+router = APIRouter(tags=["notifications"])
 
 
 class ChannelRequest(BaseModel):
@@ -57,8 +58,12 @@ def _admin_only(caller: Caller) -> None:
     caller.require_admin("manage channels")
 
 
-@operations.add("POST", "/channels", status=201, headers={"Cache-Control": "no-store"}, admits=_admin_only)
-def add_channel(installation: Installation, caller: Caller, request: ChannelRequest) -> Data[NewChannel]:
+@router.post("/channels", status_code=201)
+@admits(_admin_only)
+def add_channel(
+    installation: TheInstallation, caller: TheCaller, response: Response, request: ChannelRequest
+) -> Data[NewChannel]:
+    response.headers["Cache-Control"] = "no-store"
     address = _address(request)
     events = _events(request.events, address)
     secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}" if request.type == "webhook" else None
@@ -69,15 +74,17 @@ def add_channel(installation: Installation, caller: Caller, request: ChannelRequ
     return Data(data=NewChannel(**dict(_shown(channel)), secret=secret))
 
 
-@operations.add("GET", "/channels", admits=_admin_only)
-def list_channels(installation: Installation) -> Listing[ChannelInfo]:
+@router.get("/channels")
+@admits(_admin_only)
+def list_channels(installation: TheInstallation) -> Listing[ChannelInfo]:
     with installation.db.snapshot() as tx:
         counts = channels.deliveries(tx)
         return whole_list([_shown(each, **counts.get(each.lane, {})) for each in channels.listed(tx)])
 
 
-@operations.add("POST", "/channels/{name}/test", status=202, admits=_admin_only)
-def test_channel(installation: Installation, caller: Caller, name: Text) -> Data[JobSummary]:
+@router.post("/channels/{name}/test", status_code=202)
+@admits(_admin_only)
+def test_channel(installation: TheInstallation, caller: TheCaller, name: Text) -> Data[JobSummary]:
     """Sends a test message, with one attempt. Read the job for the result."""
     with installation.db.transaction() as tx:
         channel = channels.named(tx, name)
@@ -89,8 +96,9 @@ def test_channel(installation: Installation, caller: Caller, name: Text) -> Data
         return Data(data=JobSummary.of(queue.get(tx, job_id)))
 
 
-@operations.add("DELETE", "/channels/{name}", admits=_admin_only)
-def remove_channel(installation: Installation, name: Text) -> Data[ChannelInfo]:
+@router.delete("/channels/{name}")
+@admits(_admin_only)
+def remove_channel(installation: TheInstallation, name: Text) -> Data[ChannelInfo]:
     """Its waiting messages are cancelled."""
     with installation.db.transaction() as tx:
         channel = channels.named(tx, name)

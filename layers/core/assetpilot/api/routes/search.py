@@ -1,10 +1,13 @@
-"""Operations on records of any kind, in one shape, for a client that builds its pages from the declarations."""
+"""Routes on records of any kind, in one shape, for a client that builds its pages from the declarations."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from assetpilot.api.answers import READ_SECONDS, Data
+from assetpilot.api.context import TheInstallation
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import MAX_ID, Text
@@ -15,9 +18,6 @@ from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.operations.answers import READ_SECONDS, Data
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import Operations
 from assetpilot.store.inventory import editing
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.store.transaction import Transaction
@@ -26,7 +26,7 @@ from assetpilot.tools.parts.kinds import KindName
 HITS_SHOWN = 5
 SEARCHED = ("assets", "people", "services", "locations", "licences", "stock", "incidents", "freezes", "stocktakes")
 
-operations = Operations("inventory")
+router = APIRouter(tags=["inventory"])
 
 
 class RecordLookup(BaseModel):
@@ -53,8 +53,8 @@ class Hits(Bounded[dict[str, Any]]):
     kind: str
 
 
-@operations.add("GET", "/record")
-def get_whole_record(installation: Installation, query: RecordLookup) -> Data[WholeRecord]:
+@router.get("/record")
+def get_whole_record(installation: TheInstallation, query: Annotated[RecordLookup, Query()]) -> Data[WholeRecord]:
     """One record of any kind, by its name, with every field and its version."""
     kind = BY_NAME[query.kind]
     with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
@@ -69,8 +69,8 @@ def get_whole_record(installation: Installation, query: RecordLookup) -> Data[Wh
     return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))
 
 
-@operations.add("GET", "/search")
-def search_records(installation: Installation, query: SearchQuery) -> Data[list[Hits]]:
+@router.get("/search")
+def search_records(installation: TheInstallation, query: Annotated[SearchQuery, Query()]) -> Data[list[Hits]]:
     """The first few records of each kind that has names, with how many there are."""
     found = []
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):

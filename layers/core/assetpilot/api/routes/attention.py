@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from fastapi import APIRouter
 from pydantic import Field
 
+from assetpilot.api.answers import READ_SECONDS, Data
+from assetpilot.api.context import TheInstallation
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Question
@@ -13,15 +16,12 @@ from assetpilot.domain.records import GONE, Bounded
 from assetpilot.domain.where import Clause, clause, ends_within, none_of
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.operations.answers import READ_SECONDS, Data
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import Operations
 from assetpilot.store.searching.computed import LOAN_IS_OPEN
 from assetpilot.store.transaction import Transaction
 
 RECORDS_SHOWN = 2
 
-operations = Operations("inventory")
+router = APIRouter(tags=["inventory"])
 
 
 class Watched(Bounded[dict[str, Any]]):
@@ -60,8 +60,8 @@ def _watches(today: date) -> list[_Watch]:
     ]
 
 
-@operations.add("GET", "/attention")
-def get_attention(installation: Installation) -> Data[list[Watched]]:
+@router.get("/attention")
+def get_attention(installation: TheInstallation) -> Data[list[Watched]]:
     """How much is open, overdue, ending soon, low, unowned or lost, with the first two records of each."""
     clock = installation.clock
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):

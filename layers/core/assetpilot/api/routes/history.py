@@ -1,11 +1,15 @@
-"""Operations that tell the audit trail in words."""
+"""Routes that tell the audit trail in words."""
 
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from assetpilot.api.answers import READ_SECONDS, Data, Listing
+from assetpilot.api.context import TheCaller, TheInstallation
+from assetpilot.api.queries import PageQuery
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import MAX_ID, Text
@@ -13,15 +17,11 @@ from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.records import Bounded
 from assetpilot.inventory.narration import Narrator
 from assetpilot.inventory.undo import FINAL
-from assetpilot.operations.answers import READ_SECONDS, Data, Listing
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import PageQuery
-from assetpilot.operations.table import Operations
 from assetpilot.store.audit import change_sets, history
 from assetpilot.store.transaction import Row
 from assetpilot.tools.parts.kinds import KindName
 
-operations = Operations("oversight")
+router = APIRouter(tags=["oversight"])
 
 
 class ChangeSet(BaseModel):
@@ -54,16 +54,18 @@ class HistoryQuery(PageQuery):
     change_id: UUID | None = Field(None, description="Instead of a record.")
 
 
-@operations.add("GET", "/changes")
-def list_changes(installation: Installation, caller: Caller, query: ChangeQuery) -> Listing[ChangeSet]:
+@router.get("/changes")
+def list_changes(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[ChangeQuery, Query()]
+) -> Listing[ChangeSet]:
     """The latest first."""
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         page = change_sets.listed(tx, query.operation, query.per_page, query.offset)
     return query.answer(Bounded[ChangeSet](total=page["total"], items=[_shown(row, caller) for row in page["items"]]))
 
 
-@operations.add("GET", "/changes/{id}")
-def get_change(installation: Installation, caller: Caller, id: UUID) -> Data[ChangeSet]:
+@router.get("/changes/{id}")
+def get_change(installation: TheInstallation, caller: TheCaller, id: UUID) -> Data[ChangeSet]:
     """With its size, and whether it has been undone."""
     with installation.db.snapshot() as tx:
         if row := change_sets.by_id(tx, [id]).get(id):
@@ -71,8 +73,10 @@ def get_change(installation: Installation, caller: Caller, id: UUID) -> Data[Cha
     raise AssetPilotError("not_found", "There is no such change.")
 
 
-@operations.add("GET", "/history")
-def list_history(installation: Installation, caller: Caller, query: HistoryQuery) -> Listing[HistoryEntry]:
+@router.get("/history")
+def list_history(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[HistoryQuery, Query()]
+) -> Listing[HistoryEntry]:
     """Of one record and what links to it, or of one change. The latest first."""
     if query.kind and query.id and not query.change_id:
         about = history.about_record(BY_NAME[query.kind].table, query.id)

@@ -1,10 +1,17 @@
-"""Operations on alerts and incidents. An incident is also a kind, and is listed and edited as any record is."""
+"""Routes on alerts and incidents. An incident is also a kind, and is listed and edited as any record is."""
 
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
+from fastapi import APIRouter, Query
 from pydantic import Field, RootModel
 
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Data, Listing
+from assetpilot.api.body_limit import takes_body
+from assetpilot.api.context import IdempotencyHeader, RecordId, TheCaller, TheInstallation
+from assetpilot.api.limits import TheRateLimit
+from assetpilot.api.queries import PageQuery
 from assetpilot.domain.bodies import ALERTS
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.fields import MAX_ID
@@ -15,15 +22,11 @@ from assetpilot.incidents.investigating import store_investigation
 from assetpilot.incidents.story import IncidentStory, StoredAlert, story_of
 from assetpilot.investigation.report import Investigation
 from assetpilot.investigation.service import require_known
-from assetpilot.operations.answers import Data, Listing
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import PageQuery
-from assetpilot.operations.table import Operations, RecordId
 from assetpilot.store import incidents
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.incidents import alerts
 
-operations = Operations("incidents")
+router = APIRouter(tags=["incidents"])
 
 
 class AlertBody(RootModel[dict[str, Any]]):
@@ -36,16 +39,20 @@ class AlertQuery(PageQuery):
     has_node: bool | None = None
 
 
-@operations.add(
-    "POST", "/alerts", status=202, admits=lambda caller: caller.require_operator("post alerts"), body=ALERTS
-)
-def post_alerts(installation: Installation, caller: Caller, body: AlertBody) -> Data[Received]:
+def _operators_only(caller: Caller) -> None:
+    caller.require_operator("post alerts")
+
+
+@router.post("/alerts", status_code=202)
+@admits(_operators_only)
+@takes_body(ALERTS)
+def post_alerts(installation: TheInstallation, caller: TheCaller, body: AlertBody) -> Data[Received]:
     """Sending the same body again changes nothing but a count."""
     return Data(data=receive(installation.db, installation.clock, caller, read_alerts(body.root)))
 
 
-@operations.add("GET", "/alerts")
-def list_alerts(installation: Installation, query: AlertQuery) -> Listing[StoredAlert]:
+@router.get("/alerts")
+def list_alerts(installation: TheInstallation, query: Annotated[AlertQuery, Query()]) -> Listing[StoredAlert]:
     """The newest first, or those of one incident in their order."""
     firing = query.status == "firing" if query.status else None
     with installation.db.snapshot() as tx:
@@ -53,18 +60,24 @@ def list_alerts(installation: Installation, query: AlertQuery) -> Listing[Stored
     return query.answer(Bounded[StoredAlert](**found))
 
 
-@operations.add("GET", "/incidents/{id}/timeline")
-def get_incident_timeline(installation: Installation, id: RecordId) -> Data[IncidentStory]:
+@router.get("/incidents/{id}/timeline")
+def get_incident_timeline(installation: TheInstallation, id: RecordId) -> Data[IncidentStory]:
     """With its alerts, its findings and the earlier incidents that are like it."""
     with installation.db.snapshot() as tx:
         return Data(data=story_of(tx, id))
 
 
-@operations.add("POST", "/incidents/{id}/investigate", status=201, admits=require_known, counted_as="investigations")
+@router.post("/incidents/{id}/investigate", status_code=201)
+@admits(require_known)
 def investigate_incident(
-    installation: Installation, caller: Caller, id: RecordId, idempotency_key: str | None = None
+    installation: TheInstallation,
+    caller: TheCaller,
+    rate_limit: TheRateLimit,
+    id: RecordId,
+    idempotency_key: IdempotencyHeader = None,
 ) -> Data[Investigation]:
     """With all the nodes that have alerted by now. If one of its investigations is running, this returns that."""
+    rate_limit.count("investigations", installation.settings.agent_rate_limit)
     investigations = installation.investigations
     with installation.db.transaction() as tx:
         alerts.take_turns(tx)

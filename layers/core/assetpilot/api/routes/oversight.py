@@ -1,11 +1,17 @@
-"""Operations for approving, undoing and auditing changes."""
+"""Routes for approving, undoing and auditing changes."""
 
+from typing import Annotated
 from uuid import UUID
 
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from assetpilot.agent import undo
-from assetpilot.domain.caller import Caller
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import READ_SECONDS, Data, Listing
+from assetpilot.api.context import TheCaller, TheInstallation
+from assetpilot.api.queries import AuditQuery, PageQuery, ProposalQuery
+from assetpilot.api.routes.runs import run_id
 from assetpilot.domain.changes import Action, Change, matching
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
@@ -15,26 +21,24 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import AuditEntry, Proposal, Undone, changes_in
 from assetpilot.execution.approval.decisions import Answer, RunAnswer, require_approver
 from assetpilot.execution.approval.outcomes import ProposalInContext, in_context
-from assetpilot.operations.answers import READ_SECONDS, Data, Listing
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import AuditQuery, PageQuery, ProposalQuery
-from assetpilot.operations.runs import run_id
-from assetpilot.operations.table import Operations
 from assetpilot.store.audit import list_entries, proposals
 
-operations = Operations("oversight")
+router = APIRouter(tags=["oversight"])
 
 
-@operations.add("GET", "/approvals")
-def list_approvals(installation: Installation, caller: Caller, query: ProposalQuery) -> Listing[ProposalInContext]:
+@router.get("/approvals")
+def list_approvals(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[ProposalQuery, Query()]
+) -> Listing[ProposalInContext]:
     """The pending proposals, unless `status` picks others."""
     found = installation.agent.decisions.list_proposals(caller, query.status, query.per_page, query.offset)
     with installation.db.snapshot() as tx:
         return query.answer(Bounded(total=found.total, items=[in_context(tx, each) for each in found.items]))
 
 
-@operations.add("GET", "/approvals/{id}", admits=require_approver)
-def get_proposal(installation: Installation, id: UUID) -> Data[ProposalInContext]:
+@router.get("/approvals/{id}")
+@admits(require_approver)
+def get_proposal(installation: TheInstallation, id: UUID) -> Data[ProposalInContext]:
     """With its run's prompt and, once it is approved, its `outcome`."""
     with installation.db.snapshot() as tx:
         return Data(data=in_context(tx, proposals.get(tx, id, installation.clock.now())))
@@ -47,8 +51,11 @@ class ChangeQuery(PageQuery):
     q: Text | None = Field(None, description="Words that must all be in a change's summary or its record's name.")
 
 
-@operations.add("GET", "/approvals/{id}/changes", admits=require_approver)
-def list_proposed_changes(installation: Installation, id: UUID, query: ChangeQuery) -> Listing[Change]:
+@router.get("/approvals/{id}/changes")
+@admits(require_approver)
+def list_proposed_changes(
+    installation: TheInstallation, id: UUID, query: Annotated[ChangeQuery, Query()]
+) -> Listing[Change]:
     """Every change of a proposal, the most harmful first."""
     with installation.db.snapshot() as tx:
         changes = changes_in(proposals.get(tx, id, installation.clock.now()).calls)
@@ -58,33 +65,37 @@ def list_proposed_changes(installation: Installation, id: UUID, query: ChangeQue
     return query.answer(Bounded(total=len(found), items=found[query.offset : query.offset + query.per_page]))
 
 
-@operations.add("POST", "/approvals/{id}")
-def answer_proposal(installation: Installation, caller: Caller, id: UUID, answer: Answer) -> Data[ProposalInContext]:
+@router.post("/approvals/{id}")
+def answer_proposal(
+    installation: TheInstallation, caller: TheCaller, id: UUID, answer: Answer
+) -> Data[ProposalInContext]:
     """A run makes its changes afterwards. Read the proposal again for their `outcome`."""
     installation.agent.decisions.answer(caller, id, answer)
     return get_proposal(installation, id)
 
 
-@operations.add("POST", "/agent/runs/{id}/approval")
-def answer_run(installation: Installation, caller: Caller, id: str, answer: RunAnswer) -> Data[Proposal]:
+@router.post("/agent/runs/{id}/approval")
+def answer_run(installation: TheInstallation, caller: TheCaller, id: str, answer: RunAnswer) -> Data[Proposal]:
     """Give `proposal_id` to be sure that you answer what you saw. Then open the run's stream again."""
     return Data(data=installation.agent.decisions.answer_run(caller, run_id(id), answer))
 
 
-@operations.add("POST", "/agent/runs/{id}/undo")
-def undo_run(installation: Installation, caller: Caller, id: str) -> Data[Undone]:
+@router.post("/agent/runs/{id}/undo")
+def undo_run(installation: TheInstallation, caller: TheCaller, id: str) -> Data[Undone]:
     """Reverses all the writes of a finished run."""
     return Data(data=undo.undo_run(installation.agent, caller, run_id(id)))
 
 
-@operations.add("POST", "/changes/{id}/undo")
-def undo_change(installation: Installation, caller: Caller, id: UUID) -> Data[Undone]:
+@router.post("/changes/{id}/undo")
+def undo_change(installation: TheInstallation, caller: TheCaller, id: UUID) -> Data[Undone]:
     """Reverses one write, wherever it came from. An import is one write."""
     return Data(data=undo.undo_change(installation.agent, caller, id))
 
 
-@operations.add("GET", "/audit")
-def list_audit(installation: Installation, caller: Caller, query: AuditQuery) -> Listing[AuditEntry]:
+@router.get("/audit")
+def list_audit(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[AuditQuery, Query()]
+) -> Listing[AuditEntry]:
     """The newest first."""
     if caller.visitor:  # The trail also has whatever the demo replaced.
         raise AssetPilotError("forbidden", "The audit trail needs a token.")

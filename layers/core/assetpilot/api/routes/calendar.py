@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from assetpilot.domain.caller import Caller
+from assetpilot.api.answers import READ_SECONDS, Data
+from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import Day
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.windows import Window
-from assetpilot.operations.answers import READ_SECONDS, Data
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import Operations
 from assetpilot.store.inventory import bookings
 from assetpilot.store.inventory.bookings import Booking
 from assetpilot.tools.contract import ToolContext
@@ -21,7 +20,7 @@ from assetpilot.tools.parts.change_report import assess
 
 MOST_DAYS, MOST_CHECKED, TASKS_SHOWN = 62, 100, 10
 
-operations = Operations("inventory")
+router = APIRouter(tags=["inventory"])
 
 
 class CalendarQuery(BaseModel):
@@ -64,8 +63,10 @@ class Calendar(BaseModel):
     freezes: list[CalendarFreeze]
 
 
-@operations.add("GET", "/calendar")
-def get_calendar(installation: Installation, caller: Caller, query: CalendarQuery) -> Data[Calendar]:
+@router.get("/calendar")
+def get_calendar(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[CalendarQuery, Query()]
+) -> Data[Calendar]:
     """Open tasks, their repeats and the freezes. The first 100 entries that could clash are checked."""
     if not 0 <= (query.last - query.first).days < MOST_DAYS:
         raise invalid_fields([("last", f"Ask for 1 to {MOST_DAYS} days")])

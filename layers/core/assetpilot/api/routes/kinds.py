@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from assetpilot.api.answers import Listing, whole_list
+from assetpilot.api.context import TheInstallation
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.operations.answers import Listing, whole_list
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import Operations
 from assetpilot.store.searching.columns import Columns
 
-operations = Operations("inventory")
+router = APIRouter(tags=["inventory"])
 
 
 class FieldInfo(BaseModel):
@@ -40,8 +40,8 @@ class KindInfo(BaseModel):
     fields: list[FieldInfo]
 
 
-@operations.add("GET", "/kinds")
-def list_kinds(installation: Installation) -> Listing[KindInfo]:
+@router.get("/kinds")
+def list_kinds(installation: TheInstallation) -> Listing[KindInfo]:
     """Each kind's fields, for a client that builds its own tables and forms."""
     with installation.db.snapshot() as tx:
         return whole_list([_info(kind, Columns(tx, kind, installation.clock)) for kind in BY_NAME.values()])

@@ -1,19 +1,21 @@
-"""Operations that list, cancel and retry jobs."""
+"""Routes that list, cancel and retry jobs."""
 
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
+from fastapi import APIRouter, Query
+
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Data, Listing
+from assetpilot.api.context import TheCaller, TheInstallation
+from assetpilot.api.queries import PageQuery
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.jobs import JobStatus, JobSummary
 from assetpilot.investigation.service import TYPE as INVESTIGATION
-from assetpilot.operations.answers import Data, Listing
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import PageQuery
-from assetpilot.operations.table import Operations
 from assetpilot.operations.worker import Worker
 
-operations = Operations("jobs")
+router = APIRouter(tags=["jobs"])
 
 
 class JobQuery(PageQuery):
@@ -26,27 +28,33 @@ def _known(caller: Caller) -> None:
         raise AssetPilotError("forbidden", "Jobs need a token.")
 
 
-@operations.add("GET", "/jobs", admits=_known)
-def list_jobs(installation: Installation, caller: Caller, query: JobQuery) -> Listing[JobSummary]:
+@router.get("/jobs")
+@admits(_known)
+def list_jobs(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[JobQuery, Query()]
+) -> Listing[JobSummary]:
     """The newest first. An admin sees everyone's, and the deliveries."""
     return query.answer(
         Worker(installation).runner.listed(caller, query.status, query.type, query.per_page, query.offset)
     )
 
 
-@operations.add("GET", "/jobs/{id}", admits=_known)
-def get_job(installation: Installation, caller: Caller, id: UUID) -> Data[JobSummary]:
+@router.get("/jobs/{id}")
+@admits(_known)
+def get_job(installation: TheInstallation, caller: TheCaller, id: UUID) -> Data[JobSummary]:
     return Data(data=Worker(installation).runner.get(caller, id))
 
 
-@operations.add("POST", "/jobs/{id}/cancel", admits=_known)
-def cancel_job(installation: Installation, caller: Caller, id: UUID) -> Data[JobSummary]:
+@router.post("/jobs/{id}/cancel")
+@admits(_known)
+def cancel_job(installation: TheInstallation, caller: TheCaller, id: UUID) -> Data[JobSummary]:
     """A job that has ended is returned as it is."""
     return Data(data=Worker(installation).runner.cancel(caller, id))
 
 
-@operations.add("POST", "/jobs/{id}/retry", admits=_known)
-def retry_job(installation: Installation, caller: Caller, id: UUID) -> Data[JobSummary]:
+@router.post("/jobs/{id}/retry")
+@admits(_known)
+def retry_job(installation: TheInstallation, caller: TheCaller, id: UUID) -> Data[JobSummary]:
     """An investigation is retried as a new one, under a new id."""
     job = Worker(installation).runner.retry(caller, id)
     if job.type == INVESTIGATION and installation.launch_job:

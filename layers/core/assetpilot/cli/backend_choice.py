@@ -28,13 +28,12 @@ def open_backend(*, local: bool = False, with_model: bool = False) -> Iterator[B
     if settings.assetpilot_url and local:
         raise AssetPilotError("local_only", "ASSETPILOT_URL is set, and that server has its own model. Unset it first.")
     if settings.assetpilot_url:
-        from assetpilot.cli.connection import Connection
         from assetpilot.cli.remote import Remote
 
-        with closing(Connection(settings.assetpilot_url, settings.assetpilot_token)) as connection:
-            yield Remote(connection)
+        with closing(Remote(settings.assetpilot_url, settings.assetpilot_token)) as remote:
+            yield Backend(remote)
     else:
         from assetpilot.cli.in_process import in_process
 
-        with in_process(settings, with_model) as backend:
-            yield backend
+        with in_process(settings, with_model) as connection:
+            yield Backend(connection)

@@ -1,38 +1,48 @@
-"""Operations on the tokens that an admin hands out."""
+"""Routes on the tokens that an admin hands out."""
 
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Data, Listing
+from assetpilot.api.context import TheCaller, TheInstallation
+from assetpilot.api.queries import PageQuery
 from assetpilot.domain.caller import Caller
-from assetpilot.operations.answers import Data, Listing
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import PageQuery
-from assetpilot.operations.table import Operations
 from assetpilot.store import runs
 from assetpilot.store.access import tokens
 from assetpilot.store.access.tokens import NewToken, Token, TokenRequest
 from assetpilot.store.audit import proposals
 
-operations = Operations("access")
+router = APIRouter(tags=["access"])
 
 
 def _admin_only(caller: Caller) -> None:
     caller.require_admin("manage tokens")
 
 
-@operations.add("POST", "/tokens", status=201, headers={"Cache-Control": "no-store"}, admits=_admin_only)
-def create_token(installation: Installation, caller: Caller, request: TokenRequest) -> Data[NewToken]:
+@router.post("/tokens", status_code=201)
+@admits(_admin_only)
+def create_token(
+    installation: TheInstallation, caller: TheCaller, response: Response, request: TokenRequest
+) -> Data[NewToken]:
     """For admins. The answer has the `secret`, only this once."""
+    response.headers["Cache-Control"] = "no-store"
     with installation.db.transaction() as tx:
         return Data(data=tokens.create(tx, request, caller))
 
 
-@operations.add("GET", "/tokens", admits=_admin_only)
-def list_tokens(installation: Installation, query: PageQuery) -> Listing[Token]:
+@router.get("/tokens")
+@admits(_admin_only)
+def list_tokens(installation: TheInstallation, query: Annotated[PageQuery, Query()]) -> Listing[Token]:
     """For admins. Revoked tokens come last."""
     with installation.db.snapshot() as tx:
         return query.answer(tokens.list_tokens(tx, query.per_page, query.offset))
 
 
-@operations.add("DELETE", "/tokens/{name}", admits=_admin_only)
-def revoke_token(installation: Installation, caller: Caller, name: str) -> Data[Token]:
+@router.delete("/tokens/{name}")
+@admits(_admin_only)
+def revoke_token(installation: TheInstallation, caller: TheCaller, name: str) -> Data[Token]:
     """For admins. The token's next request is refused, and its runs and waiting proposals are cancelled."""
     with installation.db.transaction() as tx:
         token = tokens.revoke(tx, name)

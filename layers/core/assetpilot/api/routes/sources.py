@@ -1,12 +1,16 @@
-"""Operations on live sources. Only an admin says where one is, and any operator can sync it."""
+"""Routes on live sources. Only an admin says where one is, and any operator can sync it."""
 
 import re
 from datetime import datetime
 from typing import Annotated, Any, Self
 
+from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, model_validator
 from pydantic_core import PydanticCustomError
 
+from assetpilot.api.admission import admits
+from assetpilot.api.answers import Data, Listing, whole_list
+from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
@@ -14,9 +18,6 @@ from assetpilot.domain.jobs import JobSummary
 from assetpilot.domain.sources import LiveSource, SourceType
 from assetpilot.importing.options import Winner
 from assetpilot.notifying.addresses import check_host
-from assetpilot.operations.answers import Data, Listing, whole_list
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.table import Operations
 from assetpilot.settings import is_safe_url
 from assetpilot.store.jobs import queue, sources
 from assetpilot.store.transaction import Transaction
@@ -33,7 +34,7 @@ _NEEDED = {
 }
 _SETTINGS = {"client_id", "tenant", "token_url", "regions"}
 
-operations = Operations("sources")
+router = APIRouter(tags=["sources"])
 
 
 class SourceRequest(BaseModel):
@@ -89,8 +90,9 @@ def _operators_only(caller: Caller) -> None:
     caller.require_operator("see or sync sources")
 
 
-@operations.add("POST", "/sources", status=201, admits=_admin_only)
-def add_source(installation: Installation, caller: Caller, request: SourceRequest) -> Data[SourceInfo]:
+@router.post("/sources", status_code=201)
+@admits(_admin_only)
+def add_source(installation: TheInstallation, caller: TheCaller, request: SourceRequest) -> Data[SourceInfo]:
     """One of the same name and type is replaced. Its secret stays only if it would go to the same place."""
     url, settings = _base_url(request.url), request.model_dump(include=_SETTINGS, exclude_defaults=True)
     _base_url(request.token_url)
@@ -117,22 +119,25 @@ def add_source(installation: Installation, caller: Caller, request: SourceReques
         return Data(data=_shown(tx, source))
 
 
-@operations.add("GET", "/sources", admits=_operators_only)
-def list_sources(installation: Installation) -> Listing[SourceInfo]:
+@router.get("/sources")
+@admits(_operators_only)
+def list_sources(installation: TheInstallation) -> Listing[SourceInfo]:
     with installation.db.snapshot() as tx:
         return whole_list([_shown(tx, each) for each in sources.listed(tx)])
 
 
-@operations.add("POST", "/sources/{name}/sync", status=202, admits=_operators_only)
-def start_sync(installation: Installation, caller: Caller, name: Text, request: SyncRequest) -> Data[JobSummary]:
+@router.post("/sources/{name}/sync", status_code=202)
+@admits(_operators_only)
+def start_sync(installation: TheInstallation, caller: TheCaller, name: Text, request: SyncRequest) -> Data[JobSummary]:
     """Read the job until it has ended. Its `result` is the report."""
     with installation.db.transaction() as tx:
         job_id = sources.request_sync(tx, sources.named(tx, name), caller, request.model_dump())
         return Data(data=JobSummary.of(queue.get(tx, job_id)))
 
 
-@operations.add("DELETE", "/sources/{name}", admits=_admin_only)
-def remove_source(installation: Installation, name: Text) -> Data[SourceInfo]:
+@router.delete("/sources/{name}")
+@admits(_admin_only)
+def remove_source(installation: TheInstallation, name: Text) -> Data[SourceInfo]:
     """Its records stay."""
     with installation.db.transaction() as tx:
         sources.remove(tx, source := sources.named(tx, name))

@@ -18,6 +18,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from assetpilot.api.answers import Listing, Meta
 from assetpilot.domain.changes import UNAUDITED
 from assetpilot.domain.errors import invalid_fields, validated
 from assetpilot.domain.fields import MAX_ID, Day, Text
@@ -28,7 +29,6 @@ from assetpilot.domain.runs import RunStatus
 from assetpilot.domain.where import Clause, FieldNames, Op, Where, clause
 from assetpilot.domain.writes import ProposalStatus
 from assetpilot.inventory.finding import Lookup
-from assetpilot.operations.answers import Listing, Meta
 from assetpilot.store.inventory.references import LOCATION, PERSON, require
 
 T = TypeVar("T")

@@ -1,14 +1,12 @@
-"""Sends a file to a server: in the request, or for a large one by way of the deployment's bucket."""
+"""Sends a file to be imported: in the request, or for a large one by way of the deployment's bucket."""
 
 import time
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
-from uuid import uuid4
 
 import httpx2
 
-from assetpilot.cli.backend import Json
 from assetpilot.cli.connection import Connection
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.importing.options import QUERY_NAMES, ImportOptions
@@ -20,8 +18,10 @@ DIRECT_BYTES = 250_000
 POLL_SECONDS = 1
 PATIENT = httpx2.Timeout(3600, connect=10)
 
+Json = dict[str, Any]
 
-def import_remotely(server: Connection, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
+
+def send_file(server: Connection, data: bytes, options: ImportOptions, progress: Callable[[str], None]) -> Json:
     check_file_size(data)
     given = asdict(options)
     given |= {name: given.pop(option) for name, option in QUERY_NAMES.items()}
@@ -30,8 +30,9 @@ def import_remotely(server: Connection, data: bytes, options: ImportOptions, pro
         for name, value in given.items()
         if value
     }
-    progress("Uploading")
-    if len(data) > DIRECT_BYTES:
+    if server.is_remote:
+        progress("Uploading")
+    if server.is_remote and len(data) > DIRECT_BYTES:
         try:
             upload = server.json("POST", "api/uploads", params=query | {"size": len(data)})["data"]
         except AssetPilotError as error:
@@ -40,10 +41,16 @@ def import_remotely(server: Connection, data: bytes, options: ImportOptions, pro
         else:
             _put(upload["upload_url"], data)
             return _await_report(server, upload["id"], progress)
-    headers = {"Content-Type": "application/octet-stream", "Idempotency-Key": str(uuid4())}
-    return dict(
-        server.json("POST", "api/imports", content=data, params=query, headers=headers, timeout=PATIENT)["data"]
+    answer = server.json(
+        "POST",
+        "api/imports",
+        content=data,
+        params=query,
+        headers={"Content-Type": "application/octet-stream"},
+        timeout=PATIENT,
+        extensions={"state": {"progress": progress}},
     )
+    return dict(answer["data"])
 
 
 def _sendable(value: object) -> str:

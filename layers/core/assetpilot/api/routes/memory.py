@@ -1,17 +1,18 @@
-"""Operations on the caller's own memory. Not even an admin reaches another's."""
+"""Routes on the caller's own memory. Not even an admin reaches another's."""
 
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from assetpilot.domain.caller import Caller
+from assetpilot.api.answers import Data, Listing
+from assetpilot.api.context import RecordId, TheCaller, TheInstallation
+from assetpilot.api.queries import PageQuery
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.operations.answers import Data, Listing
-from assetpilot.operations.installation import Installation
-from assetpilot.operations.queries import PageQuery
-from assetpilot.operations.table import Operations, RecordId
 from assetpilot.store.runs import memories
 from assetpilot.store.runs.memories import Memory, MemoryKind
 
-operations = Operations("memory")
+router = APIRouter(tags=["memory"])
 
 
 class MemoryQuery(PageQuery):
@@ -22,21 +23,23 @@ class Deleted(BaseModel):
     deleted: int
 
 
-@operations.add("GET", "/memory")
-def list_memory(installation: Installation, caller: Caller, query: MemoryQuery) -> Listing[Memory]:
+@router.get("/memory")
+def list_memory(
+    installation: TheInstallation, caller: TheCaller, query: Annotated[MemoryQuery, Query()]
+) -> Listing[Memory]:
     """Facts and then episodes, the newest first."""
     with installation.db.snapshot() as tx:
         return query.answer(memories.list_memories(tx, caller.id, query.kind, query.per_page, query.offset))
 
 
-@operations.add("DELETE", "/memory")
-def clear_memory(installation: Installation, caller: Caller) -> Data[Deleted]:
+@router.delete("/memory")
+def clear_memory(installation: TheInstallation, caller: TheCaller) -> Data[Deleted]:
     with installation.db.transaction() as tx:
         return Data(data=Deleted(deleted=len(memories.forget(tx, caller.id))))
 
 
-@operations.add("DELETE", "/memory/{id}")
-def delete_memory(installation: Installation, caller: Caller, id: RecordId) -> Data[Deleted]:
+@router.delete("/memory/{id}")
+def delete_memory(installation: TheInstallation, caller: TheCaller, id: RecordId) -> Data[Deleted]:
     with installation.db.transaction() as tx:
         if not memories.forget(tx, caller.id, memory_id=id):
             raise AssetPilotError("not_found", "You have no such memory.")
