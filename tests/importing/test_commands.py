@@ -8,7 +8,7 @@ def test_import_then_export(cli, empty_url, tmp_path):
     file.write_bytes("name;city\nSklad;Łódź\n".encode("cp1250"))
     result = cli("import", file, "--encoding", "cp1250", url=empty_url)
     assert (result.returncode, result.stdout) == (0, "Locations: 1 created, 0 updated, 0 unchanged, 0 skipped.\n")
-    assert cli("export", "locations", url=empty_url).stdout == "name,city\nSklad,Łódź\n"
+    assert cli("export", "locations", url=empty_url).stdout == "name,city,parent\nSklad,Łódź,\n"
     assert json.loads(cli("export", "locations", "--json", url=empty_url).stdout) == [
         {"name": "Sklad", "city": "Łódź", "extra": {}}
     ]

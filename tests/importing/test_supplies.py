@@ -2,7 +2,6 @@
 
 import pytest
 
-from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.exporter import export_csv
 from tests.importing.files import counts, exported, load, stored, warned
 from tests.support.sql import rows, value
@@ -29,8 +28,9 @@ def test_licences_keep_their_free_seats_and_no_key(empty):
     assert free(empty)["CAD"] == 3
     header, first, second = LICENCES.splitlines()
     assert counts(load(empty, f"{header}\n{second}\n{first}\n"))[0] == 0
-    with pytest.raises(AssetPilotError, match="too few seats"):
-        load(empty, "License,User\n" + "".join(f"CAD,Person {n}\n" for n in range(4)), dry_run=True)
+    (warning,) = load(empty, "License,User\n" + "".join(f"CAD,Person {n}\n" for n in range(20))).warnings.items
+    assert "CAD has too few seats" in warning.message
+    assert free(empty)["CAD"] < 0
 
 
 def test_a_licence_may_be_listed_once_for_each_holder(empty):

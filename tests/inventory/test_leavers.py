@@ -1,4 +1,4 @@
-"""A retired person holds nothing, whichever way it is tried."""
+"""A retired person is given nothing, whichever way it is tried."""
 
 import pytest
 
@@ -43,17 +43,18 @@ def test_an_edit_cannot_retire_a_holder(http):
 
 
 @pytest.mark.parametrize("dry_run", [True, False])
-def test_an_import_names_the_row(http, dry_run):
+def test_an_import_stores_what_it_reports_and_names_the_row(http, dry_run):
     data(http.patch(hire(http, "Gone Away"), json=RETIRE))
     hire(http)
     lend(http)
     files = {
-        "name,retired_on\nNia New,2026-11-01\n": 'row 2, column "retired_on"',
-        "tag,custodian\nNEW-1,Gone Away\n": 'row 2, column "custodian"',
-        "name,criticality,owner\nSearch,low,Gone Away\n": 'row 2, column "owner"',
+        "name,retired_on\nNia New,2026-11-01\n": "Nia New still holds AP-00009",
+        "tag,custodian\nNEW-1,Gone Away\n": "Gone Away is retired",
+        "name,criticality,owner\nSearch,low,Gone Away\n": "Gone Away is retired",
     }
-    for file, place in files.items():
-        assert place in error(upload(http, file, dry_run=dry_run), 422, "invalid_file")["message"]
+    for file, fault in files.items():
+        (warning,) = data(upload(http, file, dry_run=dry_run))["warnings"]["items"]
+        assert (warning["row"], fault in warning["message"]) == (2, True)
 
 
 def test_an_undo_neither_gives_to_the_retired_nor_retires_a_holder(http, demo):

@@ -1,6 +1,10 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.store.audit import declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import Migration, migrate, migrations
 from assetpilot.store.scratch import scratch_database
@@ -59,3 +63,22 @@ def test_another_programs_tables_are_left_alone_with_a_plain_message(server_url,
         assert '"people" already exists' in result.stderr
         assert value(db, "SELECT name FROM people") == "theirs"
         assert value(db, "SELECT to_regclass('locations')") is None
+
+
+def test_an_upgrade_learns_from_the_audit_trail_which_handouts_never_lowered_the_stock(server_url, monkeypatch):
+    known = migrations()
+    with scratch_database(server_url) as url, Database.at(url) as db:
+        with monkeypatch.context() as patch:
+            patch.setattr("assetpilot.store.migrate.migrations", lambda: [each for each in known if each.version < 28])
+            migrate(db)
+        execute(db, "INSERT INTO people (name) VALUES ('Ann'); INSERT INTO stock (name, quantity) VALUES ('Cable', 9)")
+        for operation in ("import", "create"):
+            with db.transaction() as tx:
+                declare_change_set(tx, local_caller("cli"), operation, datetime.now(UTC))
+                tx.execute("INSERT INTO handouts (stock_id, person_id) VALUES (1, 1)")
+        audited = value(db, "SELECT count(*) FROM audit_log")
+
+        migrate(db)
+
+        assert value(db, "SELECT array_agg(from_stock ORDER BY id) FROM handouts") == [False, True]
+        assert value(db, "SELECT count(*) FROM audit_log") == audited

@@ -107,7 +107,7 @@ def test_retiring_an_asset_deals_with_its_holder_tasks_seats_and_reservations(to
 
     assert (done["retired"]["total"], done["deleted"]["items"][0]["name"]) == (2, "R1")
     assert done["warnings"][0] == (
-        "Retiring also ended 1 loan, cancelled 2 tasks, released 1 licence seat and released 1 reservation."
+        "As a result: 1 checkout ended, 1 seat released, 2 tasks cancelled and 1 reservation released."
     )
     assert "still needed by Billing and Wiki" in done["warnings"][1]
     assert asset(tools, "S1")["custodian"] is asset(tools, "L2")["open_checkout"] is None
@@ -248,8 +248,6 @@ def test_the_last_seat_and_the_last_item_go_once(tools):
         "too few seats"
         in tools.error("update_records", kind="licences", records=["CAD"], values={"seats": 1})["message"]
     )
-    with pytest.raises(Exception, match="too few seats"):
-        execute(tools.db, "INSERT INTO licence_seats (licence_id, asset_id) VALUES (1, 1)")
 
 
 def test_stock_follows_its_handouts(tools):

@@ -7,6 +7,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.inventory import rules
 from assetpilot.inventory.writing import Json, Write, write
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import bulk
@@ -27,6 +28,7 @@ def seed_demo(db: Database, clock: Clock, caller: Caller, *, force: bool = False
             columns = ["id", *kind.columns]
             rows = ([(blank | row)[column] for column in columns] for row in tables[table])
             bulk.copy_rows(tx, table, columns, rows)
+        rules.pass_over(tx)
         bulk.advance_ids(tx)
         bulk.refresh_statistics(tx)
         return {}

@@ -22,7 +22,7 @@ from assetpilot.importing.report import ImportReport, check_file_size, quote, re
 from assetpilot.importing.sources.systems import marked, source_of
 from assetpilot.importing.totals import combined
 from assetpilot.importing.withholding import withhold_secrets
-from assetpilot.inventory.writing import Json, Write, write
+from assetpilot.inventory.writing import Json, Write, rehearse, write
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
 from assetpilot.store.inventory import statements
@@ -31,10 +31,6 @@ from assetpilot.store.transaction import Row, Transaction
 
 _USUAL_THRESHOLDS = gc.get_threshold()
 _KIND_NAMES = {spelling_key(word): name for name, kind in FILE_KINDS.items() for word in (name, kind.noun)}
-
-
-class _RolledBack(Exception):
-    """Ends a dry run that had to write, because its later rows build on its earlier ones."""
 
 
 @contextmanager
@@ -90,9 +86,8 @@ def import_parts(
         positions = ColumnMap(each.options).positions(each.part.table.header, each.kind)
         withhold_secrets(each.part, FILE_KINDS[each.kind], {at: field for field, at in positions.items()}, secrecy)
     has_digest = options.dry_run or options.confirm or not any(each.is_batched for each in readings)
-    shown: list[ImportReport] = []
 
-    def load(tx: Transaction, change_id: UUID | None) -> Json:
+    def load(tx: Transaction, change_id: UUID) -> Json:
         loader = Loader(tx, clock, progress, change_id, Digest() if has_digest else None)
         with _collecting_rarely():
             reports = [loader.load(reading) for reading in readings]
@@ -100,8 +95,7 @@ def import_parts(
         if options.dry_run:
             notes = [f"This would drop {each}, so it needs --confirm or --force." for each in loader.large_drops]
             (report.sheets[-1] if report.sheets else report).notes += notes
-            shown[:] = [report]
-            raise _RolledBack
+            return report.model_dump(mode="json")
         if options.confirm and options.confirm.strip() != report.plan:
             message = "Nothing was changed: the inventory or the file has moved since that dry run. Make a new one."
             raise AssetPilotError("inventory_moved", message)
@@ -113,13 +107,10 @@ def import_parts(
             remembered.remember(tx, options, each.options, each.source.name, each.part.table.header, each.kind)
         return report.model_dump(mode="json")
 
-    with suppress(_RolledBack):
-        if options.dry_run and len(readings) == 1 and not readings[0].is_batched:
-            with db.snapshot() as tx:
-                load(tx, None)
-        terms = Write(caller, "import", clock.local_now(), alone=True)
-        return ImportReport.model_validate(write(db, terms, load, None if options.dry_run else receipt))
-    return shown[0]
+    terms = Write(caller, "import", clock.local_now(), alone=True)
+    return ImportReport.model_validate(
+        rehearse(db, terms, load) if options.dry_run else write(db, terms, load, receipt)
+    )
 
 
 def _readings(parts: Sequence[Part], options: ImportOptions, saved: Sequence[Row]) -> list[Reading]:

@@ -21,6 +21,7 @@ from assetpilot.importing.report import ImportReport, Problems
 from assetpilot.importing.sources.sheet import Sheet
 from assetpilot.importing.sources.systems import Source, object_type, recognise
 from assetpilot.importing.totals import Totals
+from assetpilot.inventory.rules import Breach, Effects, accept_report
 from assetpilot.store.inventory import bulk, loading, sightings
 from assetpilot.store.transaction import Transaction
 
@@ -60,8 +61,7 @@ class Loader:
     tx: Transaction
     clock: Clock
     progress: Callable[[str], None]
-    change_id: UUID | None
-    """None plans without writing, which is enough for one batch of one table."""
+    change_id: UUID
     digest: Digest | None = None
     written: int = 0
     large_drops: list[str] = field(default_factory=list)
@@ -86,7 +86,9 @@ class Loader:
             earlier.directory = plan.directory
             gone = self._mirror(reading, plan, earlier, problems) if start + size >= len(order) else []
             totals.add(sheet, plan, listed, gone)
-            self._write(plan, gone)
+            effects = self._write(plan, gone)
+            totals.followed += effects.followed
+            _warn_of_breaches(effects.breaches, sheet, listed, problems)
             if earlier.is_batched and start // size in (0, 7):
                 bulk.refresh_statistics(self.tx, ("assets", "people", "checkouts"))
                 sightings.refresh_statistics(self.tx)
@@ -151,12 +153,13 @@ class Loader:
             self.large_drops.append(f"{dropped:,} of the {plan.droppable:,} {what} of {source.name}")
         return gone
 
-    def _write(self, plan: Plan, gone: list[int]) -> None:
+    def _write(self, plan: Plan, gone: list[int]) -> Effects:
+        plan.write_rows(self.change_id)
+        self.written += sum(len(each.created) + len(each.updated) for each in plan.ledgers.values())
+        effects = accept_report(self.tx, self.now.astimezone(self.clock.zone))
         if self.digest:
-            self.digest.add(plan, gone)
-        if self.change_id:
-            plan.write_rows(self.change_id)
-            self.written += sum(len(each.created) + len(each.updated) for each in plan.ledgers.values())
+            self.digest.add(plan, gone, sorted(effects.followed.items()))
+        return effects
 
     def _link_components(self, reading: Reading, problems: Problems, earlier: Earlier, totals: Totals) -> None:
         """Last, since a parent may be in a later batch."""
@@ -170,6 +173,14 @@ class Loader:
             link_components(sheet, plan, {index: assets[id] for index, id in wanted.items()}, {})
             totals.add_changes(plan)
             self._write(plan, [])
+
+
+def _warn_of_breaches(breaches: list[Breach], sheet: Sheet, listed: Ledger, problems: Problems) -> None:
+    for breach in breaches:
+        records = ((breach.kind.table, breach.id), breach.about)
+        indexes = [listed.claims[id] for table, id in records if table == listed.table and id in listed.claims]
+        row = sheet.numbers[indexes[0]] if indexes else None
+        problems.add("warning", row, None, f"Stored as reported, though against the rules: {breach.message}")
 
 
 def _type_listed(reading: Reading) -> str | None:

@@ -25,6 +25,7 @@ from assetpilot.importing.report import (
 )
 from assetpilot.importing.sources.lookalikes import defaulted, notes_on_defaults, proposals
 from assetpilot.importing.sources.sheet import Sheet
+from assetpilot.inventory.rules import in_words
 from assetpilot.store.inventory import loading
 
 Item = TypeVar("Item")
@@ -38,6 +39,7 @@ class Totals:
         self._updated: dict[str, set[int]] = defaultdict(set)
         self._first_ids: dict[str, int] = {}
         self._unlisted = 0
+        self.followed: Counter[str] = Counter()
         self._examples, self.mapping = Examples(), Mapping()
         self._conflicts = Bounded[Conflict](total=0, items=[])
         self._removed, self._missing = Bounded[str](total=0, items=[]), Bounded[str](total=0, items=[])
@@ -103,7 +105,7 @@ class Totals:
             rejected_csv=rejected_csv(self._table, problems.faults) if problems.faults else None,
             source=source,
             mapping=self.mapping,
-            notes=notes_on_defaults(self._defaulted, self.mapping.proposed, own.created),
+            notes=[*notes_on_defaults(self._defaulted, self.mapping.proposed, own.created), *in_words(self.followed)],
             kept_edits=self._kept_edits,
             conflicts=self._conflicts,
             removed=self._removed,

@@ -11,7 +11,7 @@ from assetpilot.store.transaction import Row, Transaction
 
 
 @dataclass(frozen=True)
-class Desk:
+class WriteContext:
     """Where records of one kind are written."""
 
     tx: Transaction

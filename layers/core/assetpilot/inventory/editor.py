@@ -8,7 +8,7 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.inventory import saving
-from assetpilot.inventory.edit import Desk, Edit
+from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.shapes import Shape
 from assetpilot.inventory.views import view_of
 from assetpilot.inventory.writing import Json as Json
@@ -27,40 +27,36 @@ class Editor:
     db: Database
     clock: Clock
     caller: Caller
-    rules: Kind
-
-    @property
-    def kind(self) -> Kind:
-        return self.rules
+    kind: Kind
 
     def read(self, record_id: int) -> Json:
         with self.db.snapshot() as tx:
             return self._shown(tx, self._row(tx, record_id))
 
     def create(self, shape: Shape, idempotency_key: str | None = None) -> Json:
-        def work(desk: Desk) -> Json:
-            saving.admit(desk, adding_or_removing=True)
-            return self._saved(desk, Edit({}, shape.given()))
+        def work(context: WriteContext) -> Json:
+            saving.admit(context, adding_or_removing=True)
+            return self._saved(context, Edit({}, shape.given()))
 
         return self._write("create", work, self._key(idempotency_key, shape.given("json")))
 
     def change(self, record_id: int, shape: Shape, version: str | None, idempotency_key: str | None = None) -> Json:
-        def work(desk: Desk) -> Json:
-            saving.admit(desk)
-            current = self._current(desk.tx, record_id, version)
+        def work(context: WriteContext) -> Json:
+            saving.admit(context)
+            current = self._current(context.tx, record_id, version)
             if version is None:
                 message = (
                     "Send the `version` that you read, in the body or as If-Match. `*` overwrites whatever is there."
                 )
                 raise AssetPilotError("version_required", message)
-            return self._saved(desk, Edit(current, shape.given()))
+            return self._saved(context, Edit(current, shape.given()))
 
         return self._write("edit", work, self._key(idempotency_key, record_id, version, shape.given("json")))
 
     def delete(self, record_id: int, version: str | None, idempotency_key: str | None = None) -> Json:
-        def work(desk: Desk) -> Json:
-            saving.admit(desk, adding_or_removing=True)
-            retired, warnings = saving.remove(desk, [self._current(desk.tx, record_id, version)])
+        def work(context: WriteContext) -> Json:
+            saving.admit(context, adding_or_removing=True)
+            retired, warnings = saving.remove(context, [self._current(context.tx, record_id, version)])
             return {"id": record_id, "outcome": "retired" if retired else "deleted"} | _any(warnings)
 
         return self._write("delete", work, self._key(idempotency_key, record_id, version))
@@ -68,9 +64,9 @@ class Editor:
     def _key(self, key: str | None, *request: object) -> IdempotencyKey | None:
         return IdempotencyKey(self.caller.id, key, [self.kind.table, *request]) if key else None
 
-    def _write(self, operation: str, work: Callable[[Desk], Json], key: IdempotencyKey | None = None) -> Json:
+    def _write(self, operation: str, work: Callable[[WriteContext], Json], key: IdempotencyKey | None = None) -> Json:
         terms = Write(self.caller, operation, self.clock.local_now())
-        return write(self.db, terms, lambda tx, _: work(Desk(tx, self.kind, self.caller, self.clock)), key)
+        return write(self.db, terms, lambda tx, _: work(WriteContext(tx, self.kind, self.caller, self.clock)), key)
 
     def _current(self, tx: Transaction, record_id: int, version: str | None) -> Row:
         row = self._row(tx, record_id, lock=True)
@@ -79,9 +75,9 @@ class Editor:
             raise AssetPilotError("stale_edit", message, current=self._shown(tx, row))
         return row
 
-    def _saved(self, desk: Desk, edit: Edit) -> Json:
-        warnings = saving.save(desk, [edit])
-        return self._shown(desk.tx, self._row(desk.tx, edit.id)) | _any(warnings)
+    def _saved(self, context: WriteContext, edit: Edit) -> Json:
+        warnings = saving.save(context, [edit])
+        return self._shown(context.tx, self._row(context.tx, edit.id)) | _any(warnings)
 
     def _row(self, tx: Transaction, record_id: int, lock: bool = False) -> Row:
         if row := editing.read_row(tx, self.kind.table, record_id, lock=lock):

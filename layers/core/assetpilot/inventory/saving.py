@@ -12,10 +12,11 @@ from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.secrecy import Secrecy, secret_refusal
 from assetpilot.domain.where import field_key
 from assetpilot.domain.wording import count
-from assetpilot.inventory.edit import Desk, Edit
-from assetpilot.inventory.rules import rules_of
+from assetpilot.inventory import rules
+from assetpilot.inventory.edit import Edit, WriteContext
+from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.inventory.shapes import MAX_CUSTOM_FIELDS
-from assetpilot.store.inventory import editing, sightings
+from assetpilot.store.inventory import editing
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
@@ -28,18 +29,18 @@ def require_role_for(kind: Kind, caller: Caller) -> None:
         caller.require_admin(f"change a {kind.noun}")
 
 
-def admit(desk: Desk, adding_or_removing: bool = False) -> None:
+def admit(context: WriteContext, adding_or_removing: bool = False) -> None:
     """Call it before any record is locked."""
-    kind = desk.kind
-    require_role_for(kind, desk.caller)
+    kind = context.kind
+    require_role_for(kind, context.caller)
     if kind.operations and adding_or_removing:
         raise AssetPilotError("invalid_input", f"A {kind.noun} is added and ended only by {kind.operations}.")
-    rules_of(kind).lock(desk.tx)
+    hooks_of(kind.name).lock(context.tx)
 
 
-def save(desk: Desk, edits: Sequence[Edit]) -> list[str]:
+def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
     """Gives each edit its `id`, and returns what looks wrong or was done besides."""
-    tx, kind, rules = desk.tx, desk.kind, rules_of(desk.kind)
+    tx, kind, hooks = context.tx, context.kind, hooks_of(context.kind.name)
     secrecy = secrecy_of(tx)
     for edit in edits:
         edit.id, stored = edit.current.get("id", 0), edit.current.get("extra", {})
@@ -55,8 +56,8 @@ def save(desk: Desk, edits: Sequence[Edit]) -> list[str]:
             _keep_hidden(edit, kind, secrecy)
     for link in kind.links:
         if linked := {edit[link.column] for edit in edits if edit.changes(link.column)} - {None}:
-            editing.require_linkable(tx, BY_TABLE[link.to], linked)
-    rules.prepare(desk, edits)
+            editing.lock_linked(tx, BY_TABLE[link.to], linked)
+    hooks.prepare(context, edits)
 
     editing.update_all(tx, kind.table, {edit.id: edit.columns for edit in edits if edit.current and edit.columns})
     if new := [edit for edit in edits if not edit.current]:
@@ -68,13 +69,13 @@ def save(desk: Desk, edits: Sequence[Edit]) -> list[str]:
         for about, text in kind.cautions(edit.current | edit.columns).items()
         if edit.given.keys() & about.split()
     ]
-    return _first([*warnings, *rules.finish(desk, edits)])
+    return _first([*warnings, *_enforce(context, edits), *hooks.finish(context, edits)])
 
 
-def remove(desk: Desk, rows: Sequence[Row]) -> tuple[set[int], list[str]]:
+def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[str]]:
     """Those that have a history are retired, and the others deleted. Returns the retired ones, and warnings."""
-    tx, kind, rules = desk.tx, desk.kind, rules_of(desk.kind)
-    rules.check_removal(desk, rows)
+    tx, kind, hooks = context.tx, context.kind, hooks_of(context.kind.name)
+    hooks.check_removal(context, rows)
     ids = [row["id"] for row in rows]
     uses: dict[int, list[str]] = {}
     for (other, verb, is_history), links in groupby(
@@ -93,22 +94,28 @@ def remove(desk: Desk, rows: Sequence[Row]) -> tuple[set[int], list[str]]:
                 staying.append(above)
     retirements = []
     for row in (row for row in rows if row["id"] in uses):
-        retirement = dict(kind.retired(row, desk.clock.today())) if kind.retired else {}
+        retirement = dict(kind.retired(row, context.clock.today())) if kind.retired else {}
         if uses[row["id"]] and not (retirement and retirement.items() <= row.items()):
             name = row.get("name") or row.get(kind.title or "") or f"This {kind.noun}"
             raise AssetPilotError("in_use", f"{name} still {' and '.join(uses[row['id']])}. {kind.before_removing}")
         retirements.append(Edit(row, retirement, row.get(kind.title or "", "") if rows[1:] else ""))
-    warnings = save(desk, retirements) if retirements else []
+    warnings = save(context, retirements) if retirements else []
     deleted = [row for row in rows if row["id"] not in uses]
-    warnings += rules.before_deleting(desk, deleted)
-    delete(desk, [row["id"] for row in deleted])
-    return set(uses), warnings
+    warnings += hooks.before_deleting(context, deleted)
+    editing.delete_all(tx, kind.table, [row["id"] for row in deleted])
+    return set(uses), warnings + _enforce(context, [])
 
 
-def delete(desk: Desk, ids: list[int]) -> None:
-    if ids and desk.kind.table == "assets":
-        sightings.set_aside(desk.tx, ids)
-    editing.delete_all(desk.tx, desk.kind.table, ids)
+def _enforce(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
+    """Now, and not at the write's end, so that the answer can say what followed, or which edit is refused."""
+    try:
+        return rules.in_words(rules.enforce(context.tx, context.clock.local_now()))
+    except rules.Refusal as refusal:
+        if refusal.breach.kind is context.kind:
+            label = next((edit.label for edit in edits if edit.id == refusal.breach.id), "")
+            if label:
+                raise AssetPilotError(refusal.code, f"{label}: {refusal.message}", **refusal.details) from None
+        raise
 
 
 def _refuse_secret_fields(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
@@ -131,8 +138,9 @@ def _keep_hidden(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
 
 
 def _first(warnings: list[str]) -> list[str]:
-    rest = len(warnings) - MAX_WARNINGS
-    return warnings[:MAX_WARNINGS] + [f"And {count(rest, 'more warning')}."] * (rest > 0)
+    if len(warnings) <= MAX_WARNINGS:
+        return warnings
+    return [*warnings[:MAX_WARNINGS], f"And {count(len(warnings) - MAX_WARNINGS, 'more warning')}."]
 
 
 def _extra(given: Row, current: Row) -> Row:

@@ -8,6 +8,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.writes import SHOWN_CHANGES, Undone
+from assetpilot.inventory import rules
 from assetpilot.inventory.narration import changes_of
 from assetpilot.inventory.writing import Write, apply, in_our_words, transact
 from assetpilot.store.audit import undo as reversing
@@ -34,12 +35,12 @@ def undo_changes(db: Database, change_sets: Sequence[UUID], caller: Caller, now:
 def undo(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: datetime) -> Undone:
     """Those that are already undone are passed over."""
     terms = Write(caller, "undo", now, alone=True)
-    (undo_id, ids), _ = apply(tx, terms, lambda change_set: (change_set, reverse(tx, change_sets, caller)))
+    (undo_id, ids), _ = apply(tx, terms, lambda change_set: (change_set, reverse(tx, change_sets, caller, now)))
     changes = changes_of(tx, undo_id, SHOWN_CHANGES)
     return Undone(change_id=undo_id, undone=ids, total_changes=count_changes(tx, undo_id), changes=changes)
 
 
-def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller) -> list[UUID]:
+def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: datetime) -> list[UUID]:
     """The work of an undo, within a write that is alone."""
     found = reversing.find(tx, change_sets)
     ids = _undoable(tx, found, caller)
@@ -50,6 +51,7 @@ def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller) -> lis
     except ConstraintViolation as error:
         message = f"Nothing was undone, as it clashes with later data: {in_our_words(error)}"
         raise AssetPilotError("undo_conflict", message) from None
+    rules.check_restored(tx, ids, now)
     reversing.mark_undone(tx, ids, declared_change_set(tx))
     if any(row["operation"] in _TOUCH_SIGHTINGS for row in found):
         sightings.take_back_undone(tx)

@@ -15,17 +15,19 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.inventory import rules
 from assetpilot.inventory.secret_guard import refuse_new_secrets
 from assetpilot.store.audit import RunOrigin, changes, declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
 from assetpilot.store.inventory import bulk, removals
+from assetpilot.store.rules import mark_judged
 from assetpilot.store.transaction import ConstraintViolation, Contention, Transaction
 
 CONTENTION_ATTEMPTS = 3
 EDIT_SECONDS, LOAD_SECONDS = 15, 3600
 _REMOVING = ("delete", "remove_records", "merge_records")
-_WORDED = {name: wording for kind in BY_TABLE.values() for name, wording in kind.constraints.items()}
+_INVARIANTS = {rule.constraint: rule for kind in BY_TABLE.values() for rule in kind.invariants}
 
 Json = dict[str, Any]
 Result = TypeVar("Result")
@@ -41,7 +43,7 @@ class Write:
     caller: Caller
     operation: str
     at: datetime
-    """In the inventory's time zone, since the database's own rules take today's date from it."""
+    """In the inventory's time zone, since the rules take today's date from it."""
     origin: RunOrigin | None = None
     approved_by: str | None = None
     alone: bool = False
@@ -65,6 +67,18 @@ def write(
         return result | {"change_id": change_id and str(change_id)}
 
     return transact(db, applied, receipt)
+
+
+def rehearse(db: Database, terms: Write, work: Callable[[Transaction, UUID], Json]) -> Json:
+    """What the work would give. It is really done, and then rolled back."""
+
+    def rolled_back(tx: Transaction) -> Json:
+        with tx.savepoint() as roll_back:
+            result, _ = apply(tx, terms, lambda change_set: work(tx, change_set))
+            roll_back()
+        return result
+
+    return transact(db, rolled_back)
 
 
 def transact(
@@ -102,7 +116,9 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
                 tx, terms.caller, terms.operation, terms.at, terms.origin, terms.approved_by
             )
             before = changes.unaudited_writes(tx) if terms.own_tables else {}
+            mark_judged(tx)
             result = work(change_set)
+            rules.enforce(tx, terms.at)
             tx.check_constraints()
             if not terms.alone:  # An import leaves secrets out as it reads, and an undo only puts back what was there.
                 refuse_new_secrets(tx, change_set)
@@ -127,15 +143,18 @@ def _wait_for_turn(tx: Transaction, terms: Write) -> None:
 
 def in_our_words(error: ConstraintViolation) -> ConstraintViolation:
     """Our own triggers already speak so, and a plugin's table is the plugin's to explain."""
-    kind, (code, message) = BY_TABLE.get(error.table), _WORDED.get(error.constraint, ("conflict", None))
-    if kind and error.constraint not in _WORDED:
+    kind, invariant = BY_TABLE.get(error.table), _INVARIANTS.get(error.constraint)
+    code, message = (invariant.code, invariant.message) if invariant else ("conflict", None)
+    if invariant and invariant.field:
+        message = f"{invariant.field}: {message}"
+    elif kind and not invariant:
         key = re.findall(r"\w+", error.message.partition("Key ")[2].partition("=")[0])
         same = " and ".join(field.name for field in kind.fields if field.column in key) or "values"
         message = {
             "23505": f"Another {kind.noun} has the same {same}.",
             "23503": f"A {kind.noun} would be left linking to a record that no longer exists.",
             "23502": f"A {kind.noun} would be left without a value that it needs.",
-        }.get(error.state, f"A {kind.noun} would break the rule {error.constraint}.")
+        }.get(error.state, f"A {kind.noun} would be given a value that it cannot have.")
     worded = ConstraintViolation(error.constraint, message or error.message)
     worded.code = code
     if clashing := re.search(r"=\((.+)\) already exists", error.message):

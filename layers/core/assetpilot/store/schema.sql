@@ -78,8 +78,6 @@ CREATE TRIGGER audit_insert AFTER INSERT ON assets REFERENCING NEW TABLE AS new_
 CREATE TRIGGER audit_update AFTER UPDATE ON assets REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE CONSTRAINT TRIGGER custody_of_changed_asset AFTER UPDATE ON assets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN (((old.status IS DISTINCT FROM new.status) OR (old.custodian_id IS DISTINCT FROM new.custodian_id))) EXECUTE FUNCTION check_custody();
 CREATE CONSTRAINT TRIGGER custody_of_new_asset AFTER INSERT ON assets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN ((new.status = 'checked_out'::text)) EXECUTE FUNCTION check_custody();
-CREATE TRIGGER holder_of_changed_asset AFTER UPDATE ON assets FOR EACH ROW WHEN (((new.custodian_id IS NOT NULL) AND (new.status <> ALL (ARRAY['lost'::text, 'retired'::text])) AND ((old.custodian_id IS DISTINCT FROM new.custodian_id) OR (old.status = ANY (ARRAY['lost'::text, 'retired'::text]))))) EXECUTE FUNCTION refuse_retired_holder();
-CREATE TRIGGER holder_of_new_asset AFTER INSERT ON assets FOR EACH ROW WHEN (((new.custodian_id IS NOT NULL) AND (new.status <> ALL (ARRAY['lost'::text, 'retired'::text])))) EXECUTE FUNCTION refuse_retired_holder();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON assets FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE CONSTRAINT TRIGGER not_within_itself AFTER INSERT OR UPDATE OF parent_id ON assets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN ((new.parent_id IS NOT NULL)) EXECUTE FUNCTION refuse_loop();
 CREATE TRIGGER tally_delete AFTER DELETE ON assets REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -96,7 +94,8 @@ CREATE TABLE audit_log (
     entity text NOT NULL,
     entity_id integer NOT NULL,
     before jsonb,
-    after jsonb
+    after jsonb,
+    rule text DEFAULT NULLIF(current_setting('assetpilot.rule'::text, true), ''::text)
 );
 ALTER TABLE audit_log ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY;
 ALTER TABLE audit_log ADD CONSTRAINT audit_log_pkey PRIMARY KEY (id);
@@ -213,8 +212,6 @@ CREATE TRIGGER audit_delete AFTER DELETE ON checkouts REFERENCING OLD TABLE AS o
 CREATE TRIGGER audit_insert AFTER INSERT ON checkouts REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON checkouts REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE CONSTRAINT TRIGGER custody_of_checkout AFTER INSERT OR DELETE OR UPDATE ON checkouts DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION check_custody();
-CREATE TRIGGER days_of_changed_loans AFTER UPDATE ON checkouts REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION refuse_reserved_loans();
-CREATE TRIGGER days_of_new_loans AFTER INSERT ON checkouts REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION refuse_reserved_loans();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON checkouts FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 ALTER TABLE checkouts ADD CONSTRAINT checkouts_asset_id_fkey FOREIGN KEY (asset_id) REFERENCES assets(id);
 ALTER TABLE checkouts ADD CONSTRAINT checkouts_person_id_fkey FOREIGN KEY (person_id) REFERENCES people(id);
@@ -368,6 +365,7 @@ CREATE TABLE handouts (
     quantity integer DEFAULT 1 NOT NULL,
     given_on date,
     notes text,
+    from_stock boolean DEFAULT true NOT NULL,
     CONSTRAINT handouts_notes_check CHECK ((length(notes) <= 10000)),
     CONSTRAINT handouts_quantity_check CHECK ((quantity > 0))
 );
@@ -492,8 +490,6 @@ CREATE INDEX licence_seats_person ON licence_seats (person_id) WHERE (person_id 
 CREATE TRIGGER audit_delete AFTER DELETE ON licence_seats REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON licence_seats REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON licence_seats REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
-CREATE TRIGGER enough_for_changed_seats AFTER UPDATE ON licence_seats REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION refuse_too_many_seats();
-CREATE TRIGGER enough_for_new_seats AFTER INSERT ON licence_seats REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION refuse_too_many_seats();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON licence_seats FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 ALTER TABLE licence_seats ADD CONSTRAINT licence_seats_asset_id_fkey FOREIGN KEY (asset_id) REFERENCES assets(id);
 ALTER TABLE licence_seats ADD CONSTRAINT licence_seats_licence_id_fkey FOREIGN KEY (licence_id) REFERENCES licences(id);
@@ -524,8 +520,6 @@ CREATE UNIQUE INDEX licences_name_key ON licences (lower((name)::text));
 CREATE TRIGGER audit_delete AFTER DELETE ON licences REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON licences REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON licences REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
-CREATE TRIGGER enough_in_changed_licence AFTER UPDATE ON licences REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION refuse_too_many_seats();
-CREATE TRIGGER enough_in_new_licence AFTER INSERT ON licences REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION refuse_too_many_seats();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON licences FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE TRIGGER tally_delete AFTER DELETE ON licences REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON licences REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -690,7 +684,6 @@ CREATE UNIQUE INDEX people_username_key ON people (lower((username)::text));
 CREATE TRIGGER audit_delete AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON people REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON people REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
-CREATE CONSTRAINT TRIGGER leaver_holds_nothing AFTER UPDATE ON people DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN (((old.retired_on IS NULL) AND (new.retired_on IS NOT NULL))) EXECUTE FUNCTION refuse_retiring_holder();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON people FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE TRIGGER tally_delete AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON people REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -792,8 +785,6 @@ CREATE INDEX reservations_person ON reservations (person_id);
 CREATE TRIGGER audit_delete AFTER DELETE ON reservations REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON reservations REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON reservations REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
-CREATE TRIGGER days_of_changed_reservation AFTER UPDATE ON reservations FOR EACH ROW WHEN (((old.asset_id <> new.asset_id) OR (old.person_id <> new.person_id) OR (old.starts_on <> new.starts_on) OR (old.ends_on <> new.ends_on))) EXECUTE FUNCTION refuse_taken_days();
-CREATE TRIGGER days_of_new_reservation AFTER INSERT ON reservations FOR EACH ROW EXECUTE FUNCTION refuse_taken_days();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON reservations FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 ALTER TABLE reservations ADD CONSTRAINT reservations_asset_id_fkey FOREIGN KEY (asset_id) REFERENCES assets(id);
 ALTER TABLE reservations ADD CONSTRAINT reservations_person_id_fkey FOREIGN KEY (person_id) REFERENCES people(id);
@@ -929,8 +920,6 @@ CREATE TRIGGER audit_delete AFTER DELETE ON services REFERENCING OLD TABLE AS ol
 CREATE TRIGGER audit_insert AFTER INSERT ON services REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON services REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON services FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
-CREATE TRIGGER owner_of_changed_service AFTER UPDATE ON services FOR EACH ROW WHEN (((new.owner_id IS NOT NULL) AND (old.owner_id IS DISTINCT FROM new.owner_id))) EXECUTE FUNCTION refuse_retired_holder();
-CREATE TRIGGER owner_of_new_service AFTER INSERT ON services FOR EACH ROW WHEN ((new.owner_id IS NOT NULL)) EXECUTE FUNCTION refuse_retired_holder();
 CREATE TRIGGER tally_delete AFTER DELETE ON services REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON services REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_update AFTER UPDATE ON services REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -1019,6 +1008,7 @@ CREATE TRIGGER audit_delete AFTER DELETE ON stock REFERENCING OLD TABLE AS old_r
 CREATE TRIGGER audit_insert AFTER INSERT ON stock REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON stock REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON stock FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
+CREATE TRIGGER shortage BEFORE UPDATE ON stock FOR EACH ROW WHEN ((new.quantity < 0)) EXECUTE FUNCTION refuse_shortage();
 CREATE TRIGGER tally_delete AFTER DELETE ON stock REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON stock REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_update AFTER UPDATE ON stock REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -1260,10 +1250,6 @@ BEGIN
     RETURN declared ->> 'id';
 END $$;
 
-CREATE FUNCTION day_of_change() RETURNS date
-    LANGUAGE sql STABLE
-    RETURN COALESCE(("left"(((NULLIF(current_setting('assetpilot.change_set'::text, true), ''::text))::jsonb ->> 'at'::text), 10))::date, CURRENT_DATE);
-
 CREATE FUNCTION declare_change_set(change_set jsonb) RETURNS text
     LANGUAGE sql
     RETURN set_config('assetpilot.change_set'::text, (change_set)::text, true);
@@ -1442,67 +1428,6 @@ BEGIN
     RETURN NULL;
 END $_$;
 
-CREATE FUNCTION refuse_reserved_loans() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$
-DECLARE
-    obstacle text;
-BEGIN
-    PERFORM FROM assets WHERE id IN (SELECT asset_id FROM new_rows WHERE in_at IS NULL) ORDER BY id FOR NO KEY UPDATE;
-    SELECT format('%s is reserved for %s from %s to %s, so a loan to anyone else must end before that',
-                  a.tag, p.name, starts_on, ends_on) INTO obstacle
-    FROM new_rows loan JOIN reservations r USING (asset_id) JOIN people p ON p.id = r.person_id
-    JOIN assets a ON a.id = asset_id
-    WHERE in_at IS NULL AND r.person_id <> loan.person_id AND ends_on >= day_of_change()
-        AND (due_on IS NULL OR starts_on <= due_on)
-    ORDER BY starts_on LIMIT 1;
-    IF FOUND THEN
-        RAISE check_violation USING CONSTRAINT = 'days_are_free', MESSAGE = obstacle;
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE FUNCTION refuse_retired_holder() RETURNS trigger
-    LANGUAGE plpgsql
-    SET enable_seqscan TO 'off'
-    AS $$
-DECLARE
-    holder_id integer;
-    holder record;
-BEGIN
-    IF TG_TABLE_NAME = 'assets' THEN
-        holder_id := NEW.custodian_id;
-    ELSE
-        holder_id := NEW.owner_id;
-    END IF;
-    -- The lock makes this wait for a retirement that is under way, and makes a later one wait for this.
-    SELECT name, retired_on INTO holder FROM people WHERE id = holder_id FOR SHARE;
-    IF holder.retired_on IS NOT NULL THEN
-        RAISE check_violation USING CONSTRAINT = 'holder_is_not_retired',
-            MESSAGE = format('%s is retired from the inventory, and can be given nothing', holder.name);
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE FUNCTION refuse_retiring_holder() RETURNS trigger
-    LANGUAGE plpgsql
-    SET enable_seqscan TO 'off'
-    AS $$
-DECLARE
-    duty text := coalesce(
-        (SELECT 'holds ' || min(tag) || CASE WHEN count(*) > 1 THEN format(' and %s more', count(*) - 1) ELSE '' END
-         FROM assets WHERE custodian_id = NEW.id AND status NOT IN ('lost', 'retired')),
-        (SELECT 'owns ' || min(name) || CASE WHEN count(*) > 1 THEN format(' and %s more', count(*) - 1) ELSE '' END
-         FROM services WHERE owner_id = NEW.id));
-BEGIN
-    IF duty IS NOT NULL AND EXISTS (SELECT FROM people WHERE id = NEW.id AND retired_on IS NOT NULL) THEN
-        RAISE check_violation USING CONSTRAINT = 'leaver_holds_nothing',
-            MESSAGE = format('%s still %s, and so cannot be retired', NEW.name, duty),
-            DETAIL = 'The tool offboard_person hands everything over.';
-    END IF;
-    RETURN NULL;
-END $$;
-
 CREATE FUNCTION refuse_rewriting() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
@@ -1510,53 +1435,13 @@ BEGIN
     RAISE insufficient_privilege USING MESSAGE = format('%s is append-only', TG_TABLE_NAME);
 END $$;
 
-CREATE FUNCTION refuse_taken_days() RETURNS trigger
-    LANGUAGE plpgsql
-    SET enable_seqscan TO 'off'
-    AS $$
-DECLARE
-    asset_tag text;
-    obstacle text;
-BEGIN
-    SELECT tag INTO asset_tag FROM assets WHERE id = NEW.asset_id FOR NO KEY UPDATE;
-    obstacle := coalesce(
-        (SELECT format('reserved for %s from %s to %s', name, starts_on, ends_on)
-         FROM reservations r JOIN people p ON p.id = person_id
-         WHERE asset_id = NEW.asset_id AND r.id <> NEW.id AND ends_on >= NEW.starts_on AND starts_on <= NEW.ends_on
-         ORDER BY starts_on LIMIT 1),
-        (SELECT format('checked out to %s', name) || coalesce(', due back on ' || due_on, ', with no due date')
-         FROM checkouts JOIN people p ON p.id = person_id
-         WHERE asset_id = NEW.asset_id AND in_at IS NULL AND person_id <> NEW.person_id
-             AND NEW.ends_on >= day_of_change()
-             AND (due_on IS NULL OR NEW.starts_on <= greatest(due_on, day_of_change()))));
-    IF obstacle IS NOT NULL THEN
-        RAISE check_violation USING CONSTRAINT = 'days_are_free', MESSAGE = format('%s is %s', asset_tag, obstacle);
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE FUNCTION refuse_too_many_seats() RETURNS trigger
+CREATE FUNCTION refuse_shortage() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
-DECLARE
-    touched integer[];
-    short record;
 BEGIN
-    IF TG_TABLE_NAME = 'licences' THEN
-        touched := ARRAY(SELECT id FROM new_rows);
-    ELSE
-        touched := ARRAY(SELECT DISTINCT licence_id FROM new_rows);
-    END IF;
-    -- Whoever wants a seat of the same licence waits here, and then counts ours too.
-    PERFORM FROM licences WHERE id = ANY (touched) ORDER BY id FOR NO KEY UPDATE;
-    SELECT name, seats, used INTO short FROM licences l,
-        LATERAL (SELECT count(*) + l.unlisted_seats AS used FROM licence_seats WHERE licence_id = l.id) counted
-    WHERE id = ANY (touched) AND used > seats ORDER BY id LIMIT 1;
-    IF FOUND THEN
-        RAISE check_violation USING CONSTRAINT = 'enough_seats',
-            MESSAGE = format('%s has too few seats: %s would be in use, of %s', short.name, short.used, short.seats);
-    END IF;
-    RETURN NULL;
+    RAISE check_violation USING CONSTRAINT = 'enough_in_stock', MESSAGE = format(
+        '%s has %s left, and that would take %s', NEW.name, to_char(OLD.quantity, 'FM9,999,999,990'),
+        to_char(CAST(OLD.quantity AS bigint) - NEW.quantity, 'FM9,999,999,990'));
 END $$;
 
 CREATE FUNCTION refuse_truncating() RETURNS trigger

@@ -1,9 +1,9 @@
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.records import Bounded
-from assetpilot.inventory import given_values, saving
+from assetpilot.inventory import record_input, saving
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.kinds import KindName, Values, Written, desk_for, named
+from assetpilot.tools.parts.kinds import KindName, Values, Written, named, write_context
 
 
 class NewRecords(ToolInput):
@@ -23,7 +23,7 @@ def create_records(request: NewRecords, context: ToolContext) -> Created:
     person or asset}; handouts {stock, person, quantity}; reservations {asset, person, starts_on, ends_on};
     schedules {cron, prompt, channel}, for a recurring report.
     """
-    desk = desk_for(request.kind, context)
-    saving.admit(desk, adding_or_removing=True)
-    edits, warnings = given_values.create(desk, request.records)
-    return Created(created=named(desk, [edit.id for edit in edits], context.list_limit), warnings=warnings)
+    writing = write_context(request.kind, context)
+    saving.admit(writing, adding_or_removing=True)
+    edits, warnings = record_input.create(writing, request.records)
+    return Created(created=named(writing, [edit.id for edit in edits], context.list_limit), warnings=warnings)

@@ -7,13 +7,13 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import AssetSummary
 from assetpilot.domain.where import Clause
-from assetpilot.inventory import given_values
+from assetpilot.inventory import record_input
 from assetpilot.inventory.finding import Search
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.checkouts import first_free
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import desk_for
+from assetpilot.tools.parts.kinds import write_context
 from assetpilot.tools.parts.loans import Term, borrower, lend
 
 MOST = 25
@@ -57,7 +57,7 @@ def equip_person(request: Kit, context: ToolContext) -> Equipped:
     for kind, link, names in (("licence_seats", "licence", request.licences), ("handouts", "stock", request.stock)):
         if names:
             records = [{link: name, "person_id": person_id} for name in names]
-            warnings += given_values.create(desk_for(kind, context), records)[1]
+            warnings += record_input.create(write_context(kind, context), records)[1]
     assets = [get_asset(tx, each, context.clock) for each in lent]
     return Equipped(assets=assets, seats=len(request.licences), handouts=len(request.stock), warnings=warnings)
 

@@ -7,7 +7,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.inventory import merging, saving
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.kinds import KindName, Written, desk_for, named
+from assetpilot.tools.parts.kinds import KindName, Written, named, write_context
 
 
 class Twins(ToolInput):
@@ -29,14 +29,18 @@ def merge_records(request: Twins, context: ToolContext) -> Merged:
     """Make one record of two that are the same thing. `keep` gets all that links to `drop`, its history, and its
     values for blank fields. `drop` is deleted.
     """
-    desk = desk_for(request.kind, context)
-    if not desk.kind.title:
+    writing = write_context(request.kind, context)
+    if not writing.kind.title:
         raise invalid_fields(
             [("kind", f"{request.kind} have no names, so there is nothing to merge. Remove one of the two")]
         )
-    saving.admit(desk, adding_or_removing=True)
-    keep, drop = resolve_ids(context.tx, desk.kind, [request.keep, request.drop])
-    moved, repeats, filled, discarded = merging.merge(desk, keep, drop)
+    saving.admit(writing, adding_or_removing=True)
+    keep, drop = resolve_ids(context.tx, writing.kind, [request.keep, request.drop])
+    moved, repeats, filled, discarded = merging.merge(writing, keep, drop)
     return Merged(
-        kept=named(desk, [keep], 1).items[0], moved=moved, repeats_removed=repeats, filled=filled, discarded=discarded
+        kept=named(writing, [keep], 1).items[0],
+        moved=moved,
+        repeats_removed=repeats,
+        filled=filled,
+        discarded=discarded,
     )

@@ -7,8 +7,8 @@ from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, Criticality, PersonRef, days_late
 from assetpilot.domain.wording import count
-from assetpilot.store.inventory import leftovers, offboarding
-from assetpilot.store.inventory.editing import require_active
+from assetpilot.inventory import rules
+from assetpilot.store.inventory import offboarding, retirement
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
@@ -64,8 +64,6 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
     if successor == person:
         raise invalid_fields([("successor", f"{person.name} is the one who is leaving")])
     offboarding.lock_people(tx, [each.id for each in (person, successor) if each])
-    if successor:
-        require_active(tx, successor.id)
     lent: list[Row] = []
     installed: list[Row] = []
     gone: list[Row] = []
@@ -78,7 +76,11 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
         duties = f"{count(len(services), 'service')} and {count(len(installed), 'installed asset')}"
         raise invalid_fields([("successor", f"Name someone to take over {duties} from {person.name}")])
     offboarding.take_back(tx, _ids(lent), context.clock.now())
+    tasks = retirement.hand_over_tasks(tx, person.id, successor.id) if successor else 0
+    reports = retirement.hand_over_reports(tx, person.id, successor.id) if successor else 0
     retired_on = offboarding.retire(tx, person.id, today)
+    # They may have been retired before, and been reported with more since.
+    followed = rules.catch_up(tx, "people", [person.id], context.clock.local_now())
 
     for asset in lent:
         asset["days_late"] = days_late(asset["due_on"], today)
@@ -92,10 +94,10 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
     limit = context.list_limit
     result: dict[str, Any] = {name: {"total": len(rows), "items": rows[:limit]} for name, rows in lists.items()}
     result |= {
-        "seats_released": leftovers.release_seats(tx, "person_id", [person.id]),
-        "reservations_released": leftovers.release_reservations(tx, "person_id", [person.id], today),
-        "tasks_handed_over": leftovers.unassign_tasks(tx, person.id, successor.id if successor else None),
-        "reports_handed_over": leftovers.hand_over_reports(tx, person.id, successor.id) if successor else 0,
+        "seats_released": followed["seat_ends_with_person"],
+        "reservations_released": followed["reservation_ends_with_person"],
+        "tasks_handed_over": tasks + followed["task_leaves_its_assignee"],
+        "reports_handed_over": reports,
     }
     if any(len(rows) > limit for rows in lists.values()):
         result["more"] = (

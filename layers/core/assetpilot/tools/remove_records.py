@@ -3,7 +3,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.records import Bounded
 from assetpilot.inventory import saving
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import Chosen, Written, desk_for, named
+from assetpilot.tools.parts.kinds import Chosen, Written, named, write_context
 
 
 class Removed(BaseModel):
@@ -15,13 +15,13 @@ class Removed(BaseModel):
 @tool(title="Remove records", effect=Effect.DESTRUCTIVE, toolset="editing", timeout=25)
 def remove_records(request: Chosen, context: ToolContext) -> Removed:
     """Delete records of any kind, all or none. An asset or a person with a history is retired instead. To retire an
-    asset in any case, update its status. Removing a handout puts it back in stock.
+    asset in any case, update its status. Removing a handout puts back in stock what it took.
     """
-    desk, limit = desk_for(request.kind, context), context.list_limit
-    saving.admit(desk, adding_or_removing=True)
-    rows, notes = request.locked(desk)
-    before = named(desk, [row["id"] for row in rows], len(rows)).items
-    retired, warnings = saving.remove(desk, rows)
+    writing, limit = write_context(request.kind, context), context.list_limit
+    saving.admit(writing, adding_or_removing=True)
+    rows, notes = request.locked(writing)
+    before = named(writing, [row["id"] for row in rows], len(rows)).items
+    retired, warnings = saving.remove(writing, rows)
     kept, gone = ([each for each in before if (each.id in retired) == stays] for stays in (True, False))
     return Removed(
         deleted=Bounded[Written](total=len(gone), items=gone[:limit]),

@@ -13,7 +13,7 @@ from assetpilot.store.inventory import editing, loading, stocktakes
 from assetpilot.store.inventory.references import LOCATION, resolve
 from assetpilot.store.transaction import Row, Transaction
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import desk_for
+from assetpilot.tools.parts.kinds import write_context
 from assetpilot.tools.parts.result_size import Page, Paged, more
 
 _LABEL = re.compile(r"https?://\S+/inventory/([0-9]{1,9})")
@@ -140,7 +140,7 @@ def _apply(context: ToolContext, stocktake: Row, items: list[Row], mark_lost: bo
         elif item["result"] == "missing" and mark_lost and not item["excuse"]:
             values[item["id"]] = {"status": "lost"}
     edits = [Edit(row, values[row["id"]], row["tag"]) for row in editing.lock_rows(context.tx, "assets", values)]
-    warnings = saving.save(desk_for("assets", context), edits)
+    warnings = saving.save(write_context("assets", context), edits)
     lost = sum(each.get("status") == "lost" for each in values.values())
     notes = [f"Now recorded here: {count(len(values) - lost, 'asset')}. Now lost: {count(lost, 'asset')}."]
     if retired := [item["tag"] for item in items if item["result"] == "misplaced" and item["status"] == "retired"]:

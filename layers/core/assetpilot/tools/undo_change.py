@@ -35,7 +35,7 @@ def undo_change(request: Regret, context: ToolContext) -> Reversed:
                 "nothing_to_undo", "You have changed nothing in the past day. get_history has older changes."
             )
         wanted = latest["run_id"] or latest["id"]
-    undone = undo.reverse(tx, change_sets_of_run(tx, wanted) or [wanted], context.caller)
+    undone = undo.reverse(tx, change_sets_of_run(tx, wanted) or [wanted], context.caller, context.clock.local_now())
     own = changes.declared_change_set(tx)
     told = [change.summary for change in changes_of(tx, own, context.list_limit)]
     return Reversed(undone=undone, changes=Bounded[str](total=changes.count_changes(tx, own), items=told))

@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetSummary, Checkout
-from assetpilot.domain.wording import count
+from assetpilot.inventory import rules
 from assetpilot.inventory.views import get_asset
-from assetpilot.store.inventory import checkouts, editing, leftovers
+from assetpilot.store.inventory import checkouts, editing
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.loans import OpenLoan, Term, borrower, lend
 
@@ -43,10 +43,9 @@ def update_checkout(request: LoanChange, context: ToolContext) -> Changed:
     if action == "extend":
         editing.update(tx, "checkouts", before.id, {"due_on": request.due(context)})
     elif action == "lost":
-        leftovers.end_loans(tx, [asset_id], context.clock.now())
+        editing.update(tx, "checkouts", before.id, {"in_at": max(before.out_at, context.clock.now())})
         editing.update(tx, "assets", asset_id, {"status": "lost"})
-        if released := leftovers.release_reservations(tx, "asset_id", [asset_id], today):
-            warnings.append(f"This also released {count(released, 'reservation')}.")
+        warnings = rules.in_words(rules.enforce(tx, context.clock.local_now()))
     elif heir:
         if heir == before.person.id or asset.status != "checked_out":
             state = (

@@ -8,6 +8,7 @@ from assetpilot.domain.fields import MAX_ID, WHOLE, Day
 from assetpilot.domain.months import next_repeat
 from assetpilot.domain.records import AssetStatus, AssetTask, MaintenanceTask, is_none
 from assetpilot.domain.windows import LONGEST, Window
+from assetpilot.inventory import rules
 from assetpilot.inventory.views import get_task
 from assetpilot.store.inventory import maintenance
 from assetpilot.store.inventory.assets import lock_assets
@@ -67,7 +68,8 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
         window = None  # Nothing is foreseen so far ahead.
     warning, warnings = cautions(context, [task.asset.id], window, task.takes_down) if window else (None, [])
     if request.action == "start":
-        _start(tx, task)
+        maintenance.set_status(tx, task.id, "in_progress")
+    rules.enforce(tx, context.clock.local_now())  # The answer shows the asset's status, which follows the task's.
     return Updated(
         task=in_local_time(get_task(tx, task.id, context.clock), context),
         asset_status_before=task.asset.status,
@@ -104,8 +106,6 @@ def _close(context: ToolContext, task: AssetTask, finished: bool, kept_day: int 
     """Returns the repeat that this books."""
     tx, today = context.tx, context.clock.today()
     maintenance.set_status(tx, task.id, "done" if finished else "cancelled")
-    if task.status == "in_progress" and task.takes_down:
-        maintenance.return_to_service(tx, task.asset.id)
     if not (finished and task.repeat_months) or task.asset.status == "retired":
         return None
     due_on, day = next_repeat(task.due_on, task.repeat_months, kept_day, today)
@@ -121,16 +121,6 @@ def _stored(tx: Transaction, task_id: int) -> Row:
     raise AssetPilotError(
         "not_found", f"There is no maintenance task with id {task_id}. list_maintenance gives the ids."
     )
-
-
-def _start(tx: Transaction, task: AssetTask) -> None:
-    asset = task.asset
-    if asset.status in ("retired", "lost"):
-        message = f"{asset.tag} is {asset.status}, so no work on it can start."
-        raise AssetPilotError("not_available", message, tag=asset.tag, status=asset.status)
-    maintenance.set_status(tx, task.id, "in_progress")
-    if task.takes_down:
-        maintenance.take_out_of_service(tx, asset.id)
 
 
 def _move(context: ToolContext, task: AssetTask, request: TaskUpdate) -> Window | None:

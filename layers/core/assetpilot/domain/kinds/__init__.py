@@ -5,6 +5,7 @@ from graphlib import TopologicalSorter
 from importlib import import_module
 
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Consequence, Policy, not_given_to
 
 
 def _declared() -> dict[str, Kind]:
@@ -18,6 +19,20 @@ BY_TABLE = _declared()
 """A kind comes after those that it links to."""
 BY_NAME = {kind.name: kind for kind in BY_TABLE.values()}
 TABLES = tuple(BY_TABLE)
+
+
+def _policies(kind: Kind) -> list[Policy]:
+    policies = [rule for rule in kind.rules if isinstance(rule, Policy)]
+    for link in kind.links:
+        closed = BY_TABLE[link.to].closed
+        if closed and not any(policy.about == link.column for policy in policies):
+            name = f"{kind.name}_{link.name}_is_open"
+            policies.append(not_given_to(name, link.column, closed, is_lasting=False))
+    return policies
+
+
+POLICIES = [(kind, policy) for kind in BY_TABLE.values() for policy in _policies(kind)]
+CONSEQUENCES = [(kind, rule) for kind in BY_TABLE.values() for rule in kind.rules if isinstance(rule, Consequence)]
 
 
 def kind_of(table: str) -> Kind:

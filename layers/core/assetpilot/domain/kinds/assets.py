@@ -1,7 +1,13 @@
+from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Harm, Kind, State
+from assetpilot.domain.rules import After, Invariant, Stage, not_given_to
 
 STATUSES = dict.fromkeys(("available", "checked_out", "in_use", "maintenance", "retired", "lost"), ())
 _HARMS: dict[str, Harm] = {"retired": "retired", "lost": "lost", "maintenance": "out_of_service"}
+
+_SAYS_SO = "format('%s is %s.', tag, status)"
+RETIRED = Stage("assets", "status", "{value} = 'retired'", _SAYS_SO)
+GONE = Stage("assets", "status", "{value} IN ('retired', 'lost')", _SAYS_SO)
 
 
 def _cautions(asset: State) -> dict[str, str]:
@@ -20,12 +26,12 @@ KIND = Kind(
         Field("tag", required=True),
         Field("name", required=True),
         Field("category"),
-        Field("status", "choice", choices=STATUSES, default="available"),
+        Field("status", "choice", choices=STATUSES, default="available", merged="apart"),
         Field("serial"),
         Field("manufacturer"),
         Field("model"),
         Field("location_id", "link", to="locations"),
-        Field("custodian_id", "link", to="people", verb="holds"),
+        Field("custodian_id", "link", to="people", verb="holds", merged="apart"),
         Field("due_on", "day", stored=False, edited="never"),
         Field("purchased_on", "day"),
         Field("purchase_cost", "money"),
@@ -44,12 +50,21 @@ KIND = Kind(
     ),
     listed=("tag", "name", "category", "status", "model", "location", "custodian", "due_on"),
     has_log_groups=True,
+    node_sign=1,
     retired=lambda asset, today: {"status": "retired"},
     harm=lambda before, after: _HARMS.get(after.get("status", "")),
-    constraints={
-        "assets_tag_key": ("conflict", "Another asset has this tag."),
-        "not_within_itself": ("invalid_input", None),
-    },
+    rules=(
+        Invariant("assets_tag_key", "conflict", "Another asset has this tag."),
+        Invariant("not_within_itself", "invalid_input"),
+        Invariant("available_has_no_custodian", "invalid_input", "An available asset has no custodian."),
+        not_given_to(
+            "custodian_is_no_leaver",
+            "custodian_id",
+            people.RETIRED,
+            among="{t}.status NOT IN ('retired', 'lost')",
+            also=(After("status", "old IN ('retired', 'lost')"),),
+        ),
+    ),
     cautions=_cautions,
     subject=lambda asset, say: f"{asset['name']} ({asset['tag']})",
 )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
+from assetpilot.domain.rules import Consequence, Invariant, Policy, Stage
+
 State = Mapping[str, Any]
 """A record's columns."""
 Say = Callable[[str], str]
@@ -38,6 +40,10 @@ class Field:
     description: str | None = None
     is_stamp: bool = False
     """A moment that the write itself sets to now, so that it differs between two tries of the same write."""
+    merged: Literal["kept", "added", "apart"] = "kept"
+    """In a merge the kept record's value wins, or the two are added up, or the kind's hooks settle it apart."""
+    imported_as: Any = None
+    """What an import gives a new record, in place of the default."""
     edited: Literal["always", "when new", "never"] = "always"
     stored: bool = True
     """False for what files and edits have, and the table has not."""
@@ -55,6 +61,19 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Repeats:
+    """When a merge of what they link to would make two records say the same thing, one of them goes."""
+
+    columns: tuple[str, ...]
+    """Two that agree in these say the same. As in a rule, `{t}` is the record in the conditions below."""
+    among: str = "true"
+    stays: str = "false"
+    """It stays in place of its repeat, which otherwise is the one of the kept record."""
+    setting: str | None = None
+    """Changes the one that goes, in place of removing it."""
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     """In routes and commands."""
@@ -69,6 +88,8 @@ class Kind:
     has_extra: bool = True
     """Whether it has custom fields, in a jsonb column `extra`."""
     has_log_groups: bool = False
+    node_sign: Literal[1, -1, 0] = 0
+    """Its records are nodes of the dependency graph, each numbered by its id times this."""
     operations: str = ""
     """The tools that alone add and remove its records, and change the fields that are never edited."""
     listed: tuple[str, ...] = ()
@@ -81,8 +102,10 @@ class Kind:
     harm: Callable[[State, State], Harm | None] = lambda before, after: None
     """Whether an update puts the record out of use. It is given only the columns that change."""
     before_removing: str = "Change or remove them first."
-    constraints: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)
-    """For each constraint of the database, an error code and a message. None keeps a trigger's own words."""
+    rules: tuple[Invariant | Consequence | Policy, ...] = ()
+    closed: Stage | None = None
+    """No action may link anything to a record at this stage, unless the link's own policy says otherwise."""
+    repeats: Repeats | None = None
     cautions: Callable[[State], Mapping[str, str]] = lambda record: {}
     """What looks wrong but is allowed, under the names of the columns that it is about, separated by spaces."""
     subject: Callable[[State, Say], str] | None = None
@@ -103,7 +126,12 @@ class Kind:
     @property
     def columns(self) -> tuple[str, ...]:
         """All that can be written, besides the id."""
-        return (*(each.column for each in self.fields if each.stored), *["extra"] * self.has_extra)
+        stored = tuple(each.column for each in self.fields if each.stored)
+        return (*stored, "extra") if self.has_extra else stored
+
+    @property
+    def invariants(self) -> list[Invariant]:
+        return [rule for rule in self.rules if isinstance(rule, Invariant)]
 
     @property
     def public_fields(self) -> list[Field]:

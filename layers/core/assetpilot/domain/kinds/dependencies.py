@@ -1,4 +1,5 @@
-from assetpilot.domain.kinds.declaration import Field, Kind, Say, State
+from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
+from assetpilot.domain.rules import Invariant
 
 KINDS = {"depends_on": ("Depends", "Needs", "Uses"), "runs_on": ("Hosted On",)}
 NODE_TYPES: dict[str, tuple[str, ...]] = {"asset": (), "service": ()}
@@ -36,10 +37,13 @@ KIND = Kind(
     ),
     listed=("source", "source_name", "target", "target_name", "kind", "group", "min_up"),
     has_extra=False,
-    constraints={
-        "one_edge": ("conflict", "This dependency exists already."),
-        "no_self_dependency": ("invalid_input", "Nothing can depend on itself."),
-        "min_up_needs_group": ("invalid_input", "min_up: It needs a group."),
-    },
+    rules=(
+        Invariant("one_edge", "conflict", "This dependency exists already."),
+        Invariant("one_source", "invalid_input", "A dependency's source is either an asset or a service."),
+        Invariant("one_target", "invalid_input", "A dependency's target is either an asset or a service."),
+        Invariant("no_self_dependency", "invalid_input", "Nothing can depend on itself."),
+        Invariant("min_up_needs_group", "invalid_input", "It needs a group.", field="min_up"),
+    ),
+    repeats=Repeats(("source_asset_id", "source_service_id", "target_asset_id", "target_service_id", "group_name")),
     subject=_subject,
 )

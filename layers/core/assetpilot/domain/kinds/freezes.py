@@ -1,4 +1,5 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Invariant
 
 KIND = Kind(
     name="freezes",
@@ -10,5 +11,13 @@ KIND = Kind(
         Field("ends_on", "day", required=True, headers=("End Date", "End"), description="The last day that it covers."),
         Field("notes", "prose"),
     ),
-    constraints={"freeze_ends_after_it_starts": ("invalid_input", "ends_on: A freeze cannot end before it starts.")},
+    rules=(
+        Invariant(
+            "freeze_ends_after_it_starts",
+            "invalid_input",
+            "A freeze cannot end before it starts.",
+            lambda freeze: freeze["ends_on"] < freeze["starts_on"],
+            "ends_on",
+        ),
+    ),
 )

@@ -1,4 +1,14 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import After, Consequence, not_by_merge
+
+# Each stock item falls by what its handouts now take from it, less what they took before.
+_MOVE_STOCK = """UPDATE stock SET quantity = quantity - taken FROM (
+    SELECT handout.stock_id, sum(sign * handout.quantity) AS taken
+    FROM written, LATERAL (VALUES (after, 1), (before, -1)) side (state, sign),
+        jsonb_populate_record(CAST(NULL AS handouts), state) handout
+    WHERE handout.from_stock GROUP BY 1) moved
+    WHERE id = stock_id AND taken <> 0"""
+
 
 KIND = Kind(
     name="handouts",
@@ -11,7 +21,17 @@ KIND = Kind(
         Field("quantity", "whole", default=1, bounds=(1, 1_000_000), headers=("Qty",)),
         Field("given_on", "day", headers=("Date", "Checkout Date"), description="Today, unless it is given."),
         Field("notes", "prose"),
+        # An imported handout is history, and its source has counted it in the stock that is left.
+        Field("from_stock", "flag", default=True, imported_as=False, public=False),
     ),
     has_extra=False,
     subject=lambda handout, say: f"The handout of {handout['quantity']} {say('stock_id')} to {say('person_id')}",
+    rules=(
+        Consequence(
+            "handout_moves_stock",
+            (After("stock_id", not_by_merge("stock")), After("quantity")),
+            _MOVE_STOCK,
+            is_cumulative=True,
+        ),
+    ),
 )

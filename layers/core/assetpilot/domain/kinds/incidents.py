@@ -1,4 +1,5 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Invariant
 
 KIND = Kind(
     name="incidents",
@@ -15,6 +16,11 @@ KIND = Kind(
         Field("notes", "prose"),
     ),
     in_files=False,
-    constraints={"incident_ends_after_it_opens": ("invalid_input", "An incident cannot be resolved before it opens.")},
+    rules=(
+        Invariant("incident_ends_after_it_opens", "invalid_input", "An incident cannot be resolved before it opens."),
+        Invariant(
+            "resolved_incident_has_a_time", "invalid_input", "A resolved incident, and no other, has a resolved_at."
+        ),
+    ),
     subject=lambda incident, say: f'The incident "{incident["title"]}"',
 )

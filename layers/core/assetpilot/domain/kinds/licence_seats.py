@@ -1,4 +1,6 @@
-from assetpilot.domain.kinds.declaration import Field, Kind, Say, State
+from assetpilot.domain.kinds import assets, people
+from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
+from assetpilot.domain.rules import Invariant, ends_with, not_given_to
 
 
 def _subject(seat: State, say: Say) -> str:
@@ -16,9 +18,19 @@ KIND = Kind(
         Field("asset_id", "link", to="assets", is_history=True, headers=("Asset Tag",)),
     ),
     has_extra=False,
-    constraints={
-        "seat_has_one_holder": ("invalid_input", "A seat is for either a person or an asset."),
-        "one_seat_each": ("conflict", "They have a seat of this licence already."),
-    },
+    rules=(
+        Invariant(
+            "seat_has_one_holder",
+            "invalid_input",
+            "A seat is for either a person or an asset.",
+            lambda seat: bool(seat["person_id"]) == bool(seat["asset_id"]),
+        ),
+        Invariant("one_seat_each", "conflict", "They have a seat of this licence already."),
+        ends_with("seat_ends_with_person", "person_id", people.LEFT, "released"),
+        ends_with("seat_ends_with_asset", "asset_id", assets.RETIRED, "released"),
+        not_given_to("seat_is_for_no_leaver", "person_id", people.RETIRED),
+        not_given_to("seat_is_for_a_live_asset", "asset_id", assets.GONE),
+    ),
+    repeats=Repeats(("licence_id", "person_id", "asset_id")),
     subject=_subject,
 )

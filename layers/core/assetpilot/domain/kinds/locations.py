@@ -1,4 +1,5 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Invariant
 
 KIND = Kind(
     name="locations",
@@ -17,8 +18,8 @@ KIND = Kind(
         ),
     ),
     before_removing="Move them first.",
-    constraints={
-        "not_within_itself": ("invalid_input", None),
-        "locations_name_key": ("conflict", "Another location has this name."),
-    },
+    rules=(
+        Invariant("not_within_itself", "invalid_input"),
+        Invariant("locations_name_key", "conflict", "Another location has this name."),
+    ),
 )

@@ -1,4 +1,9 @@
-from assetpilot.domain.kinds.declaration import Field, Kind, Say, State
+from dataclasses import replace
+
+from assetpilot.domain.kinds import assets, people
+from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
+from assetpilot.domain.rules import After, Consequence, Invariant, ends_with, not_given_to
+from assetpilot.domain.windows import LONGEST
 from assetpilot.domain.wording import count
 
 WORK = {
@@ -16,6 +21,37 @@ STATUSES = {
 }
 MAX_REPEAT_MONTHS = 120
 _VERBS = {"scheduled": "set back to scheduled", "in_progress": "started", "done": "finished", "cancelled": "cancelled"}
+
+_OPEN = "{t}.status IN ('scheduled', 'in_progress')"
+_REOPENED = After("status", "old IN ('done', 'cancelled')")
+_NO_WORK = replace(assets.GONE, refusal="format('%s is %s, so no work on it can start.', tag, status)")
+_TAKE_OUT = """UPDATE assets SET status = 'maintenance' WHERE status NOT IN ('maintenance', 'retired', 'lost')
+    AND id = ANY (ARRAY(
+        SELECT asset_id FROM {table} WHERE id = ANY (:ids) AND status = 'in_progress' AND takes_down))"""
+# Custody may have changed meanwhile, so it decides first. The trail knows the earlier status, whoever changed it.
+# An asset that was loaded as `maintenance` has none, and counts as installed if it is in the graph.
+_RESTORE = """UPDATE assets a SET status = CASE
+        WHEN EXISTS (SELECT FROM checkouts WHERE asset_id = a.id AND in_at IS NULL) THEN 'checked_out'
+        WHEN custodian_id IS NOT NULL THEN 'in_use'
+        WHEN coalesce(
+            (SELECT before ->> 'status' = 'in_use' FROM audit_log
+             WHERE entity = 'assets' AND entity_id = a.id AND after ->> 'status' = 'maintenance'
+                 AND before ->> 'status' IS DISTINCT FROM 'maintenance' ORDER BY id DESC LIMIT 1),
+            EXISTS (SELECT FROM dependencies WHERE source = a.id OR target = a.id)) THEN 'in_use'
+        ELSE 'available' END
+    WHERE status = 'maintenance'
+        AND id = ANY (ARRAY(
+            SELECT coalesce(task.asset_id, CAST(before ->> 'asset_id' AS integer))
+            FROM written LEFT JOIN {table} task ON task.id = entity_id
+            WHERE before @> jsonb_build_object('status', 'in_progress', 'takes_down', true)))
+        AND NOT EXISTS (SELECT FROM {table} WHERE asset_id = a.id AND status = 'in_progress' AND takes_down)"""
+
+
+def _has_broken_window(task: State) -> bool:
+    start, end = task["starts_at"], task["ends_at"]
+    if start and end:
+        return not start < end <= start + LONGEST
+    return bool(start or end)
 
 
 def _subject(task: State, say: Say) -> str:
@@ -60,10 +96,53 @@ KIND = Kind(
     ),
     has_extra=False,
     operations="schedule_maintenance and update_maintenance",
-    constraints={
-        "one_open_task": ("conflict", "The asset has this kind of task on that day already."),
-        "window_is_whole": ("invalid_input", "A window needs a start, and an end within 31 days after it."),
-    },
+    rules=(
+        Invariant("one_open_task", "conflict", "The asset has this kind of task on that day already."),
+        Invariant(
+            "window_is_whole",
+            "invalid_input",
+            f"A window needs a start, and an end within {LONGEST.days} days after it.",
+            _has_broken_window,
+            "starts_at",
+        ),
+        ends_with(
+            "task_ends_with_asset", "asset_id", assets.RETIRED, "cancelled", among=_OPEN, setting="status = 'cancelled'"
+        ),
+        ends_with(
+            "task_leaves_its_assignee",
+            "assignee_id",
+            people.LEFT,
+            "unassigned",
+            among=_OPEN,
+            setting="assignee_id = NULL",
+        ),
+        Consequence(
+            "work_takes_asset_out",
+            (
+                After("status", "new = 'in_progress'"),
+                After("asset_id", "old IS NOT NULL"),
+                After("takes_down", "old = 'false'"),
+            ),
+            _TAKE_OUT,
+        ),
+        Consequence(
+            "ended_work_restores_asset",
+            (After("status", "old = 'in_progress'"), After("takes_down", "old = 'true'")),
+            _RESTORE,
+        ),
+        not_given_to("task_is_of_an_unretired_asset", "asset_id", assets.RETIRED, among=_OPEN, also=(_REOPENED,)),
+        not_given_to(
+            "work_is_on_a_live_asset",
+            "asset_id",
+            _NO_WORK,
+            among="{t}.status = 'in_progress'",
+            also=(After("status", "new = 'in_progress'"),),
+        ),
+        not_given_to("assignee_is_no_leaver", "assignee_id", people.RETIRED, among=_OPEN, also=(_REOPENED,)),
+    ),
+    repeats=Repeats(
+        ("asset_id", "kind", "due_on"), among=_OPEN, stays="{t}.status = 'in_progress'", setting="status = 'cancelled'"
+    ),
     subject=_subject,
     sentence=_sentence,
 )

@@ -1,4 +1,18 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import After, Invariant, Policy, Stage
+
+_GIVEN_NOTHING = "name || ' is retired from the inventory, and can be given nothing.'"
+RETIRED = Stage("people", "retired_on", "{value} IS NOT NULL", _GIVEN_NOTHING)
+# Nothing is taken from someone whose last day is still to come.
+LEFT = Stage("people", "retired_on", "CAST({value} AS date) <= {today}", _GIVEN_NOTHING)
+
+_AND_MORE = "CASE WHEN count(*) > 1 THEN format(' and %s more', count(*) - 1) ELSE '' END"
+_DUTIES = f"""CASE WHEN {{t}}.retired_on IS NOT NULL THEN {{t}}.name || ' still ' || coalesce(
+    (SELECT 'holds ' || min(tag) || {_AND_MORE} FROM assets
+     WHERE custodian_id = {{t}}.id AND status NOT IN ('retired', 'lost')),
+    (SELECT 'owns ' || min(name) || {_AND_MORE} FROM services WHERE owner_id = {{t}}.id))
+    || ', which a retired person cannot. The tool offboard_person hands everything over.' END"""
+
 
 KIND = Kind(
     name="people",
@@ -10,16 +24,16 @@ KIND = Kind(
         Field("email", headers=("Email Address", "Mail")),
         Field("username", headers=("Login",)),
         Field("department", headers=("Dept",)),
-        Field("retired_on", "day", description="Null brings a retired person back."),
+        Field("retired_on", "day", merged="apart", description="Null brings a retired person back."),
         Field("manager_id", "link", to="people", is_history=True, headers=("Reports To",)),
     ),
     retired=lambda person, today: {"retired_on": person["retired_on"] or today},
     harm=lambda before, after: "retired" if after.get("retired_on") and not before["retired_on"] else None,
     before_removing="The tool offboard_person hands them over.",
-    constraints={
-        "people_email_key": ("conflict", "Another person has this email."),
-        "people_username_key": ("conflict", "Another person has this username."),
-        "leaver_holds_nothing": ("in_use", None),
-        "holder_is_not_retired": ("not_available", None),
-    },
+    closed=RETIRED,
+    rules=(
+        Invariant("people_email_key", "conflict", "Another person has this email."),
+        Invariant("people_username_key", "conflict", "Another person has this username."),
+        Policy("leaver_holds_nothing", (After("retired_on", "old IS NULL"),), _DUTIES, code="in_use"),
+    ),
 )

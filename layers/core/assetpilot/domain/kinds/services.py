@@ -1,4 +1,6 @@
+from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Invariant, not_given_to
 
 CRITICALITIES = {"critical": (), "high": (), "medium": ("Med", "Moderate", "Normal"), "low": ()}
 
@@ -12,6 +14,10 @@ KIND = Kind(
         Field("owner_id", "link", to="people", verb="owns", headers=("Service Owner", "spec.owner")),
     ),
     has_log_groups=True,
+    node_sign=-1,
     before_removing="Delete them first.",
-    constraints={"services_name_key": ("conflict", "Another service has this name.")},
+    rules=(
+        Invariant("services_name_key", "conflict", "Another service has this name."),
+        not_given_to("owner_is_no_leaver", "owner_id", people.RETIRED),
+    ),
 )

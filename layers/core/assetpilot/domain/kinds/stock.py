@@ -1,4 +1,5 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Invariant
 
 KIND = Kind(
     name="stock",
@@ -11,15 +12,20 @@ KIND = Kind(
         ),
         Field("location_id", "link", to="locations"),
         Field(
-            "quantity", "whole", required=True, headers=("Qty", "In Stock", "Total"), description="How many are left."
+            "quantity",
+            "whole",
+            required=True,
+            headers=("Qty", "In Stock", "Total"),
+            merged="added",
+            description="How many are left.",
         ),
         Field("reorder_at", "whole", headers=("Min Amount", "Min Amt", "Min Qty", "Minimum Quantity", "Reorder Level")),
         Field("notes", "prose"),
     ),
     listed=("name", "location", "quantity", "reorder_at", "low"),
     before_removing="Set its quantity to 0 instead.",
-    constraints={
-        "stock_name_key": ("conflict", "This location has a stock item of this name already."),
-        "enough_in_stock": ("not_available", "There is not that much in stock."),
-    },
+    rules=(
+        Invariant("stock_name_key", "conflict", "This location has a stock item of this name already."),
+        Invariant("enough_in_stock", "not_available"),
+    ),
 )

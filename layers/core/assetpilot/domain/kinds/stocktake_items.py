@@ -1,4 +1,5 @@
-from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.kinds.declaration import Field, Kind, Repeats
+from assetpilot.domain.rules import Invariant
 
 RESULTS = dict.fromkeys(("missing", "found", "misplaced", "unknown"), ())
 
@@ -17,7 +18,9 @@ KIND = Kind(
     has_extra=False,
     operations="take_stock",
     in_files=False,
+    repeats=Repeats(("stocktake_id", "asset_id", "code")),
     subject=lambda item, say: (
         f"{say('asset_id' if item['asset_id'] else 'code')} in the stocktake {say('stocktake_id')}"
     ),
+    rules=(Invariant("one_item_each", "conflict", "The stocktake has this item already."),),
 )

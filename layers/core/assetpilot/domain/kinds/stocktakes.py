@@ -1,4 +1,5 @@
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import Invariant
 
 KIND = Kind(
     name="stocktakes",
@@ -20,6 +21,6 @@ KIND = Kind(
     has_extra=False,
     operations="take_stock",
     in_files=False,
-    constraints={"one_open_stocktake": ("conflict", "A stocktake of this location is open already.")},
+    rules=(Invariant("one_open_stocktake", "conflict", "A stocktake of this location is open already."),),
     subject=lambda stocktake, say: f"The stocktake {stocktake['name']}",
 )

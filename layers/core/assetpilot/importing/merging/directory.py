@@ -79,7 +79,6 @@ class Directory:
         self._by_id = {person["id"]: person for person in people}
         self._by_name = grouped(people, lambda person: name_key(person["name"]))
         self._by_identifier = {(key, fold(p[key])): p for p in people for key in IDENTIFIERS if p[key]}
-        self._retired = {person["id"] for person in people if person["retired_on"]}
 
     @classmethod
     def carried_on(cls, plan: Plan) -> "Directory":
@@ -101,12 +100,9 @@ class Directory:
                 faults[mention] = str(fault)
         suffixes = ("", "_first_name", "_last_name", "_email", "_username", "_upn")
         column = next((field + suffix for suffix in suffixes if sheet.title(field + suffix)), None)
-        retired = self._retired
         for index, mention in enumerate(mentions):
             if mention in faults:
                 sheet.error(index, column, faults[mention])
-            elif retired and ids.get(mention) in retired:
-                sheet.warn(index, column, f"{quote(mention.label)} is retired from the inventory.")
         return [ids.get(mention) for mention in mentions]
 
     def fill_in(self, person_id: int, column: str, value: str) -> None:

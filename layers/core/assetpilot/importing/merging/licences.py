@@ -42,11 +42,11 @@ def plan_licences(sheet: Sheet, plan: Plan) -> Ledger:
                 sheet.error(index, "seats", "A new licence needs a value for seats.")
             if holders[index]:
                 seats.find_or_add(licence["id"], holders[index], None)
-    taken = _name_holders(plan, {licence["id"]: licence for licence in listed.values()}, seats.ledger)
+    _name_holders(plan, {licence["id"]: licence for licence in listed.values()}, seats.ledger)
+    taken = Counter(seat["licence_id"] for seat in seats.records())
     for index, licence in listed.items():
         if (left := free[index]) is not None and licence["seats"] is not None:
             licences.ledger.assign(licence, {"unlisted_seats": max(licence["seats"] - left - taken[licence["id"]], 0)})
-        _require_room(sheet, index, "seats", licence, taken)
     return licences.ledger
 
 
@@ -63,12 +63,7 @@ def plan_seats(sheet: Sheet, plan: Plan) -> Ledger:
     ledger = plan_declared(_SEAT, sheet, plan, removed_here)
     listings[0].drop_gone(loading.everything(plan.tx, "licence_seats"), _entry_of)
     licences = loading.by_id(plan.tx, "licences", (seat["licence_id"] for seat in ledger.created.values()))
-    taken = _name_holders(plan, licences, ledger)
-    for seat_id, seat in ledger.created.items():
-        index = ledger.claims[seat_id]
-        if bool(seat["person_id"]) == bool(seat["asset_id"]) and not sheet.is_faulty(index):
-            sheet.error(index, None, "A seat is for either a person or an asset.")
-        _require_room(sheet, index, "licence", licences[seat["licence_id"]], taken)
+    _name_holders(plan, licences, ledger)
     return ledger
 
 
@@ -99,20 +94,9 @@ def _tell_apart(sheet: Sheet, licences: Register, rows: dict[int, Row]) -> None:
                 )
 
 
-def _name_holders(plan: Plan, licences: dict[int, Row], seats: Ledger) -> Counter[int]:
-    """A new seat is one of the unlisted ones, while there are any. Returns each licence's listed seats."""
+def _name_holders(plan: Plan, licences: dict[int, Row], seats: Ledger) -> None:
+    """A new seat is one of the unlisted ones, while there are any."""
     new = Counter(seat["licence_id"] for seat in seats.created.values())
     for licence_id, number in new.items():
         unlisted = max(licences[licence_id]["unlisted_seats"] - number, 0)
         plan.ledger("licences").assign(licences[licence_id], {"unlisted_seats": unlisted})
-    stored = loading.everything(plan.tx, "licence_seats")
-    return new + Counter(seat["licence_id"] for seat in stored if seat["id"] not in seats.removed)
-
-
-def _require_room(sheet: Sheet, index: int, field: str, licence: Row, taken: Counter[int]) -> None:
-    if licence["seats"] is not None and (used := taken[licence["id"]] + licence["unlisted_seats"]) > licence["seats"]:
-        sheet.error(
-            index,
-            field,
-            f"{quote(licence['name'])} has too few seats: {used:,} would be in use, of {licence['seats']:,}.",
-        )

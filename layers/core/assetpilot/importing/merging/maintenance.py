@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import tzinfo
 
 from assetpilot.domain.kinds.maintenance import KIND, MAX_REPEAT_MONTHS, STATUSES, WORK
-from assetpilot.domain.windows import LONGEST
 from assetpilot.importing.merging.declared import read_field
 from assetpilot.importing.merging.nodes import Nodes
 from assetpilot.importing.merging.plan import Ledger, Plan, grouped
@@ -45,31 +43,22 @@ def _read_rows(sheet: Sheet, plan: Plan) -> Iterator[tuple[int, Row]]:
     nodes = Nodes(sheet, plan, assets)
     first_open: dict[object, int] = {}
     for index, asset in enumerate(assets):
-        row = {
+        row: Row = {
             "asset_id": nodes.resolve(index, "asset", asset, "asset"),
             "kind": kinds[index] or "other",
             "due_on": days[index],
             "status": statuses[index],
             "repeat_months": repeats[index] or None,
         } | {column: cells[index] for column, cells in details.items()}
-        if not sheet.is_faulty(index) and (fault := _window_fault(row, plan.zone)):
-            sheet.error(index, "starts_at" if row["starts_at"] else "ends_at", fault)
+        start = row["starts_at"]
+        if start and not sheet.is_faulty(index) and (day := start.astimezone(plan.zone).date()) != row["due_on"]:
+            sheet.error(index, "starts_at", f"It starts on {day} in {plan.zone}, but is due on {row['due_on']}.")
         if sheet.is_faulty(index):
             continue
         if _stage(row) == "open" and (first := first_open.setdefault(_slot(row), index)) != index:
             sheet.warn(index, None, f"This task repeats row {sheet.numbers[first]}, and is skipped.")
         else:
             yield index, row
-
-
-def _window_fault(task: Row, zone: tzinfo) -> str | None:
-    start, end = task["starts_at"], task["ends_at"]
-    if not (start and end):
-        return "Give both a start and an end, or neither." if start or end else None
-    if not start < end <= start + LONGEST:
-        return f"The end must be after the start, and within {LONGEST.days} days of it."
-    day = start.astimezone(zone).date()
-    return None if day == task["due_on"] else f"It starts on {day} in {zone}, but is due on {task['due_on']}."
 
 
 def _slot(task: Row) -> object:

@@ -44,7 +44,11 @@ class Ledger:
     def __init__(self, tx: Transaction, table: str, memory: Memory | None = None) -> None:
         self.table = table
         self._memory = memory
-        self._blank = {column: BY_TABLE[table][column].default for column in loading.COLUMNS[table]}
+        self._blank = {
+            field.column: field.default if field.imported_as is None else field.imported_as
+            for field in BY_TABLE[table].fields
+            if field.stored
+        }
         self.first_id = self._next_id = loading.next_id(tx, table)
         self.removed: dict[int, Row] = {}
         self.created: dict[int, Row] = {}
@@ -133,11 +137,6 @@ class Plan:
             if done % PROGRESS_STEP == 0 and not self.earlier.is_batched:
                 self.progress(f"{stage}: {done:,} of {len(items):,}")
             yield item
-
-    def write(self, change_id: UUID | None = None) -> None:
-        self.write_rows(change_id)
-        self.progress("Finishing")
-        settle(self.tx, sum(len(each.created) + len(each.updated) for each in self.ledgers.values()))
 
     def write_rows(self, change_id: UUID | None) -> None:
         for table in bulk.TABLES:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.importing.merging.assets import plan_assets
 from assetpilot.importing.merging.catalog import is_catalog, plan_catalog
 from assetpilot.importing.merging.declared import plan_declared
@@ -12,7 +13,6 @@ from assetpilot.importing.merging.licences import plan_licences, plan_seats
 from assetpilot.importing.merging.maintenance import plan_maintenance
 from assetpilot.importing.merging.people import plan_people
 from assetpilot.importing.merging.plan import Ledger, Plan
-from assetpilot.importing.merging.retired import check_retired
 from assetpilot.importing.merging.stock import plan_stock
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.sources.sheet import Sheet
@@ -34,5 +34,16 @@ def plan_sheet(kind: Kind, sheet: Sheet, plan: Plan) -> Ledger:
     if kind == "services" and (is_catalog(sheet) or sheet.system):
         planner = plan_graph_services if sheet.system else plan_catalog
     listed = planner(sheet, plan)
-    check_retired(sheet, plan, listed)
+    _check_invariants(sheet, listed)
     return listed
+
+
+def _check_invariants(sheet: Sheet, listed: Ledger) -> None:
+    """The database would refuse these too, but the whole file with them, and could not name the row."""
+    for invariant in BY_TABLE[listed.table].invariants:
+        if not invariant.is_broken_by:
+            continue
+        for record_id, row in (listed.created | listed.updated).items():
+            index = listed.claims.get(record_id)
+            if index is not None and not sheet.is_faulty(index) and invariant.is_broken_by(row):
+                sheet.error(index, invariant.field, invariant.message or "")

@@ -1,6 +1,6 @@
 """Finds a kind's records by their identity, whatever typing has done to a name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE
@@ -21,6 +21,9 @@ class Register:
     def find(self, name: Any, *rest: Any) -> Row | None:
         """The arguments are the values of the kind's identity."""
         return self.by_name.get(_key(fold, (name, *rest))) or self._by_key.get(_key(name_key, (name, *rest)))
+
+    def records(self) -> Iterable[Row]:
+        return self.by_name.values()
 
     def find_or_add(self, name: Any, *rest: Any) -> Row:
         new = dict(zip(self._identity, (name, *rest), strict=True))

@@ -14,7 +14,7 @@ from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.inventory.erasure.field import erase_field
 from assetpilot.inventory.erasure.person import erase_person, find_person
 from assetpilot.inventory.erasure.sweep import Swept
-from assetpilot.inventory.writing import Json, Write, apply, transact
+from assetpilot.inventory.writing import Json, Write, rehearse, write
 from assetpilot.store.audit import changes
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
@@ -79,17 +79,14 @@ def erase(
     caller.require_admin("erase")
     terms = Write(caller, OPERATION, now, alone=True)
 
-    def attempt(tx: Transaction) -> Json:
-        with tx.savepoint() as roll_back:
-            result, _ = apply(tx, terms, lambda change_id: _erase(tx, request, change_id))
-            if request.dry_run:
-                roll_back()
-        return result.model_dump(mode="json")
+    def work(tx: Transaction, change_id: UUID) -> Json:
+        return _erase(tx, request, change_id).model_dump(mode="json")
 
-    receipt = None
-    if idempotency_key and not request.dry_run:
-        receipt = IdempotencyKey(caller.id, idempotency_key, [OPERATION, request.model_dump()])
-    return Erasure.model_validate(transact(db, attempt, receipt))
+    if request.dry_run:
+        return Erasure.model_validate(rehearse(db, terms, work))
+    key = [OPERATION, request.model_dump()]
+    receipt = IdempotencyKey(caller.id, idempotency_key, key) if idempotency_key else None
+    return Erasure.model_validate(write(db, terms, work, receipt))
 
 
 def _erase(tx: Transaction, request: ErasureRequest, change_id: UUID) -> Erasure:

@@ -6,10 +6,8 @@ from hashlib import sha256
 from typing import Any
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.store.inventory.references import LOCATION, require
-from assetpilot.store.query import integer_array, title_of
+from assetpilot.store.query import integer_array
 from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row, Transaction
 
@@ -17,14 +15,9 @@ from assetpilot.store.transaction import Row, Transaction
 _VERSION = "left(md5(CAST(jsonb_strip_nulls(to_jsonb(t)) AS text)), 16)"
 
 
-def version_of(tx: Transaction, table: str, record_id: int) -> str | None:
-    row = read_row(tx, table, record_id, lock=False)
-    return row["version"] if row else None
-
-
 def read_row(tx: Transaction, table: str, record_id: int, *, lock: bool = True) -> Row | None:
     sql = f"SELECT *, {_VERSION} AS version FROM {table} t WHERE id = :id"
-    row = tx.row(sql + " FOR UPDATE" * lock, id=record_id)
+    row = tx.row(f"{sql} FOR UPDATE" if lock else sql, id=record_id)
     if row and (visible := shown(tx, table, [row])[0]) != row:
         # From a hash of the whole row, a reader could work out a short secret such as a PIN.
         del visible["version"]
@@ -42,10 +35,6 @@ def update(tx: Transaction, table: str, record_id: int, values: Row) -> None:
     if values:
         assignments = ", ".join(f"{column} = :{column}" for column in values)
         tx.execute(f"UPDATE {table} SET {assignments} WHERE id = :id", id=record_id, **values)
-
-
-def delete(tx: Transaction, table: str, record_id: int) -> None:
-    tx.execute(f"DELETE FROM {table} WHERE id = :id", id=record_id)
 
 
 def lock_rows(tx: Transaction, table: str, ids: Iterable[int], *, linkable: bool = False) -> list[Row]:
@@ -102,10 +91,6 @@ def lock_groups(tx: Transaction) -> None:
     tx.execute("SELECT lock_groups()")
 
 
-def other_tags_with(tx: Transaction, column: str, value: str, asset_id: int) -> list[str]:
-    return [row["tag"] for row in assets_with(tx, column, [value]).get(value, ()) if row["id"] != asset_id][:5]
-
-
 def assets_with(tx: Transaction, column: str, values: Iterable[str]) -> dict[str, list[Row]]:
     """For each value, the first few assets that have it in any case. Whoever else asks waits for us."""
     tx.execute("SELECT pg_advisory_xact_lock(hashtext('assetpilot identifiers'))")
@@ -130,20 +115,9 @@ def set_group_minimum(tx: Transaction, edge_id: int, *more: int) -> None:
     )
 
 
-def require_active(tx: Transaction, person_id: int) -> None:
-    require_linkable(tx, kind_of("people"), [person_id])
-
-
-def require_linkable(tx: Transaction, kind: Kind, ids: Collection[int]) -> None:
-    """They exist, and none is a retired person. They then stay so until the transaction ends."""
-    retired, lock = ("retired_on", "SHARE") if kind.table == "people" else ("NULL", "KEY SHARE")
-    sql = f"SELECT id, {title_of(kind.table)} AS name, {retired} AS retired FROM {kind.table} WHERE id = ANY (:ids)"
-    found = {row["id"]: row for row in tx.rows(f"{sql} ORDER BY id FOR {lock}", ids=integer_array(ids))}
-    for record_id in ids:
-        if record_id not in found:
-            if kind.table == "locations":
-                require(tx, LOCATION, record_id)
-            raise AssetPilotError("not_found", f"There is no {kind.noun} with id {record_id}.")
-        if found[record_id]["retired"]:
-            message = f"{found[record_id]['name']} is retired from the inventory, and can be given nothing."
-            raise AssetPilotError("not_available", message)
+def lock_linked(tx: Transaction, kind: Kind, ids: Collection[int]) -> None:
+    """Requires them to exist. A policy would lock them later, which could deadlock with an offboarding."""
+    lock = "SHARE" if kind.closed else "KEY SHARE"
+    sql = f"SELECT id FROM {kind.table} WHERE id = ANY (:ids) ORDER BY id FOR {lock}"
+    if missing := set(ids) - set(tx.column(sql, ids=integer_array(ids))):
+        raise AssetPilotError("not_found", f"There is no {kind.noun} with id {min(missing)}.")

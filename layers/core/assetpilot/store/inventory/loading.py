@@ -43,18 +43,6 @@ def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable
     )
 
 
-def retired_people(tx: Transaction) -> dict[int, str]:
-    return {row["id"]: row["name"] for row in tx.rows("SELECT id, name FROM people WHERE retired_on IS NOT NULL")}
-
-
-def holders_among(tx: Transaction, people: Iterable[int]) -> list[int]:
-    return tx.column(
-        """SELECT custodian_id FROM assets WHERE custodian_id = ANY (:ids) AND status NOT IN ('lost', 'retired')
-           UNION SELECT owner_id FROM services WHERE owner_id = ANY (:ids)""",
-        ids=integer_array(people),
-    )
-
-
 def tags_with_leading_zeros(tx: Transaction) -> list[str]:
     return tx.column("SELECT tag FROM assets WHERE tag ~ '^0+[0-9]+$' ORDER BY id")
 

@@ -76,28 +76,3 @@ def book_repeat(
         day=repeat_day,
     )
     return booked
-
-
-def take_out_of_service(tx: Transaction, asset_id: int) -> None:
-    tx.execute("UPDATE assets SET status = 'maintenance' WHERE id = :id AND status <> 'maintenance'", id=asset_id)
-
-
-def return_to_service(tx: Transaction, asset_id: int) -> None:
-    """Restore the status from before the work, unless some of it is still going on."""
-    # Custody may have changed meanwhile, so it decides first. The trail knows the earlier status, whoever changed it.
-    # An asset that was loaded as `maintenance` has none, and counts as installed if it is in the graph.
-    tx.execute(
-        """UPDATE assets a SET status = CASE
-               WHEN EXISTS (SELECT FROM checkouts WHERE asset_id = a.id AND in_at IS NULL) THEN 'checked_out'
-               WHEN custodian_id IS NOT NULL THEN 'in_use'
-               WHEN coalesce(
-                   (SELECT before ->> 'status' = 'in_use' FROM audit_log
-                    WHERE entity = 'assets' AND entity_id = a.id AND after ->> 'status' = 'maintenance'
-                        AND before ->> 'status' IS DISTINCT FROM 'maintenance' ORDER BY id DESC LIMIT 1),
-                   EXISTS (SELECT FROM dependencies WHERE source = a.id OR target = a.id)) THEN 'in_use'
-               ELSE 'available' END
-           WHERE id = :id AND status = 'maintenance'
-               AND NOT EXISTS (
-                   SELECT FROM maintenance_tasks WHERE asset_id = a.id AND status = 'in_progress' AND takes_down)""",
-        id=asset_id,
-    )

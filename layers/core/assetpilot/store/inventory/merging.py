@@ -1,15 +1,8 @@
 """Making every link to one record point to another."""
 
 from assetpilot.domain.kinds.declaration import Field, Kind
-from assetpilot.store.query import OPEN
+from assetpilot.domain.rules import in_sql
 from assetpilot.store.transaction import Transaction
-
-# Where the kept record has the like already, the other's goes: what tells two apart, besides the link.
-_ALIKE = {
-    "dependencies": ("source_asset_id", "source_service_id", "target_asset_id", "target_service_id", "group_name"),
-    "licence_seats": ("licence_id", "person_id", "asset_id"),
-    "stocktake_items": ("stocktake_id",),
-}
 
 
 def drop_edges_between(tx: Transaction, one: int, other: int) -> int:
@@ -19,21 +12,23 @@ def drop_edges_between(tx: Transaction, one: int, other: int) -> int:
 
 
 def drop_repeats(tx: Transaction, kind: Kind, link: Field, keep: int, drop: int) -> int:
-    """The rows that would say the same thing twice."""
-    if kind.table == "maintenance_tasks" and link.to == "assets":
-        return tx.execute(
-            f"""UPDATE maintenance_tasks SET status = 'cancelled' WHERE asset_id = :drop AND {OPEN} AND (kind, due_on)
-                IN (SELECT kind, due_on FROM maintenance_tasks WHERE asset_id = :keep AND {OPEN})""",
-            keep=keep,
-            drop=drop,
-        )
-    if kind.table not in _ALIKE or link.column == "stocktake_id":
+    """Of each two records that would say the same thing, one goes. Returns how many did."""
+    if not (repeats := kind.repeats) or link.column not in repeats.columns:
         return 0
-    others = [column for column in _ALIKE[kind.table] if column != link.column]
-    same = (f"lower(CAST(t.{each} AS text)) IS NOT DISTINCT FROM lower(CAST(kept.{each} AS text))" for each in others)
+    same = " AND ".join(
+        f"lower(CAST(ours.{column} AS text)) IS NOT DISTINCT FROM lower(CAST(theirs.{column} AS text))"
+        for column in repeats.columns
+        if column != link.column
+    )
+    ours_counts, theirs_counts = (in_sql(repeats.among, kind.table, each) for each in ("ours", "theirs"))
+    ours_stays, theirs_stays = (in_sql(repeats.stays, kind.table, each) for each in ("ours", "theirs"))
+    change = f"UPDATE {kind.table} SET {repeats.setting}" if repeats.setting else f"DELETE FROM {kind.table}"
     return tx.execute(
-        f"""DELETE FROM {kind.table} t USING {kind.table} kept
-            WHERE t.{link.column} = :drop AND kept.{link.column} = :keep AND {" AND ".join(same)}""",
+        f"""{change} WHERE id IN (
+                SELECT CASE WHEN {theirs_stays} AND NOT {ours_stays} THEN ours.id ELSE theirs.id END
+                FROM {kind.table} ours, {kind.table} theirs
+                WHERE ours.{link.column} = :keep AND theirs.{link.column} = :drop
+                    AND {ours_counts} AND {theirs_counts} AND {same})""",
         keep=keep,
         drop=drop,
     )

@@ -13,7 +13,7 @@ def lock_people(tx: Transaction, ids: list[int]) -> None:
 
 def retire(tx: Transaction, person_id: int, today: date) -> date | None:
     """The day on which they were retired, which may be an earlier one. None if the person is gone."""
-    sql = "UPDATE people SET retired_on = coalesce(retired_on, :today) WHERE id = :id RETURNING retired_on"
+    sql = "UPDATE people SET retired_on = least(retired_on, :today) WHERE id = :id RETURNING retired_on"
     retired_on: date | None = tx.value(sql, id=person_id, today=today)
     return retired_on
 

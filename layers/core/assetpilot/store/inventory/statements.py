@@ -15,15 +15,16 @@ _IDS = "unnest(CAST(:ids AS integer[])) AS wanted (id)"
 def history(tx: Transaction, source: str, table: str, ids: Iterable[int]) -> list[Row]:
     """Each record's addition, and its changes by people and by imports of no known source, oldest first.
 
-    `by` is `source`, `person` or `other`. A record that has never changed comes without its `after`.
+    `by` is `source`, `person` or `other`. What a rule changed counts as a person's, since no source said it.
+    A record that has never changed comes without its `after`.
     """
     return tx.rows(
         f"""SELECT entity_id, by, actor, at, before, CASE WHEN versions > 1 THEN after END AS after FROM (
                 SELECT l.*, s.actor, CAST(s.at AS text) AS at, count(*) OVER (PARTITION BY entity_id) AS versions,
                        CASE WHEN s.operation IN ('seed', 'migration') THEN 'other'
-                            WHEN s.operation <> 'import' THEN 'person'
+                            WHEN s.operation <> 'import' OR rule IS NOT NULL THEN 'person'
                             WHEN told IS NULL OR :source = ANY (told) THEN 'source' ELSE 'other' END AS by,
-                       told IS NOT NULL AS is_stated
+                       told IS NOT NULL AND rule IS NULL AS is_stated
                 FROM {_IDS},
                     LATERAL (SELECT * FROM audit_log WHERE (entity, entity_id) = (:table, wanted.id) OFFSET 0) l
                 JOIN change_sets s ON s.id = l.change_set_id

@@ -10,7 +10,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.where import SameWhere, field_key
-from assetpilot.inventory.edit import Desk
+from assetpilot.inventory.edit import WriteContext
 from assetpilot.inventory.finding import Search
 from assetpilot.inventory.saving import MAX_RECORDS
 from assetpilot.store.audit import history
@@ -38,19 +38,19 @@ class Chosen(ToolInput):
     records: list[Text] | None = Field(None, max_length=MAX_RECORDS, description="Tags, names, emails or ids.")
     where: SameWhere | None = Field(None, description="In place of records: {field, op, value}, as in find_records.")
 
-    def locked(self, desk: Desk) -> tuple[list[Row], list[str]]:
+    def locked(self, writing: WriteContext) -> tuple[list[Row], list[str]]:
         """The rows, and what there is to say about which they are."""
         if bool(self.records) == bool(self.where):
             raise invalid_fields([("records", "Give either records or where")])
         if self.records:
-            ids = set(resolve_ids(desk.tx, desk.kind, self.records))
-            rows = editing.lock_rows(desk.tx, desk.kind.table, ids)
+            ids = set(resolve_ids(writing.tx, writing.kind, self.records))
+            rows = editing.lock_rows(writing.tx, writing.kind.table, ids)
             # A leaver's seats, for one, go without a removal's lock.
             if len(rows) < len(ids):
                 message = "Nothing was changed: one of the records has just been removed."
                 raise AssetPilotError("not_found", message)
             return rows, []
-        search = Search(desk.tx, desk.kind, desk.clock, self.where or [])
+        search = Search(writing.tx, writing.kind, writing.clock, self.where or [])
         if search.total > MAX_RECORDS:
             raise invalid_fields(
                 [("where", f"It matches {search.total:,} records, and one change takes at most {MAX_RECORDS:,}")]
@@ -66,12 +66,12 @@ class Written(BaseModel):
     name: str
 
 
-def desk_for(kind: str, context: ToolContext) -> Desk:
-    return Desk(context.tx, BY_NAME[kind], context.caller, context.clock, ends_loans=True)
+def write_context(kind: str, context: ToolContext) -> WriteContext:
+    return WriteContext(context.tx, BY_NAME[kind], context.caller, context.clock, ends_loans=True)
 
 
-def named(desk: Desk, ids: list[int], limit: int) -> Bounded[Written]:
-    names = history.names(desk.tx, [(desk.kind.table, each) for each in ids[:limit]], short=True)
+def named(writing: WriteContext, ids: list[int], limit: int) -> Bounded[Written]:
+    names = history.names(writing.tx, [(writing.kind.table, each) for each in ids[:limit]], short=True)
     return Bounded[Written](
-        total=len(ids), items=[Written(id=each, name=names[desk.kind.table, each]) for each in ids[:limit]]
+        total=len(ids), items=[Written(id=each, name=names[writing.kind.table, each]) for each in ids[:limit]]
     )

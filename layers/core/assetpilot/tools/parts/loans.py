@@ -6,11 +6,12 @@ from pydantic import Field
 
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Day, LongText, Text
+from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Asset, Checkout
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts
 from assetpilot.store.inventory.assets import lock_assets
-from assetpilot.store.inventory.editing import require_active
+from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import ASSET, PERSON, resolve
 from assetpilot.tools.contract import ToolContext, ToolInput
 from assetpilot.tools.parts.due_dates import require_between
@@ -63,7 +64,7 @@ class OpenLoan(OneAsset):
 
 def borrower(context: ToolContext, reference: str) -> int:
     person_id: int = resolve(context.tx, PERSON, reference)["id"]
-    require_active(context.tx, person_id)
+    lock_linked(context.tx, BY_NAME["people"], [person_id])
     return person_id
 
 

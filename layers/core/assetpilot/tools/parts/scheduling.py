@@ -9,9 +9,10 @@ from pydantic import Field, WithJsonSchema
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import LongText, Money, Text
 from assetpilot.domain.graph.propagation import Node
+from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import MaintenanceTask
 from assetpilot.domain.windows import Window, read_window
-from assetpilot.store.inventory.editing import require_active
+from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import ToolContext, ToolInput
@@ -41,7 +42,7 @@ class Details(ToolInput):
         columns = self.model_dump(include={"notes", "cost", "takes_down"}, exclude_none=True)
         if self.assignee:
             columns["assignee_id"] = resolve(context.tx, PERSON, self.assignee)["id"]
-            require_active(context.tx, columns["assignee_id"])
+            lock_linked(context.tx, BY_NAME["people"], [columns["assignee_id"]])
         return columns
 
 

@@ -13,7 +13,8 @@ from assetpilot.domain.kinds.declaration import Field
 from assetpilot.domain.secrecy import secret_refusal
 from assetpilot.domain.where import field_key
 from assetpilot.inventory import saving
-from assetpilot.inventory.edit import Desk, Edit
+from assetpilot.inventory.edit import Edit, WriteContext
+from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.inventory.shapes import change_shape, new_shape
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.store.searching.columns import Columns
@@ -22,33 +23,32 @@ from assetpilot.store.transaction import Row
 _REFERENCE: TypeAdapter[str] = TypeAdapter(Text, config={"coerce_numbers_to_str": True})
 
 
-def create(desk: Desk, records: Sequence[Row]) -> tuple[list[Edit], list[str]]:
-    kind, reader = desk.kind, _Reader(desk)
+def create(context: WriteContext, records: Sequence[Row]) -> tuple[list[Edit], list[str]]:
+    kind, reader = context.kind, _Reader(context)
     labels = [f"records.{number}" if records[1:] else "" for number in range(len(records))]
     given = [reader.named(record, is_new=True) for record in records]
     # A record may lie within another of the same list, which has no id until it is saved.
     inward = [link.name for link in kind.links if link.to == kind.table]
     later = [{name: each.pop(name) for name in inward if each.get(name)} for each in given]
-    for values in given if kind.name == "assets" else ():
-        values["name"] = values.get("name") or values.get("model") or values.get("tag")
+    given = [hooks_of(kind.name).defaults(values) | values for values in given]
     reader.link(given)
     edits = [
         Edit({}, _checked(new_shape(kind.name), each, label), label) for each, label in zip(given, labels, strict=True)
     ]
-    warnings = saving.save(desk, edits)
+    warnings = saving.save(context, edits)
     reader.link(later)
     pairs = [
         (edit, each | {"status": edit["status"]} if "status" in edit.given else each)
         for edit, each in zip(edits, later, strict=True)
         if each
     ]
-    warnings += saving.save(desk, [Edit(edit.columns, each, edit.label) for edit, each in pairs]) if pairs else []
+    warnings += saving.save(context, [Edit(edit.columns, each, edit.label) for edit, each in pairs]) if pairs else []
     return edits, warnings
 
 
-def update(desk: Desk, rows: Sequence[Row], values: Row) -> tuple[list[Edit], list[str]]:
+def update(context: WriteContext, rows: Sequence[Row], values: Row) -> tuple[list[Edit], list[str]]:
     """A number may be given as `{"add": n}`, so that nobody has to read it first."""
-    kind, reader = desk.kind, _Reader(desk)
+    kind, reader = context.kind, _Reader(context)
     given = reader.named(values, is_new=False)
     reader.link([given])
     added = {
@@ -65,13 +65,13 @@ def update(desk: Desk, rows: Sequence[Row], values: Row) -> tuple[list[Edit], li
             _checked(change_shape(kind.name), {name: row[name] + added[name] for name in added}, label) if added else {}
         )
         edits.append(Edit(row, shared | sums, label))
-    return edits, saving.save(desk, edits)
+    return edits, saving.save(context, edits)
 
 
 class _Reader:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._columns = desk, Columns(desk.tx, desk.kind, desk.clock)
-        fields = desk.kind.public_fields
+    def __init__(self, context: WriteContext) -> None:
+        self._desk, self._columns = context, Columns(context.tx, context.kind, context.clock)
+        fields = context.kind.public_fields
         self._fields = {field_key(name): (name, each) for each in fields for name in (each.name, each.edit_name)}
 
     def named(self, record: Row, is_new: bool) -> Row:
@@ -121,7 +121,8 @@ class _Reader:
         try:
             column = self._columns[key]
         except AssetPilotError as error:
-            error.message += f' To add a custom field, write "{EXTRA_PREFIX}{printable(key)}".' * kind.has_extra
+            if kind.has_extra:
+                error.message += f' To add a custom field, write "{EXTRA_PREFIX}{printable(key)}".'
             raise
         if not (custom := self._columns.custom_key(key)) or not column.is_custom:
             raise invalid_fields([(key, "It is worked out or belongs to another record, so it cannot be set here")])

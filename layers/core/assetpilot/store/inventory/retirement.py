@@ -1,30 +1,9 @@
-"""What a retired asset or a leaver leaves behind. Each function says how many records it dealt with."""
+"""What no rule settles when an asset or a person is retired: who takes over, and what still needs it."""
 
 from collections.abc import Iterable
-from datetime import date, datetime
 
 from assetpilot.store.query import OPEN, integer_array
 from assetpilot.store.transaction import Transaction
-
-
-def end_loans(tx: Transaction, assets: Iterable[int], now: datetime) -> int:
-    sql = "UPDATE checkouts SET in_at = greatest(out_at, :now) WHERE asset_id = ANY (:ids) AND in_at IS NULL"
-    return tx.execute(sql, ids=integer_array(assets), now=now)
-
-
-def cancel_tasks(tx: Transaction, assets: Iterable[int]) -> int:
-    sql = f"UPDATE maintenance_tasks SET status = 'cancelled' WHERE asset_id = ANY (:ids) AND {OPEN}"
-    return tx.execute(sql, ids=integer_array(assets))
-
-
-def release_seats(tx: Transaction, holder: str, ids: Iterable[int]) -> int:
-    """`holder` is the column: person_id or asset_id."""
-    return tx.execute(f"DELETE FROM licence_seats WHERE {holder} = ANY (:ids)", ids=integer_array(ids))
-
-
-def release_reservations(tx: Transaction, holder: str, ids: Iterable[int], today: date) -> int:
-    sql = f"DELETE FROM reservations WHERE {holder} = ANY (:ids) AND ends_on >= :today"
-    return tx.execute(sql, ids=integer_array(ids), today=today)
 
 
 def hand_over_reports(tx: Transaction, manager_id: int, successor_id: int) -> int:
@@ -33,7 +12,7 @@ def hand_over_reports(tx: Transaction, manager_id: int, successor_id: int) -> in
     return tx.execute(sql, manager=manager_id, successor=successor_id)
 
 
-def unassign_tasks(tx: Transaction, person_id: int, successor_id: int | None) -> int:
+def hand_over_tasks(tx: Transaction, person_id: int, successor_id: int) -> int:
     sql = f"UPDATE maintenance_tasks SET assignee_id = :successor WHERE assignee_id = :person AND {OPEN}"
     return tx.execute(sql, person=person_id, successor=successor_id)
 
