@@ -16,7 +16,7 @@ from assetpilot.investigation import cloudwatch
 from assetpilot.investigation.service import InvestigationRequest, Investigations
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
-from assetpilot.store.audit import declare_change_set
+from assetpilot.store.audit.trail import declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import editing
 from assetpilot.store.inventory.graph import StoredGraph

@@ -4,8 +4,7 @@ import pytest
 
 from assetpilot.agent.turns import take_turn
 from assetpilot.domain.errors import Unavailable
-from assetpilot.store import runs
-from assetpilot.store.runs import leases, run_steps
+from assetpilot.store.runs import leases, run_rows, run_steps
 from testkit.serving import PATIENCE, eventually
 from testkit.stub_model import TURN_COST, Failure, Gate, call, turn
 from tests.support.asking import ME, follow, start
@@ -53,8 +52,8 @@ def test_attempts_that_were_cut_off_do_not_use_up_the_cap(make_agent, stub, demo
 def test_a_run_whose_model_is_silent_takes_no_lock_and_still_hears_a_cancel(make_agent, stub, monkeypatch):
     gate, checks, locks = Gate(), [], []
     stub.turns(turn(gate))
-    check, lock = run_steps.awaits_attempt, runs.lock
-    monkeypatch.setattr(runs, "lock", lambda *given: locks.append(given) or lock(*given))
+    check, lock = run_steps.awaits_attempt, run_rows.lock
+    monkeypatch.setattr(run_rows, "lock", lambda *given: locks.append(given) or lock(*given))
     monkeypatch.setattr(run_steps, "awaits_attempt", lambda *given: checks.append(len(locks)) or check(*given))
     run = start(make_agent())
     eventually(lambda: len(checks) > len(set(checks)))

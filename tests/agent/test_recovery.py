@@ -7,7 +7,8 @@ import pytest
 
 from assetpilot.agent.calls import run_call
 from assetpilot.agent.turns import take_turn
-from assetpilot.store.runs import LeaseLost, leases
+from assetpilot.store.runs import leases
+from assetpilot.store.runs.run_rows import LeaseLost
 from testkit.serving import PATIENCE, create_run, eventually, named, server_process, shown_text, stream
 from testkit.stub_model import Gate, call, results_in, turn
 from tests.conftest import SERVER_KEY

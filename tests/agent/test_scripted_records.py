@@ -6,7 +6,7 @@ import pytest
 from assetpilot.agent.scripted import records
 from assetpilot.agent.scripted.model import SCRIPTS
 from assetpilot.execution.approval.decisions import Answer
-from assetpilot.store.audit import declare_change_set
+from assetpilot.store.audit.trail import declare_change_set
 from tests.support.asking import ME, ask, follow, writes
 from tests.support.sql import rows
 

@@ -4,7 +4,7 @@ import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.store.audit import declare_change_set
+from assetpilot.store.audit.trail import declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import bulk
 from assetpilot.store.scratch import scratch_database

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from assetpilot.store.audit import declare_change_set
+from assetpilot.store.audit.trail import declare_change_set
 from tests.support.sql import execute
 from tests.tools.calls import OPERATOR, Tools
 

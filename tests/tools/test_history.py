@@ -5,7 +5,7 @@ import pytest
 
 from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.clock import Clock
-from assetpilot.store.audit import declare_change_set
+from assetpilot.store.audit.trail import declare_change_set
 from tests.support.sql import execute
 from tests.tools.calls import OPERATOR, Tools
 

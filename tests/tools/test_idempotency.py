@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from assetpilot.execution.writing import write_admitted
-from assetpilot.store.audit import RunOrigin
+from assetpilot.store.audit.trail import RunOrigin
 from assetpilot.store.idempotency import IdempotencyKey
 from tests.support.sql import rows, value
 from tests.tools.calls import OPERATOR, VIEWER, at_once, code_of

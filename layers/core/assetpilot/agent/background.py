@@ -10,7 +10,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.jobs import QueuedJob
 from assetpilot.domain.runs import Event, RunDetail
 from assetpilot.jobs.attempt import Attempt
-from assetpilot.store import runs
+from assetpilot.store.runs import run_rows
 from assetpilot.store.transaction import Transaction
 
 LONGEST_PAUSE_SECONDS = 0.25
@@ -36,4 +36,4 @@ def until_at_rest(
 
 def cancel_its_run(tx: Transaction, job: QueuedJob, error: AssetPilotError) -> None:
     if error.code == "cancelled" and "run_id" in job.state:
-        finish(tx, runs.lock(tx, UUID(job.state["run_id"])), "cancelled")
+        finish(tx, run_rows.lock(tx, UUID(job.state["run_id"])), "cancelled")

@@ -9,9 +9,8 @@ from assetpilot.agent.profiles import profile_of
 from assetpilot.domain.runs import Step
 from assetpilot.execution.approval.run_approval import RunApproval
 from assetpilot.execution.step_results import store_result
-from assetpilot.store import runs
-from assetpilot.store.audit import RunOrigin
-from assetpilot.store.runs import run_steps
+from assetpilot.store.audit.trail import RunOrigin
+from assetpilot.store.runs import run_rows, run_steps
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Envelope
 
@@ -19,7 +18,7 @@ from assetpilot.tools.contract import Envelope
 def run_call(handle: RunHandle, number: int) -> Envelope | None:
     """None if the call, or one before it, waits for approval."""
     with handle.executor.db.snapshot() as tx:
-        run, steps = runs.get(tx, handle.run_id), run_steps.of_run(tx, handle.run_id)
+        run, steps = run_rows.get(tx, handle.run_id), run_steps.of_run(tx, handle.run_id)
     step = steps[number - 1]
     if step.output is not None or any(each.pending for each in steps[: number - 1]):
         return step.output
@@ -40,7 +39,7 @@ class _StepReceipt:
 
     def claim(self, tx: Transaction) -> Envelope | None:
         # Cancelling takes the same lock and answers every pending call, so no write can follow it.
-        runs.lock(tx, self._handle.run_id, self._handle.fence)
+        run_rows.lock(tx, self._handle.run_id, self._handle.fence)
         return run_steps.get(tx, self._handle.run_id, self._step.number).output
 
     def record(self, tx: Transaction, result: Envelope) -> None:

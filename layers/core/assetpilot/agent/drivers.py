@@ -14,7 +14,8 @@ from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.jobs.heartbeat import Heartbeat
 from assetpilot.llm.protocol import Model
 from assetpilot.store.database import Database
-from assetpilot.store.runs import LeaseLost, leases
+from assetpilot.store.runs import leases
+from assetpilot.store.runs.run_rows import LeaseLost
 
 MAX_DRIVERS = 400
 DATABASE_RETRY_SECONDS = 0.5

@@ -10,9 +10,8 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Run, RunStatus
 from assetpilot.domain.telemetry import measure_run
 from assetpilot.execution.step_results import store_result
-from assetpilot.store import runs
 from assetpilot.store.audit import proposals
-from assetpilot.store.runs import run_events, run_steps
+from assetpilot.store.runs import run_events, run_rows, run_steps
 from assetpilot.store.runs.run_views import run_detail
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import failure
@@ -39,7 +38,7 @@ def finish(
             store_result(tx, run.id, step, failure(not_run))
     proposals.close_for_run(tx, run.id, "expired" if error and error.code == "approval_expired" else "cancelled")
     stop_reason = next((step.stop_reason for step in reversed(steps) if step.kind == "model"), None)
-    runs.mark_finished(tx, run.id, status, stop_reason, error.body() if error else None, duration_ms)
+    run_rows.mark_finished(tx, run.id, status, stop_reason, error.body() if error else None, duration_ms)
 
     detail = run_detail(tx, run.id)
     run_events.append(tx, run.id, last_events(detail))
@@ -66,12 +65,12 @@ def expire(tx: Transaction, run: Run) -> None:
 
 def end_abandoned(tx: Transaction, now: datetime) -> None:
     """A request that is a day old should not start changing things. This is also the net under Step Functions."""
-    for run in runs.lock_abandoned(tx, ABANDONED_AFTER_HOURS, UNSTARTED_AFTER_MINUTES):
+    for run in run_rows.lock_abandoned(tx, ABANDONED_AFTER_HOURS, UNSTARTED_AFTER_MINUTES):
         message = f"Nothing drove this run for {ABANDONED_AFTER_HOURS} hours."
         if run.execution and run.status == "queued":
             message = "This run's execution never started."
         finish(tx, run, "failed", AssetPilotError("abandoned", message))
     for run_id in sorted(proposals.runs_past_expiry(tx, now)):
-        run = runs.lock(tx, run_id)
+        run = run_rows.lock(tx, run_id)
         if proposals.of_run(tx, run_id, now)[0].status == "expired":
             expire(tx, run)

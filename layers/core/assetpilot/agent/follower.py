@@ -8,8 +8,7 @@ from assetpilot.agent.drivers import Drivers, Work
 from assetpilot.agent.events import rebuilt
 from assetpilot.agent.handle import RunHandle
 from assetpilot.domain.runs import Event
-from assetpilot.store import runs
-from assetpilot.store.runs import run_events
+from assetpilot.store.runs import run_events, run_rows
 
 QUICKEST_POLL_SECONDS = 0.05
 SLOWEST_POLL_SECONDS = 0.5
@@ -43,7 +42,7 @@ class Follower:
     def poll(self) -> list[Event]:
         """One that raises has moved past nothing, so the next gives the same events."""
         with self._handle.executor.db.snapshot() as tx:
-            run = runs.get(tx, self._handle.run_id)
+            run = run_rows.get(tx, self._handle.run_id)
             if run.events_pruned:
                 events = rebuilt(tx, run, self._last_seen, self._handle.executor.clock.now())
             else:

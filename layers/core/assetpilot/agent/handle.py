@@ -10,7 +10,7 @@ from assetpilot.agent.signals import Signals
 from assetpilot.domain.runs import Event, Run
 from assetpilot.execution.executor import Executor
 from assetpilot.settings import Settings
-from assetpilot.store import runs
+from assetpilot.store.runs import run_rows
 from assetpilot.store.transaction import Transaction
 
 
@@ -29,5 +29,5 @@ class RunHandle:
     def locked(self, text: Sequence[Event] = ()) -> Iterator[tuple[Transaction, Run]]:
         """Readers are handed what is in `text` after the commit."""
         with self.executor.db.transaction() as tx:
-            yield tx, runs.lock(tx, self.run_id, self.fence)
+            yield tx, run_rows.lock(tx, self.run_id, self.fence)
         self.signals.notify(self.run_id, text)

@@ -11,8 +11,7 @@ from assetpilot.domain.wording import count
 from assetpilot.execution.toolsets import LOAD_TOOLS
 from assetpilot.llm.blocks import sendable
 from assetpilot.llm.protocol import Message
-from assetpilot.store import runs
-from assetpilot.store.runs import run_steps
+from assetpilot.store.runs import run_rows, run_steps
 from assetpilot.store.secrecy import hidden_since
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.result_size import compact
@@ -30,7 +29,7 @@ class Conversation:
     @classmethod
     def of(cls, tx: Transaction, run: Run) -> Self:
         # A replay never happened, and a scripted turn is not the model's, so each mode has a history of its own.
-        same_mode = [each for each in runs.of_conversation(tx, run.conversation_id) if each.mode == run.mode]
+        same_mode = [each for each in run_rows.of_conversation(tx, run.conversation_id) if each.mode == run.mode]
         steps, since = run_steps.of_runs(tx, (each.id for each in same_mode)), hidden_since(tx)
         if old := [each for each in same_mode if each.created_at and each.created_at < since]:
             old_steps = [step for each in old for step in steps[each.id]]

@@ -22,9 +22,8 @@ from assetpilot.domain.runs import Block, Run
 from assetpilot.domain.secrets import redact
 from assetpilot.llm.prices import price_of
 from assetpilot.llm.providers import Models
-from assetpilot.store import runs
-from assetpilot.store.audit import holds_demo
-from assetpilot.store.runs import run_steps
+from assetpilot.store.audit.trail import holds_demo
+from assetpilot.store.runs import run_rows, run_steps
 from assetpilot.store.transaction import Transaction
 
 MAX_PROMPT = 20_000
@@ -127,7 +126,7 @@ def _with_catalog(code: str, message: str, catalog: Catalog) -> AssetPilotError:
 
 def _open_conversation(tx: Transaction, reference: str, run: Run) -> UUID:
     try:
-        earlier = runs.of_conversation(tx, UUID(reference), lock=True)
+        earlier = run_rows.of_conversation(tx, UUID(reference), lock=True)
     except ValueError:
         earlier = []
     if not earlier or earlier[0].caller.id != run.caller.id:

@@ -12,7 +12,7 @@ from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.secrets import REDACTED
 from assetpilot.llm.deferred import unwrapped
 from assetpilot.llm.protocol import Call, Turn
-from assetpilot.store import runs
+from assetpilot.store.runs import run_rows
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Transaction
 
@@ -34,7 +34,7 @@ def without_secret_calls(tx: Transaction, run: Run, turn: Turn) -> tuple[Turn, s
         return turn, set()
     gone = {text for call in had_secret for text in {*strings_in(call.arguments)} - {*strings_in(safe[call.id])}}
     eraser = Eraser(Phrase(text, Closeness.TEXT, REDACTED) for text in gone)
-    runs.reword(tx, run.id, eraser.text(run.prompt, Closeness.TEXT), eraser.copy(run.opening, Closeness.TEXT))
+    run_rows.reword(tx, run.id, eraser.text(run.prompt, Closeness.TEXT), eraser.copy(run.opening, Closeness.TEXT))
     content = [
         block | {"input": safe[block["id"]]} if block.get("id") in safe else eraser.copy(block, Closeness.TEXT)
         for block in without_thinking(turn.content)

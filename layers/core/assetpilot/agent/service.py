@@ -25,11 +25,10 @@ from assetpilot.execution.registry import Registry
 from assetpilot.llm.protocol import Model
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
-from assetpilot.store import runs
 from assetpilot.store.audit import proposals
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
-from assetpilot.store.runs import leases, run_views
+from assetpilot.store.runs import leases, run_rows, run_views
 from assetpilot.store.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -81,12 +80,12 @@ class Agent:
             end_abandoned(tx, self.executor.clock.now())
             receipt = IdempotencyKey(caller.id, idempotency_key, request.model_dump()) if idempotency_key else None
             if receipt and (stored := receipt.claim(tx)):
-                run = runs.get(tx, UUID(stored["run_id"]))
+                run = run_rows.get(tx, UUID(stored["run_id"]))
             else:
                 run = new_run(tx, request, caller, key, self.models, self.catalog, self.executor.clock)
                 if self._launcher and not run.runs_in_stream:
                     run = replace(run, execution=self._launcher.execution_of(run.id))
-                runs.insert(tx, run)
+                run_rows.insert(tx, run)
                 if receipt:
                     receipt.record(tx, {"run_id": str(run.id)})
             created = run_views.run_detail(tx, run.id)
@@ -169,7 +168,9 @@ class Agent:
         """Pick up the runs whose process died."""
         with self.db.transaction() as tx:
             end_abandoned(tx, self.executor.clock.now())
-            orphans = runs.orphans(tx, self.settings.agent_lease_seconds, self.models.has_server_model(), MAX_DRIVERS)
+            orphans = run_rows.orphans(
+                tx, self.settings.agent_lease_seconds, self.models.has_server_model(), MAX_DRIVERS
+            )
         for run in orphans:
             self._drive_here(run)
 
@@ -211,7 +212,7 @@ class Agent:
 
 
 def _visible(tx: Transaction, caller: Caller, run_id: UUID) -> Run:
-    run = runs.get(tx, run_id)
+    run = run_rows.get(tx, run_id)
     if not caller.may_see(run.caller.id):
-        raise runs.no_such_run()
+        raise run_rows.no_such_run()
     return run

@@ -18,9 +18,8 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Cut, Event, Run, Step, Usage
 from assetpilot.execution.toolsets import LOAD_TOOLS
 from assetpilot.llm.protocol import Model, ModelError, ModelRequest, json_bytes
-from assetpilot.store import runs
 from assetpilot.store.audit import proposals
-from assetpilot.store.runs import run_events, run_steps, spend
+from assetpilot.store.runs import run_events, run_rows, run_steps, spend
 from assetpilot.store.transaction import Transaction
 
 CANCEL_CHECK_SECONDS = 0.25
@@ -80,7 +79,7 @@ def next_action(tx: Transaction, run: Run, now: datetime) -> Next:
         return Next("done")
     if proposal and proposal.status == "pending":
         if run.status != "awaiting_approval":
-            runs.mark_status(tx, run.id, "awaiting_approval")
+            run_rows.mark_status(tx, run.id, "awaiting_approval")
             run_events.append(tx, run.id, [approval_required(proposal)])
         return Next("approval", wait_seconds=(proposal.expires_at - now).total_seconds())
     return Next("calls", calls)
@@ -117,7 +116,7 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
         finish(tx, run, "failed", hold)
         return Next("done")
 
-    runs.mark_status(tx, run.id, "running")
+    run_rows.mark_status(tx, run.id, "running")
     number = run_steps.begin_attempt(tx, run.id, step, model.name, prefix)
     if number > 1:
         run_events.append(tx, run.id, [Event("step_reset", {"step": step})])
@@ -199,7 +198,7 @@ def _conclude(tx: Transaction, handle: RunHandle, attempt: _Attempt, relay: Rela
     if turn.stop_reason == "model_context_window_exceeded" and _cut_deeper(tx, attempt):
         return Next("turn")
     store_turn(tx, run, attempt.step, turn, handle.executor.registry.offered_to(run.caller))
-    return next_action(tx, runs.get(tx, run.id), handle.executor.clock.now())
+    return next_action(tx, run_rows.get(tx, run.id), handle.executor.clock.now())
 
 
 def _cut_deeper(tx: Transaction, attempt: _Attempt) -> bool:

@@ -26,8 +26,8 @@ from assetpilot.domain.errors import AssetPilotError, Unavailable, validated
 from assetpilot.domain.fields import Text
 from assetpilot.domain.runs import Run
 from assetpilot.settings import load_settings
-from assetpilot.store import runs
 from assetpilot.store.audit import proposals
+from assetpilot.store.runs import run_rows
 from assetpilot.store.runs.run_views import run_detail
 
 CONSOLE = "console"
@@ -68,7 +68,7 @@ class States:
     def turn(self, event: Json, context: Any) -> Json:
         handle = self._agent.handle(UUID(event["run_id"]))
         with self._agent.db.snapshot() as tx:
-            run = runs.get(tx, handle.run_id)
+            run = run_rows.get(tx, handle.run_id)
         # Better to let go, and be called again, than to be killed with the spend unrecorded.
         deadline = threading.Timer(context.get_remaining_time_in_millis() / 1000 - WRAP_UP_SECONDS, handle.stop.set)
         deadline.start()
@@ -99,7 +99,7 @@ class States:
 
     def report(self, event: Json, context: Any) -> Json:
         with self._agent.db.snapshot() as tx:
-            run, detail = runs.get(tx, UUID(event["run_id"])), run_detail(tx, UUID(event["run_id"]))
+            run, detail = run_rows.get(tx, UUID(event["run_id"])), run_detail(tx, UUID(event["run_id"]))
         output: Json = {"run_id": str(run.id), "status": run.status}
         in_console = run.caller.face == CONSOLE
         if detail.error:
@@ -117,7 +117,7 @@ class States:
         if event["status"] == "TIMED_OUT":
             error = AssetPilotError("timeout", "The run's execution ran out of time.")
         with self._agent.db.snapshot() as tx:
-            run = runs.driven_by(tx, event["execution"])
+            run = run_rows.driven_by(tx, event["execution"])
         if run and event["status"] == "ABORTED":
             end_run(self._agent.handle(run.id), "cancelled")
         elif run:
@@ -126,7 +126,7 @@ class States:
 
     def _own_run(self, run_id: object, execution: str) -> Run:
         with self._agent.db.snapshot() as tx:
-            run = runs.driven_by(tx, execution)
+            run = run_rows.driven_by(tx, execution)
         if run is None or str(run.id) != run_id:
             raise AssetPilotError("not_found", 'No run belongs to this execution. Start one with {"prompt": "..."}.')
         return run
@@ -136,9 +136,9 @@ class States:
         caller = Caller(CONSOLE, "Step Functions console", Role(start.role), CONSOLE)
         request = RunRequest(**start.model_dump(exclude={"role"}))
         with agent.db.transaction() as tx:
-            if runs.find(tx, run_id) is None:
+            if run_rows.find(tx, run_id) is None:
                 run = new_run(tx, request, caller, None, agent.models, agent.catalog, agent.executor.clock)
-                runs.insert(tx, replace(run, id=run_id, execution=execution))
+                run_rows.insert(tx, replace(run, id=run_id, execution=execution))
 
 
 def agent_handler() -> Handler:

@@ -18,7 +18,7 @@ from assetpilot.investigation.service import interrupted
 from assetpilot.investigation.steps import Steps
 from assetpilot.investigation.writers import redis_writer
 from assetpilot.settings import load_settings
-from assetpilot.store import jobs
+from assetpilot.store.jobs import investigation_jobs
 
 
 class _Environment(BaseSettings):
@@ -41,7 +41,7 @@ def investigator_handler() -> Handler:
 
     def is_invocation(job_id: UUID) -> bool:
         with db.snapshot() as tx:
-            return jobs.get(tx, job_id).agent is not None
+            return investigation_jobs.get(tx, job_id).agent is not None
 
     def invoke(job_id: UUID) -> None:
         # A handler runs once. If this state is being tried again, the first try has died.

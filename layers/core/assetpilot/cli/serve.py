@@ -32,7 +32,7 @@ def serve(
     from assetpilot.operations.installation import Installation
     from assetpilot.settings import is_loopback
     from assetpilot.store.access import tokens
-    from assetpilot.store.audit import holds_demo
+    from assetpilot.store.audit.trail import holds_demo
 
     settings = settings_for(local)
     if settings.slack_app_token and (settings.agent_host_tools or not settings.slack_bot_token):

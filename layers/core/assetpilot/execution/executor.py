@@ -20,7 +20,7 @@ from assetpilot.execution.registry import Registry
 from assetpilot.execution.writing import write_admitted
 from assetpilot.inventory.writing import transact
 from assetpilot.settings import Settings
-from assetpilot.store.audit import RunOrigin, record_blocked
+from assetpilot.store.audit.trail import RunOrigin, record_blocked
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey, Receipt
 from assetpilot.store.transaction import Transaction

@@ -10,7 +10,7 @@ from assetpilot.execution.invoking import AdmittedCall, admit, failed, invoke
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.inventory.narration import changes_of
 from assetpilot.inventory.writing import Write, apply
-from assetpilot.store.audit import RunOrigin
+from assetpilot.store.audit.trail import RunOrigin
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
 
 

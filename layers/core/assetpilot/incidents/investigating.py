@@ -13,8 +13,7 @@ from assetpilot.investigation.service import MOST_NODES, Investigations
 from assetpilot.investigation.shapes import Window
 from assetpilot.jobs.attempt import Attempt, TryLater
 from assetpilot.settings import Settings
-from assetpilot.store import incidents
-from assetpilot.store.incidents import alerts
+from assetpilot.store.incidents import alerts, incident_rows
 from assetpilot.store.inventory import graph, subgraphs
 from assetpilot.store.inventory.references import nodes_named
 from assetpilot.store.jobs import queue
@@ -40,7 +39,7 @@ def investigate_when_quiet(settings: Settings, investigations: Investigations, a
         try:
             with attempt.transaction() as tx:
                 since_first, since_last = alerts.ages(tx, incident_id)
-                job_id = next((row["id"] for row in incidents.investigations(tx, incident_id)), None)
+                job_id = next((row["id"] for row in incident_rows.investigations(tx, incident_id)), None)
                 if job_id is None and (since_last >= quiet or since_first >= quiet * MOST_SPELLS):
                     job_id = store_investigation(tx, settings, investigations, MONITORING, incident_id)
             if job_id:
@@ -57,7 +56,7 @@ def investigate_when_quiet(settings: Settings, investigations: Investigations, a
 def store_investigation(
     tx: Transaction, settings: Settings, investigations: Investigations, caller: Caller, incident_id: int
 ) -> UUID:
-    incident, now = incidents.get(tx, incident_id), settings.clock.now()
+    incident, now = incident_rows.get(tx, incident_id), settings.clock.now()
     alerting = alerts.nodes_of(tx, incident_id)
     nodes = [row["node"] for row in alerting]
     notes: list[str] = []

@@ -10,8 +10,8 @@ from assetpilot.domain.records import Bounded, ShownText
 from assetpilot.domain.secrets import without_named_secrets
 from assetpilot.domain.wording import count, listing
 from assetpilot.investigation.report import Report
-from assetpilot.store import incidents, jobs
-from assetpilot.store.incidents import alerts
+from assetpilot.store.incidents import alerts, incident_rows
+from assetpilot.store.jobs import investigation_jobs
 from assetpilot.store.transaction import Row, Transaction
 
 MOST_EVENTS, MOST_ALERTS, MOST_ALIKE = 200, 100, 3
@@ -71,18 +71,18 @@ class IncidentStory(BaseModel):
 
 
 def story_of(tx: Transaction, incident_id: int) -> IncidentStory:
-    incident, found = incidents.get(tx, incident_id), incidents.investigations(tx, incident_id)
-    began = jobs.get(tx, found[0]["id"]).created_at if found else None
+    incident, found = incident_rows.get(tx, incident_id), incident_rows.investigations(tx, incident_id)
+    began = investigation_jobs.get(tx, found[0]["id"]).created_at if found else None
     late = [row["name"] for row in alerts.nodes_of(tx, incident_id) if began and row["stored_at"] > began]
     return IncidentStory.model_validate(
         incident
         | {
             "firing": alerts.listed(tx, 1, incident_id=incident_id, firing=True)["total"],
             "alerts": alerts.listed(tx, MOST_ALERTS, incident_id=incident_id),
-            "timeline": incidents.timeline(tx, incident_id, MOST_EVENTS),
+            "timeline": incident_rows.timeline(tx, incident_id, MOST_EVENTS),
             "investigations": found,
             "not_investigated": late,
-            "similar": incidents.alike(tx, incident_id, MOST_ALIKE),
+            "similar": incident_rows.alike(tx, incident_id, MOST_ALIKE),
         }
     )
 
@@ -100,7 +100,7 @@ def news_of(tx: Transaction, event: str, incident_id: int, investigation_id: str
         return data | {"summary": heading, "details": details}
     if investigation_id:
         finding = next(each for each in story.investigations if str(each.id) == investigation_id)
-        report = (jobs.get(tx, finding.id).result or {}).get("report")
+        report = (investigation_jobs.get(tx, finding.id).result or {}).get("report")
         data |= {"investigation_id": investigation_id, "likely_cause": finding.likely_cause}
         data["report"] = report and {key: value for key, value in report.items() if key != "charts"}
         details = [finding.summary or "", *(_told(Report.model_validate(report)) if report else ())]

@@ -17,7 +17,8 @@ from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.inventory import rules
 from assetpilot.inventory.secret_guard import refuse_new_secrets
-from assetpilot.store.audit import RunOrigin, changes, declare_change_set
+from assetpilot.store.audit import changes
+from assetpilot.store.audit.trail import RunOrigin, declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
 from assetpilot.store.inventory import bulk, removals

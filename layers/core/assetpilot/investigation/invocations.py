@@ -32,9 +32,9 @@ from assetpilot.investigation.protocol import (
 from assetpilot.investigation.service import Launch, largest_allowance, require_known
 from assetpilot.investigation.writers import ResultWriter
 from assetpilot.settings import Settings
-from assetpilot.store import jobs
 from assetpilot.store.database import Database
-from assetpilot.store.jobs import Job, budgets
+from assetpilot.store.jobs import budgets, investigation_jobs
+from assetpilot.store.jobs.investigation_jobs import Job
 
 Handler = Callable[[Any, Guard], object]
 """Takes its phase's request and the guard. Returns the phase's output, as a dict or a pydantic model."""
@@ -64,12 +64,14 @@ class Invocations:
         if any(map(secrets_in, strings_in(body["input"]))):
             raise AssetPilotError("invalid_input", "The input holds what looks like a password or a key. Leave it out.")
         with self.db.transaction() as tx:
-            jobs.take_turns_creating(tx)
+            investigation_jobs.take_turns_creating(tx)
             key = sha256_of(request.invocation_id)
-            if (job := jobs.find_invocation(tx, self.identity.name, key)) is None:
+            if (job := investigation_jobs.find_invocation(tx, self.identity.name, key)) is None:
                 self._admit(request)
                 most = self.settings.investigation_max_jobs
-                job = jobs.create(tx, caller.id, body, self._allowance(request), most, self.identity.name, key)
+                job = investigation_jobs.create(
+                    tx, caller.id, body, self._allowance(request), most, self.identity.name, key
+                )
             elif sha256_of(job.request) != digest or not caller.may_see(job.caller_id):
                 raise AssetPilotError("conflict", "This invocation_id was used for another request.")
         # Also on a repeat, in case the first start was lost. Only one start can claim the job.
@@ -83,28 +85,28 @@ class Invocations:
     def read(self, caller: Caller, invocation_id: str) -> PhaseResult | Acknowledgement:
         self.end_overdue()
         with self.db.snapshot() as tx:
-            job = jobs.find_invocation(tx, self.identity.name, sha256_of(invocation_id))
+            job = investigation_jobs.find_invocation(tx, self.identity.name, sha256_of(invocation_id))
         if job is None or not caller.may_see(job.caller_id):
             raise AssetPilotError("not_found", "You have no such invocation.")
         return PhaseResult.model_validate(job.result) if job.result else _acknowledgement(job)
 
     def busy(self) -> bool:
         with self.db.snapshot() as tx:
-            return jobs.count_running(tx) > 0
+            return investigation_jobs.count_running(tx) > 0
 
     def run(self, job_id: UUID) -> bool:
         """False if it has been started before."""
         with self.db.transaction() as tx:
-            if not jobs.claim(tx, job_id):
+            if not investigation_jobs.claim(tx, job_id):
                 return False
-            request = Invocation.model_validate(jobs.get(tx, job_id).request).root
+            request = Invocation.model_validate(investigation_jobs.get(tx, job_id).request).root
         self.finish(job_id, self._outcome(request, Guard.of_job(self.db, job_id, self.settings)))
         return True
 
     def finish(self, job_id: UUID, outcome: dict[str, Any] | PhaseError) -> None:
         """The first outcome stands, and only that one goes to the writer."""
         with self.db.transaction() as tx:
-            job = jobs.get(tx, job_id)
+            job = investigation_jobs.get(tx, job_id)
             result = PhaseResult(
                 **_acknowledgement(job).model_dump(exclude={"accepted"}),
                 phase=job.request["phase"],
@@ -117,7 +119,7 @@ class Invocations:
                 accepted_at=job.created_at,
                 finished_at=datetime.now(UTC),
             )
-            first = jobs.finish(tx, job_id, result.model_dump(mode="json"))
+            first = investigation_jobs.finish(tx, job_id, result.model_dump(mode="json"))
         if first and self.writer:
             try:
                 self.writer(result, job.request["result_stream"])
@@ -131,7 +133,7 @@ class Invocations:
 
     def end_overdue(self) -> None:
         with self.db.snapshot() as tx:
-            overdue = jobs.overdue(tx, self.identity.name)
+            overdue = investigation_jobs.overdue(tx, self.identity.name)
         for job_id in overdue:
             self.finish(
                 job_id, PhaseError(kind="deadline", message="The work was interrupted, and its deadline has passed.")

@@ -16,9 +16,9 @@ from assetpilot.investigation.metrics.evidence import evidence_id, thinned, usua
 from assetpilot.investigation.metrics.series import Series
 from assetpilot.investigation.planning import WEAK_SCORE
 from assetpilot.investigation.shapes import Lead, Scores, Window
-from assetpilot.store import jobs
 from assetpilot.store.inventory import graph, subgraphs
-from assetpilot.store.jobs import Job, budgets, series
+from assetpilot.store.jobs import budgets, investigation_jobs, series
+from assetpilot.store.jobs.investigation_jobs import Job
 from assetpilot.store.transaction import Row, Transaction
 from assetpilot.tools.parts.impact_report import Contact, ImpactGraph, analyse_with_edges
 from assetpilot.tools.parts.unknowns import Unknowns
@@ -104,7 +104,7 @@ def investigation_of(tx: Transaction, job: Job) -> Investigation:
         **result,
         id=job.id,
         status="succeeded" if "report" in result else "failed" if result else "running",
-        phase=None if result else _phase(jobs.steps(tx, job.id)),
+        phase=None if result else _phase(investigation_jobs.steps(tx, job.id)),
         budget_microdollars=job.money_microdollars,
         cost=budgets.cost(tx, job.id),
         created_at=job.created_at,

@@ -27,11 +27,11 @@ from assetpilot.jobs.runner import Runner
 from assetpilot.llm.prices import price_of
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
-from assetpilot.store import incidents, jobs
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
+from assetpilot.store.incidents import incident_rows
 from assetpilot.store.inventory.references import resolve_node
-from assetpilot.store.jobs import queue, series
+from assetpilot.store.jobs import investigation_jobs, queue, series
 from assetpilot.store.transaction import Row, Transaction
 
 TYPE = "investigation"
@@ -68,7 +68,7 @@ class Investigations:
         self.job_type = JobType(
             None if launch else self._drive,
             abandoned=lambda job: interrupted(),
-            stopped=lambda tx, job, error: jobs.finish(tx, job.id, {"error": error.body()}),
+            stopped=lambda tx, job, error: investigation_jobs.finish(tx, job.id, {"error": error.body()}),
             again=self._again,
         )
         self._runner = Runner(db, settings.clock, {TYPE: self.job_type}, settings.agent_lease_seconds)
@@ -86,7 +86,7 @@ class Investigations:
         with self._db.transaction() as tx:
             receipt = IdempotencyKey(caller.id, idempotency_key, asked) if idempotency_key else None
             if receipt and (stored := receipt.claim(tx)):
-                job = jobs.get(tx, UUID(stored["job_id"]))
+                job = investigation_jobs.get(tx, UUID(stored["job_id"]))
             else:
                 brief = self._brief(tx, request)
                 given, brief.notes = place(tx, metrics, baseline, brief.window)
@@ -130,10 +130,10 @@ class Investigations:
     def get(self, caller: Caller, job_id: UUID) -> Investigation:
         self._end_overdue()
         with self._db.snapshot() as tx:
-            job = jobs.get(tx, job_id)
+            job = investigation_jobs.get(tx, job_id)
             # An incident is a team's business, and a report holds nothing that its reader could not ask for.
             if job.agent or caller.visitor:
-                raise jobs.no_such_job()
+                raise investigation_jobs.no_such_job()
             return investigation_of(tx, job)
 
     def list_all(
@@ -142,18 +142,18 @@ class Investigations:
         """The newest first, without their reports."""
         self._end_overdue()
         with self._db.snapshot() as tx:
-            total, found = jobs.list_investigations(
+            total, found = investigation_jobs.list_investigations(
                 tx, None if everyone and not caller.visitor else caller.confined_to, limit, offset
             )
             items = [investigation_of(tx, job).model_copy(update={"report": None}) for job in found]
         return Bounded[Investigation](total=total, items=items)
 
-    def _store(self, tx: Transaction, caller: Caller, brief: Brief, allowance: Allowance) -> jobs.Job:
-        job = jobs.create(
+    def _store(self, tx: Transaction, caller: Caller, brief: Brief, allowance: Allowance) -> investigation_jobs.Job:
+        job = investigation_jobs.create(
             tx, caller.id, brief.model_dump(mode="json"), allowance, self._settings.investigation_max_jobs
         )
         if brief.incident_id:
-            incidents.add_investigation(tx, brief.incident_id, job.id, self._settings.clock.now())
+            incident_rows.add_investigation(tx, brief.incident_id, job.id, self._settings.clock.now())
         queue.add(
             tx,
             TYPE,
@@ -162,7 +162,7 @@ class Investigations:
             id=job.id,
             caller=caller,
             due_at=None if self._elsewhere else AT_ONCE,
-            deadline=job.deadline + timedelta(seconds=jobs.GRACE_SECONDS),
+            deadline=job.deadline + timedelta(seconds=investigation_jobs.GRACE_SECONDS),
         )
         return job
 
@@ -171,7 +171,7 @@ class Investigations:
         if queued.finished_at is None:
             queue.reopen(tx, queued.id)
             return queued.id
-        first = jobs.get(tx, queued.id)
+        first = investigation_jobs.get(tx, queued.id)
         most = largest_allowance(self._settings)
         allowance = most._replace(money_microdollars=min(first.money_microdollars, most.money_microdollars))
         again = self._store(tx, caller, Brief.model_validate(first.request), allowance).id
@@ -247,7 +247,7 @@ class Investigations:
 
     def _end_overdue(self) -> None:
         with self._db.snapshot() as tx:
-            overdue = jobs.overdue(tx, None)
+            overdue = investigation_jobs.overdue(tx, None)
         for job_id in overdue:
             self._steps.fail(job_id, interrupted())
 

@@ -25,9 +25,9 @@ from assetpilot.investigation.shapes import (
 )
 from assetpilot.llm.providers import Models
 from assetpilot.settings import Settings
-from assetpilot.store import jobs
 from assetpilot.store.database import Database
-from assetpilot.store.jobs import Job, queue
+from assetpilot.store.jobs import investigation_jobs, queue
+from assetpilot.store.jobs.investigation_jobs import Job
 from assetpilot.store.transaction import Row
 
 # Of the money. RANK and EXECUTE also get what was left before them.
@@ -45,7 +45,7 @@ class Steps:
     def frame(self, job_id: UUID) -> None:
         with self.db.transaction() as tx:
             queue.start(tx, job_id, only_if_waiting=True)  # Step Functions claims no job, so it starts here.
-            jobs.claim(tx, job_id)
+            investigation_jobs.claim(tx, job_id)
         self._once(job_id, "frame", lambda job, done, context: frame(FrameInput(leads=[*_brief(job).leads]), context))
 
     def qualify(self, job_id: UUID) -> int:
@@ -89,22 +89,22 @@ class Steps:
 
     def report(self, job_id: UUID) -> None:
         with self.db.transaction() as tx:
-            job, done = jobs.get(tx, job_id), jobs.steps(tx, job_id)
+            job, done = investigation_jobs.get(tx, job_id), investigation_jobs.steps(tx, job_id)
             if job.result is None:
                 verdict = done["qualify"]["output"]
                 if verdict["passed"]:
                     result = {"report": write_report(tx, _brief(job), done, job_id).model_dump(mode="json")}
                 else:
                     result = {"error": AssetPilotError("not_qualified", verdict["reason"]).body()}
-                jobs.finish(tx, job_id, result)
+                investigation_jobs.finish(tx, job_id, result)
 
     def fail(self, job_id: UUID, error: AssetPilotError) -> None:
         with self.db.transaction() as tx:
-            jobs.finish(tx, job_id, {"error": error.body()})
+            investigation_jobs.finish(tx, job_id, {"error": error.body()})
 
     def _once(self, job_id: UUID, name: str, work: Callable[[Job, Done, PhaseContext], BaseModel]) -> Done:
         with self.db.snapshot() as tx:
-            job, done = jobs.get(tx, job_id), jobs.steps(tx, job_id)
+            job, done = investigation_jobs.get(tx, job_id), investigation_jobs.steps(tx, job_id)
         if name in done or job.result:
             return done
         model = self.models.on_server_credentials() if _brief(job).model else None
@@ -112,10 +112,10 @@ class Steps:
         context = PhaseContext(guard, self.settings.log_group_patterns, model, metrics=self.settings.metric_patterns)
         output = work(job, done, context).model_dump(mode="json")
         with self.db.transaction() as tx:
-            jobs.store_step(
+            investigation_jobs.store_step(
                 tx, job_id, name, {"output": output, "notes": context.notes, "model": context.model_answered}
             )
-            return jobs.steps(tx, job_id)
+            return investigation_jobs.steps(tx, job_id)
 
 
 def _brief(job: Job) -> Brief:

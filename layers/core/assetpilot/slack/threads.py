@@ -18,10 +18,10 @@ from assetpilot.slack import messages
 from assetpilot.slack.client import Slack
 from assetpilot.slack.events import SlackEvent
 from assetpilot.slack.markup import Message, from_lines
-from assetpilot.store import runs
 from assetpilot.store.access import rates
 from assetpilot.store.audit import proposals
 from assetpilot.store.notifying import slack_runs
+from assetpilot.store.runs import run_rows
 
 # Slack allows about one update a second.
 PROGRESS_SECONDS = 1.5
@@ -82,7 +82,7 @@ class Thread:
         proposal = self._proposal()
         assert proposal.run_id
         with self._agent.db.snapshot() as tx:
-            run, asking = runs.get(tx, proposal.run_id), slack_runs.asking(tx, proposal.run_id)
+            run, asking = run_rows.get(tx, proposal.run_id), slack_runs.asking(tx, proposal.run_id)
         if asking is None:  # It was answered before the thread was asked, so the thread has seen the rest.
             return
         if "reply" not in self._attempt.job.state:
@@ -125,7 +125,7 @@ class Thread:
     def _undo(self, caller: Caller) -> None:
         run_id = UUID(self._event.value)
         with self._agent.db.snapshot() as tx:
-            owner = runs.get(tx, run_id).caller
+            owner = run_rows.get(tx, run_id).caller
         if not caller.may_see(owner.id):
             raise AssetPilotError("forbidden", f"Only {owner.name} or an admin can undo this.")
         if "undone" not in self._attempt.job.state:

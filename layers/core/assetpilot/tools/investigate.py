@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, WithJsonSchema
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded
-from assetpilot.store import jobs
+from assetpilot.store.jobs import investigation_jobs
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.parts.impact_report import Contact
 
@@ -49,7 +49,7 @@ class Findings(BaseModel):
 def investigate(request: Symptoms, context: ToolContext) -> Findings:
     """Rank an incident's likely causes from the graph, recent changes, logs and metrics."""
     assert request.id
-    if (result := jobs.get(context.tx, request.id).result) is None:
+    if (result := investigation_jobs.get(context.tx, request.id).result) is None:
         return Findings(id=request.id, status="running", summary="It is still running. Call again with this id alone.")
     if error := result.get("error"):
         raise AssetPilotError("investigation_failed", error["message"], id=str(request.id))

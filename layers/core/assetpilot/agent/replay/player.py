@@ -6,8 +6,7 @@ from assetpilot.agent.ending import finish
 from assetpilot.agent.handle import RunHandle
 from assetpilot.agent.replay.catalog import Replay
 from assetpilot.domain.runs import Event
-from assetpilot.store import runs
-from assetpilot.store.runs import run_events, run_steps, spend
+from assetpilot.store.runs import run_events, run_rows, run_steps, spend
 
 
 def play(handle: RunHandle, replay: Replay, speed: float) -> None:
@@ -18,7 +17,7 @@ def play(handle: RunHandle, replay: Replay, speed: float) -> None:
         with handle.locked() as (tx, run):
             if run.finished:
                 return
-            runs.mark_status(tx, run.id, "running")
+            run_rows.mark_status(tx, run.id, "running")
             played, ahead = replay.events[: run.last_event], replay.events[run.last_event :]
             if began is None:
                 began = time.monotonic() - (played[-1].offset_ms if played else 0) / 1000 / speed

@@ -22,9 +22,8 @@ from assetpilot.incidents.investigating import store_investigation
 from assetpilot.incidents.story import IncidentStory, StoredAlert, story_of
 from assetpilot.investigation.report import Investigation
 from assetpilot.investigation.service import require_known
-from assetpilot.store import incidents
 from assetpilot.store.idempotency import IdempotencyKey
-from assetpilot.store.incidents import alerts
+from assetpilot.store.incidents import alerts, incident_rows
 
 router = APIRouter(tags=["incidents"])
 
@@ -83,7 +82,7 @@ def investigate_incident(
         alerts.take_turns(tx)
         receipt = IdempotencyKey(caller.id, idempotency_key, ["investigate", id]) if idempotency_key else None
         stored = receipt and receipt.claim(tx)
-        running = [row["id"] for row in incidents.investigations(tx, id) if row["finished_at"] is None]
+        running = [row["id"] for row in incident_rows.investigations(tx, id) if row["finished_at"] is None]
         job_id = UUID(stored["job_id"]) if stored else next(iter(running), None)
         job_id = job_id or store_investigation(tx, installation.settings, investigations, caller, id)
         if receipt and not stored:

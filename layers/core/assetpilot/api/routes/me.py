@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from assetpilot.api.answers import Data
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Role
-from assetpilot.store.audit import holds_demo
+from assetpilot.store.audit.trail import holds_demo
 from assetpilot.store.inventory.bulk import is_empty
 
 router = APIRouter(tags=["access"])

@@ -21,7 +21,8 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.writes import AuditEntry, Proposal, Undone, changes_in
 from assetpilot.execution.approval.decisions import Answer, RunAnswer, require_approver
 from assetpilot.execution.approval.outcomes import ProposalInContext, in_context
-from assetpilot.store.audit import list_entries, proposals
+from assetpilot.store.audit import proposals
+from assetpilot.store.audit.trail import list_entries
 
 router = APIRouter(tags=["oversight"])
 

@@ -19,7 +19,8 @@ from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import ConversationSummary, RunDetail, RunSummary
 from assetpilot.domain.where import MAX_WORDS
-from assetpilot.store.runs import no_such_run, run_views
+from assetpilot.store.runs import run_views
+from assetpilot.store.runs.run_rows import no_such_run
 
 router = APIRouter(tags=["agent"])
 

@@ -9,10 +9,10 @@ from assetpilot.api.answers import Data, Listing
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.api.queries import PageQuery
 from assetpilot.domain.caller import Caller
-from assetpilot.store import runs
 from assetpilot.store.access import tokens
 from assetpilot.store.access.tokens import NewToken, Token, TokenRequest
 from assetpilot.store.audit import proposals
+from assetpilot.store.runs import run_rows
 
 router = APIRouter(tags=["access"])
 
@@ -47,7 +47,7 @@ def revoke_token(installation: TheInstallation, caller: TheCaller, name: str) ->
     with installation.db.transaction() as tx:
         token = tokens.revoke(tx, name)
         proposals.cancel_without_run(tx, tokens.caller_id(token.id))
-        unfinished = runs.unfinished_of(tx, tokens.caller_id(token.id))
+        unfinished = run_rows.unfinished_of(tx, tokens.caller_id(token.id))
     for run_id in unfinished:
         installation.agent.cancel(caller, run_id)
     return Data(data=token)

@@ -20,10 +20,9 @@ from assetpilot.execution.approval.mcp_approval import carry_out
 from assetpilot.execution.registry import Registry
 from assetpilot.execution.step_results import store_result
 from assetpilot.inventory.writing import transact
-from assetpilot.store import runs
 from assetpilot.store.audit import changes, proposals
 from assetpilot.store.database import Database
-from assetpilot.store.runs import run_steps
+from assetpilot.store.runs import run_rows, run_steps
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import ToolContext, failure
 
@@ -67,7 +66,7 @@ class Decisions:
     def answer_run(self, caller: Caller, run_id: UUID, given: RunAnswer) -> Proposal:
         require_approver(caller)
         with self.db.snapshot() as tx:
-            asked = [each.id for each in proposals.of_run(tx, runs.get(tx, run_id).id, self.clock.now())]
+            asked = [each.id for each in proposals.of_run(tx, run_rows.get(tx, run_id).id, self.clock.now())]
         if not asked or given.proposal_id not in (None, *asked):
             raise AssetPilotError("not_awaiting_approval", "This run has not asked for that approval.")
         return self.answer(caller, given.proposal_id or asked[0], given)
@@ -82,7 +81,7 @@ class Decisions:
         writes = given.approve and asked.run_id is None
 
         def decide(tx: Transaction) -> dict[str, Any]:
-            run = runs.lock(tx, asked.run_id) if asked.run_id else None
+            run = run_rows.lock(tx, asked.run_id) if asked.run_id else None
             if run is None:
                 changes.lock_caller(tx, asked.caller_id)
             proposal, moved = proposals.get(tx, proposal_id, now, lock=True), None
@@ -123,7 +122,7 @@ def _record(tx: Transaction, proposal: Proposal, given: Answer, caller: Caller, 
     proposals.decide(tx, proposal.id, given.approve, caller, reason, now)
     if proposal.run_id is None:
         return
-    runs.mark_status(tx, proposal.run_id, "running")
+    run_rows.mark_status(tx, proposal.run_id, "running")
     if not given.approve:
         message = f"{caller.name} denied this change, so it was not made. Do not try it another way."
         denial = failure(AssetPilotError("approval_denied", message + (f" Their reason: {reason}" if reason else "")))

@@ -3,8 +3,8 @@
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.writes import Proposal
-from assetpilot.store import old_copies, runs
-from assetpilot.store.runs import run_steps
+from assetpilot.store import old_copies
+from assetpilot.store.runs import run_rows, run_steps
 from assetpilot.store.transaction import Transaction
 
 
@@ -25,7 +25,7 @@ class ProposalInContext(Proposal):
 def in_context(tx: Transaction, proposal: Proposal) -> ProposalInContext:
     shown = ProposalInContext(**dict(proposal))
     if proposal.run_id:
-        run = runs.get(tx, proposal.run_id)
+        run = run_rows.get(tx, proposal.run_id)
         shown.prompt = old_copies.shown(tx, run.prompt, run.created_at)
         shown.on_askers_key = run.credentials == "caller"
     if proposal.status == "approved":

@@ -11,7 +11,8 @@ from assetpilot.execution.approval.trial import Rehearsal, on_trial, why_ask
 from assetpilot.execution.invoking import AdmittedCall
 from assetpilot.execution.registry import Registry
 from assetpilot.execution.writing import write, write_admitted
-from assetpilot.store.audit import RunOrigin, changes, proposals
+from assetpilot.store.audit import changes, proposals
+from assetpilot.store.audit.trail import RunOrigin
 from assetpilot.tools.contract import Envelope, ToolContext
 
 AFTER_DENIAL = "An earlier change of this run was denied."

@@ -7,7 +7,8 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import ConversationSummary, RunDetail, RunStatus, RunSummary, Usage
 from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, containing, page_of
-from assetpilot.store.runs import no_such_run, run_steps, spend
+from assetpilot.store.runs import run_steps, spend
+from assetpilot.store.runs.run_rows import no_such_run
 from assetpilot.store.transaction import Transaction
 
 _TOKENS = ", ".join(f"'{name}', coalesce(sum({name}), 0)" for name in Usage.model_fields)
