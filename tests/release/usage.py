@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from uuid import uuid4
 
 from testkit.receivers import APP_TOKEN, Hook, Mailbox, StubSlack
+from testkit.sample_requests import BODIES
 from testkit.serving import create_run, eventually, server_process, stream
 from testkit.stub_model import StubModel, call, thinking, turn
 from testkit.systems import SECRET, StubSystem
@@ -174,17 +175,7 @@ class User:
         metrics = b64encode(f"node,metric,time,value\n{''.join(points)}".encode()).decode()
         job = self.post("investigations", nodes=["Wiki"], mode="no_model", since="20m", metrics=metrics)
         self.finished(f"investigations/{job['id']}")
-        invocation = {
-            "protocol_version": "investigation-phase/1.0.0",
-            "invocation_id": "recorded",
-            "phase": "FRAME",
-            "operation": "frame",
-            "input": {"leads": ["Shop"]},
-            "limits": {"money_microdollars": 0},
-            "deadline": "2100-01-01T00:00:00Z",
-            "source": {"log_groups": []},
-            "result_stream": "assetpilot:results",
-        }
+        invocation = BODIES["invoke"] | {"invocation_id": "recorded", "input": {"leads": ["Shop"]}}
         self.client.post("/invocations", json=invocation).raise_for_status()
         eventually(lambda: self.client.get("/invocations/recorded").status_code == 200)
 
