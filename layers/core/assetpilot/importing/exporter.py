@@ -105,8 +105,8 @@ def _listed(search: Search, question: Question) -> _Listed:
             for name in search.shown(question)
             if name != "id" or not question.fields or {"id", "*"} & set(question.fields)
         ]
-        found = search.selection.every_row([columns[name] for name in names], order)
-        records = (dict(zip(names, map(search.plain, row), strict=True)) for row in found)
+        found = search.selection.every_row({name: columns[name] for name in names}, order)
+        records = ({name: search.plain(value) for name, value in row.items()} for row in found)
         return _Listed({name: "text" if columns[name].is_custom else columns[name].type for name in names}, records, [])
     return _as_imported(search, OLDEST_FIRST if question == Question() else question.sort)
 
@@ -114,12 +114,12 @@ def _listed(search: Search, question: Question) -> _Listed:
 def _as_imported(search: Search, sort: Sequence[str]) -> _Listed:
     columns = search.columns
     fields = file_columns(columns)
-    shown = [*fields, EXTRA] if search.kind.has_extra else fields
-    names = [column.name for column in shown]
+    shown = {column.name: column for column in fields}
+    if search.kind.has_extra:
+        shown["extra"] = EXTRA
 
     def records() -> Iterator[Row]:
-        for row in search.selection.every_row(shown, search.order(sort)):
-            record = dict(zip(names, row, strict=True))
+        for record in search.selection.every_row(shown, search.order(sort)):
             if search.kind.has_extra:
                 record["extra"] = columns.shown_extra(record["extra"])
             yield record

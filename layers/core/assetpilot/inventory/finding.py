@@ -57,6 +57,11 @@ class Lookup:
     def count(self) -> int:
         return self.selection.count()
 
+    def counts(self, **conditions: Sequence[Clause]) -> dict[str, int]:
+        """Under each name, how many of the records also meet those conditions, from one pass."""
+        found = self.selection.counts([self._holds(each) for each in conditions.values()])
+        return dict(zip(conditions, found, strict=True))
+
     def rows(
         self,
         shape: Shape,
@@ -78,22 +83,22 @@ class Lookup:
     def summary(self, by: Sequence[str], sums: Sequence[str], sort: Sequence[str], limit: int, offset: int) -> Summary:
         """A page of groups. Those that `sort` leaves level come the largest first, and then by their values."""
         grouped, summed = [self.columns[name] for name in by], [self.columns[name] for name in sums]
-        return self.selection.summary(grouped, summed, self._order(sort), limit, offset)
+        order = [each._replace(blank_is_zero=each.column in summed) for each in self._order(sort)]
+        return self.selection.summary(grouped, summed, order, limit, offset)
 
     def tally(self, by: Mapping[str, str | Sequence[Clause]], sums: Sequence[str] = ()) -> list[Row]:
         """How many `records` have each combination of values, with their sums, from one pass.
 
         A value is a field's, or whether some conditions hold. It is None where a blank leaves that open.
         """
-        values = [
-            self.columns[each].sql if isinstance(each, str) else f"({Selection(self.columns, each).holds})"
-            for each in by.values()
-        ]
+        values = [self.columns[each].sql if isinstance(each, str) else self._holds(each) for each in by.values()]
         names = [*by, "records", *sums]
-        return [
-            dict(zip(names, (*group.values, group.records, *group.sums), strict=True))
-            for group in self.selection.tally(values, [self.columns[name] for name in sums])
-        ]
+        found = self.selection.tally(values, [self.columns[name] for name in sums])
+        groups = [dict(zip(names, cells, strict=True)) for cells in found]
+        for name in sums:
+            for group in groups:
+                group[name] = Decimal(group[name])
+        return groups
 
     def require_in_use(self, field: str, value: str) -> None:
         """For a filter on a field that is spelt freely, where an empty result would pass for an answer."""
@@ -101,6 +106,9 @@ class Lookup:
         if not spellings_of(column, [value], self.columns):
             known = sorted(fold_spellings(dict.fromkeys(map(redact, self.columns.spellings(column)), 1)))
             raise unknown_value(field, value, known, len(known))
+
+    def _holds(self, conditions: Sequence[Clause]) -> str:
+        return f"({Selection(self.columns, conditions).holds})"
 
     def _order(self, sort: Sequence[str]) -> list[Order]:
         return [Order(self.columns[name.removeprefix("-")], name.startswith("-")) for name in sort]
@@ -178,7 +186,7 @@ class Search:
             dict(zip(question.group_by, map(self.plain, values), strict=True))
             | {"count": records}
             | ({"sum": totals(summed)} if sums else {})
-            for values, records, summed in found.groups
+            for values, records, summed, _ in found.groups
         ]
         fates = [("blank", "They are grouped under null")] * len(by)
         fates += [
@@ -330,7 +338,7 @@ class Search:
             found = before.summary([column], [], order, VALUES_NAMED)
             values = [
                 f"{'blank' if value is None else printable(str(self.plain(value)), 60)} ({records:,})"
-                for (value,), records, _ in found.groups
+                for (value,), records, *_ in found.groups
             ]
             yield f"Their {column.name} is {listing(values, found.group_count, VALUES_NAMED)}."
             if (

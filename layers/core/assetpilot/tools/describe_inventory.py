@@ -65,7 +65,7 @@ def _described(search: Search, name: str, column: Column, values: int) -> Descri
     field = column.field
     wanted = len(field.choices) if field and field.choices else values
     found = search.selection.summary([column], [], [], wanted + 1)
-    groups = [(search.plain(value), records) for (value,), records, _ in found.groups if value is not None]
+    groups = [(search.plain(value), records) for (value,), records, *_ in found.groups if value is not None]
     # A value that occurs once is only an example, and one example is enough.
     commonest = [
         group for at, group in enumerate(groups[:wanted]) if at == 0 or group[1] > 1 or found.group_count <= wanted

@@ -6,7 +6,7 @@ from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.views import person_detail
 from assetpilot.store.inventory.references import PERSON, resolve
-from assetpilot.store.searching.computed import LOAN_IS_OPEN
+from assetpilot.store.searching.computed import IS_OVERDUE, LOAN_IS_OPEN
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
 
@@ -30,10 +30,4 @@ def get_person(request: PersonLookup, context: ToolContext) -> PersonPage:
     found = person_detail(tx, person_id, clock, context.list_limit, request.offset)
     rest = more(request.offset, **{name: each for name, each in found if isinstance(each, Bounded)})
     loans = Lookup(tx, "checkouts", clock, [clause("person_id", "eq", person_id), LOAN_IS_OPEN])
-    groups = loans.tally({"overdue": "overdue"})
-    return PersonPage(
-        **dict(found),
-        checked_out=sum(group["records"] for group in groups),
-        overdue=sum(group["records"] for group in groups if group["overdue"]),
-        more=rest,
-    )
+    return PersonPage(**dict(found), **loans.counts(checked_out=[], overdue=[IS_OVERDUE]), more=rest)

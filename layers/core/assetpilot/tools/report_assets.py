@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
@@ -101,12 +102,12 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
     assets, by = request.filters.lookup(context), list(dict.fromkeys(request.group_by))
     if request.filters.department:
         _require_department(assets, request.filters.department)
-    sort = ["-cost_or_zero"]
+    sort = ["-purchase_cost"]
     if by and by[0] in ("warranty_quarter", "purchase_year"):
         sort.insert(0, _FIELDS[by[0]])
     found = assets.summary(
         [_FIELDS[each] for each in by],
-        ["cost_or_zero", "lacks_cost"],
+        ["purchase_cost"],
         sort,
         context.limit(request.limit),
         request.offset,
@@ -116,13 +117,13 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
         values = [dict(zip(by, each.values, strict=True)) for each in found.groups]
         _name_links(assets, values)
         items = [
-            Group(group=group, **_sums(each.records, each.sums))
+            Group(group=group, **_sums(each.records, each.sums[0], each.unsummed[0]))
             for group, each in zip(values, found.groups, strict=True)
         ]
         groups = Bounded[Group](total=found.group_count, items=items)
     first, beyond = _date_range(request.filters.warranty_conditions(context.clock.today()))
     return Report(
-        **_sums(found.records, found.sums),
+        **_sums(found.records, found.sums[0], found.blanks[-1]),
         warranty_from=first,
         warranty_before=beyond,
         groups=groups,
@@ -130,9 +131,8 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
     )
 
 
-def _sums(records: int, sums: list[Any]) -> dict[str, Any]:
-    cost, without_cost = sums
-    return {"assets": records, "purchase_cost": cost or 0, "without_cost": without_cost or 0}
+def _sums(records: int, cost: Decimal | None, without_cost: int) -> dict[str, Any]:
+    return {"assets": records, "purchase_cost": cost or 0, "without_cost": without_cost}
 
 
 def _name_links(assets: Lookup, groups: list[dict[Any, Any]]) -> None:

@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any, get_args
 
 from pydantic import BaseModel, Field
@@ -10,7 +10,7 @@ from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause, ends_within, filters, has_ended
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import LOCATION, resolve
-from assetpilot.store.searching.computed import LOAN_IS_OPEN, TASK_IS_OPEN
+from assetpilot.store.searching.computed import IS_OVERDUE, LOAN_IS_OPEN, TASK_IS_OPEN
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
@@ -107,10 +107,10 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
 
 
 def _by(name: str, groups: list[Row]) -> Counter[Any]:
-    totals: Counter[Any] = Counter()
+    totals: dict[Any, int] = defaultdict(int)
     for group in groups:
         totals[group[name]] += group["records"]
-    return totals
+    return Counter(totals)
 
 
 def _by_category(groups: list[Row]) -> Counter[str]:
@@ -123,9 +123,7 @@ def _by_location(assets: Lookup, groups: list[Row]) -> Counter[str]:
 
 
 def _backlog(open_ones: Lookup) -> Backlog:
-    groups = open_ones.tally({"overdue": "overdue", "undated": [clause("due_on", "empty")]})
-    overdue = _by("overdue", groups)
-    return Backlog(open=overdue.total(), overdue=overdue[True], without_due_date=_by("undated", groups)[True])
+    return Backlog(**open_ones.counts(open=[], overdue=[IS_OVERDUE], without_due_date=[clause("due_on", "empty")]))
 
 
 def _largest(totals: Counter[str], shown: slice) -> Bounded[Share]:

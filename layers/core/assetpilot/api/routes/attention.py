@@ -16,7 +16,7 @@ from assetpilot.domain.records import GONE, Bounded
 from assetpilot.domain.where import Clause, clause, ends_within, none_of
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.store.searching.computed import LOAN_IS_OPEN
+from assetpilot.store.searching.computed import IS_OVERDUE, LOAN_IS_OPEN
 from assetpilot.store.transaction import Transaction
 
 RECORDS_SHOWN = 2
@@ -43,14 +43,13 @@ class _Watch(NamedTuple):
 
 
 def _watches(today: date) -> list[_Watch]:
-    overdue = clause("overdue", "eq", True)
     booked = [clause("status", "eq", "scheduled"), *ends_within("due_on", today, 7)]
     covered = [*none_of("status", GONE), *ends_within("warranty_until", today, 90)]
     running_out = [clause("expires_on", "le", today + timedelta(60))]
     return [
         _Watch("Open incidents", "incidents", [clause("status", "eq", "open")], "-opened_at"),
-        _Watch("Overdue loans", "checkouts", [overdue], "due_on", [LOAN_IS_OPEN, clause("due_on", "empty")]),
-        _Watch("Overdue maintenance", "maintenance", [overdue], "due_on"),
+        _Watch("Overdue loans", "checkouts", [IS_OVERDUE], "due_on", [LOAN_IS_OPEN, clause("due_on", "empty")]),
+        _Watch("Overdue maintenance", "maintenance", [IS_OVERDUE], "due_on"),
         _Watch("Maintenance in the next 7 days", "maintenance", booked, "due_on"),
         _Watch("Warranties that end within 90 days", "assets", covered, "warranty_until"),
         _Watch("Licences expired or ending within 60 days", "licences", running_out, "expires_on"),

@@ -138,8 +138,6 @@ COMPUTED: dict[str, dict[str, Computed]] = {
 INTERNAL: dict[str, dict[str, Computed]] = {
     "assets": {
         "names": Computed("text", searchable("{t}"), "What the trigram indexes are built on.", SEARCHED_COLUMNS),
-        "cost_or_zero": Computed("number", "coalesce({t}.purchase_cost, 0)", "Sums and sorts a blank as nothing."),
-        "lacks_cost": Computed("number", "CAST({t}.purchase_cost IS NULL AS integer)", "Its sum counts the blanks."),
     },
     "locations": {"assets_here": _count("assets WHERE location_id = {t}.id", "In any status, and not within it.")},
     "checkouts": {"days_overdue": Computed("number", _days_overdue(_loan_is_overdue("{t}"), "{t}"), "0 if it is not.")},
@@ -150,6 +148,7 @@ INTERNAL: dict[str, dict[str, Computed]] = {
     },
 }
 
+IS_OVERDUE = clause("overdue", "eq", True)
 LOAN_IS_OPEN = clause("in_at", "empty")
 TASK_IS_OPEN = clause("status", "in", OPEN_TASK)
 
@@ -233,7 +232,7 @@ _BY_DUE_DATE = ("due_on", "asset.tag.exact")
 # By event.
 REMINDERS = {
     "checkout.overdue": Reminder(
-        "checkouts", lambda today: [clause("overdue", "eq", True), *_OF_LIVE_ASSET], _LOAN_SHAPE, _BY_DUE_DATE, "due_on"
+        "checkouts", lambda today: [IS_OVERDUE, *_OF_LIVE_ASSET], _LOAN_SHAPE, _BY_DUE_DATE, "due_on"
     ),
     "checkout.due": Reminder(
         "checkouts",

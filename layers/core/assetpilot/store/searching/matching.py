@@ -186,8 +186,8 @@ def _by_record(condition: Condition, column: Column, columns: Columns) -> Test:
     else:
         ids = [node_of(row["type"], row["id"]) for each in condition.value for row in [resolve_node(columns.tx, each)]]
     if column.field and column.field.to == "locations":
-        sql = f"SELECT DISTINCT unnest(locations_within(item)) FROM {columns.bind(ids, 'integer')} items"
-        ids = columns.tx.column(sql, **columns.params)
+        sql = "SELECT DISTINCT unnest(locations_within(place)) FROM unnest(CAST(:places AS integer[])) place"
+        ids = columns.tx.column(sql, places=integer_array(ids))
     listed = columns.bind(integer_array(ids), "integer[]")
     return Test(condition, column, lambda _: f"{column.id_sql} = ANY ({listed})")
 

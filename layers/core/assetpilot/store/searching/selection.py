@@ -1,8 +1,7 @@
 """The records that meet some conditions: their rows, their groups, and how each condition fared."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -24,6 +23,8 @@ TRIGRAM = 3
 class Order(NamedTuple):
     column: Column
     descending: bool = False
+    blank_is_zero: bool = False
+    """For groups in the order of a sum. Otherwise those that have nothing to add up come last."""
 
     @property
     def direction(self) -> str:
@@ -58,6 +59,8 @@ class Group(NamedTuple):
     values: list[Any]
     records: int
     sums: list[Any]
+    unsummed: list[int]
+    """For each sum, how many of the records add nothing to it."""
 
 
 class Summary(NamedTuple):
@@ -139,25 +142,29 @@ class Selection:
                 row["extra"] = self.columns.shown_extra(row["extra"])
         return rows
 
-    def every_row(self, shown: Sequence[Column], order: Sequence[Order]) -> Iterator[list[Any]]:
-        sql = f"DECLARE found NO SCROLL CURSOR FOR SELECT {_listed(shown)} {self.sql} {self.order_by(order)}"
+    def every_row(self, shown: Mapping[str, Column], order: Sequence[Order]) -> Iterator[Row]:
+        sql = f"DECLARE found NO SCROLL CURSOR FOR SELECT {_listed(shown.values())} {self.sql} {self.order_by(order)}"
         self._tx.execute(sql, **self.columns.params)
         while batch := self._tx.rows(f"FETCH {BATCH} FROM found"):
-            yield from (list(row.values()) for row in batch)
+            for row in batch:
+                yield dict(zip(shown, row.values(), strict=True))
         self._tx.execute("CLOSE found")
 
-    def tally(self, by: Sequence[str], sums: Sequence[Column]) -> list[Group]:
-        """Every combination of the values that occurs, as JSON has them, in no order. `by` is their SQL."""
-        names = [f"by_{at}" for at in range(len(by))]
-        inner = [f"{sql} AS {name}" for sql, name in zip(by, names, strict=True)]
-        inner += [f"sum({each.sql}) AS sum_{at}" for at, each in enumerate(sums)]
-        # Sums travel as text, which keeps them exact. The driver reads one JSON array far faster than many rows.
-        cells = [*names, "records", *(f"CAST(coalesce(sum_{at}, 0) AS text)" for at in range(len(sums)))]
-        rows = self._value(
-            f"""SELECT json_agg(json_build_array({", ".join(cells)}))
-                FROM (SELECT {", ".join(inner)}, count(*) AS records {self.sql} GROUP BY {", ".join(names)}) alike"""
-        )
-        return [Group(row[: len(by)], row[len(by)], list(map(Decimal, row[len(by) + 1 :]))) for row in rows or ()]
+    def counts(self, tests: Sequence[str]) -> list[int]:
+        """For each piece of SQL, how many of the records it holds for."""
+        counted = ", ".join(f"count(*) FILTER (WHERE {test})" for test in tests)
+        return list(self._value(f"SELECT ARRAY[{counted}] {self.sql}"))
+
+    def tally(self, by: Sequence[str], sums: Sequence[Column]) -> list[list[Any]]:
+        """For each combination of values, whose SQL is `by`: those values, the number of records, and each sum.
+
+        They come as one JSON array, which the driver reads far faster than many rows. A sum is text, to stay exact.
+        """
+        totals = ["count(*)", *(f"CAST(coalesce(sum({each.sql}), 0) AS text)" for each in sums)]
+        cells = {f"c{at}": sql for at, sql in enumerate([*by, *totals])}
+        grouped = f"""SELECT {", ".join(f"{sql} AS {name}" for name, sql in cells.items())} {self.sql}
+                      GROUP BY {", ".join(list(cells)[: len(by)])}"""
+        return self._value(f"SELECT json_agg(json_build_array({', '.join(cells)})) FROM ({grouped}) alike") or []
 
     def locked(self, limit: int) -> list[Row]:
         """Whole rows, as they are once other writers have finished. One that no longer matches by then is left out."""
@@ -239,19 +246,24 @@ class Selection:
         shown = [_group_name(each, at) for at, each in enumerate(by)]
         totals = [f"sum(sum_{at})" for at in range(len(sums))]
         inner += [
-            f"sum({each.typed(each.sql)}) AS sum_{at}, count({each.typed(each.sql)}) AS summed_{at}"
+            f"sum({each.typed(each.sql)}) AS sum_{at}, CAST(count({each.typed(each.sql)}) AS integer) AS summed_{at}"
             for at, each in enumerate(sums)
         ]
         blanks = [f"sum(records) FILTER (WHERE by_{at} IS NULL)" for at in range(len(by))]
-        blanks += [f"sum(records - summed_{at})" for at in range(len(sums))]
+        unsummed = [f"sum(records - summed_{at})" for at in range(len(sums))]
+        blanks += unsummed
         ranks = {each.name: self._rank(each, value) for each, value in zip(by, shown, strict=True)}
         ranks |= {each.name: total for each, total in zip(sums, totals, strict=True)}
-        sorting = [f"{ranks.get(each.column.name, 'sum(records)')} {each.direction}" for each in order]
+        sorting = []
+        for key in order:
+            rank = ranks.get(key.column.name, "sum(records)")
+            sorting.append(f"coalesce({rank}, 0) {key.direction}" if key.blank_is_zero else f"{rank} {key.direction}")
         sorting += ["sum(records) DESC", *shown]
-        own = [*shown, "sum(records)", *totals]
+        own = [*shown, "sum(records)", *totals, *unsummed]
         overall = [f"count(CASE WHEN sum(records) >= {least:d} THEN 1 END) OVER ()"]
         overall += [f"sum({each}) OVER ()" for each in ("sum(records)", *totals, *blanks)]
-        alike = f"""SELECT {", ".join([*inner, "count(*) AS records"])} {self.sql}
+        # The counts are cast, since sums of bigints are numerics, which are slow.
+        alike = f"""SELECT {", ".join([*inner, "CAST(count(*) AS integer) AS records"])} {self.sql}
                     GROUP BY {", ".join(str(at + 1) for at in range(2 * len(by))) or "()"}"""
         for at, each in enumerate(by):
             if each.spelt_freely_in:
@@ -268,7 +280,7 @@ class Selection:
             nothing = Summary([], 0, 0, [None] * len(sums), [0] * len(blanks))
             return self.summary(by, sums, order, 1, 0, least)._replace(groups=[]) if offset else nothing
         cells = [list(row.values()) for row in rows]
-        groups = [Group(row[: len(by)], int(row[len(by)]), row[len(by) + 1 : len(own)]) for row in cells]
+        groups = [_group(row[: len(own)], len(by), len(sums)) for row in cells]
         group_count, records, *rest = cells[0][len(own) :]
         kept = [group for group in groups if group.records >= least]
         return Summary(
@@ -312,11 +324,18 @@ class Selection:
         return self._tx.value(sql, **self.columns.params)
 
 
+def _group(cells: list[Any], values: int, sums: int) -> Group:
+    records, *totals = cells[values:]
+    return Group(cells[:values], int(records), totals[:sums], [int(each) for each in totals[sums:]])
+
+
 def _group_name(column: Column, at: int) -> str:
     if column.period:
         return f"to_char(by_{at}, '{column.period.format}')"
     if column.spelt_freely_in:
         return f"min(spelling_{at})"
+    if not column.id_sql and column.typed(column.sql) == column.sql:  # Nothing is folded, so a group has one value.
+        return f"by_{at}"
     return f"(array_agg(by_{at} ORDER BY records DESC, by_{at}))[1]"
 
 
@@ -345,5 +364,5 @@ def _of_interest(test: Test) -> list[str]:
     return [test.holds(value), blank]
 
 
-def _listed(shown: Sequence[Column]) -> str:
+def _listed(shown: Iterable[Column]) -> str:
     return ", ".join(f"{each.sql} AS c{at}" for at, each in enumerate(shown))
