@@ -1,7 +1,6 @@
 """The one query engine. A `Lookup` is a question that the program asks, and a `Search` is one that a user wrote."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +9,7 @@ from pydantic import BaseModel
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import invalid_fields, printable
+from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
@@ -18,16 +17,15 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.shapes import Shape, shape_of
 from assetpilot.domain.where import MAX_WORDS, Clause
-from assetpilot.domain.wording import count, listing
+from assetpilot.domain.wording import count
+from assetpilot.inventory.search_notes import SearchNotes
 from assetpilot.store.inventory.references import unknown_value
-from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
-from assetpilot.store.searching.computed import ENDED, LIST_ORDER
-from assetpilot.store.searching.matching import Test, spellings_of
-from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection, Summary
+from assetpilot.store.searching.computed import LIST_ORDER
+from assetpilot.store.searching.matching import spellings_of
+from assetpilot.store.searching.selection import Order, Selection, Summary
 from assetpilot.store.transaction import Row, Transaction
 
-VALUES_NAMED, WORDS_EXPLAINED, MOST_EXPLAINED = 12, 4, 10_000
 COUNT = Column("count", "number", "")
 
 
@@ -132,12 +130,13 @@ class Search:
             raise invalid_fields([("query", f"Give at most {MAX_WORDS} words")])
         self.kind, self.columns, self._where = kind, Columns(tx, kind, clock), where
         self.selection = Selection(self.columns, where, query)
+        self._notes = SearchNotes(self.selection, where)
 
     @read_once
     def total(self) -> int:
         if not self._where:
             return self.selection.count()
-        return sum(each.records for each in self._patterns if each.matches())
+        return sum(each.records for each in self._notes.patterns if each.matches())
 
     def order(self, sort: Sequence[str], grouped: bool = False) -> list[Order]:
         """Each is a field, with a minus before it or `desc` after it for the largest first."""
@@ -193,7 +192,7 @@ class Search:
             ("blank or not a number" if each.is_custom else "blank", "They add nothing to the sum") for each in sums
         ]
         notes = [
-            f"{column.name} is {state} in {self._many(blank)}. {fate}."
+            f"{column.name} is {state} in {count(blank, self.kind.noun, self.kind.plural)}. {fate}."
             for column, blank, (state, fate) in zip(by + sums, found.blanks, fates, strict=True)
             if blank
         ]
@@ -201,183 +200,12 @@ class Search:
         return Groups(rows, found.group_count, totals(found.sums), notes)
 
     def plain(self, value: Any) -> Any:
-        """As JSON has it."""
-        if isinstance(value, datetime):
-            return value.astimezone(self.columns.clock.zone).isoformat(timespec="seconds")
-        if isinstance(value, Decimal):
-            return int(value) if value == int(value) else float(value)
-        return value.isoformat() if isinstance(value, date) else value
+        return self.columns.plain(value)
 
     def notes(self, ended: bool = True) -> list[str]:
         """What a reader must know before trusting the count."""
-        notes = self.blind_spots()
-        if self.total == 0:
-            return [*self._why_none(), *notes]
-        notes = [*self._mixed_words(), *notes]
-        if ended:
-            notes += self._ended()
-        return notes
+        return self._notes.on_total(self.total, ended)
 
     def blind_spots(self) -> list[str]:
         """Those of the notes that say what the conditions could not see."""
-        return [*self.columns.notes, *self._left_out()]
-
-    def _many(self, number: int) -> str:
-        return count(number, self.kind.noun, self.kind.plural)
-
-    @read_once
-    def _patterns(self) -> list[Pattern]:
-        return self.selection.patterns()
-
-    def _left_out(self) -> Iterator[str]:
-        notes: dict[str, None] = {}
-        for at, clause in enumerate(self.selection.clauses):
-            for place, test in enumerate(clause):
-                if "empty" not in test.condition.op:
-                    open_to_it = (each for each in self._patterns if self._open_to(each, at, test))
-                    met = [(each.clauses[at][place], each.records) for each in open_to_it]
-                    notes |= dict.fromkeys(self._about(test, met))
-        return iter(notes)
-
-    def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
-        column, fate = test.column, "included" if test.condition.op == "ne" else "left out"
-        is_alone = len(self._where) == 1 and not self.selection.query
-        others = "" if is_alone else " that meet the other conditions"
-
-        def some(examples: list[tuple[str, int]]) -> tuple[str, str]:
-            return self._many(sum(records for _, records in examples)), printable(examples[0][0], 40)
-
-        if blank := sum(records for each, records in met if each.blank):
-            yield f"{column.name} is blank in {self._many(blank)}{others}. They are {fate}."
-        if odd := [(each.unreadable, records) for each, records in met if each.unreadable]:
-            many, example = some(odd)
-            yield f'{column.name} is not a {column.type} in {many}, as with "{example}". They are {fate}.'
-        if near := [(each.near, records) for each, records in met if each.near]:
-            many, example = some(near)
-            how = "For a whole series, use ge and lt" if column.type == "version" else "The op contains takes them too"
-            yield f'Not counted: {many} whose {column.name} is only similar, as with "{example}". {how}.'
-        if column.unit:
-            yield f"{column.name} is read in {column.unit.upper()}."
-
-    def _open_to(self, pattern: Pattern, at: int, test: Test) -> bool:
-        """The records fail no condition on another field, and no alternative to this condition has let them in.
-
-        Two conditions on one field are a range, and a blank fails both.
-        """
-        for number, (clause, outcomes) in enumerate(zip(self.selection.clauses, pattern.clauses, strict=True)):
-            if number == at:
-                if any(outcome.holds for other, outcome in zip(clause, outcomes, strict=True) if other is not test):
-                    return False
-            elif not any(
-                outcome.holds or (other.column.name == test.column.name and (outcome.blank or outcome.unreadable))
-                for other, outcome in zip(clause, outcomes, strict=True)
-            ):
-                return False
-        return pattern.has_words
-
-    def _mixed_words(self) -> list[str]:
-        """Or "macOS 13" would count each MacBook Air 13."""
-        if not (wanted := list(dict.fromkeys((self.selection.query or "").split()))) or self.total == 1:
-            return []
-        advice = "For an exact count, use where on one field."
-        if self.total > MOST_EXPLAINED:
-            return [f"A word counts in whichever field it occurs. {advice}"]
-        ids = [row["id"] for row in self.rows(["id"], MOST_EXPLAINED)]
-        places = {word: words.occurrences(self.columns, word, ids) for word in wanted[:WORDS_EXPLAINED]}
-        told = [
-            f'"{printable(word, 60)}" matched in {_fields(found)}.'
-            for word, found in places.items()
-            if found and max(found.values()) < self.total
-        ]
-        return [" ".join([*told, advice])] if told else []
-
-    def _ended(self) -> list[str]:
-        field, _, state = ENDED.get(self.kind.table, ("", "", ""))
-        asked = {test.column.name for clause in self.selection.clauses for test in clause}
-        if not field or field in asked:
-            return []
-        ended = sum(each.ended for each in self._patterns if each.matches()) if self._where else self.selection.ended()
-        if not ended:
-            return []
-        return [f"The total includes {self._many(ended)} that {'is' if ended == 1 else 'are'} {state}."]
-
-    def _why_none(self) -> list[str]:
-        patterns, clauses = self.selection.patterns(everything=True), self.selection.clauses
-        if not (left := sum(each.records for each in patterns)):
-            return [f"No {self.kind.noun} is recorded at all, so this says nothing of what the company has."]
-        if not (patterns := [each for each in patterns if each.has_words]):
-            return self._about_words(self.selection.query or "")
-        for at, clause in enumerate(clauses):
-            left = sum(each.records for each in patterns)
-            if not (patterns := [each for each in patterns if any(outcome.holds for outcome in each.clauses[at])]):
-                among = " that meet the conditions before it" if at or self.selection.query else ""
-                if len(clause) > 1 and _seeks_one_text(clause):
-                    # Sample values would only be some names that differ.
-                    text, fields = clause[0].condition.value[0], [test.column.name for test in clause]
-                    none = (
-                        f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in {" or ".join(fields)}.'
-                    )
-                    return [none, self._elsewhere(text, fields)]
-                wanted = " or ".join(printable(str(test.condition)) for test in clause)
-                return [
-                    f"{wanted} emptied the result: it holds for none of the {self._many(left)}{among}.",
-                    *self._instead(at),
-                ]
-        return []
-
-    def _instead(self, at: int) -> Iterator[str]:
-        """What there is, in place of what the emptying condition asked for."""
-        before = Selection(self.columns, self._where[:at], self.selection.query)
-        for test in self.selection.clauses[at][:3]:
-            column, wanted = test.column, test.condition.value
-            order = (
-                [Order(column, test.condition.op in ("gt", "ge"))]
-                if test.condition.op in ("lt", "le", "gt", "ge")
-                else []
-            )
-            found = before.summary([column], [], order, VALUES_NAMED)
-            values = [
-                f"{'blank' if value is None else printable(str(self.plain(value)), 60)} ({records:,})"
-                for (value,), records, *_ in found.groups
-            ]
-            yield f"Their {column.name} is {listing(values, found.group_count, VALUES_NAMED)}."
-            if (
-                len(wanted) == 1
-                and test.condition.op in ("eq", "in", "contains")
-                and column.type not in ("boolean", "date", "moment")
-            ):
-                yield self._elsewhere(wanted[0], [column.name])
-
-    def _elsewhere(self, text: str, tried: Sequence[str]) -> str:
-        found = {name: records for name, records in words.occurrences(self.columns, text).items() if name not in tried}
-        return f'"{printable(text, 60)}" occurs in {_fields(found) or "no other field"}.'
-
-    def _about_words(self, query: str) -> list[str]:
-        notes = [f"No {self.kind.noun} has all of these words. Every text field was searched, custom ones too."]
-        if self.columns.secret_keys():
-            notes[0] = f"No {self.kind.noun} has all of these words. Every text field was searched but the secret ones."
-        for word in list(dict.fromkeys(query.split()))[:WORDS_EXPLAINED]:
-            here = _fields(words.occurrences(self.columns, word))
-            places = [here] if here else list(self._in_other_kinds(word))
-            notes.append(
-                f'"{printable(word, 60)}" occurs {"in " + "; ".join(places) if places else "nowhere in the inventory"}.'
-            )
-        return notes
-
-    def _in_other_kinds(self, word: str) -> Iterator[str]:
-        for other in BY_NAME.values():
-            if other.title and other is not self.kind:
-                columns = Columns(self.columns.tx, other, self.columns.clock)
-                if there := _fields(words.occurrences(columns, word)):
-                    yield f"{other.name}, which were not searched: {there}"
-
-
-def _seeks_one_text(clause: Sequence[Test]) -> bool:
-    first = clause[0].condition.value
-    return all(test.condition.op == "contains" and test.condition.value == first for test in clause)
-
-
-def _fields(found: dict[str, int]) -> str:
-    return (
-        listing([f"{printable(name, 60)} ({records:,})" for name, records in found.items()], shown=5) if found else ""
-    )
+        return self._notes.blind_spots()

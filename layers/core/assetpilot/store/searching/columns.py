@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import date, datetime
+from decimal import Decimal
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -107,6 +109,14 @@ class Columns:
         if column.name not in self._spellings:
             self._spellings[column.name] = spellings_in(self.tx, column.spelt_freely_in, column.field.column)
         return self._spellings[column.name]
+
+    def plain(self, value: Any) -> Any:
+        """A value that was read, as JSON has it."""
+        if isinstance(value, datetime):
+            return value.astimezone(self.clock.zone).isoformat(timespec="seconds")
+        if isinstance(value, Decimal):
+            return int(value) if value == int(value) else float(value)
+        return value.isoformat() if isinstance(value, date) else value
 
     def native(self, kind: Kind | None = None) -> list[str]:
         return [each.name for each in (kind or self.kind).public_fields if each.stored]

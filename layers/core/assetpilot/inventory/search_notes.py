@@ -1,0 +1,194 @@
+"""What the answer to a search leaves out or cannot know, and why nothing matched."""
+
+from collections.abc import Iterator, Sequence
+
+from assetpilot.domain.caching import read_once
+from assetpilot.domain.errors import printable
+from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.where import Clause
+from assetpilot.domain.wording import count, listing
+from assetpilot.store.searching import words
+from assetpilot.store.searching.columns import Columns
+from assetpilot.store.searching.computed import ENDED
+from assetpilot.store.searching.matching import Test
+from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection
+
+VALUES_NAMED, WORDS_EXPLAINED, MOST_EXPLAINED = 12, 4, 10_000
+
+
+class SearchNotes:
+    def __init__(self, selection: Selection, where: Sequence[Clause]) -> None:
+        self.selection, self._where = selection, where
+        self.columns, self.kind = selection.columns, selection.columns.kind
+
+    def on_total(self, total: int, ended: bool) -> list[str]:
+        notes = self.blind_spots()
+        if total == 0:
+            return [*self._why_none(), *notes]
+        notes = [*self._mixed_words(total), *notes]
+        if ended:
+            notes += self._ended()
+        return notes
+
+    def blind_spots(self) -> list[str]:
+        return [*self.columns.notes, *self._left_out()]
+
+    def _many(self, number: int) -> str:
+        return count(number, self.kind.noun, self.kind.plural)
+
+    @read_once
+    def patterns(self) -> list[Pattern]:
+        return self.selection.patterns()
+
+    def _left_out(self) -> Iterator[str]:
+        notes: dict[str, None] = {}
+        for at, clause in enumerate(self.selection.clauses):
+            for place, test in enumerate(clause):
+                if "empty" not in test.condition.op:
+                    open_to_it = (each for each in self.patterns if self._open_to(each, at, test))
+                    met = [(each.clauses[at][place], each.records) for each in open_to_it]
+                    notes |= dict.fromkeys(self._about(test, met))
+        return iter(notes)
+
+    def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
+        column, fate = test.column, "included" if test.condition.op == "ne" else "left out"
+        is_alone = len(self._where) == 1 and not self.selection.query
+        others = "" if is_alone else " that meet the other conditions"
+
+        def some(examples: list[tuple[str, int]]) -> tuple[str, str]:
+            return self._many(sum(records for _, records in examples)), printable(examples[0][0], 40)
+
+        if blank := sum(records for each, records in met if each.blank):
+            yield f"{column.name} is blank in {self._many(blank)}{others}. They are {fate}."
+        if odd := [(each.unreadable, records) for each, records in met if each.unreadable]:
+            many, example = some(odd)
+            yield f'{column.name} is not a {column.type} in {many}, as with "{example}". They are {fate}.'
+        if near := [(each.near, records) for each, records in met if each.near]:
+            many, example = some(near)
+            how = "For a whole series, use ge and lt" if column.type == "version" else "The op contains takes them too"
+            yield f'Not counted: {many} whose {column.name} is only similar, as with "{example}". {how}.'
+        if column.unit:
+            yield f"{column.name} is read in {column.unit.upper()}."
+
+    def _open_to(self, pattern: Pattern, at: int, test: Test) -> bool:
+        """The records fail no condition on another field, and no alternative to this condition has let them in.
+
+        Two conditions on one field are a range, and a blank fails both.
+        """
+        for number, (clause, outcomes) in enumerate(zip(self.selection.clauses, pattern.clauses, strict=True)):
+            if number == at:
+                if any(outcome.holds for other, outcome in zip(clause, outcomes, strict=True) if other is not test):
+                    return False
+            elif not any(
+                outcome.holds or (other.column.name == test.column.name and (outcome.blank or outcome.unreadable))
+                for other, outcome in zip(clause, outcomes, strict=True)
+            ):
+                return False
+        return pattern.has_words
+
+    def _mixed_words(self, total: int) -> list[str]:
+        """Or "macOS 13" would count each MacBook Air 13."""
+        if not (wanted := list(dict.fromkeys((self.selection.query or "").split()))) or total == 1:
+            return []
+        advice = "For an exact count, use where on one field."
+        if total > MOST_EXPLAINED:
+            return [f"A word counts in whichever field it occurs. {advice}"]
+        ids = [row["id"] for row in self.selection.records({"id": "id"}, [], MOST_EXPLAINED)]
+        places = {word: words.occurrences(self.columns, word, ids) for word in wanted[:WORDS_EXPLAINED]}
+        told = [
+            f'"{printable(word, 60)}" matched in {_fields(found)}.'
+            for word, found in places.items()
+            if found and max(found.values()) < total
+        ]
+        return [" ".join([*told, advice])] if told else []
+
+    def _ended(self) -> list[str]:
+        field, _, state = ENDED.get(self.kind.table, ("", "", ""))
+        asked = {test.column.name for clause in self.selection.clauses for test in clause}
+        if not field or field in asked:
+            return []
+        ended = sum(each.ended for each in self.patterns if each.matches()) if self._where else self.selection.ended()
+        if not ended:
+            return []
+        return [f"The total includes {self._many(ended)} that {'is' if ended == 1 else 'are'} {state}."]
+
+    def _why_none(self) -> list[str]:
+        patterns, clauses = self.selection.patterns(everything=True), self.selection.clauses
+        if not (left := sum(each.records for each in patterns)):
+            return [f"No {self.kind.noun} is recorded at all, so this says nothing of what the company has."]
+        if not (patterns := [each for each in patterns if each.has_words]):
+            return self._about_words(self.selection.query or "")
+        for at, clause in enumerate(clauses):
+            left = sum(each.records for each in patterns)
+            if not (patterns := [each for each in patterns if any(outcome.holds for outcome in each.clauses[at])]):
+                among = " that meet the conditions before it" if at or self.selection.query else ""
+                if len(clause) > 1 and _seeks_one_text(clause):
+                    # Sample values would only be some names that differ.
+                    text, fields = clause[0].condition.value[0], [test.column.name for test in clause]
+                    none = (
+                        f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in {" or ".join(fields)}.'
+                    )
+                    return [none, self._elsewhere(text, fields)]
+                wanted = " or ".join(printable(str(test.condition)) for test in clause)
+                return [
+                    f"{wanted} emptied the result: it holds for none of the {self._many(left)}{among}.",
+                    *self._instead(at),
+                ]
+        return []
+
+    def _instead(self, at: int) -> Iterator[str]:
+        """What there is, in place of what the emptying condition asked for."""
+        before = Selection(self.columns, self._where[:at], self.selection.query)
+        for test in self.selection.clauses[at][:3]:
+            column, wanted = test.column, test.condition.value
+            order = (
+                [Order(column, test.condition.op in ("gt", "ge"))]
+                if test.condition.op in ("lt", "le", "gt", "ge")
+                else []
+            )
+            found = before.summary([column], [], order, VALUES_NAMED)
+            values = [
+                f"{'blank' if value is None else printable(str(self.columns.plain(value)), 60)} ({records:,})"
+                for (value,), records, *_ in found.groups
+            ]
+            yield f"Their {column.name} is {listing(values, found.group_count, VALUES_NAMED)}."
+            if (
+                len(wanted) == 1
+                and test.condition.op in ("eq", "in", "contains")
+                and column.type not in ("boolean", "date", "moment")
+            ):
+                yield self._elsewhere(wanted[0], [column.name])
+
+    def _elsewhere(self, text: str, tried: Sequence[str]) -> str:
+        found = {name: records for name, records in words.occurrences(self.columns, text).items() if name not in tried}
+        return f'"{printable(text, 60)}" occurs in {_fields(found) or "no other field"}.'
+
+    def _about_words(self, query: str) -> list[str]:
+        notes = [f"No {self.kind.noun} has all of these words. Every text field was searched, custom ones too."]
+        if self.columns.secret_keys():
+            notes[0] = f"No {self.kind.noun} has all of these words. Every text field was searched but the secret ones."
+        for word in list(dict.fromkeys(query.split()))[:WORDS_EXPLAINED]:
+            here = _fields(words.occurrences(self.columns, word))
+            places = [here] if here else list(self._in_other_kinds(word))
+            notes.append(
+                f'"{printable(word, 60)}" occurs {"in " + "; ".join(places) if places else "nowhere in the inventory"}.'
+            )
+        return notes
+
+    def _in_other_kinds(self, word: str) -> Iterator[str]:
+        for other in BY_NAME.values():
+            if other.title and other is not self.kind:
+                columns = Columns(self.columns.tx, other, self.columns.clock)
+                if there := _fields(words.occurrences(columns, word)):
+                    yield f"{other.name}, which were not searched: {there}"
+
+
+def _seeks_one_text(clause: Sequence[Test]) -> bool:
+    first = clause[0].condition.value
+    return all(test.condition.op == "contains" and test.condition.value == first for test in clause)
+
+
+def _fields(found: dict[str, int]) -> str:
+    return (
+        listing([f"{printable(name, 60)} ({records:,})" for name, records in found.items()], shown=5) if found else ""
+    )
