@@ -47,7 +47,8 @@ def describe_inventory(request: Subject, context: ToolContext) -> Inventory:
     it, and its commonest values. Use it when you do not know a field's name or how its values are written.
     """
     limit, kinds, described = context.limit(FIELDS_SHOWN), [], {}
-    for name in [request.kind] if request.kind else BY_NAME:
+    kind_names = [request.kind] if request.kind else list(BY_NAME)
+    for name in kind_names:
         search = Search(context.tx, BY_NAME[name], context.clock)
         columns = search.columns
         own = [*columns.native(), *columns.computed()]

@@ -6,7 +6,7 @@ from pydantic import Field
 from assetpilot.domain.fields import WHOLE, Text
 from assetpilot.domain.graph.causes import single_points
 from assetpilot.domain.graph.scenarios import reach
-from assetpilot.domain.records import AssetStatus, Bounded, NodeType
+from assetpilot.domain.records import GONE, AssetStatus, Bounded, NodeType
 from assetpilot.store.inventory import graph, subgraphs
 from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
 from assetpilot.tools.parts.impact_report import GraphNode, resolve_nodes
@@ -57,9 +57,11 @@ def find_single_points_of_failure(request: Subject, context: ToolContext) -> Wea
     records = graph.describe(tx, [node, *(each.node for each in listed)])
     unavailable = Bounded[Unavailable](total=len(away), items=unknowns.unavailable(away[request.offset :][:limit]))
     name = records[node]["name"]
-    warnings = [f"No dependencies are recorded for {name}, so what it really needs is not known."] * (len(needed) == 1)
-    if records[node]["status"] in ("retired", "lost"):
-        warnings = [f"{name} is {records[node]['status']}, so nothing can take it down."]
+    warnings = []
+    if records[node]["status"] in GONE:
+        warnings.append(f"{name} is {records[node]['status']}, so nothing can take it down.")
+    elif len(needed) == 1:
+        warnings.append(f"No dependencies are recorded for {name}, so what it really needs is not known.")
     short = (each for each in upstream.groups if each.source in needed and len(each.members) < each.min_up)
     return Weaknesses(
         node=GraphNode(**records[node]),

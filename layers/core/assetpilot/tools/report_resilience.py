@@ -121,7 +121,9 @@ def report_resilience(request: Scope, context: ToolContext) -> Resilience:
     }
     placed = {asset for place in places for asset in place["assets"]}
     nowhere = [node for node in survey.nodes if node > 0 and node not in placed and node not in standing.gone]
-    warnings = [f"No service is at least {request.criticality}, so nothing was looked at."] * (not services)
+    warnings = []
+    if not services:
+        warnings.append(f"No service is at least {request.criticality}, so nothing was looked at.")
     if nowhere:
         warnings.append(f"No location is recorded for {unknowns.names(nowhere)}, so a shared rack may go unseen.")
     rest = more(request.offset, **{each: Bounded[Any](**listed) for each, listed in lists.items()})
