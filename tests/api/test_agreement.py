@@ -93,7 +93,7 @@ def test_totals_and_lists_hide_a_stored_secret_wherever_it_is(client, demo):
         )
         tx.execute("UPDATE people SET department = :key", key=PRODUCT_KEY)
         tx.execute("UPDATE locations SET city = :key", key=PRODUCT_KEY)
-        tx.execute("UPDATE dependencies SET group_name = :key WHERE group_name IS NULL AND id = 1", key=PRODUCT_KEY)
+        tx.execute("UPDATE dependencies SET group_name = :key WHERE group_name IS NULL", key=PRODUCT_KEY)
         survey(tx)
     answers = {
         path: client.get(f"/api/{path}").text
@@ -102,6 +102,7 @@ def test_totals_and_lists_hide_a_stored_secret_wherever_it_is(client, demo):
     for name, arguments in (
         ("report_assets", {"group_by": ["category", "model", "department"], "limit": 200}),
         ("summarize_fleet", {}),
+        ("get_service", {"service": "Billing API"}),
         ("list_maintenance", {}),
         ("search_assets", {"category": "unheard of"}),
     ):

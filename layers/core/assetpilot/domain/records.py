@@ -144,9 +144,10 @@ class NodeRef(BaseModel):
 class Neighbour(NodeRef):
     """The far end of a dependency."""
 
+    name: ShownText
     tag: str | None
     kind: DependencyKind
-    group: str | None
+    group: ShownText | None
     min_up: int | None
 
 
