@@ -10,7 +10,7 @@ from assetpilot.domain.retry_after import seconds_asked
 from assetpilot.jobs.heartbeat import Heartbeat
 from assetpilot.jobs.retrying import retry
 from assetpilot.store.runs import leases
-from tests.support.serving import eventually
+from testkit.serving import eventually
 from tests.support.sql import value
 
 
