@@ -126,11 +126,23 @@ def answers_that_stand(release):
     return standing
 
 
+def with_conditions_applied(client, attention):
+    """A client only passes these conditions on to a list, so what counts is which records they find."""
+    entries = []
+    for entry in attention["data"]:
+        found = client.get(f"/api/{entry['kind']}", params={"where": json.dumps(entry["where"])}).json()["data"]
+        assert len(found) == entry["total"]
+        entries.append(entry | {"where": [record["id"] for record in found]})
+    return attention | {"data": entries}
+
+
 def test_its_database_reads_the_same(release, client):
     found, answers = [], answers_that_stand(release)
     for asked in answers:
-        answer = content_of(client.request(asked["method"], asked["path"], json=asked["body"]))
-        found += [f"{asked['path']} {asked['body'] or ''}: {line}" for line in differences(asked["answer"], answer)]
+        old, new = asked["answer"], content_of(client.request(asked["method"], asked["path"], json=asked["body"]))
+        if asked["path"] == "/api/attention":
+            old, new = with_conditions_applied(client, old), with_conditions_applied(client, new)
+        found += [f"{asked['path']} {asked['body'] or ''}: {line}" for line in differences(old, new)]
 
     assert len(answers) > 50
     assert not found, "\n".join(found)
