@@ -94,7 +94,10 @@ def test_a_read_that_waits_for_its_turn_gives_up_with_its_client(demo_url):
 
 @pytest.mark.parametrize(
     ("format", "for_each_row"),
-    [("xlsx", "xlsxwriter.worksheet.Worksheet.write_string"), ("labels", "assetpilot.importing.formats.labels.escape")],
+    [
+        ("xlsx", "xlsxwriter.worksheet.Worksheet.write_string"),
+        ("labels", "assetpilot.importing.export_formats.labels.escape"),
+    ],
 )
 def test_no_more_rows_are_written_for_a_client_that_has_left(demo, clock, monkeypatch, tmp_path, format, for_each_row):
     asker, calls, file = Asker(), count(), io.BytesIO()

@@ -5,8 +5,8 @@ import pytest
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.importing import importer
-from assetpilot.importing.formats import table
 from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.reading import table
 from assetpilot.store.inventory import bulk
 from tests.importing.files import counts, errors, exported, load, stored
 from tests.support.sql import rows, value

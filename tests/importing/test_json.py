@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from assetpilot.importing.formats import table
+from assetpilot.importing.reading import table
 from tests.importing.files import counts, errors, load, stored
 
 RECORDS = [{"Asset Tag": "007", "name": "Café till", "cost": 1.299}, {"Asset Tag": 12, "cost": None, "Lent": True}]

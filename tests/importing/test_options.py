@@ -7,8 +7,7 @@ import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing import importer
-from assetpilot.importing.merging import plan
+from assetpilot.importing import importer, plan
 from assetpilot.importing.options import ImportOptions
 from tests.importing.files import counts, errors, load, stored, warned
 

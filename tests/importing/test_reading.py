@@ -6,11 +6,11 @@ from decimal import Decimal
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing.formats.reading import read_table
 from assetpilot.importing.headers.columns import NATIVE, choose_kind
 from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.reading.files import read_table
 from assetpilot.importing.report import Problems
-from assetpilot.importing.sources.sheet import Sheet
+from assetpilot.importing.understanding.sheet import Sheet
 
 CLEAN = "tag,name,location\n007,Café till,München\nA-2,Router,Leeds\n"
 VALUES = [("007", "Café till", "München"), ("A-2", "Router", "Leeds")]

@@ -7,7 +7,7 @@ from datetime import date, datetime
 import pytest
 from openpyxl import Workbook
 
-from assetpilot.importing.formats import workbook_parts
+from assetpilot.importing.reading import workbook_parts
 from tests.importing.files import counts, errors, load, stored, warned
 
 

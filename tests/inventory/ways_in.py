@@ -9,9 +9,9 @@ import io
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
-from assetpilot.importing.formats.listing import Listing
 from assetpilot.importing.importer import import_parts
 from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.reading.listing import Listing
 from assetpilot.inventory.undo import undo_changes
 from assetpilot.inventory.writing import Write, write
 from tests.importing.files import load

@@ -12,8 +12,8 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Format, Question, require_exportable
-from assetpilot.importing.formats.cells import protect
 from assetpilot.importing.options import Kind
+from assetpilot.importing.reading.cells import protect
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
 from assetpilot.store.searching.file_columns import EXTRA, extra_keys, file_columns
@@ -55,12 +55,12 @@ def write_export(
         require_exportable(kind, question, format, search.total)
         # The libraries of these two would slow every other start.
         if format == "labels":
-            from assetpilot.importing.formats.labels import label_page
+            from assetpilot.importing.export_formats.labels import label_page
 
             assets = search.rows(["id", "tag", "name"], search.total, 0, question.sort)
             file.writelines(piece.encode() for piece in label_page(_while_wanted(assets), base_url))
         elif format == "xlsx":
-            from assetpilot.importing.formats.workbook_writer import write_workbook
+            from assetpilot.importing.export_formats.workbook import write_workbook
 
             listed = _listed(search, question)
             write_workbook(file, kind, listed.header, list(listed.types.values()), _while_wanted(listed.rows()))

@@ -9,23 +9,23 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import TABLES
-from assetpilot.importing.formats.reading import read_parts
-from assetpilot.importing.formats.table import Part
-from assetpilot.importing.headers import remembered
 from assetpilot.importing.headers.columns import NATIVE, choose_kind, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.loader import MIRRORED, Loader, Reading, refuse_large_drop
-from assetpilot.importing.merging.digest import Digest
-from assetpilot.importing.merging.plan import settle
 from assetpilot.importing.options import FILE_KINDS, ImportOptions, Kind
+from assetpilot.importing.plan import settle
+from assetpilot.importing.reading.files import read_parts
+from assetpilot.importing.reading.table import Part
 from assetpilot.importing.report import ImportReport, check_file_size, quote, refusal
-from assetpilot.importing.sources.systems import marked, source_of
-from assetpilot.importing.totals import combined
-from assetpilot.importing.withholding import withhold_secrets
+from assetpilot.importing.reporting.totals import combined
+from assetpilot.importing.understanding import remembered
+from assetpilot.importing.understanding.systems import marked, source_of
+from assetpilot.importing.understanding.withholding import withhold_secrets
+from assetpilot.importing.writing.digest import Digest
 from assetpilot.inventory.writing import Json, Write, rehearse, write
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
-from assetpilot.store.inventory import statements
+from assetpilot.store.inventory import source_values
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row, Transaction
 
@@ -60,7 +60,7 @@ def import_data(
     check_file_size(data)
     progress("Reading")
     with db.snapshot() as tx:
-        saved = statements.mappings(tx)
+        saved = source_values.mappings(tx)
     parts = read_parts(data, options, ColumnMap(options, remembered.hints(saved)))
     return import_parts(db, parts, options, caller, clock, progress, receipt, saved)
 

@@ -8,19 +8,19 @@ from uuid import UUID
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.wording import count
-from assetpilot.importing.formats.table import Part
-from assetpilot.importing.merging.assets import in_order
-from assetpilot.importing.merging.components import link_components
-from assetpilot.importing.merging.digest import Digest
-from assetpilot.importing.merging.memory import Memory
-from assetpilot.importing.merging.mirroring import flag_missing
-from assetpilot.importing.merging.plan import Earlier, Ledger, Plan
-from assetpilot.importing.merging.planners import plan_sheet
 from assetpilot.importing.options import ImportOptions, Kind
+from assetpilot.importing.plan import Earlier, Ledger, Plan
+from assetpilot.importing.planning.assets import in_order
+from assetpilot.importing.planning.components import link_components
+from assetpilot.importing.planning.mirroring import flag_missing
+from assetpilot.importing.planning.planners import plan_sheet
+from assetpilot.importing.reading.table import Part
 from assetpilot.importing.report import ImportReport, Problems
-from assetpilot.importing.sources.sheet import Sheet
-from assetpilot.importing.sources.systems import Source, object_type, recognise
-from assetpilot.importing.totals import Totals
+from assetpilot.importing.reporting.totals import Totals
+from assetpilot.importing.three_way_merge import Memory
+from assetpilot.importing.understanding.sheet import Sheet
+from assetpilot.importing.understanding.systems import Source, object_type, recognise
+from assetpilot.importing.writing.digest import Digest
 from assetpilot.inventory.rules import Breach, Effects, accept_report
 from assetpilot.store.inventory import bulk, loading, sightings
 from assetpilot.store.transaction import Transaction

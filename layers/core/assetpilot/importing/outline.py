@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from assetpilot.domain.secrecy import Secrecy
-from assetpilot.importing.formats.reading import read_parts
 from assetpilot.importing.headers.columns import ALIASES
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.reading.files import read_parts
 from assetpilot.importing.report import ColumnOutline, Outline, SheetOutline, check_file_size
-from assetpilot.importing.withholding import withhold_for_any_kind
+from assetpilot.importing.understanding.withholding import withhold_for_any_kind
 
 MOST_LABELS, ROWS_READ = 50, 20_000
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from assetpilot.domain import log_groups, metric_series
-from assetpilot.importing.formats.listing import Listing, Node, dig
 from assetpilot.importing.live.api import Pause, failure
+from assetpilot.importing.reading.listing import Listing, Node, dig
 
 ACTIONS = (
     *("ec2:DescribeInstances", "rds:DescribeDBInstances", "rds:DescribeDBClusters"),

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from assetpilot.importing.formats.api_records import INTUNE_FIELDS, add_intune_device, add_jamf_device
-from assetpilot.importing.formats.listing import Listing
 from assetpilot.importing.live.api import Api, Missing
+from assetpilot.importing.reading.api_records import INTUNE_FIELDS, add_intune_device, add_jamf_device
+from assetpilot.importing.reading.listing import Listing
 
 GRAPH_URL = "https://graph.microsoft.com"
 JAMF_PAGE = 200

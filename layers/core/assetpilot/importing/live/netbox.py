@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from assetpilot.importing.formats.listing import Listing, Node, dig, items, members
 from assetpilot.importing.live.api import Api
+from assetpilot.importing.reading.listing import Listing, Node, dig, items, members
 
 PAGE = 1000
 _STATUSES = {"active": "in_use", "inventory": "available", "decommissioning": "retired"}

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from assetpilot.importing.formats.api_records import add_snipe_asset, unescaped
-from assetpilot.importing.formats.listing import Listing, dig, items
 from assetpilot.importing.live.api import Api, Forbidden, Missing
+from assetpilot.importing.reading.api_records import add_snipe_asset, unescaped
+from assetpilot.importing.reading.listing import Listing, dig, items
 from assetpilot.importing.report import some_of
 
 PAGE = 500

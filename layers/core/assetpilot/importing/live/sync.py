@@ -12,7 +12,6 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.sources import LiveSource, secret_variable
 from assetpilot.domain.wording import count
-from assetpilot.importing.formats.listing import Listing
 from assetpilot.importing.importer import import_parts
 from assetpilot.importing.live.api import Api, Pause, failure
 from assetpilot.importing.live.aws import read_aws
@@ -22,6 +21,7 @@ from assetpilot.importing.live.schedule import announce_failure
 from assetpilot.importing.live.snipe_it import read_snipe_it
 from assetpilot.importing.live.vault import Vault
 from assetpilot.importing.options import ImportOptions
+from assetpilot.importing.reading.listing import Listing
 from assetpilot.jobs.attempt import Attempt
 from assetpilot.store.jobs import queue, sources
 from assetpilot.store.transaction import Row, Transaction

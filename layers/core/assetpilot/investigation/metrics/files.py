@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.labels import node_names
-from assetpilot.importing.formats.text import decode, tidy
+from assetpilot.importing.reading.text import decode, tidy
 from assetpilot.importing.report import Problems
 from assetpilot.investigation.metrics.series import Point
 

@@ -1,0 +1,1 @@
+"""The formats of an export that need a library."""

@@ -1,1 +1,0 @@
-"""From bytes to a table of text."""

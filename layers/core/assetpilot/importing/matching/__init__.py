@@ -1,0 +1,1 @@
+"""An import's third step: which stored record a row or a mention is about."""

@@ -1,0 +1,94 @@
+"""Finds the assets and services that a file refers to. A node is an asset's id, or a service's negated."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from assetpilot.importing.matching.registers import Register
+from assetpilot.importing.plan import Plan, fold, grouped
+from assetpilot.importing.report import quote, some_of
+from assetpilot.importing.understanding.sheet import Sheet
+from assetpilot.store.inventory import loading, sightings
+from assetpilot.store.transaction import Row
+
+# Looking for near matches is slow, so only the first unknown names get them.
+MAX_SUGGESTIONS = 10
+_ASSET_KEYS = ("tag", "serial", "name")
+
+
+class Nodes:
+    def __init__(
+        self, sheet: Sheet, plan: Plan, references: Iterable[str | None], services: Register | None = None
+    ) -> None:
+        self._sheet = sheet
+        self._tx = plan.tx
+        self._services = services or Register(plan, "services")
+        assets = loading.assets_called(plan.tx, set(filter(None, references)))
+        self._assets = {key: _by(key, assets) for key in _ASSET_KEYS}
+        # A table that we made from a system's own records refers to its assets by their ids there.
+        self._by_source_id = sightings.by_source_id(plan.tx, plan.memory.source) if sheet.system and plan.memory else {}
+        self._answers: dict[tuple[str, str | None, str], int | str] = {}
+        self._spellings: dict[int, list[str]] = {}
+        self._suggestions_left = MAX_SUGGESTIONS
+
+    def resolve(self, index: int, field: str, text: str | None, node_type: str | None) -> int | None:
+        if text is None:
+            return None
+        key = (text, node_type, field)
+        if key not in self._answers:
+            self._answers[key] = self._look_up(*key)
+        answer = self._answers[key]
+        if isinstance(answer, str):
+            self._sheet.error(index, field, answer)
+            return None
+        if answer < 0 and text not in (spellings := self._spellings.setdefault(answer, [])):
+            spellings.append(text)
+            if len(spellings) > 1:
+                note = f"{quote(text)} is read as another spelling of {quote(spellings[0])}: they are one service."
+                self._sheet.warn(index, field, note)
+        return answer
+
+    def _look_up(self, text: str, node_type: str | None, field: str) -> int | str:
+        """The node, or why there is none."""
+        if node_type == "asset" and self._sheet.system:
+            return self._by_source_id.get(fold(text)) or f"The asset {quote(text)} was not imported."
+        matches = self._matches(text, node_type)
+        if len(matches) == 1:
+            return _node(matches[0])
+        if matches:
+            advice = "Give the asset's tag"
+            if any("tag" not in match for match in matches):
+                advice += f", or put asset or service in a {field}_type column"
+            return f"{quote(text)} could be {some_of([_describe(match) for match in matches])}. {advice}."
+        if node_type != "asset" and self._sheet.options.create_missing:
+            return _node(self._services.find_or_add(text))
+        advice = "Import the asset first." if node_type == "asset" else "--create-missing makes it a service."
+        return f"No {node_type or 'asset or service'} is called {quote(text)}.{self._near(text)} {advice}"
+
+    def _matches(self, text: str, node_type: str | None) -> list[Row]:
+        folded = fold(text)
+        found = {key: [] if node_type == "service" else self._assets[key].get(folded, []) for key in _ASSET_KEYS}
+        if node_type != "asset" and (service := self._services.find(text)):
+            found["name"] = [service, *found["name"]]
+        exact = [[row for row in rows if row[key] == text] for key, rows in found.items()]
+        return next(filter(None, [*exact, *found.values()]), [])
+
+    def _near(self, text: str) -> str:
+        if self._suggestions_left == 0:
+            return ""
+        self._suggestions_left -= 1
+        names = [asset[key] for asset in loading.assets_like(self._tx, text) for key in ("tag", "name")]
+        names += [service["name"] for service in self._services.by_name.values()]
+        close = get_close_matches(text, set(names), cutoff=0.75)
+        return f" Did you mean {' or '.join(map(quote, close))}?" if close else ""
+
+
+def _by(key: str, assets: list[Row]) -> dict[str, list[Row]]:
+    return grouped(assets, lambda asset: fold(asset[key]))
+
+
+def _node(row: Row) -> int:
+    return int(row["id"] if "tag" in row else -row["id"])
+
+
+def _describe(row: Row) -> str:
+    return f"asset {row['tag']} ({row['name']})" if "tag" in row else f"service {row['name']}"

@@ -1,1 +1,0 @@
-"""From a file's records to the writes that they call for."""

@@ -1,0 +1,1 @@
+"""An import's fourth step: the changes that a table calls for."""

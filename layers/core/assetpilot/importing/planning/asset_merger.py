@@ -1,0 +1,81 @@
+"""Takes from a row of assets what is news, and what its source has the say over."""
+
+from datetime import date
+
+from assetpilot.domain.serials import identifies
+from assetpilot.importing.matching.assets import AssetIndex, has_generated_tag
+from assetpilot.importing.plan import Plan, respelled
+from assetpilot.importing.planning.custody import Custodies, Custody
+from assetpilot.importing.report import quote
+from assetpilot.importing.three_way_merge import CUSTODY, Memory, custody
+from assetpilot.importing.understanding.holders import Holders
+from assetpilot.importing.understanding.lookalikes import has_column
+from assetpilot.importing.understanding.sheet import Sheet
+from assetpilot.importing.understanding.systems import FILE
+from assetpilot.store.transaction import Row
+
+
+class AssetMerger:
+    def __init__(self, sheet: Sheet, plan: Plan, known: AssetIndex, holders: Holders) -> None:
+        self._sheet, self._known, self._unheld = sheet, known, holders.unheld
+        self._ledger, self._provenance = plan.ledger("assets"), known.provenance
+        self._custodies = Custodies(sheet, plan, known.existing)
+        self._memory = plan.memory or Memory(plan.tx, FILE.name)
+        self._memory.recall("assets", (asset["id"] for asset in known.existing))
+        self._has_holders = has_column(sheet, "custodian")
+
+    def merge(self, index: int, asset: Row, row: Row, said: Custody, checked_in_on: date | None) -> bool:
+        """False if the row is out of date."""
+        ledger, provenance = self._ledger, self._provenance
+        if newer := provenance.newer_check_in(asset, checked_in_on):
+            provenance.sight(asset, None, None, None)
+            note = (
+                f"An earlier import had a later check-in of {quote(asset['name'])}, on {newer}, so this row is skipped."
+            )
+            self._sheet.warn(index, "last_seen_on", note)
+            return False
+        sighting = provenance.sight(asset, row["tag"], self._known.source_ids[index], checked_in_on)
+        is_new = asset["id"] in ledger.created
+        if row["tag"] and not is_new and has_generated_tag(asset):
+            ledger.fill(asset, {"tag": row["tag"], "name": row["tag"] if asset["name"] == asset["tag"] else None})
+        if index in self._unheld and said.status is None and asset["status"] == "checked_out":
+            said = said._replace(status="available")
+        sets_custody = any(said[:4])
+        offered = respelled(asset, _offered(row, asset))
+        offered = offered if is_new else self._memory.admit("assets", asset, offered)
+        ledger.fill(asset, provenance.admit(sighting, asset, offered, sets_custody))
+        self._known.note(index, asset)
+        if not is_new and self._has_holders:
+            self._check_holder(index, asset, sighting, said)
+        if sets_custody and not self._sheet.is_faulty(index):
+            if not (is_new or self._is_news(asset, said)):
+                self._custodies.extend(asset, said)
+            elif provenance.may_set_custody(sighting, asset):
+                self._custodies.apply(index, asset, said)
+                provenance.note_custody(sighting, asset)
+        return True
+
+    def _is_news(self, asset: Row, said: Custody) -> bool:
+        current = custody(asset["status"], asset["custodian_id"])
+        if self._custodies.outcome(asset, said) == current:
+            self._memory.allows("assets", asset, CUSTODY, said.in_short(), said.in_short())
+            return True
+        if said.status is None and asset["status"] in ("maintenance", "lost", "retired") and said.holder:
+            return True  # It will be refused, with the reason.
+        return self._memory.allows("assets", asset, CUSTODY, current, said.in_short())
+
+    def _check_holder(self, index: int, asset: Row, sighting: Row, said: Custody) -> None:
+        """A blank erases nothing, but somebody should look."""
+        holder, current = asset["custodian_id"], custody(asset["status"], asset["custodian_id"])
+        last_said = self._memory.last_said("assets", asset, CUSTODY, current) or ""
+        is_dropped = holder and not (said.holder or said.status) and last_said.endswith(f" {holder}")
+        self._provenance.note_no_holder(sighting, holder if is_dropped else None)
+        if is_dropped:
+            note = f"The source no longer names a holder of {quote(asset['name'])}. It stays with its holder here."
+            self._sheet.warn(index, None, note)
+
+
+def _offered(row: Row, asset: Row) -> Row:
+    """The row without its tag, and without a placeholder that would replace a real serial."""
+    keeps_serial = identifies(asset["serial"]) and not identifies(row["serial"])
+    return row | {"tag": None, "serial": None if keeps_serial else row["serial"]}

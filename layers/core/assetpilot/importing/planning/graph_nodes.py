@@ -1,0 +1,32 @@
+"""The services of a Compose file, a GraphML drawing and the like, whose names may mean something here already."""
+
+from assetpilot.domain.kinds import BY_NAME
+from assetpilot.importing.matching.registers import Register
+from assetpilot.importing.plan import Ledger, Plan, fold
+from assetpilot.importing.planning.declared import Columns, plan_declared
+from assetpilot.importing.reading.compose import PROJECT
+from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.sheet import Sheet
+from assetpilot.store.inventory import loading
+
+
+def plan_graph_services(sheet: Sheet, plan: Plan) -> Ledger:
+    def not_services(columns: Columns, register: Register) -> set[int]:
+        names = columns["name"]
+        for index, name in enumerate(names):
+            project, known = sheet.extra(index).get(PROJECT), register.find(name)
+            if known and project and (other := known["extra"].get(PROJECT, project)) != project:
+                advice = "Rename one of the two services, or they would be taken for one."
+                sheet.error(
+                    index, "name", f"{quote(name)} is a service of the project {quote(other)} already. {advice}"
+                )
+        if sheet.system != "graphml":
+            return set()
+        assets = {
+            fold(each[key])
+            for each in loading.assets_called(plan.tx, filter(None, names))
+            for key in ("tag", "serial", "name")
+        }
+        return {index for index, name in enumerate(names) if fold(name) in assets and not register.find(name)}
+
+    return plan_declared(BY_NAME["services"], sheet, plan, not_services)

@@ -1,0 +1,1 @@
+"""Tells what an import's plans came to."""

@@ -1,1 +1,0 @@
-"""From a table's text to values, as each system writes them."""

@@ -1,0 +1,1 @@
+"""An import's last step: storing a plan, under the rules that bind every write."""
