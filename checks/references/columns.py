@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from assetpilot.domain.kinds.declaration import Field
-from assetpilot.importing.headers.asset_columns import VAGUE_ALIASES
-from assetpilot.importing.headers.columns import ALIASES, REQUIRED
+from assetpilot.importing.headers.columns import ALIASES, REQUIRED, VAGUE_ALIASES
 from assetpilot.importing.options import FILE_KINDS, Kind
 from checks.references.markdown import listed, table
 

@@ -4,7 +4,7 @@ import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing import loader
+from assetpilot.importing.understanding import tables
 from assetpilot.inventory.undo import undo_changes
 from tests.importing.files import counts, errors, exported, load, stored, warned
 from tests.support.sql import execute, rows, value
@@ -234,7 +234,7 @@ def test_batches_give_what_one_plan_gives(empty, clock, monkeypatch, bad_row):
 
     file = BATCHED.replace("B,Three", f"{bad_row}B,Three")
     whole = outcome()
-    monkeypatch.setattr(loader, "BATCH_ROWS", 2)
+    monkeypatch.setattr(tables, "BATCH_ROWS", 2)
     assert outcome() == whole and whole[4][0] == ("One", "Ann", "E", "2023-04-03", "1.30", "Oslo")
     assert [row for row, *_ in errors(empty, BATCHED + "A,Other,,,,,,\nG,,,,,never,,\n")] == [9, 10]
     assert value(empty, "SELECT count(*) FROM assets") == 0

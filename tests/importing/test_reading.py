@@ -7,13 +7,22 @@ import pytest
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.headers.columns import NATIVE, choose_kind
+from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
-from assetpilot.importing.reading.files import read_table
+from assetpilot.importing.reading.files import read_parts
 from assetpilot.importing.report import Problems
 from assetpilot.importing.understanding.sheet import Sheet
 
 CLEAN = "tag,name,location\n007,Café till,München\nA-2,Router,Leeds\n"
 VALUES = [("007", "Café till", "München"), ("A-2", "Router", "Leeds")]
+
+
+def read_table(data, options, problems):
+    """The file's first table."""
+    part = read_parts(data, options, ColumnMap(options))[0]
+    problems.absorb(part.problems, "error")
+    problems.absorb(part.problems, "warning")
+    return part.table
 
 
 def read(text, **options):

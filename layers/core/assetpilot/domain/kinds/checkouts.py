@@ -42,6 +42,7 @@ KIND = Kind(
     has_extra=False,
     operations="checkout_asset, update_checkout and checkin_asset",
     in_files=False,
+    label=lambda checkout, say: f"The loan of {say('asset_id')}",
     rules=(
         Invariant("one_open_checkout", "conflict", "The asset is checked out already."),
         Invariant("custody_agrees", "conflict"),

@@ -95,6 +95,14 @@ class Kind:
     listed: tuple[str, ...] = ()
     """The fields that a search shows unless asked for others, if not all of its own."""
     in_files: bool = True
+    file_columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Columns that only a file has, each with its headers. The kind's own planner works out fields from them."""
+    file_needs: tuple[tuple[str, ...], ...] = ()
+    """A file needs a column from each of these, if not simply the required fields."""
+    is_mirrored: bool = False
+    """A file can say that it lists all that its source has."""
+    is_sighted: bool = False
+    """Other systems list its records, by the million and under headers of their own, and what each saw is kept."""
     admin_only: bool = False
     """Only an admin may change it."""
     retired: Callable[[State, date], State] | None = None
@@ -110,6 +118,8 @@ class Kind:
     """What looks wrong but is allowed, under the names of the columns that it is about, separated by spaces."""
     subject: Callable[[State, Say], str] | None = None
     """How a sentence names a record, if not by its identity."""
+    label: Callable[[State, Say], str] | None = None
+    """How an import's report lists a record, if not by its identity."""
     sentence: Callable[[State | None, State, str, Say], str | None] = lambda before, after, subject, say: None
     """Its own words for an addition or a change. None leaves it to the general ones."""
 

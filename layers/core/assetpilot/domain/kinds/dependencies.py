@@ -37,6 +37,10 @@ KIND = Kind(
     ),
     listed=("source", "source_name", "target", "target_name", "kind", "group", "min_up"),
     has_extra=False,
+    file_columns={"parent": ("Parent Name",), "child": ("Child Name",)},
+    file_needs=(("source", "parent"), ("target", "child")),
+    is_mirrored=True,
+    label=lambda dependency, say: " needs ".join(ends(dependency, say)),
     rules=(
         Invariant("one_edge", "conflict", "This dependency exists already."),
         Invariant("one_source", "invalid_input", "A dependency's source is either an asset or a service."),

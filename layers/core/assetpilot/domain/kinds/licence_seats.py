@@ -18,6 +18,8 @@ KIND = Kind(
         Field("asset_id", "link", to="assets", is_history=True, headers=("Asset Tag",)),
     ),
     has_extra=False,
+    file_needs=(("licence",), ("person", "asset")),
+    is_mirrored=True,
     rules=(
         Invariant(
             "seat_has_one_holder",

@@ -96,6 +96,7 @@ KIND = Kind(
     ),
     has_extra=False,
     operations="schedule_maintenance and update_maintenance",
+    label=lambda task, say: f"{task['kind']} of {say('asset_id')} on {task['due_on']}",
     rules=(
         Invariant("one_open_task", "conflict", "The asset has this kind of task on that day already."),
         Invariant(

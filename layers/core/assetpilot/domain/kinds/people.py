@@ -31,6 +31,8 @@ KIND = Kind(
     harm=lambda before, after: "retired" if after.get("retired_on") and not before["retired_on"] else None,
     before_removing="The tool offboard_person hands them over.",
     closed=RETIRED,
+    file_columns={"first_name": ("Given Name",), "last_name": ("Surname", "Family Name")},
+    file_needs=(("name", "first_name", "last_name", "email", "username"),),
     rules=(
         Invariant("people_email_key", "conflict", "Another person has this email."),
         Invariant("people_username_key", "conflict", "Another person has this username."),

@@ -16,6 +16,9 @@ KIND = Kind(
     has_log_groups=True,
     node_sign=-1,
     before_removing="Delete them first.",
+    file_columns=dict.fromkeys(
+        ("metadata_namespace", "spec_depends_on", "spec_dependency_of", "spec_provides_apis", "spec_consumes_apis"), ()
+    ),
     rules=(
         Invariant("services_name_key", "conflict", "Another service has this name."),
         not_given_to("owner_is_no_leaver", "owner_id", people.RETIRED),

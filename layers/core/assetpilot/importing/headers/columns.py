@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from assetpilot.domain.fields import EXTRA_PREFIX as EXTRA_PREFIX
-from assetpilot.importing.headers.asset_columns import ASSET_ALIASES, VAGUE_ALIASES
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.report import refusal, some_of
 
@@ -13,28 +12,23 @@ NATIVE = {name: tuple(field.name for field in kind.public_fields) for name, kind
 WITHOUT_EXTRA = tuple(name for name, kind in FILE_KINDS.items() if not kind.has_extra)
 PROBLEMS_COLUMN = "Import problems"
 
-# Columns that only a file has, from which a kind's own planner works out its fields.
-_FILE_ONLY: dict[Kind, dict[str, tuple[str, ...]]] = {
-    "people": {"first_name": ("Given Name",), "last_name": ("Surname", "Family Name")},
-    "services": dict.fromkeys(
-        ("metadata_namespace", "spec_depends_on", "spec_dependency_of", "spec_provides_apis", "spec_consumes_apis"), ()
-    ),
-    "dependencies": {"parent": ("Parent Name",), "child": ("Child Name",)},
-}
 # A field also answers to its own name. Where a file has two headers for a field, the earlier alias wins.
 ALIASES = {
-    name: {field.name: field.headers for field in kind.public_fields} | _FILE_ONLY.get(name, {})
+    name: {field.name: field.headers for field in kind.public_fields} | dict(kind.file_columns)
     for name, kind in FILE_KINDS.items()
-} | {"assets": ASSET_ALIASES}
+}
+# In a list of assets these mean other things too, so each counts only where no better column gives its field.
+VAGUE_ALIASES: dict[str, tuple[str, ...]] = {
+    "name": ("Host", "VM", "Server", "Computer", "Device", "Item", "Description", "Asset Description"),
+    "category": ("Type", "Device Type", "Equipment Type", "Class"),
+    "custodian": ("User", "Assigned User", "Primary User", "Current User", "Used By", "Employee", "Assignee"),
+    "location": ("Site", "Office", "Datacenter"),
+}
 
 # A file needs one field from each of its kind's tuples.
-REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
-    name: tuple((field.name,) for field in kind.public_fields if field.required) for name, kind in FILE_KINDS.items()
-} | {
-    "assets": (("tag", "serial", "name", "model"),),
-    "people": (("name", "first_name", "last_name", "email", "username"),),
-    "dependencies": (("source", "parent"), ("target", "child")),
-    "licence_seats": (("licence",), ("person", "asset")),
+REQUIRED = {
+    name: kind.file_needs or tuple((field.name,) for field in kind.public_fields if field.required)
+    for name, kind in FILE_KINDS.items()
 }
 
 # Files of any kind have these, so they prove nothing by themselves.
@@ -125,7 +119,9 @@ def _counted_kind(
 
 def _missing(kind: Kind, header: Sequence[str]) -> tuple[str, ...]:
     present = field_positions(header, kind)
-    if kind == "assets" and not set(map(spelling_key, VAGUE_ALIASES["name"])).isdisjoint(map(spelling_key, header)):
+    if FILE_KINDS[kind].is_sighted and not set(map(spelling_key, VAGUE_ALIASES["name"])).isdisjoint(
+        map(spelling_key, header)
+    ):
         return ()
     return next((needed for needed in REQUIRED[kind] if present.keys().isdisjoint(needed)), ())
 

@@ -5,18 +5,19 @@ import re
 from collections import ChainMap, Counter
 from collections.abc import Sequence
 
+from assetpilot.domain.kinds.assets import has_generated_tag
 from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET, identifies
 from assetpilot.domain.wording import count
+from assetpilot.importing.keys import fold, grouped, name_key
 from assetpilot.importing.matching.provenance import Provenance
-from assetpilot.importing.plan import Plan, fold, grouped, name_key
+from assetpilot.importing.plan import Plan
 from assetpilot.importing.report import quote, some_of
+from assetpilot.importing.understanding.enrolments import shared_serials
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import FILE, Source, object_type
+from assetpilot.importing.understanding.systems import FILE, object_type
 from assetpilot.store.inventory import loading, sightings
 from assetpilot.store.transaction import Row
 
-MOST_ENROLMENTS = 3
-_GENERATED_TAG = re.compile(r"AUTO-[0-9A-F]{12}(-\d+)?")
 _ROUNDED = re.compile(ROUNDED_BY_SPREADSHEET, re.IGNORECASE)
 _DESCRIBING = ("name", "category", "manufacturer", "model", "serial", "purchased_on", "location_id")
 
@@ -24,7 +25,8 @@ _DESCRIBING = ("name", "category", "manufacturer", "model", "serial", "purchased
 class AssetIndex:
     """The assets that a file's rows may be about, with those that earlier rows added."""
 
-    def __init__(self, sheet: Sheet, plan: Plan, source: Source, rows: Sequence[Row]) -> None:
+    def __init__(self, sheet: Sheet, plan: Plan, rows: Sequence[Row]) -> None:
+        source = sheet.source
         self._sheet = sheet
         self._source = source
         self._rows = rows
@@ -36,7 +38,8 @@ class AssetIndex:
         self.tags = self._complete_tags()
         by_id = sightings.assets_known_as(plan.tx, source.name, set(filter(None, self.source_ids)))
         self._hostnames = self._unique_hostnames()
-        by_id += [each["id"] for each in loading.assets_called(plan.tx, self._hostnames)] if self._hostnames else []
+        if self._hostnames:
+            by_id += [each["id"] for each in loading.assets_called(plan.tx, self._hostnames)]
         self.existing = loading.assets_identified_by(plan.tx, self.tags, set(filter(None, self._serials)), by_id)
         self.provenance = Provenance(plan, source, self.existing, bool(sheet.title("last_seen_on")))
         self._by_tag = grouped(self.existing, lambda asset: fold(asset["tag"]))
@@ -169,9 +172,10 @@ class AssetIndex:
         ids = self._sheet.text("source_id")
         type = object_type(self._sheet.header, self._source)
         ids = [None if not each or _ROUNDED.fullmatch(each) else fold(each) for each in ids]
-        return (
-            ids if self._sheet.system else [each and f"{type}:" * bool(type) + each.removesuffix(".0") for each in ids]
-        )
+        if self._sheet.system:
+            return ids
+        prefix = f"{type}:" if type else ""
+        return [each and prefix + each.removesuffix(".0") for each in ids]
 
     def _telling_serials(self) -> list[str]:
         """Each row's serial in lower case, or nothing if it does not single out one device."""
@@ -206,24 +210,6 @@ class AssetIndex:
             note = "without a tag or a usable serial can be matched again only by an unchanged description"
             self._sheet.warn(unidentified[0], "tag", f"{count(len(unidentified), 'row')} {note}.")
         return tags
-
-
-def shared_serials(sheet: Sheet) -> set[str]:
-    """Those that cannot be one device's that was enrolled again: they come with several models, or with many names."""
-    rows = (
-        {"serial": fold(serial), "name": fold(name), "model": name_key(model)}
-        for serial, name, model in zip(*map(sheet.prose, ("serial", "name", "model")), strict=True)
-        if serial
-    )
-    return {
-        serial
-        for serial, alike in grouped(rows, lambda row: row["serial"]).items()
-        if len({row["name"] for row in alike}) > MOST_ENROLMENTS or len({row["model"] for row in alike} - {""}) > 1
-    }
-
-
-def has_generated_tag(asset: Row) -> bool:
-    return bool(_GENERATED_TAG.fullmatch(asset["tag"]))
 
 
 def _tag_from(text: str) -> str:

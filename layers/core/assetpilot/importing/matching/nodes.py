@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Plan, fold, grouped
+from assetpilot.importing.plan import Plan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading, sightings
@@ -25,7 +26,7 @@ class Nodes:
         assets = loading.assets_called(plan.tx, set(filter(None, references)))
         self._assets = {key: _by(key, assets) for key in _ASSET_KEYS}
         # A table that we made from a system's own records refers to its assets by their ids there.
-        self._by_source_id = sightings.by_source_id(plan.tx, plan.memory.source) if sheet.system and plan.memory else {}
+        self._by_source_id = sightings.by_source_id(plan.tx, plan.memory.source) if sheet.system else {}
         self._answers: dict[tuple[str, str | None, str], int | str] = {}
         self._spellings: dict[int, list[str]] = {}
         self._suggestions_left = MAX_SUGGESTIONS

@@ -5,7 +5,8 @@ from typing import Any
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.serials import identifies
-from assetpilot.importing.plan import Plan, grouped
+from assetpilot.importing.keys import grouped
+from assetpilot.importing.plan import Plan
 from assetpilot.importing.understanding.systems import Source
 from assetpilot.store.inventory import sightings
 from assetpilot.store.transaction import Row
@@ -117,8 +118,7 @@ class Provenance:
 
     def _is_won(self, asset: Row, name: str, current: Any) -> bool:
         """A person's edit reaches this class only once the memory has let the source's value replace it."""
-        memory = self._plan.memory
-        return bool(memory and asset["id"] not in self._created and memory.edit_of("assets", asset, name, current))
+        return bool(asset["id"] not in self._created and self._plan.memory.edit_of("assets", asset, name, current))
 
     def _take_over(self, asset: Row, values: Row, sets_custody: bool) -> None:
         """What a register states is no longer another source's to change, even where the two agree."""

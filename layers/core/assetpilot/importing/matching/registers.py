@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE
-from assetpilot.importing.plan import Plan, fold, name_key
+from assetpilot.importing.keys import fold, name_key
+from assetpilot.importing.plan import Plan
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row
 

@@ -2,16 +2,16 @@
 
 from datetime import date
 
+from assetpilot.domain.kinds.assets import has_generated_tag
 from assetpilot.domain.serials import identifies
-from assetpilot.importing.matching.assets import AssetIndex, has_generated_tag
+from assetpilot.importing.matching.assets import AssetIndex
 from assetpilot.importing.plan import Plan, respelled
 from assetpilot.importing.planning.custody import Custodies, Custody
 from assetpilot.importing.report import quote
-from assetpilot.importing.three_way_merge import CUSTODY, Memory, custody
+from assetpilot.importing.three_way_merge import CUSTODY, custody
 from assetpilot.importing.understanding.holders import Holders
 from assetpilot.importing.understanding.lookalikes import has_column
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import FILE
 from assetpilot.store.transaction import Row
 
 
@@ -20,7 +20,7 @@ class AssetMerger:
         self._sheet, self._known, self._unheld = sheet, known, holders.unheld
         self._ledger, self._provenance = plan.ledger("assets"), known.provenance
         self._custodies = Custodies(sheet, plan, known.existing)
-        self._memory = plan.memory or Memory(plan.tx, FILE.name)
+        self._memory = plan.memory
         self._memory.recall("assets", (asset["id"] for asset in known.existing))
         self._has_holders = has_column(sheet, "custodian")
 

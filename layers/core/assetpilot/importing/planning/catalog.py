@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from assetpilot.importing.keys import fold
 from assetpilot.importing.matching.nodes import Nodes
-from assetpilot.importing.matching.people import Directory, Mention
+from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan, fold
+from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.planning.dependencies import Link, plan_links
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.mentions import Mention
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 

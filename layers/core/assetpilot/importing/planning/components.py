@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from assetpilot.importing.plan import Plan, fold, grouped
+from assetpilot.importing.keys import fold, grouped
+from assetpilot.importing.plan import Plan
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading

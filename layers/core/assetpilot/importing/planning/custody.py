@@ -37,7 +37,7 @@ class Custodies:
         self._checkouts = plan.ledger("checkouts")
         held = [asset["id"] for asset in assets if asset["custodian_id"]]
         self._open = {checkout["asset_id"]: checkout for checkout in loading.open_checkouts(plan.tx, held)}
-        if plan.memory and sheet.title("due_on"):
+        if sheet.title("due_on"):
             plan.memory.recall("checkouts", (checkout["id"] for checkout in self._open.values()))
 
     def outcome(self, asset: Row, said: Custody) -> str:

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from assetpilot.domain.kinds import BY_NAME, kind_of
 from assetpilot.domain.kinds.declaration import Field, Kind
-from assetpilot.importing.matching.nodes import Nodes
-from assetpilot.importing.matching.people import Directory, mentions_in
+from assetpilot.importing.matching.links import linked_ids
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan, grouped, name_key
-from assetpilot.importing.report import quote, some_of
+from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.store.inventory import loading
 
 Columns = dict[str, Sequence[Any]]
 
@@ -47,18 +44,10 @@ def plan_declared(
     return register.ledger
 
 
-def plan_locations(sheet: Sheet, plan: Plan) -> Ledger:
-    return plan_declared(BY_NAME["locations"], sheet, plan)
-
-
-def plan_services(sheet: Sheet, plan: Plan) -> Ledger:
-    return plan_declared(BY_NAME["services"], sheet, plan)
-
-
 def read_field(field: Field, sheet: Sheet, plan: Plan) -> Sequence[Any]:
     match field.type:
         case "link":
-            return _linked(field, sheet, plan)
+            return linked_ids(field, sheet, plan)
         case "choice":
             return sheet.choices(field.name, field.choices)
         case "whole":
@@ -72,27 +61,3 @@ def read_field(field: Field, sheet: Sheet, plan: Plan) -> Sequence[Any]:
         case "money":
             return sheet.amounts(field.name)
     return sheet.prose(field.name) if field.type == "prose" else sheet.text(field.name)
-
-
-def _linked(field: Field, sheet: Sheet, plan: Plan) -> Sequence[int | None]:
-    """People and locations are added as they are named, as in a list of assets. Anything else must be there."""
-    if field.to == "people":
-        return Directory(plan).resolve(sheet, field.name, mentions_in(sheet, field.name))
-    names = sheet.text(field.name)
-    if field.to == "assets":
-        nodes = Nodes(sheet, plan, names)
-        return [nodes.resolve(index, field.name, name, "asset") for index, name in enumerate(names)]
-    if field.to == "locations":
-        register = Register(plan, field.to)
-        return [register.find_or_add(name)["id"] if name else None for name in names]
-    known = loading.titles(plan.tx, field.to)
-    by_title, in_full = (grouped(known, lambda row, by=key: name_key(row[by])) for key in ("title", "full_title"))  # type: ignore[misc]
-    found = [in_full[name_key(name)] or by_title[name_key(name)] if name else [] for name in names]
-    for index, name in enumerate(names):
-        if name and not found[index]:
-            sheet.error(index, field.name, f"No {kind_of(field.to).noun} is called {quote(name)}. Import it first.")
-        elif name and found[index][1:]:
-            sheet.error(
-                index, field.name, f"{quote(name)} could be {some_of([row['full_title'] for row in found[index]])}."
-            )
-    return [rows[0]["id"] if len(rows) == 1 else None for rows in found]

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from assetpilot.domain.kinds.dependencies import KINDS, NODE_TYPES
 from assetpilot.domain.wording import count
+from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.nodes import Nodes
-from assetpilot.importing.plan import Ledger, Plan, fold, grouped
+from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.planning.labels import node_name
 from assetpilot.importing.planning.mirroring import Entry, Listed
 from assetpilot.importing.report import quote
-from assetpilot.importing.reporting.examples import node_name
 from assetpilot.importing.understanding.relations import read_relations
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
@@ -42,8 +43,7 @@ def plan_links(sheet: Sheet, plan: Plan, links: list[Link]) -> Ledger:
     ledger = plan.ledger("dependencies")
     listing = Listed(plan, "dependencies", (_entry(*link.key) for link in links))
     existing = loading.edges_from(plan.tx, listing.owners)
-    if plan.memory:
-        plan.memory.recall("dependencies", (edge["id"] for edge in existing))
+    plan.memory.recall("dependencies", (edge["id"] for edge in existing))
     listed = {link.key for link in links}
     between = grouped(existing, lambda edge: (edge["source"], edge["target"]))
     group_names = {(edge["source"], fold(edge["group_name"])): edge["group_name"] for edge in existing}

@@ -3,12 +3,14 @@
 from collections import Counter
 
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.importing.matching.people import Directory, mentions_in
+from assetpilot.importing.keys import grouped, name_key
+from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan, grouped, name_key
+from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.planning.declared import Columns, plan_declared, read_field
 from assetpilot.importing.planning.mirroring import Entry, Listed
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.mentions import mentions_in
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from assetpilot.domain.kinds.maintenance import KIND, MAX_REPEAT_MONTHS, STATUSES, WORK
+from assetpilot.importing.keys import grouped
 from assetpilot.importing.matching.nodes import Nodes
-from assetpilot.importing.plan import Ledger, Plan, grouped
+from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.planning.declared import read_field
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from assetpilot.importing.plan import Plan
+from assetpilot.importing.understanding.systems import object_type
+from assetpilot.importing.understanding.tables import KnownTable
 from assetpilot.store.inventory import sightings, source_values
 from assetpilot.store.transaction import Row
 
@@ -15,12 +17,10 @@ class Listed:
 
     def __init__(self, plan: Plan, table: str, now: Iterable[Entry]) -> None:
         self._plan, self._table, self._entity, self.now = plan, table, f"listed {table}", set(now)
-        self.before: set[Entry] = set()
-        if memory := plan.memory:
-            owners = None if plan.is_mirror else {owner for owner, _ in self.now}
-            self.before = _entries(source_values.said(plan.tx, memory.source, self._entity, owners))
-            for owner, key in self.now - self.before:
-                memory.news[self._entity, owner][key] = True
+        owners = None if plan.is_mirror else {owner for owner, _ in self.now}
+        self.before = _entries(source_values.said(plan.tx, plan.memory.source, self._entity, owners))
+        for owner, key in self.now - self.before:
+            plan.memory.news[self._entity, owner][key] = True
 
     @property
     def owners(self) -> set[int]:
@@ -29,7 +29,7 @@ class Listed:
     def stays_removed(self, entry: Entry) -> bool:
         """For an entry that the inventory lacks: the source has listed it before, so somebody has removed it."""
         memory = self._plan.memory
-        if memory is None or memory.resolve == "source" or entry not in self.before:
+        if memory.resolve == "source" or entry not in self.before:
             return False
         memory.kept_edits += 1
         return True
@@ -37,9 +37,10 @@ class Listed:
     def drop_gone(self, existing: Iterable[Row], entry_of: Callable[[Row], Entry]) -> None:
         """Only what an import added, and no other source still lists."""
         plan, memory, ledger = self._plan, self._plan.memory, self._plan.ledger(self._table)
-        if memory is None or not plan.is_complete:
+        if not plan.is_complete:
             return
-        gone, plan.droppable = self.before - self.now, len(self.before)
+        gone = self.before - self.now
+        plan.mirrored, plan.droppable = self._table, len(self.before)
         for owner, key in gone:
             memory.news[self._entity, owner][key] = False
         said = source_values.said(plan.tx, None, self._entity, {owner for owner, _ in gone})
@@ -48,14 +49,27 @@ class Listed:
         ledger.removed |= {id: rows[id] for id in sorted(source_values.added_by_imports(plan.tx, self._table, rows))}
 
 
-def flag_missing(plan: Plan, source: str, type: str | None, listed: Callable[[int], bool]) -> list[int]:
+def flag_missing(plan: Plan, table: KnownTable) -> None:
     """The assets that the source has listed, and now does not. They are never deleted."""
-    known = sightings.still_listed(plan.tx, source, type)
-    gone, plan.droppable = sorted(each for each in known if not listed(each)), len(known)
-    for sighting in sightings.of_assets(plan.tx, gone):
+    source = table.source.name
+    known = sightings.still_listed(plan.tx, source, _type_listed(table))
+    plan.mirrored, plan.droppable = table.kind.table, len(known)
+    plan.missing = sorted(each for each in known if each not in plan.earlier.places)
+    for sighting in sightings.of_assets(plan.tx, plan.missing):
         if sighting["source"] == source:
             plan.changed_sightings.append(sighting | {"missing_since": plan.now.isoformat()})
-    return gone
+
+
+def _type_listed(known: KnownTable) -> str | None:
+    """The type of object that the table is all of, or None if it is all that its source has."""
+    table = known.part.table
+    if not table.system:
+        return object_type(table.header, known.source)
+    if known.source.system != "rvtools":
+        return None
+    # One list of RVTools says nothing of what another has.
+    types = {cells[0].partition(":")[0] for cells in table.rows}
+    return types.pop() if len(types) == 1 else None
 
 
 def _entries(said: dict[tuple[str, int], Row]) -> set[Entry]:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 
-from assetpilot.importing.matching.people import Directory, Mention, describe, is_anonymous
-from assetpilot.importing.plan import Ledger, Plan, fold, name_key
+from assetpilot.importing.keys import fold, name_key
+from assetpilot.importing.matching.people import Directory, describe, is_anonymous
+from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.mentions import Mention
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
@@ -31,7 +33,7 @@ def plan_people(sheet: Sheet, plan: Plan) -> Ledger:
             _report_repeat(sheet, index, first, mention, person)
             continue
         offered = mention.identifiers
-        if plan.memory and person["id"] not in ledger.created:
+        if person["id"] not in ledger.created:
             offered = {key: value for key, value in plan.memory.admit("people", person, offered).items() if value}
         directory.identify(person, offered)
         values = {"name": mention.name, "department": departments[index], "extra": sheet.extra(index)}

@@ -22,7 +22,8 @@ def plan_stock(sheet: Sheet, plan: Plan) -> Ledger:
         if (first := register.ledger.claim(item, index)) is not None:
             fate = "is skipped" if row in rows else "their quantities are added up"
             sheet.warn(index, "name", f"{quote(item['name'])} repeats row {sheet.numbers[first]}, and {fate}.")
-        rows += [row] * (row not in rows)
+        if row not in rows:
+            rows.append(row)
     for item, rows in purchases.values():
         counted = [row["quantity"] for row in rows if row["quantity"] is not None]
         register.ledger.merge(item, rows[0] | {"quantity": sum(counted) if counted else None})

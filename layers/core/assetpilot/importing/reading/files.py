@@ -35,14 +35,6 @@ _MARKUP = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|html|(\w+:)?graphml)", re.IGNOREC
 _SQL_DUMP = re.compile(r"\s*-- *(\n-- *)?(PostgreSQL|MySQL|MariaDB)[ \w]* dump")
 
 
-def read_table(data: bytes, options: ImportOptions, problems: Problems) -> Table:
-    """The file's first table."""
-    part = read_parts(data, options, ColumnMap(options))[0]
-    problems.absorb(part.problems, "error")
-    problems.absorb(part.problems, "warning")
-    return part.table
-
-
 def read_parts(data: bytes, options: ImportOptions, columns: ColumnMap) -> list[Part]:
     if other := next((message for start, message in _OTHER_FORMATS.items() if data.startswith(start)), None):
         raise refusal(other)

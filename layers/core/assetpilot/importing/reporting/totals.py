@@ -6,11 +6,13 @@ from itertools import islice
 from typing import TypeVar
 
 from assetpilot.domain.errors import printable
+from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.records import Bounded
-from assetpilot.importing.headers.columns import WITHOUT_EXTRA
-from assetpilot.importing.options import FILE_KINDS, ImportOptions, Kind
+from assetpilot.domain.wording import count
+from assetpilot.importing.options import FILE_KINDS
 from assetpilot.importing.plan import Ledger, Plan
-from assetpilot.importing.reading.table import Table
+from assetpilot.importing.planning.batches import Batch
+from assetpilot.importing.planning.labels import label_of
 from assetpilot.importing.report import (
     MAX_EXAMPLES,
     MAX_LISTED,
@@ -21,91 +23,119 @@ from assetpilot.importing.report import (
     Problems,
     Tally,
 )
-from assetpilot.importing.reporting.examples import conflict_of, find_examples, label_of
+from assetpilot.importing.reporting.examples import conflict_of, find_examples
 from assetpilot.importing.reporting.rejects import rejected_csv
 from assetpilot.importing.understanding.lookalikes import defaulted, notes_on_defaults, proposals
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.inventory.rules import in_words
+from assetpilot.importing.understanding.tables import KnownTable
+from assetpilot.inventory.rules import Effects, in_words
 from assetpilot.store.inventory import loading
+
+# A mirror stops if it would drop more than both of these.
+FEW, LARGE_SHARE = 5, 0.25
 
 Item = TypeVar("Item")
 
 
 class Totals:
-    def __init__(self, kind: Kind, table: Table) -> None:
-        self._kind, self._table, self._listed_table = kind, table, FILE_KINDS[kind].table
+    def __init__(self, table: KnownTable, problems: Problems) -> None:
+        self._known, self._table, self._problems = table, table.part.table, problems
+        self.large_drops: list[str] = []
         self._rows = self._claimed = self._kept_edits = 0
         self._created: Counter[str] = Counter()
         self._updated: dict[str, set[int]] = defaultdict(set)
         self._first_ids: dict[str, int] = {}
         self._unlisted = 0
-        self.followed: Counter[str] = Counter()
-        self._examples, self.mapping = Examples(), Mapping()
+        self._followed: Counter[str] = Counter()
+        self._examples, self._mapping = Examples(), Mapping(remembered=table.is_remembered)
         self._conflicts = Bounded[Conflict](total=0, items=[])
         self._removed, self._missing = Bounded[str](total=0, items=[]), Bounded[str](total=0, items=[])
         self._unrecognised: list[str] = []
         self._defaulted: list[str] = []
 
-    def add(self, sheet: Sheet, plan: Plan, listed: Ledger, gone: list[int]) -> None:
-        """Before the plan is written."""
+    def add_plan(self, batch: Batch) -> None:
+        """Call it before the plan is written, while the database has the old values."""
+        self._add_changes(batch.plan)
+        if batch.listed:
+            self._add_rows(batch.sheet, batch.plan, batch.listed)
+        self._add_drops(batch.plan)
+
+    def add_effects(self, batch: Batch, effects: Effects) -> None:
+        self._followed += effects.followed
+        claims = batch.listed.claims if batch.listed else {}
+        for breach in effects.breaches:
+            records = ((breach.kind.table, breach.id), breach.about)
+            indexes = [claims[id] for table, id in records if table == self._known.kind.table and id in claims]
+            row = batch.sheet.numbers[indexes[0]] if indexes else None
+            self._problems.add("warning", row, None, f"Stored as reported, though against the rules: {breach.message}")
+
+    def _add_rows(self, sheet: Sheet, plan: Plan, listed: Ledger) -> None:
         self._rows, self._claimed = self._rows + len(sheet), self._claimed + len(listed.claims)
         self._unlisted += len((listed.created.keys() | listed.updated.keys()) - listed.claims.keys())
-        self.add_changes(plan)
         for fate, examples in find_examples(sheet, plan, listed):
             setattr(self._examples, fate, [*getattr(self._examples, fate), *examples][:MAX_EXAMPLES])
+        self._unrecognised = list(sheet.unrecognised)
+        if not sheet.system:
+            self._mapping.columns = sheet.fields_read()
+            if self._known.kind.is_sighted:
+                self._mapping.proposed, self._defaulted = proposals(sheet), defaulted(sheet)
+        for field, labels in sheet.read_as.items():
+            self._mapping.values[field] = dict(
+                sorted((self._mapping.values.get(field, {}) | labels).items())[:MAX_LISTED]
+            )
+
+    def _add_drops(self, plan: Plan) -> None:
         for table, ledger in plan.ledgers.items():
             _extend(
                 self._removed,
                 (printable(label_of(plan, table, row)) for row in ledger.removed.values()),
                 len(ledger.removed),
             )
-        missing = loading.by_id(plan.tx, "assets", gone[:MAX_LISTED]).values() if gone else ()
-        _extend(self._missing, sorted(printable(label_of(plan, "assets", row)) for row in missing), len(gone))
-        self._unrecognised = list(sheet.unrecognised)
-        if not sheet.system:
-            self.mapping.columns = sheet.fields_read()
-            if self._kind == "assets":
-                self.mapping.proposed, self._defaulted = proposals(sheet), defaulted(sheet)
-        for field, labels in sheet.read_as.items():
-            self.mapping.values[field] = dict(
-                sorted((self.mapping.values.get(field, {}) | labels).items())[:MAX_LISTED]
-            )
+        missing = loading.by_id(plan.tx, plan.mirrored, plan.missing[:MAX_LISTED]).values() if plan.missing else []
+        _extend(
+            self._missing, sorted(printable(label_of(plan, plan.mirrored, row)) for row in missing), len(plan.missing)
+        )
+        is_empty = self._known.kind.is_sighted and not self._table.rows
+        if plan.dropped > max(0 if is_empty else FEW, plan.droppable * LARGE_SHARE):
+            kind = BY_TABLE[plan.mirrored]
+            known = count(plan.droppable, kind.noun, kind.plural)
+            self.large_drops.append(f"{plan.dropped:,} of the {known} of {self._known.source.name}")
 
-    def add_changes(self, plan: Plan) -> None:
+    def _add_changes(self, plan: Plan) -> None:
         for table, ledger in plan.ledgers.items():
             first = self._first_ids.setdefault(table, ledger.first_id)
             self._created[table] += len(ledger.created)
             self._updated[table].update(id for id in ledger.updated if id < first)
-        if memory := plan.memory:
-            self._kept_edits += memory.kept_edits
-            _extend(self._conflicts, (conflict_of(plan, clash) for clash in memory.clashes), len(memory.clashes))
+        self._kept_edits += plan.memory.kept_edits
+        clashes = plan.memory.clashes
+        _extend(self._conflicts, (conflict_of(plan, clash) for clash in clashes), len(clashes))
 
-    def report(self, options: ImportOptions, source: str, problems: Problems) -> ImportReport:
+    def report(self) -> ImportReport:
+        kind, problems = self._known.kind, self._problems
         tallies = {
             table: Tally(created=self._created[table], updated=len(ids)) for table, ids in sorted(self._updated.items())
         }
-        own = tallies.pop(self._listed_table, Tally(created=0, updated=0))
-        has_extra = self._kind not in WITHOUT_EXTRA
+        own = tallies.pop(kind.table, Tally(created=0, updated=0))
         withheld = [self._table.header[at] for at in sorted(self._table.rows.withheld)]
         return ImportReport(
-            kind=self._kind,
-            dry_run=options.dry_run,
+            kind=kind.name,
+            dry_run=self._known.options.dry_run,
             rows=self._rows + len(problems.faults),
             created=own.created,
             updated=own.updated,
             unchanged=self._claimed + self._unlisted - own.created - own.updated,
             skipped=self._rows - self._claimed,
             related={table: tally for table, tally in tallies.items() if tally.created or tally.updated},
-            extra_columns=self._unrecognised if has_extra else [],
-            ignored_columns=withheld if has_extra else [*self._unrecognised, *withheld],
+            extra_columns=self._unrecognised if kind.has_extra else [],
+            ignored_columns=withheld if kind.has_extra else [*self._unrecognised, *withheld],
             warnings=problems.listed("warning"),
             examples=self._examples,
             rejected=len(problems.faults),
             rejections=problems.listed("error"),
             rejected_csv=rejected_csv(self._table, problems.faults) if problems.faults else None,
-            source=source,
-            mapping=self.mapping,
-            notes=[*notes_on_defaults(self._defaulted, self.mapping.proposed, own.created), *in_words(self.followed)],
+            source=self._known.source.name,
+            mapping=self._mapping,
+            notes=[*notes_on_defaults(self._defaulted, self._mapping.proposed, own.created), *in_words(self._followed)],
             kept_edits=self._kept_edits,
             conflicts=self._conflicts,
             removed=self._removed,
@@ -118,7 +148,7 @@ def combined(reports: Sequence[ImportReport]) -> ImportReport:
     """It reads as the report of the assets, or else of the last table, with the other tables as related records."""
     if len(reports) == 1:
         return reports[0]
-    kind = next((each.kind for each in reports if each.kind == "assets"), reports[-1].kind)
+    kind = next((each.kind for each in reports if FILE_KINDS[each.kind].is_sighted), reports[-1].kind)
     first, *same = [each for each in reports if each.kind == kind]
     whole = first.model_copy(deep=True, update={"sheet": None, "sheets": list(reports), "related": {}})
     for name in ("rows", "created", "updated", "unchanged", "skipped"):

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from assetpilot.importing.matching.people import Directory, Mention, mentions_in, stands_for_nobody
-from assetpilot.importing.plan import Plan, name_key
+from assetpilot.importing.keys import name_key
+from assetpilot.importing.understanding.mentions import Mention, mentions_in, stands_for_nobody
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import Source
 
 CHECKOUT_TYPES: dict[str, tuple[str, ...]] = {"user": ("Person",), "location": (), "asset": ()}
 _NOBODY = Mention(None)
@@ -20,7 +19,8 @@ class Holders:
     """Each list has an entry for every row."""
 
     types: list[str | None]
-    people: list[int | None]
+    mentions: list[Mention]
+    departments: list[str | None]
     places: list[str | None]
     extras: dict[int, dict[str, str]]
     """What the inventory has no field for, by row."""
@@ -30,13 +30,13 @@ class Holders:
     """The rows that say in words that nobody has the asset."""
 
 
-def read_holders(sheet: Sheet, plan: Plan, source: Source, superseded: Iterable[int]) -> Holders:
+def read_holders(sheet: Sheet, superseded: Iterable[int]) -> Holders:
     types = sheet.choices("checkout_type", CHECKOUT_TYPES)
     places, mentions = sheet.text("checkout_location"), mentions_in(sheet, "custodian")
     for index in superseded:
         mentions[index] = _NOBODY
     extras: dict[int, dict[str, str]] = {}
-    if source.annotates:
+    if sheet.source.annotates:
         _read_annotations(sheet, types, mentions)
     for index, mention in enumerate(mentions):
         if places[index] and not (types[index] or any(mention)):
@@ -48,18 +48,16 @@ def read_holders(sheet: Sheet, plan: Plan, source: Source, superseded: Iterable[
             types[index], mentions[index] = "location", _NOBODY
             if mention.name:
                 extras[index] = {_HELD_BY_ASSET: mention.name}
-    directory = Directory.carried_on(plan)
-    people = directory.resolve(sheet, "custodian", mentions)
-    for index, (person, department) in enumerate(zip(people, sheet.text("custodian_department"), strict=True)):
-        if department and person:
-            directory.fill_in(person, "department", department)
-        elif department:
+    departments = sheet.text("custodian_department")
+    for index, department in enumerate(departments):
+        if department and not any(mentions[index]):
             extras.setdefault(index, {})["Department"] = department
     parents = {index: more[_HELD_BY_ASSET] for index, more in extras.items() if _HELD_BY_ASSET in more}
     words = {index: text for index, text in enumerate(sheet.prose("custodian")) if stands_for_nobody(text)}
     if words:
         sheet.read_as.setdefault("custodian", {}).update({text: "" for text in words.values() if text})
-    return Holders(types, people, places, extras, parents, {index for index in words if not people[index]})
+    unheld = {index for index in words if not any(mentions[index])}
+    return Holders(types, mentions, departments, places, extras, parents, unheld)
 
 
 def _read_annotations(sheet: Sheet, types: list[str | None], mentions: list[Mention]) -> None:

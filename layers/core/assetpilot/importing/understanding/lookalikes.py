@@ -4,8 +4,7 @@ import re
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.wording import count
-from assetpilot.importing.headers.asset_columns import VAGUE_ALIASES
-from assetpilot.importing.headers.columns import spelling_key
+from assetpilot.importing.headers.columns import VAGUE_ALIASES, spelling_key
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.statuses import is_status
 
@@ -21,7 +20,10 @@ _WORDS = {
     "warranty_until": r"warrant|support.*(end|expir)",
     "purchased_on": r"purchas.*(date|on)|acqui|bought",
 }
-_HOLDER_FIELDS = ("custodian", "custodian_email", "custodian_username", "custodian_upn", "custodian_last_name")
+_GIVEN_BY = {
+    "custodian": ("custodian", "custodian_email", "custodian_username", "custodian_upn", "custodian_last_name"),
+    "warranty_until": ("warranty_until", "warranty_months"),
+}
 _DEFAULTS = {
     "status": "No column gives a status, so {} available unless somebody holds them.",
     "custodian": "No column gives a holder, so {} held by nobody.",
@@ -65,7 +67,8 @@ def notes_on_defaults(missing: list[str], proposed: dict[str, str], created: int
         )
         if titles:
             told.append(f"Not read, but like {field}: {', '.join(titles)}. If so, give --map '{titles[0]}={field}'.")
-        notes += [" ".join(told)] * bool(told)
+        if told:
+            notes.append(" ".join(told))
     return notes
 
 
@@ -74,16 +77,7 @@ def defaulted(sheet: Sheet) -> list[str]:
 
 
 def has_column(sheet: Sheet, field: str) -> bool:
-    return any(
-        map(
-            sheet.title,
-            _HOLDER_FIELDS
-            if field == "custodian"
-            else (field, "warranty_months")
-            if field == "warranty_until"
-            else (field,),
-        )
-    )
+    return any(map(sheet.title, _GIVEN_BY.get(field, (field,))))
 
 
 def _open(sheet: Sheet) -> list[str]:

@@ -18,6 +18,7 @@ from assetpilot.importing.reading.cells import FULL_WIDTH, SPREADSHEET_ERRORS, s
 from assetpilot.importing.reading.table import Table
 from assetpilot.importing.report import Problems, quote, some_of
 from assetpilot.importing.understanding import dates, money, units
+from assetpilot.importing.understanding.systems import FILE, Source
 
 Value = TypeVar("Value")
 
@@ -36,12 +37,14 @@ class Sheet:
         kind: Kind,
         options: ImportOptions,
         problems: Problems,
+        source: Source = FILE,
         left_out: Collection[int] = (),
         batch: Sequence[int] | None = None,
         quiet: bool = False,
     ) -> None:
         """With `batch`, only the rows at those places in the table. `quiet` says nothing of the header again."""
         self.options = options
+        self.source = source
         self.header = table.header
         self.system = table.system
         wanted = range(len(table.rows)) if batch is None else batch
@@ -248,9 +251,10 @@ class Sheet:
                 values[text] = parse(text)
             except ValueError as fault:
                 faults[text] = f"{quote(text)} {fault}"
-        for index, each in enumerate(texts if faults else ()):
-            if each in faults:
-                self.error(index, field, faults[each])
+        if faults:
+            for index, each in enumerate(texts):
+                if each in faults:
+                    self.error(index, field, faults[each])
         return [values.get(each) for each in texts]
 
     def _name_other_columns(self, kind: Kind) -> dict[str, int]:

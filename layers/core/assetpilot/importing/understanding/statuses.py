@@ -34,10 +34,10 @@ _SERVICENOW_CODES = {
 _DENIAL = re.compile(r"\b(not|never|yet|be|longer|being|previously)$", re.IGNORECASE)
 
 
-def read_statuses(sheet: Sheet, source: Source) -> list[str | None]:
+def read_statuses(sheet: Sheet) -> list[str | None]:
     words = {status: [*spellings] for status, spellings in STATUSES.items()}
     for text in set(filter(None, sheet.prose("status"))):
-        if status := _of_custom_label(text, source):
+        if status := _of_custom_label(text, sheet.source):
             words[status].append(text)
     return sheet.choices("status", {status: tuple(spellings) for status, spellings in words.items()})
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.headers.columns import spelling_key
-from assetpilot.importing.understanding.sheet import Sheet
 
 MAX_NAME = 60
 
@@ -37,7 +36,7 @@ FILE = Source("file")
 _RACKS = (("Site", "Height", "ID"), ("site", "u_height", "id"))
 _MACHINES = (("Cluster", "vCPUs", "ID"),)
 # What an API adds to each related record.
-_LINKS = re.compile(r"(^|\.)(url|display_url|display)$|\.(id|slug|link|\w+_count|_depth)$|^(config|local)_context")
+API_LINKS = re.compile(r"(^|\.)(url|display_url|display)$|\.(id|slug|link|\w+_count|_depth)$|^(config|local)_context")
 SOURCES = (
     Source(
         "jamf",
@@ -154,16 +153,6 @@ def source_name(given: str) -> str:
 def object_type(header: Sequence[str], source: Source) -> str:
     """Empty for the source's usual one."""
     return next((name for name, marks in source.types.items() if _has_marks(header, marks)), "")
-
-
-def recognise(sheet: Sheet) -> Source:
-    """The file's source. From here on, the sheet reads that source's own headers too."""
-    source = source_of(sheet.header, sheet.system, sheet.options.source)
-    for meaning, aliases in source.aliases.items():
-        sheet.adopt(meaning, aliases)
-    if source.aliases:
-        sheet.ignore(_LINKS)
-    return source
 
 
 def _has_marks(header: Sequence[str], marks: Sequence[Sequence[str]]) -> bool:

@@ -4,8 +4,9 @@ from hashlib import sha256
 from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE
-from assetpilot.importing.matching.assets import has_generated_tag
+from assetpilot.domain.kinds.assets import has_generated_tag
 from assetpilot.importing.plan import Plan
+from assetpilot.inventory.rules import Effects
 from assetpilot.store.transaction import Row
 
 
@@ -16,22 +17,21 @@ class Digest:
         self._hash = sha256()
         self._first_ids: dict[str, int] = {}
 
-    def add(self, plan: Plan, *more: object) -> None:
+    def add(self, plan: Plan, effects: Effects) -> None:
         for table, ledger in plan.ledgers.items():
             self._first_ids.setdefault(table, ledger.first_id)
         for table, ledger in sorted(plan.ledgers.items()):
             for rows in (ledger.created, ledger.updated, ledger.removed):
-                self._hash.update(
-                    repr([self._values(plan, table, rows[id]) for id in sorted(rows)]).encode() * bool(rows)
-                )
-        self._hash.update(repr(more).encode())
+                if rows:
+                    self._hash.update(repr([self._values(plan, table, rows[id]) for id in sorted(rows)]).encode())
+        self._hash.update(repr([plan.missing, sorted(effects.followed.items())]).encode())
 
     def __str__(self) -> str:
         return self._hash.hexdigest()[:16]
 
     def _values(self, plan: Plan, table: str, row: Row) -> list[Any]:
         # A tag that is made from a description has the id of a location in it.
-        generated = row["tag"] if table == "assets" and has_generated_tag(row) else None
+        generated = row["tag"] if row.get("tag") and has_generated_tag(row) else None
         values = [table, self._id(table, row["id"]), sorted(row.get("extra", {}).items())]
         for field in (each for each in BY_TABLE[table].fields if each.stored):
             value = row[field.column]

@@ -1,0 +1,36 @@
+"""The keys by which an import tells that two spellings mean one thing."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from assetpilot.importing.reading.cells import FULL_WIDTH
+from assetpilot.store.transaction import Row
+
+_PLAIN = FULL_WIDTH | str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
+# Only on Latin letters. In other scripts a mark makes another letter.
+_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae", "œ": "oe"})
+Key = TypeVar("Key", bound=Hashable)
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> defaultdict[Key, list[Row]]:
+    groups: defaultdict[Key, list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
+
+
+def fold(text: str | None) -> str:
+    """Lower case as the database's unique indexes have it, which is letter by letter."""
+    return text.replace("Σ", "\N{GREEK SMALL LETTER SIGMA}").replace("İ", "i").lower() if text else ""
+
+
+def name_key(text: str | None) -> str:
+    """A name without what typing varies: case, accents, width, spacing, a final dot, and curly quotes and dashes."""
+    key = fold(text)
+    if not key.isascii():
+        key = _ACCENTS.sub("", unicodedata.normalize("NFD", key.translate(_PLAIN).translate(_LETTERS)))
+    return " ".join(key.removesuffix(".").split())

@@ -1,0 +1,126 @@
+"""What each row of a list of assets says, with people and places still as the file names them."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from assetpilot.domain.serials import is_placeholder
+from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.enrolments import in_order, superseded
+from assetpilot.importing.understanding.holders import Holders, read_holders
+from assetpilot.importing.understanding.sheet import Sheet
+from assetpilot.importing.understanding.statuses import read_statuses
+from assetpilot.importing.understanding.units import time_unit
+from assetpilot.store.transaction import Row
+
+MAX_WARRANTY_MONTHS = 600
+_LABELS = ("name", "category", "serial", "manufacturer", "model", "supplier", "order_number")
+
+
+class AssetRows(NamedTuple):
+    """Each list but the last two has an entry for every row."""
+
+    values: list[Row]
+    holders: Holders
+    statuses: list[str | None]
+    due_dates: list[date | None]
+    loan_starts: list[date | None]
+    check_ins: list[date | None]
+    order: Sequence[int]
+    """In which to take the rows."""
+    locations: list[str]
+    """All that are named."""
+
+
+def read_assets(sheet: Sheet, today: date) -> AssetRows:
+    check_ins = _plausible(sheet, "last_seen_on", today + timedelta(2))
+    order = in_order(sheet.source, check_ins)
+    holders = read_holders(sheet, superseded(sheet, order) if sheet.source.enrols else ())
+    homes = sheet.text("location")
+    return AssetRows(
+        values=_read_values(sheet, today, holders, homes),
+        holders=holders,
+        statuses=_read_statuses(sheet, holders),
+        due_dates=sheet.dates("due_on"),
+        loan_starts=sheet.dates("checked_out_on"),
+        check_ins=check_ins,
+        order=order,
+        locations=[name for name in dict.fromkeys(homes + holders.places) if name],
+    )
+
+
+def _read_statuses(sheet: Sheet, holders: Holders) -> list[str | None]:
+    statuses = read_statuses(sheet)
+    if sheet.source.annotates:
+        return statuses
+    for index, (status, holder, label) in enumerate(
+        zip(statuses, holders.mentions, sheet.prose("status"), strict=True)
+    ):
+        # Snipe-IT's "deployable" labels stay on an asset that is out.
+        if status == "available" and any(holder) and "deploy" not in (label or "").lower():
+            sheet.warn(index, "status", f"The row says {quote(label or '')} and names a holder, so it is checked out.")
+    return statuses
+
+
+def _plausible(sheet: Sheet, field: str, latest: date) -> list[date | None]:
+    days = sheet.dates(field)
+    for index, day in enumerate(days):
+        if day and day > latest:
+            sheet.warn(index, field, f"{day} is too far in the future, and is read as blank.")
+            days[index] = None
+    return days
+
+
+def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | None]) -> list[Row]:
+    source, tags = sheet.source, sheet.text("tag")
+    purchases = _plausible(sheet, "purchased_on", today + timedelta(3653))
+    places = [placement or home for placement, home in zip(holders.places, homes, strict=True)]
+    extras = [sheet.extra(index) for index in range(len(sheet))]
+    for extra, home, place in zip(extras, homes, places, strict=True):
+        if home and home != place:
+            extra.setdefault("Default Location", home)
+    for index, more in holders.extras.items():
+        extras[index].update(more)
+    if not source.is_register:
+        # Firmware answers "No Asset Tag".
+        tags = [None if tag and is_placeholder(tag) else tag for tag in tags]
+    if source.aliases:
+        # Several of another system's labels come to one status here.
+        for extra, label in zip(extras, sheet.prose("status"), strict=True):
+            if label:
+                extra[f"Status in {source.name}"] = label
+    columns: dict[str, Sequence[Any]] = {
+        "tag": tags,
+        **{field: sheet.text(field) for field in _LABELS},
+        "location": places,
+        "purchased_on": purchases,
+        "purchase_cost": sheet.amounts("purchase_cost"),
+        "warranty_until": _warranty_ends(sheet, purchases),
+        "depreciation_months": [
+            each.years * 12 + each.months + each.days // 30 or None if each else None
+            for each in sheet.lengths("depreciation_months", 600)
+        ],
+        "notes": sheet.prose("notes"),
+        "extra": extras,
+    }
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def _warranty_ends(sheet: Sheet, purchases: list[date | None]) -> list[date | None]:
+    ends, lengths = sheet.dates("warranty_until"), sheet.lengths("warranty_months", MAX_WARRANTY_MONTHS)
+    is_bare = not time_unit(sheet.title("warranty_months") or "") and all(
+        map(str.isdecimal, filter(None, sheet.prose("warranty_months")))
+    )
+    if is_bare and any(lengths) and all(not each.years and each.months <= 5 for each in lengths if each):
+        sheet.warn_of_column(
+            "warranty_months", "These are read as months. If they are years, add (years) to the header."
+        )
+    for index, length in enumerate(lengths):
+        if not length or ends[index]:
+            continue
+        bought = purchases[index]
+        if bought and bought.year < date.max.year - MAX_WARRANTY_MONTHS // 11:
+            ends[index] = bought + length
+        else:
+            sheet.warn(index, "warranty_months", "There is no purchase date to count the months from.")
+    return ends

@@ -1,0 +1,133 @@
+"""Which kind and which source each of a file's tables is of, and so how its cells are to be read."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.kinds import TABLES
+from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.secrecy import Secrecy
+from assetpilot.importing.headers.columns import NATIVE, choose_kind, spelling_key
+from assetpilot.importing.headers.mapping import ColumnMap
+from assetpilot.importing.options import FILE_KINDS, ImportOptions
+from assetpilot.importing.reading.table import Part
+from assetpilot.importing.report import Problems, quote, refusal
+from assetpilot.importing.understanding import remembered
+from assetpilot.importing.understanding.enrolments import in_order
+from assetpilot.importing.understanding.lookalikes import adopt_lookalikes
+from assetpilot.importing.understanding.sheet import Sheet
+from assetpilot.importing.understanding.systems import API_LINKS, Source, marked, source_of
+from assetpilot.importing.understanding.withholding import withhold_secrets
+from assetpilot.store.transaction import Row
+
+BATCH_ROWS, BATCH_CELLS = 20_000, 2_000_000
+_KIND_NAMES = {spelling_key(word): name for name, kind in FILE_KINDS.items() for word in (name, kind.noun)}
+
+
+@dataclass(frozen=True)
+class KnownTable:
+    """A table without its secrets, and how it is to be read."""
+
+    part: Part
+    kind: Kind
+    source: Source
+    options: ImportOptions
+    is_remembered: bool
+    """The options have corrections from an earlier import."""
+
+    @property
+    def batch_size(self) -> int:
+        """A long list goes in batches, to bound the memory."""
+        if self.kind.is_sighted:
+            return min(BATCH_ROWS, BATCH_CELLS // len(self.part.table.header) + 1)
+        return len(self.part.table.rows) or 1
+
+    @property
+    def is_batched(self) -> bool:
+        return len(self.part.table.rows) > self.batch_size
+
+    def batches(self) -> list[Sequence[int]]:
+        """The places of each batch's rows. A table without rows has one batch too."""
+        table = self.part.table
+        order: Sequence[int] = range(len(table.rows))
+        if self.is_batched and self.source.enrols:
+            sheets = (self.sheet(batch, Problems()) for batch in self._split(order))
+            order = in_order(self.source, [day for sheet in sheets for day in sheet.dates("last_seen_on")])
+            table.rows.settled["first"] = order[0]
+        return self._split(order)
+
+    def sheet(
+        self, batch: Sequence[int], problems: Problems, left_out: Collection[int] = (), quiet: bool = False
+    ) -> Sheet:
+        sheet = Sheet(self.part.table, self.kind.name, self.options, problems, self.source, left_out, batch, quiet)
+        if self.kind.is_sighted:
+            for meaning, aliases in self.source.aliases.items():
+                sheet.adopt(meaning, aliases)
+            if self.source.aliases:
+                sheet.ignore(API_LINKS)
+            adopt_lookalikes(sheet)
+        return sheet
+
+    def _split(self, order: Sequence[int]) -> list[Sequence[int]]:
+        return [order[start : start + self.batch_size] for start in range(0, len(order) or 1, self.batch_size)]
+
+
+def understand(
+    parts: Sequence[Part], options: ImportOptions, saved_mappings: Sequence[Row], secrecy: Secrecy
+) -> list[KnownTable]:
+    """Each table comes after those that it may refer to."""
+    tables = [_known(part, options, saved_mappings, len(parts) > 1) for part in parts]
+    tables.sort(key=lambda table: TABLES.index(table.kind.table))
+    if options.mirror:
+        _check_mirror(tables)
+    for table in tables:
+        positions = ColumnMap(table.options).positions(table.part.table.header, table.kind.name)
+        withhold_secrets(table.part, table.kind, {at: field for field, at in positions.items()}, secrecy)
+    return tables
+
+
+def _known(part: Part, options: ImportOptions, saved: Sequence[Row], is_one_of_several: bool) -> KnownTable:
+    table = part.table
+    part.problems.sheet = part.name if is_one_of_several else None
+    source = source_of(table.header, table.system, options.source)
+    own = options if table.system else remembered.completed(options, saved, source.name, table.header)
+    if not table.header:
+        # An empty JSON list has no keys to tell its kind by.
+        if (kind := table.kind or options.kind) is None:
+            raise refusal("The file has no records.")
+        table.header.extend(NATIVE[kind])
+    is_remembered = bool((own.mapping or own.value_mapping) and not (options.mapping or options.value_mapping))
+    return KnownTable(part, FILE_KINDS[table.kind or _kind(part, own, is_one_of_several)], source, own, is_remembered)
+
+
+def _kind(part: Part, options: ImportOptions, is_one_of_several: bool) -> str:
+    header, row = ColumnMap(options).rename(part.table.header), part.table.header_row
+    likely = "assets" if marked(header) and "parent" not in header else _KIND_NAMES.get(spelling_key(part.name or ""))
+    if likely and not options.kind:
+        with suppress(AssetPilotError):
+            return choose_kind(header, row, likely)
+    try:
+        return choose_kind(header, row, options.kind)
+    except AssetPilotError as error:
+        if not is_one_of_several:
+            raise
+        cause = error.details["errors"]["items"][0]["message"]
+        raise refusal(
+            f"Sheet {quote(part.name or '')}: {cause} Name the sheet after its kind, or leave it out.", row
+        ) from None
+
+
+def _check_mirror(tables: Sequence[KnownTable]) -> None:
+    # A catalog of services has their dependencies.
+    mirrored = [
+        (each.kind.name, each.source.name)
+        for each in tables
+        if each.kind.is_mirrored or each.source.name == "backstage"
+    ]
+    if not mirrored:
+        raise AssetPilotError("invalid_input", "--mirror is for a file of assets, dependencies or licence seats.")
+    if len(set(mirrored)) < len(mirrored):
+        raise AssetPilotError(
+            "invalid_input", "--mirror takes one sheet of each kind, since each would drop the other's rows."
+        )

@@ -1,0 +1,55 @@
+"""Stores plans, one after another, within an import's transaction."""
+
+from uuid import UUID
+
+from assetpilot.domain.kinds import TABLES
+from assetpilot.importing.plan import Plan
+from assetpilot.inventory.rules import Effects, accept_report
+from assetpilot.store.audit import changes
+from assetpilot.store.inventory import bulk, loading, sightings, source_values
+from assetpilot.store.transaction import Transaction
+
+LARGE_LOAD = 1000
+# The batches after which the tables have outgrown their statistics.
+_OUTGROWN_AFTER = (1, 8)
+
+
+class Writer:
+    def __init__(self, tx: Transaction, change_id: UUID) -> None:
+        self._tx, self._change_id = tx, change_id
+        self._rows = self._batches = 0
+
+    def write(self, plan: Plan) -> Effects:
+        """Returns what the rules made of it."""
+        tx = self._tx
+        for table in TABLES:
+            if table in plan.ledgers:
+                self._write_table(plan, table)
+        # An import that has changed nothing has no change set to be undone by.
+        change_id = self._change_id if changes.is_stored(tx, self._change_id) else None
+        sightings.save(tx, plan.new_sightings, plan.changed_sightings, change_id)
+        source_values.save(tx, plan.memory.source, plan.memory.news, change_id)
+        if plan.earlier.is_batched:
+            self._batches += 1
+            if self._batches in _OUTGROWN_AFTER:
+                bulk.refresh_statistics(tx, plan.ledgers)
+                sightings.refresh_statistics(tx)
+        return accept_report(tx, plan.now.astimezone(plan.zone))
+
+    def finish(self) -> None:
+        if self._rows:
+            bulk.advance_ids(self._tx)
+        if self._rows >= LARGE_LOAD:
+            sightings.refresh_statistics(self._tx)
+            bulk.refresh_statistics(self._tx)
+
+    def _write_table(self, plan: Plan, table: str) -> None:
+        ledger, name = plan.ledgers[table], table.replace("_", " ")
+        if ledger.removed:
+            loading.delete_rows(self._tx, table, ledger.removed)
+        # Updates come before additions, since an old checkout must be closed before the next one opens.
+        if ledger.updated:
+            loading.update_rows(self._tx, table, plan.counting(f"Updating {name}", ledger.updated.values()))
+        if ledger.created:
+            loading.insert_rows(self._tx, table, plan.counting(f"Adding {name}", ledger.created.values()))
+        self._rows += len(ledger.created) + len(ledger.updated)
