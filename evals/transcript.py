@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.runs import RunDetail, Step, Usage
 from assetpilot.execution.toolsets import LOAD_TOOLS
 from assetpilot.store.database import Database
-from assetpilot.store.inventory.bulk import TABLES
 from assetpilot.store.transaction import Row
 
 Snapshot = dict[str, dict[int, Row]]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
+from assetpilot.domain.kinds import TABLES
 from assetpilot.store.database import Database
-from assetpilot.store.inventory.bulk import TABLES
 from assetpilot.store.runs import run_events
 from assetpilot.store.transaction import Transaction
 from soak.client import Seen

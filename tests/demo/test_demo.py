@@ -6,8 +6,8 @@ import pytest
 from assetpilot.demo.inventory import DemoInventory
 from assetpilot.demo.seed import seed_if_empty
 from assetpilot.domain.caller import local_caller
+from assetpilot.domain.kinds import TABLES
 from assetpilot.store.database import Database
-from assetpilot.store.inventory import bulk
 from assetpilot.store.scratch import scratch_database
 from tests.support.sql import execute, rows, value
 from tests.tools.calls import Tools, at_once
@@ -26,7 +26,7 @@ def names(records):
 
 
 def contents(db):
-    return {table: rows(db, f"SELECT * FROM {table} ORDER BY id") for table in bulk.TABLES}
+    return {table: rows(db, f"SELECT * FROM {table} ORDER BY id") for table in TABLES}
 
 
 def test_counts_and_tags(tools):

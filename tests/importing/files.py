@@ -1,10 +1,14 @@
 """Small files into a database, and back out."""
 
+import io
+import json
+
 import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing.exporter import export_csv, export_records
+from assetpilot.domain.questions import Question
+from assetpilot.importing.exporter import write_export
 from assetpilot.importing.headers.columns import NATIVE
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
@@ -41,10 +45,20 @@ def counts(report):
     return report.created, report.updated, report.unchanged, report.skipped
 
 
+def export_csv(db, kind, format="csv"):
+    file = io.BytesIO()
+    write_export(db, Settings().clock, kind, Question(), format, "", file)
+    return file.getvalue().decode()
+
+
+def export_records(db, kind):
+    return json.loads(export_csv(db, kind, "json"))["data"]
+
+
 def stored(db, kind, *columns):
     usual = USUAL.get(kind) or NATIVE[kind]
     return [tuple(row[column] for column in columns or usual) for row in export_records(db, kind)]
 
 
 def exported(db):
-    return {kind: "".join(export_csv(db, kind)) for kind in IMPORT_ORDER}
+    return {kind: export_csv(db, kind) for kind in IMPORT_ORDER}

@@ -10,7 +10,7 @@ def test_import_then_export(cli, empty_url, tmp_path):
     assert (result.returncode, result.stdout) == (0, "Locations: 1 created, 0 updated, 0 unchanged, 0 skipped.\n")
     assert cli("export", "locations", url=empty_url).stdout == "name,city,parent\nSklad,Łódź,\n"
     assert json.loads(cli("export", "locations", "--json", url=empty_url).stdout) == [
-        {"name": "Sklad", "city": "Łódź", "extra": {}}
+        {"name": "Sklad", "city": "Łódź", "parent": None, "extra": {}}
     ]
 
 

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from assetpilot.importing.exporter import export_records
-from tests.importing.files import counts, exported, load, stored, warned
+from tests.importing.files import counts, export_records, exported, load, stored, warned
 from tests.support.sql import execute, rows
 
 
@@ -48,9 +47,10 @@ def test_everything_comes_back_with_its_extra(demo, empty, form):
     execute(demo, "UPDATE assets SET name = 'N/A', notes = :notes, model = 'Not present' WHERE id = 3", notes="'=x")
     execute(demo, "INSERT INTO people (name, retired_on) VALUES ('Old Hand', '2025-03-04')")
     for kind, text in exported(demo).items():
-        records = list(export_records(demo, kind))
+        records = export_records(demo, kind)
         assert load(empty, text if form == "csv" else json.dumps(records)).warnings.items == []
-        assert list(export_records(empty, kind)) == records
+        assert export_records(empty, kind) == records
     assert rows(empty, "SELECT extra FROM people WHERE extra <> '{}'") == [{"extra": extra}]
     assert rows(empty, "SELECT name FROM people WHERE retired_on = '2025-03-04'") == [{"name": "Old Hand"}]
-    assert warned(load(empty, "tag,custodian,status\nX-1,Old Hand,lost\n")) == [(2, "custodian")]
+    assert warned(load(empty, "tag,custodian,status\nX-1,Old Hand,lost\n")) == []
+    assert warned(load(empty, "tag,custodian\nX-2,Old Hand\n")) == [(2, None)]

@@ -10,8 +10,7 @@ import zipfile
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing.exporter import export_records
-from tests.importing.files import counts, errors, exported, load, stored, warned
+from tests.importing.files import counts, errors, export_records, exported, load, stored, warned
 from tests.importing.test_workbooks import book, saved
 from tests.support.sql import value
 

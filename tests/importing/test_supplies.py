@@ -2,8 +2,7 @@
 
 import pytest
 
-from assetpilot.importing.exporter import export_csv
-from tests.importing.files import counts, exported, load, stored, warned
+from tests.importing.files import counts, export_csv, exported, load, stored, warned
 from tests.support.sql import rows, value
 
 LICENCES = """id,Name,Serial Number,Purchase Cost,Order Number,Licenses Available,Seats,Email,Expiration Date,Category
@@ -75,6 +74,6 @@ def test_the_demos_supplies_survive_a_round_trip(demo, empty):
     for text in exported(demo).values():
         load(empty, text)
     for kind in ("freezes", "licences", "licence_seats", "stock", "handouts", "reservations"):
-        text = "".join(export_csv(demo, kind))
+        text = export_csv(demo, kind)
         report = load(empty, text)
-        assert (report.kind, report.warnings.items, "".join(export_csv(empty, kind))) == (kind, [], text)
+        assert (report.kind, report.warnings.items, export_csv(empty, kind)) == (kind, [], text)

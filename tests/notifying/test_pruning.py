@@ -5,13 +5,13 @@ from uuid import UUID, uuid4
 
 import pytest
 
+from assetpilot.domain.kinds import TABLES
 from assetpilot.execution.approval.decisions import RunAnswer
 from assetpilot.investigation.service import InvestigationRequest
 from assetpilot.local.database import open_database
 from assetpilot.operations.worker import Worker
 from assetpilot.settings import Settings
 from assetpilot.store import pruning
-from assetpilot.store.inventory.bulk import TABLES
 from assetpilot.store.jobs import budgets, queue, sources
 from testkit.serving import shown_text
 from testkit.stub_model import call, text, thinking, turn

@@ -4,9 +4,9 @@ import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.kinds import TABLES
 from assetpilot.store.audit.trail import declare_change_set
 from assetpilot.store.database import Database
-from assetpilot.store.inventory import bulk
 from assetpilot.store.scratch import scratch_database
 from assetpilot.store.transaction import ConstraintViolation
 from tests.support.sql import execute, rows, value
@@ -86,7 +86,7 @@ def test_the_audit_trail_is_append_only(unchanging, table, statement):
     assert value(unchanging, "SELECT count(*) FROM audit_trail") == 9
 
 
-@pytest.mark.parametrize("table", bulk.TABLES)
+@pytest.mark.parametrize("table", TABLES)
 def test_truncating_cannot_slip_past_the_audit_trail(unchanging, table):
     with pytest.raises(AssetPilotError, match="Use DELETE"), unchanging.transaction() as tx:
         tx.execute(f"TRUNCATE {table} CASCADE")
@@ -96,7 +96,7 @@ def test_truncating_cannot_slip_past_the_audit_trail(unchanging, table):
 def test_every_table_is_audited_and_plain_sql_is_put_down_to_its_role(unchanging):
     assert rows(unchanging, "SELECT DISTINCT entity, actor, face FROM audit_trail ORDER BY entity") == [
         {"entity": table, "actor": "assetpilot", "face": "sql"}
-        for table in sorted(bulk.TABLES)
+        for table in sorted(TABLES)
         if value(unchanging, f"SELECT count(*) FROM {table}")
     ]
 

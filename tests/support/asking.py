@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from assetpilot.agent.requests import RunRequest
 from assetpilot.domain.caller import local_caller
+from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.runs import RunDetail
-from assetpilot.store.inventory.bulk import TABLES
 from testkit.serving import named
 from testkit.stub_model import call
 from tests.support.sql import rows

@@ -9,9 +9,9 @@ from icalendar import Calendar
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.clock import Clock
 from assetpilot.importing.calendar import calendar_feed
-from assetpilot.importing.exporter import export_csv
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
+from tests.importing.files import export_csv
 from tests.support.sql import execute, value
 from tests.tools.calls import Tools, at_once
 
@@ -195,7 +195,7 @@ def test_windows_and_parents_come_from_files_and_go_back(tools):
         ["Site", "Cage", "Rack 9"],
     )
     for kind in ("maintenance", "locations"):
-        again = load("".join(export_csv(tools.db, kind)))
+        again = load(export_csv(tools.db, kind))
         assert (again.kind, again.created, again.updated) == (kind, 0, 0)
     with pytest.raises(Exception, match="would lie within itself"):
         load("name,city,parent\nSite,,Rack 9\n")

@@ -6,7 +6,7 @@ from assetpilot.demo.inventory import DemoInventory
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds import BY_TABLE, TABLES
 from assetpilot.inventory import rules
 from assetpilot.inventory.writing import Json, Write, write
 from assetpilot.store.database import Database
@@ -22,7 +22,7 @@ def seed_demo(db: Database, clock: Clock, caller: Caller, *, force: bool = False
         if not force and not bulk.is_empty(tx):
             raise AssetPilotError("not_empty", "The database already has an inventory. --force replaces it.")
         bulk.delete_everything(tx)
-        for table in filter(tables.get, bulk.TABLES):
+        for table in filter(tables.get, TABLES):
             kind = BY_TABLE[table]
             blank: Json = {column: kind[column].default for column in kind.columns} | {"extra": {}}
             columns = ["id", *kind.columns]
@@ -34,7 +34,7 @@ def seed_demo(db: Database, clock: Clock, caller: Caller, *, force: bool = False
         return {}
 
     write(db, Write(caller, "seed", clock.local_now(), alone=True), load)
-    return {table: len(tables[table]) for table in bulk.TABLES if table in tables}
+    return {table: len(tables[table]) for table in TABLES if table in tables}
 
 
 def seed_if_empty(db: Database, clock: Clock, caller: Caller) -> bool:

@@ -12,7 +12,6 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Format, Question, require_exportable
-from assetpilot.importing.options import Kind
 from assetpilot.importing.reading.cells import protect
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
@@ -68,17 +67,6 @@ def write_export(
             listed = _listed(search, question)
             file.writelines(piece.encode() for piece in (_as_csv(listed) if format == "csv" else _as_json(listed)))
         return search.total
-
-
-def export_records(db: Database, kind: Kind) -> Iterator[dict[str, Any]]:
-    with db.snapshot() as tx:
-        yield from _as_imported(Search(tx, BY_NAME[kind], Clock()), OLDEST_FIRST).records
-
-
-def export_csv(db: Database, kind: Kind) -> Iterator[str]:
-    """The file in pieces that each end with a line."""
-    with db.snapshot() as tx:
-        yield from _as_csv(_listed(Search(tx, BY_NAME[kind], Clock()), Question()))
 
 
 def _while_wanted(rows: Iterable[Item]) -> Iterator[Item]:

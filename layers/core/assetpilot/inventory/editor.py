@@ -11,8 +11,7 @@ from assetpilot.inventory import saving
 from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.shapes import Shape
 from assetpilot.inventory.views import view_of
-from assetpilot.inventory.writing import Json as Json
-from assetpilot.inventory.writing import Write, write
+from assetpilot.inventory.writing import Json, Write, write
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.inventory import editing

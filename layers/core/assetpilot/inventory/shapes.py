@@ -32,7 +32,6 @@ def _as_text(value: Any) -> Any:
 
 
 BLANK = BeforeValidator(_blank_is_null)
-Label = Annotated[Text | None, BLANK]
 Id = Annotated[int, Field(ge=1, le=MAX_ID), WHOLE]
 Extra = Annotated[
     dict[Text, LongText],

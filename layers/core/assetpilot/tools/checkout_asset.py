@@ -5,7 +5,6 @@ from assetpilot.domain.records import AssetSummary, Checkout
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.loans import LONGEST_LOAN as LONGEST_LOAN
 from assetpilot.tools.parts.loans import Term, borrower, lend
 from assetpilot.tools.parts.one_asset import OneAsset
 

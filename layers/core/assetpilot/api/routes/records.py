@@ -14,10 +14,11 @@ from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.inventory.editor import Editor, Json
+from assetpilot.inventory.editor import Editor
 from assetpilot.inventory.saving import require_role_for
 from assetpilot.inventory.shapes import change_shape, new_shape
 from assetpilot.inventory.views import view_of
+from assetpilot.inventory.writing import Json
 
 router = APIRouter(tags=["inventory"])
 

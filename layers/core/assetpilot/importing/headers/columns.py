@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from assetpilot.domain.fields import EXTRA_PREFIX as EXTRA_PREFIX
+from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.report import refusal, some_of
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from assetpilot.importing.reading.table import Table, build_from_records
 from assetpilot.importing.reading.text import storable
-from assetpilot.importing.reading.yaml_documents import read_yaml
 from assetpilot.importing.report import Problems, refusal
 
 _READ = {
@@ -12,10 +11,6 @@ _READ = {
     "spec": ("owner", "type", "lifecycle", "system", "dependsOn", "dependencyOf", "providesApis", "consumesApis"),
 }
 _ALWAYS = ("kind", "metadata.name", "spec.owner")
-
-
-def read_backstage(text: str, problems: Problems) -> Table:
-    return catalog_of(read_yaml(text), problems)
 
 
 def catalog_of(entities: list[tuple[int, Any]], problems: Problems) -> Table:

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.secrets import without_named_secrets
-from assetpilot.importing.headers.columns import EXTRA_PREFIX, NATIVE, WITHOUT_EXTRA
+from assetpilot.importing.headers.columns import NATIVE, WITHOUT_EXTRA
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import MAX_NESTING
 from assetpilot.importing.reading.cells import protect
@@ -21,11 +22,6 @@ _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 # APIs give a related record as an object, which stands for its name.
 _NAMING_KEYS = ("display_value", "name", "label")
 _EXPORTED = {frozenset(keys if kind in WITHOUT_EXTRA else (*keys, "extra")) for kind, keys in NATIVE.items()}
-
-
-def read_json(text: str, columns: ColumnMap, problems: Problems) -> Table:
-    numerals: set[str] = set()
-    return table_of(list(json_documents(text, numerals)), numerals, columns, problems)
 
 
 def is_one_page(document: Any) -> bool:

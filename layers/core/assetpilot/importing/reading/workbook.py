@@ -17,7 +17,7 @@ from assetpilot.domain.errors import printable
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import HEADER_SEARCH_ROWS, ImportOptions
 from assetpilot.importing.reading import rvtools
-from assetpilot.importing.reading.table import NumberedRow, Part, Table, build_table, skip_titles
+from assetpilot.importing.reading.table import NumberedRow, Part, build_table, skip_titles
 from assetpilot.importing.reading.text import storable, tidy
 from assetpilot.importing.reading.workbook_parts import Survey, survey_sheets
 from assetpilot.importing.report import Problems, quote, refusal, some_of
@@ -34,13 +34,6 @@ class _Found(NamedTuple):
     name: str
     header_row: int
     header: list[str]
-
-
-def read_workbook(data: bytes, columns: ColumnMap, problems: Problems) -> Table:
-    part = read_sheets(data, columns, ImportOptions())[0]
-    problems.absorb(part.problems, "error")
-    problems.absorb(part.problems, "warning")
-    return part.table
 
 
 def read_sheets(data: bytes, columns: ColumnMap, options: ImportOptions) -> list[Part]:

@@ -3,9 +3,9 @@
 from heapq import nsmallest
 
 from assetpilot.domain.errors import printable
+from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.importing.headers.columns import EXTRA_PREFIX
 from assetpilot.importing.plan import Ledger, Plan
 from assetpilot.importing.planning.labels import label_of, name_of, shown_value
 from assetpilot.importing.report import MAX_EXAMPLES, Change, Conflict, Example, Examples

@@ -10,8 +10,8 @@ from typing import TypeVar, cast
 
 from dateutil.relativedelta import relativedelta
 
-from assetpilot.domain.fields import MAX_TEXT
-from assetpilot.importing.headers.columns import EXTRA_PREFIX, PROBLEMS_COLUMN, field_of, spelling_key
+from assetpilot.domain.fields import EXTRA_PREFIX, MAX_TEXT
+from assetpilot.importing.headers.columns import PROBLEMS_COLUMN, field_of, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap, label_key, value_maps
 from assetpilot.importing.options import DateOrder, ImportOptions, Kind
 from assetpilot.importing.reading.cells import FULL_WIDTH, SPREADSHEET_ERRORS, scientific, value_of

@@ -1,7 +1,7 @@
 """The database roles of a deployment. Only the migrating user owns tables, and only an erasure alters history."""
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.store.inventory.bulk import TABLES
+from assetpilot.domain.kinds import TABLES
 from assetpilot.store.transaction import Transaction
 
 # A frozen Lambda keeps its connection, and any open connection keeps Aurora from pausing.

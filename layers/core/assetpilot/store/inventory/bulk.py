@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from assetpilot.domain.kinds import TABLES as TABLES
+from assetpilot.domain.kinds import TABLES
 from assetpilot.store.transaction import Transaction
 
 

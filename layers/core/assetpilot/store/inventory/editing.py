@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
-from typing import Any
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds.declaration import Kind
@@ -67,10 +66,6 @@ def update_all(tx: Transaction, table: str, changes: Mapping[int, Row]) -> None:
 
 def delete_all(tx: Transaction, table: str, ids: Iterable[int]) -> None:
     tx.execute(f"DELETE FROM {table} WHERE id = ANY (:ids)", ids=integer_array(ids))
-
-
-def count_referring(tx: Transaction, table: str, columns: tuple[str, ...], value: Any) -> int:
-    return sum(count_links(tx, table, columns, [value]).values())
 
 
 def count_links(
