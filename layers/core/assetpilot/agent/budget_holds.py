@@ -15,7 +15,7 @@ from assetpilot.settings import Settings
 from assetpilot.store.jobs import budgets
 from assetpilot.store.transaction import Row, Transaction
 
-# With room for less, a call would only be cut off.
+# A call that may answer with fewer tokens than this would only be cut off.
 FEWEST_OUTPUT_TOKENS = 1024
 # What a provider adds to a request: its own words on tool use, and each message's frame.
 ADDED_TOKENS = 1000
@@ -31,7 +31,7 @@ class Refusal(AssetPilotError):
         self.kind = kind
 
 
-class Share(NamedTuple):
+class BudgetShare(NamedTuple):
     name: str
     microdollars: int
 
@@ -50,7 +50,7 @@ class Account:
     settings: Settings
     billed_on: date | None = None
     """Today, if the deployment's own credentials pay."""
-    share: Share | None = None
+    share: BudgetShare | None = None
 
     def reserve(self, tx: Transaction, model: str, input_tokens: int, max_tokens: int) -> Hold | Refusal:
         price = price_of(model, self.settings).for_prompt(input_tokens)

@@ -12,7 +12,7 @@ from assetpilot.store.runs import run_events, run_rows
 
 QUICKEST_POLL_SECONDS = 0.05
 SLOWEST_POLL_SECONDS = 0.5
-# A driver in this process wakes its readers, so their polls are only a net.
+# A driver in this process wakes its readers, so they poll only in case a wake-up is lost.
 DRIVEN_HERE_POLL_SECONDS = 5
 LET_GO_SECONDS = 2
 

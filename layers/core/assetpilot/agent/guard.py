@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 from uuid import UUID
 
-from assetpilot.agent.budget_holds import Account, Hold, Refusal, Share, most_input_tokens
+from assetpilot.agent.budget_holds import Account, BudgetShare, Hold, Refusal, most_input_tokens
 from assetpilot.agent.relay import Relay
 from assetpilot.domain.runs import Usage
 from assetpilot.domain.spending import Cost
@@ -34,7 +34,7 @@ class Guard:
 
     def share(self, name: str, microdollars: int) -> Self:
         """The same guard for a part of the job, which may spend no more than this."""
-        return replace(self, account=replace(self.account, share=Share(name, microdollars)))
+        return replace(self, account=replace(self.account, share=BudgetShare(name, microdollars)))
 
     def reserve(self, model: str, input_tokens: int, max_tokens: int) -> Hold:
         """Before a model call, which may then ask for the hold's `max_tokens`."""

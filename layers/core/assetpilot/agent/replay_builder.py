@@ -20,10 +20,10 @@ from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database
 
 RECORDED_AT = datetime(2026, 11, 5, 10, tzinfo=UTC)
-# Estimates. Real timings would differ with every build.
+# These are estimates, since real timings would differ with every build.
 FIRST_TOKEN_MS, CHUNK_MS, TOOL_MS = 600, 45, 40
 
-# Slug: the prompt, then its aliases.
+# Each slug has its prompt, and then that prompt's aliases.
 PROMPTS = {
     "db-server-impact": (
         "What breaks if DB-Server goes down?",

@@ -142,7 +142,7 @@ class Agent:
         with self.db.snapshot() as tx:
             asked = proposals.of_run(tx, run_id, self.executor.clock.now())
         if self._launcher and asked and asked[0].task_token:
-            with suppress(Unavailable):  # The execution also looks by itself, in time.
+            with suppress(Unavailable):  # If this is lost, the execution still wakes by itself and looks.
                 self._launcher.resume(asked[0].task_token)
         return self.get(caller, run_id)
 

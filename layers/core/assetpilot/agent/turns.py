@@ -91,8 +91,9 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
     conversation = Conversation.of(tx, run)
     steps = conversation.steps
     ended = [step for step in steps[run.id] if not step.pending]
-    # The turn that went on loading tools is not held against the run.
-    turns = sum(step.kind == "model" for step in ended) - any(step.name == LOAD_TOOLS for step in ended)
+    turns = sum(step.kind == "model" for step in ended)
+    if any(step.name == LOAD_TOOLS for step in ended):
+        turns -= 1  # A turn that was spent on loading tools is not held against the run.
     if turns >= (cap := settings.agent_max_tool_iterations):
         message = f"Stopped after {cap} model turns without an answer. Ask for less at once, or ask it to go on."
         finish(tx, run, "max_iterations", AssetPilotError("iteration_cap", message))

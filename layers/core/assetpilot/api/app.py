@@ -10,7 +10,7 @@ from assetpilot.api.answers import Data
 from assetpilot.api.authentication import Authentication
 from assetpilot.api.body_limit import MAX_UPLOAD_BYTES, BodyLimit
 from assetpilot.api.context import Uploads
-from assetpilot.api.departures import Departures
+from assetpilot.api.departures import DepartureWatch
 from assetpilot.api.origins import MCP_PATH, HostGuard
 from assetpilot.api.phase_shell import build_shell
 from assetpilot.api.routes import me
@@ -42,7 +42,7 @@ def create_app(
 
     origins = settings.allowed_origins
     # The last added comes first. A preflight has no token, and a page must be able to read a 401.
-    app.add_middleware(Departures)
+    app.add_middleware(DepartureWatch)
     app.add_middleware(BodyLimit, file_bytes=MAX_UPLOAD_BYTES if uploads else None)
     app.add_middleware(Authentication, db=db, settings=settings)
     app.add_middleware(

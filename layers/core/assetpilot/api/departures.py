@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from assetpilot.domain.askers import Asker, asked_by
 
 
-class Departures:
+class DepartureWatch:
     """A server tells of a departure only to whoever is receiving, and a route stops that once it has its body."""
 
     def __init__(self, app: ASGIApp) -> None:

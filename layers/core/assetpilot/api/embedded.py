@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from starlette.routing import Match
 from starlette.types import Receive, Scope, Send
 
-from assetpilot.api.departures import Departures
+from assetpilot.api.departures import DepartureWatch
 from assetpilot.api.routing import PREFIX, SUBJECTS, app_with, router_of
 from assetpilot.domain.caller import Caller
 from assetpilot.operations.installation import Installation
@@ -27,7 +27,7 @@ class EmbeddedApi:
             routers = [router_of(subject)] if subject else []
             self._apps[subject] = app_with(routers, self._installation, limits_rates=False)
         scope["state"] = {**scope.get("state", {}), "caller": self._caller}
-        await Departures(self._apps[subject])(scope, receive, send)
+        await DepartureWatch(self._apps[subject])(scope, receive, send)
 
 
 def _subject_of(method: str, path: str) -> str | None:

@@ -28,7 +28,7 @@ class McpEndpoint:
         self._installation = installation = Installation.around(agent)
         without_host = Registry(tool for tool in installation.executor.registry if tool.scope != "host")
         self._executor = replace(installation.executor, registry=without_host)
-        # Only the body says which tool is called, so every caller's is read.
+        # Only the body says which tool is called, so every caller's body is read.
         admits(anyone)(self)
         takes_body(RECORDS)(self)
 
@@ -42,7 +42,7 @@ class McpEndpoint:
         allow_writes = bool(self._installation.settings.mcp_allow_writes) and "read_only" not in request.query_params
         toolsets = ",".join(request.query_params.getlist("toolsets")) or self._installation.settings.mcp_toolsets
         server = build_server(self._executor, scope["state"]["caller"], allow_writes, toolsets)
-        # Read here, so that an oversized body gets the API's own answer.
+        # The body is read here, so that an oversized one gets the API's own answer.
         unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
 
         async def replay() -> Message:

@@ -10,7 +10,7 @@ from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.settings import Settings, is_safe_url
 
-# With a symmetric one, anyone who has read the published keys could sign.
+# With a symmetric algorithm, anyone who has read the published keys could sign.
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 CLOCK_SKEW_SECONDS = 60
 KEYS_KEPT_SECONDS = 300

@@ -41,7 +41,7 @@ class WebUi:
         response: Response
         try:
             response = await self._files.get_response("index.html" if page else self._files.get_path(scope), scope)
-            # A static file's name has its hash.
+            # A static file's name holds its hash, so its content never changes.
             response.headers["Cache-Control"] = "no-cache" if page else "public, max-age=31536000, immutable"
         except HTTPException:
             response = PlainTextResponse(_NOT_BUILT if page else "There is no such file.", 404)

@@ -31,7 +31,7 @@ def ask(
     local: LocalFlag = False,
 ) -> None:
     """Ask the agent, and stream its answer. Ctrl-C cancels the run."""
-    if mock + replay + local > 1:
+    if [mock, replay, local].count(True) > 1:
         raise AssetPilotError("invalid_input", "Give only one of --mock, --replay and --local.")
     mode = "mock" if mock else "replay" if replay else None
     stop_as_on_ctrl_c()
@@ -64,7 +64,7 @@ def stop_as_on_ctrl_c() -> None:
         raise Stopped(number)
 
     for each in _STOP_SIGNALS:
-        if signal.getsignal(each) is not signal.SIG_IGN:  # As it is under nohup.
+        if signal.getsignal(each) is not signal.SIG_IGN:  # Under nohup the signal is ignored, and must stay so.
             signal.signal(each, stop)
 
 

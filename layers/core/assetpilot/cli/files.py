@@ -100,13 +100,14 @@ def import_file(
 
         result = asking_before_large_drop(load, force)
     text = described(result)
-    for part in (result.get("sheets") or [result]) if saves_rejects else ():
-        if rejected := part.pop("rejected_csv"):
-            name = re.sub(r"\W+", "-", part.get("sheet") or "")
-            target = rejects.with_stem(f"{rejects.stem}-{name}") if name else rejects
-            _save_rejects(rejected, target, dry_run)
-            part["rejected_file"] = str(target)
-            text += f"\nSaved {count(part['rejected'], 'rejected row')} to {target}."
+    if saves_rejects:
+        for part in result.get("sheets") or [result]:
+            if rejected := part.pop("rejected_csv"):
+                name = re.sub(r"\W+", "-", part.get("sheet") or "")
+                target = rejects.with_stem(f"{rejects.stem}-{name}") if name else rejects
+                _save_rejects(rejected, target, dry_run)
+                part["rejected_file"] = str(target)
+                text += f"\nSaved {count(part['rejected'], 'rejected row')} to {target}."
     report(as_json, result, text)
 
 
@@ -175,7 +176,7 @@ def export(
         "min_count": str(min_count or ""),
         "base_url": base_url,
     }
-    # Whole first, so that a failure prints nothing of it.
+    # The export is saved whole before any of it is printed, so that a failure prints none of it.
     with open_backend() as backend, spool() as draft:
         with writing("the export to the temporary folder (TMPDIR)"):
             backend.export_file(kind, {name: str(value) for name, value in given.items() if value}, draft)

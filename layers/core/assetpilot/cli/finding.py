@@ -56,7 +56,7 @@ def find(
     sums = "".join(
         f" The sum of {name} is {_cell(value) or 'not known'}." for name, value in found.get("sum", {}).items()
     )
-    cut = f" Only {len(rows):,} rows are shown." * bool(found["next_cursor"])
+    cut = f" Only {len(rows):,} rows are shown." if found["next_cursor"] else ""
     out.print(one_line(f"Found {count(found['total'], 'record')}.{cut}{sums}"), style="bold")
     for note in found["notes"]:
         out.print(one_line(note), style="yellow")

@@ -64,8 +64,10 @@ def draw_impact(found: Json) -> None:
 def draw_unknowns(found: Json) -> None:
     away = found.get("unavailable") or {"total": 0, "items": []}
     lines = [f"Unavailable already: {each['reason']}." for each in away["items"]] + found.get("warnings", [])
-    for number, line in enumerate(lines):
-        out.print("\n" * (number == 0) + one_line(line), style="yellow")
+    if lines:
+        out.print()
+    for line in lines:
+        out.print(one_line(line), style="yellow")
     _rest(away["total"], len(away["items"]))
 
 

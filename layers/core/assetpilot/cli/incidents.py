@@ -36,8 +36,10 @@ def list_incidents(
         f"      {one_line(each.get('cause') or each.get('finding') or 'No finding.')}"
         for each in found["records"]
     ]
-    lines += [f"… and {found['total'] - len(lines):,} older ones."] * (found["total"] > len(lines))
-    report(as_json, found, "\n".join(lines) or f"There are no {'open ' * (not everything)}incidents.")
+    if found["total"] > len(lines):
+        lines.append(f"… and {found['total'] - len(lines):,} older ones.")
+    if_none = "There are no incidents." if everything else "There are no open incidents."
+    report(as_json, found, "\n".join(lines) or if_none)
 
 
 @app.command()
@@ -91,6 +93,7 @@ def post(
     with open_backend() as backend:
         got = backend.one("POST", "/alerts", body)
     lines = [", ".join(f"{got[each]:,} {each}" for each in ("new", "repeated", "cleared", "ignored")) + "."]
-    lines += [f"{count(got['without_node'], 'names', 'name')} no known node."] * bool(got["without_node"])
+    if got["without_node"]:
+        lines.append(f"{count(got['without_node'], 'names', 'name')} no known node.")
     lines += [f"Incident {each} was {what}." for what in ("opened", "resolved") for each in got[what]]
     report(as_json, got, "\n".join(lines))

@@ -48,7 +48,9 @@ def list_jobs(
     with open_backend() as backend:
         found = backend.request("GET", "/jobs", {"status": status or "", "type": type or "", "per_page": limit})
     rest = found["meta"]["total"] - len(found["data"])
-    lines = [*map(describe, found["data"]), *[f"… and {rest:,} older ones."] * (rest > 0)]
+    lines = [describe(job) for job in found["data"]]
+    if rest > 0:
+        lines.append(f"… and {rest:,} older ones.")
     report(as_json, found["data"], "\n".join(lines) or "There are no such jobs.")
 
 
@@ -78,7 +80,16 @@ def awaited(backend: Backend, job: Json, patience: float = PATIENCE_SECONDS) -> 
 
 
 def describe(job: Json) -> str:
-    details = [count(job["attempts"], "attempt")] * (job["attempts"] > 1)
-    details += [f"next at {job['due_at']}"] * bool(job["due_at"]) + [job["progress"]] * bool(job["progress"])
-    line = f"{job['id']}  {job['status']:9}  {one_line(job['title'])}" + f" ({'; '.join(details)})" * bool(details)
-    return line + (f"\n    {one_line(job['error']['message'])}" if job["error"] else "")
+    details = []
+    if job["attempts"] > 1:
+        details.append(count(job["attempts"], "attempt"))
+    if job["due_at"]:
+        details.append(f"next at {job['due_at']}")
+    if job["progress"]:
+        details.append(job["progress"])
+    line = f"{job['id']}  {job['status']:9}  {one_line(job['title'])}"
+    if details:
+        line += f" ({'; '.join(details)})"
+    if job["error"]:
+        line += f"\n    {one_line(job['error']['message'])}"
+    return line

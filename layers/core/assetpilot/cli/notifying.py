@@ -130,6 +130,5 @@ def _channel_line(found: Json) -> str:
         f"{found[name]:,} {word}" for name, word in (("waiting", "waiting"), ("failed", "gave up")) if found[name]
     ]
     events = ", ".join(found["events"]) or "scheduled prompts only"
-    return f"{found['name']}: {found['type']} to {found['address']}, for {events}" + f" ({', '.join(counts)})" * bool(
-        counts
-    )
+    line = f"{found['name']}: {found['type']} to {found['address']}, for {events}"
+    return f"{line} ({', '.join(counts)})" if counts else line

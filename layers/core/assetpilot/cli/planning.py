@@ -61,7 +61,11 @@ def _show(tool: str, arguments: Json, as_json: bool, draw: Callable[[Json], None
 def _draw_needs(found: Json) -> None:
     branches = [Tree(label(found["node"]))]
     for line in found["tree"]:
-        remark = f" {one_line(line['unavailable'])}" if "unavailable" in line else " …" * line.get("repeated", False)
+        remark = ""
+        if "unavailable" in line:
+            remark = f" {one_line(line['unavailable'])}"
+        elif line.get("repeated"):
+            remark = " …"
         branches[line["depth"] :] = [branches[line["depth"] - 1].add(Text.assemble(label(line), (remark, "yellow")))]
     out.print(branches[0], soft_wrap=False)
     if (rest := found["total"] - len(found["tree"])) > 0:
@@ -83,7 +87,7 @@ def _draw_resilience(found: Json) -> None:
         return ". ".join([state, *each["unavailable"]])
 
     def shared(each: Json) -> str:
-        common = [f"{one['name']}{' (defeats it)' * one['defeats']}" for one in each["shares"]["items"]]
+        common = [f"{one['name']} (defeats it)" if one["defeats"] else one["name"] for one in each["shares"]["items"]]
         return f'{each["node"]}, "{each["group"]}": {listing(common, each["shares"]["total"], len(common))}'
 
     if found["services"]["total"]:

@@ -133,7 +133,7 @@ class Executor:
         if tool.investigates:
             if self.investigator.awaited is None:
                 raise AssetPilotError("not_supported", "This process cannot investigate.")
-            # Outside the transaction, whose connection the investigation may need.
+            # This waits outside the transaction, since the investigation may need its connection.
             job_id = self.investigator.awaited(caller, request.model_dump(exclude_unset=True), key, tool.timeout)
             request = request.model_copy(update={"id": job_id})
         wanted = self._preferred_for(tool.name, request.model_dump(exclude_unset=True)) or MAX_RESULT_BYTES

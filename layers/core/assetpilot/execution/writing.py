@@ -15,7 +15,7 @@ from assetpilot.tools.contract import Envelope, Tool, ToolContext
 
 
 @dataclass(frozen=True)
-class Written:
+class WriteResult:
     result: Envelope
     call: PlannedCall
     change_id: UUID | None
@@ -29,7 +29,7 @@ class Written:
 
 def write(
     context: ToolContext, tool: Tool, arguments: Any, origin: RunOrigin | None = None, approved_by: str | None = None
-) -> Written:
+) -> WriteResult:
     """For a stored call, whose input has yet to be validated. A refusal is a result, and changes nothing."""
     try:
         admitted = admit(tool, arguments, context.caller)
@@ -40,7 +40,7 @@ def write(
 
 def write_admitted(
     context: ToolContext, admitted: AdmittedCall, origin: RunOrigin | None = None, approved_by: str | None = None
-) -> Written:
+) -> WriteResult:
     """A refusal is a result, and changes nothing."""
     tool, request = admitted.tool, admitted.request
     caller, now, is_plugin = context.caller, context.clock.local_now(), tool.name not in BUILT_IN
@@ -49,15 +49,15 @@ def write_admitted(
         terms = Write(caller, operation, now, origin, approved_by, tool.undoes, tool.timeout, is_plugin)
         result, change_id = apply(context.tx, terms, lambda _: invoke(tool, request, context))
     except AssetPilotError as error:
-        # These say nothing about the request, so a retry must get another try.
+        # These are not the request's fault, so they are raised rather than stored as its result.
         if isinstance(error, Unavailable) or error.code == "timeout":
             raise
         return _refused(tool, admitted.arguments, error)
     call = PlannedCall(name=tool.name, input=admitted.arguments)
     call.changes = changes_of(context.tx, change_id) if change_id else []
-    return Written(result, call, change_id)
+    return WriteResult(result, call, change_id)
 
 
-def _refused(tool: Tool, arguments: Any, error: AssetPilotError) -> Written:
+def _refused(tool: Tool, arguments: Any, error: AssetPilotError) -> WriteResult:
     result = failed(tool.name, error)
-    return Written(result, PlannedCall(name=tool.name, input=arguments, error=result["error"]["message"]), None)
+    return WriteResult(result, PlannedCall(name=tool.name, input=arguments, error=result["error"]["message"]), None)

@@ -33,7 +33,7 @@ class _Draft:
             return False
         if self.name != part.name or (self.id and part.id and self.id != part.id):
             return True
-        # Others repeat the name in every chunk of one call.
+        # Some servers repeat the name in every chunk of one call.
         could_begin = bool(part.raw.strip()) or (part.index is None and not part.id)
         return could_begin and parse_arguments(self.raw) is not None
 
@@ -65,7 +65,7 @@ class ChunkAssembly:
         self._finish = choice.get("finish_reason") or self._finish
         self._reported = chunk.get("usage") or self._reported
         self._characters += len(reasoning + text) + sum(len(part.name + part.raw) for part in parts)
-        # Counted first, since the listener may end the stream on what it hears.
+        # Usage is counted first, since the listener may end the stream on what it hears.
         self._listener.usage({self._model: self._usage()})
         if reasoning:
             self._emit("progress", reasoning)

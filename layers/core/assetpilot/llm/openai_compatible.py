@@ -24,10 +24,10 @@ TIMEOUT = openai.Timeout(300, connect=10)
 DEFAULT_MAX_TOKENS = 8192
 # These refuse max_tokens for their reasoning models. Many others know no other name for it.
 _NEW_LIMIT_HOSTS = (".openai.com", ".azure.com")
-_NO_KEY = "none"  # The SDK insists on one, and would otherwise take it from the environment.
+_NO_KEY = "none"  # The SDK insists on a key, and would otherwise take it from the environment.
 # These reason by default, and Chat Completions refuses tools beside reasoning.
 _TOOLS_WITHOUT_REASONING = re.compile(r"(.*/)?gpt-5\.6(-.*)?")
-# As OpenAI, vLLM and llama.cpp say it.
+# These are the wordings of OpenAI, vLLM and llama.cpp.
 _TOO_LONG = re.compile(
     r"context_length_exceeded|maximum context length|exceed_context_size|context size has been", re.I
 )
@@ -113,7 +113,8 @@ class OpenAICompatible:
         message = f"The model provider answered {status if response else 'with an error'}: {said}"
         if _OUT_OF_MONEY.search(f"{error.code} {error.type}"):
             return ModelError("rate_limited", f"{SPEND_LIMIT} {message}")
-        if self._may_reason and "set reasoning_effort to 'none'" in said:  # A later model with the same rule.
+        # A model that we do not know by name may also refuse tools beside reasoning.
+        if self._may_reason and "set reasoning_effort to 'none'" in said:
             self._may_reason = False
             return ModelError(code, message, transient=True)
         if "does not support tools" in said:

@@ -29,7 +29,7 @@ def send_mail(settings: Settings, to: list[Address], message_id: str, subject: s
     message["Subject"] = _inert(subject)
     message["Date"] = formatdate(usegmt=True)
     message["Message-ID"] = f"<{message_id}@{sender.domain}>"
-    message["X-AssetPilot-Id"] = message_id  # SES replaces the other.
+    message["X-AssetPilot-Id"] = message_id  # SES replaces the Message-ID with its own.
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(body)
     recipients = [each.addr_spec for each in to]

@@ -19,7 +19,7 @@ def book_prompts(db: Database, clock: Clock) -> None:
     with db.transaction() as tx:
         schedules.drop_outdated_jobs(tx)
         for each in schedules.unplanned(tx):
-            if fault_in(each["cron"], clock.now()):  # Only SQL can have stored it.
+            if fault_in(each["cron"], clock.now()):  # Only direct SQL can have stored a faulty cron.
                 continue
             after = max(each["last_time"], clock.now()) if each["last_time"] else each["changed_at"] or clock.now()
             due_at, lane = next_time(each["cron"], after, clock.zone), f"schedule {each['id']}"

@@ -31,7 +31,9 @@ def notice(event: str, data: Data) -> Notice:
 
 def _listed(lines: list[str], total: int) -> list[str]:
     shown = [f"• {line}" for line in lines[:SHOWN_ITEMS]]
-    return shown + [f"… and {total - len(shown):,} more"] * (total > len(shown))
+    if total > len(shown):
+        shown.append(f"… and {total - len(shown):,} more")
+    return shown
 
 
 def _asset(item: Data) -> str:
@@ -50,9 +52,8 @@ def _loan(item: Data) -> str:
 
 def _overdue(data: Data) -> str:
     soon = sum(not item["days_overdue"] for item in data["items"])
-    return f"{count(data['total'] - soon, 'loan is', 'loans are')} overdue" + f", and {soon:,} more due soon" * (
-        soon > 0
-    )
+    overdue = f"{count(data['total'] - soon, 'loan is', 'loans are')} overdue"
+    return f"{overdue}, and {soon:,} more due soon" if soon else overdue
 
 
 def _task(item: Data) -> str:
@@ -130,7 +131,9 @@ def _digest(data: Data) -> Notice:
         if data["not_covered"][kind]
     ]
     shown = [f"• {line}." for line in lines] or ["Nothing that is recorded needs attention."]
-    return Notice(f"AssetPilot's digest for {data['day']}", shown + [f"Not covered: {', '.join(blind)}."] * bool(blind))
+    if blind:
+        shown.append(f"Not covered: {', '.join(blind)}.")
+    return Notice(f"AssetPilot's digest for {data['day']}", shown)
 
 
 _OTHERS: dict[str, Callable[[Data], Notice]] = {

@@ -27,7 +27,7 @@ from assetpilot.store.notifying.schedules import PROMPT
 from assetpilot.store.transaction import Row
 
 POLL_SECONDS = 0.25
-# With the runner's backoff, this is about 27 hours.
+# With the runner's backoff, these attempts take about 27 hours.
 DELIVERY_ATTEMPTS = 9
 PRUNING_SECONDS = 10
 

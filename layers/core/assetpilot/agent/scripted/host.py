@@ -72,12 +72,12 @@ def delete_temp_files(asked: re.Match[str], today: date) -> Steps:
     found = yield Use("That is blocked, so I will list them instead.", "shell", {"command": search})
     # Lines of any other shape are find's complaints, and the last of a cut output is not whole.
     files = [line[2:] for line in found["output"].split("\n")[:-1] if line.startswith("./")]
-    wanted = f"`*.tmp` files older than {days} day{'s' * (days != 1)} under the working directory"
+    wanted = f"`*.tmp` files older than {days} {'day' if days == 1 else 'days'} under the working directory"
     if not files:
         return paragraphs(refusal, f"I found no {wanted} anyway.")
     return paragraphs(
         refusal,
-        f"I found {'at least ' * found['truncated']}{len(files):,} of the {wanted}:",
+        f"I found {'at least ' if found['truncated'] else ''}{len(files):,} of the {wanted}:",
         "\n".join(f"- {text(name)}" for name in files[:SHOWN_FILES]),
         rest(len(files), SHOWN_FILES),
         f"To remove them yourself, run `{search}` there and check its list, which also covers the hidden folders that "

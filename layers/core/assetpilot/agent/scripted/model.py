@@ -48,7 +48,8 @@ class ScriptedModel:
 
     def _next_move(self, messages: Sequence[Message]) -> Use | str:
         prompt, today, results = _exchange(messages)
-        for script in self._scripts if len(prompt) <= LONGEST_PROMPT else ():
+        scripts = self._scripts if len(prompt) <= LONGEST_PROMPT else ()
+        for script in scripts:
             if asked := script.pattern.fullmatch(prompt):
                 steps = script.body(asked, today)
                 try:

@@ -45,7 +45,7 @@ def get_proposal(installation: TheInstallation, id: UUID) -> Data[ProposalInCont
         return Data(data=in_context(tx, proposals.get(tx, id, installation.clock.now())))
 
 
-class ChangeQuery(PageQuery):
+class ProposedChangeQuery(PageQuery):
     kind: Text | None = Field(None, description="As in the proposal's `summary`.")
     action: Action | None = None
     harm: Harm | None = None
@@ -55,7 +55,7 @@ class ChangeQuery(PageQuery):
 @router.get("/approvals/{id}/changes")
 @admits(require_approver)
 def list_proposed_changes(
-    installation: TheInstallation, id: UUID, query: Annotated[ChangeQuery, Query()]
+    installation: TheInstallation, id: UUID, query: Annotated[ProposedChangeQuery, Query()]
 ) -> Listing[Change]:
     """Every change of a proposal, the most harmful first."""
     with installation.db.snapshot() as tx:

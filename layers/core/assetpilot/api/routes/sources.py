@@ -60,7 +60,9 @@ class SourceRequest(BaseModel):
     def _whole(self) -> Self:
         if self.secret and not self.secret.get_secret_value().strip().isprintable():
             raise PydanticCustomError("secret", "The secret holds characters that no token has")
-        needed = _NEEDED[self.type] + ["tenant"] * (self.type == "intune" and not self.token_url)
+        needed = list(_NEEDED[self.type])
+        if self.type == "intune" and not self.token_url:
+            needed.append("tenant")
         if missing := [name for name in needed if not getattr(self, name)]:
             raise PydanticCustomError("missing", f"A source of type {self.type} needs {' and '.join(missing)}")
         return self

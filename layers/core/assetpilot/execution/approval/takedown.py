@@ -18,7 +18,7 @@ from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.impact_report import RANK
 
 MOST_NAMED, FEW_NAMED = 10, 3
-# So that a sentence fits one line of a message in Slack.
+# This lets a sentence fit one line of a message in Slack.
 NAMES_LENGTH = 200
 
 

@@ -80,7 +80,7 @@ def adopt_admin_token(tx: Transaction, secret: str) -> bool:
 
 def revoke(tx: Transaction, name: str) -> Token:
     if not (_NAME.fullmatch(name) and (token := _revoke(tx, name))):
-        # Not quoted, since it may be a secret that was given in place of its name.
+        # The name is not quoted, since it may be a secret that was given in place of its name.
         raise AssetPilotError("not_found", "No token in use has this name.")
     return token
 

@@ -23,7 +23,7 @@ def open_budget(tx: Transaction, budget_id: UUID, allowance: Allowance) -> None:
 
 
 def read(tx: Transaction, budget_id: UUID, *, lock: bool = False) -> Row:
-    return tx.one(_BUDGET + " FOR NO KEY UPDATE" * lock, id=budget_id)
+    return tx.one(f"{_BUDGET} FOR NO KEY UPDATE" if lock else _BUDGET, id=budget_id)
 
 
 def cost(tx: Transaction, budget_id: UUID, share: str | None = None) -> Cost:

@@ -46,7 +46,10 @@ def add(
 
 
 def get(tx: Transaction, job_id: UUID, *, lock: bool = False) -> QueuedJob:
-    if row := tx.row(f"SELECT {_COLUMNS} FROM queue WHERE id = :id" + " FOR NO KEY UPDATE" * lock, id=job_id):
+    sql = f"SELECT {_COLUMNS} FROM queue WHERE id = :id"
+    if lock:
+        sql += " FOR NO KEY UPDATE"
+    if row := tx.row(sql, id=job_id):
         return QueuedJob(**row)
     raise no_such_job()
 
@@ -73,7 +76,7 @@ def listed(
 
 def lock_next(tx: Transaction, types: Collection[str], now: datetime, only: UUID | None) -> QueuedJob | None:
     """A job that is due and that nobody is working on. With `only`, that job, due or not."""
-    # Or two workers could each find the same lane free.
+    # Without this, two workers could each find the same lane free.
     tx.execute("SELECT pg_advisory_xact_lock(hashtext('claim a job'))")
     busy_lanes = f"SELECT lane FROM queue q WHERE status = 'running' AND lane IS NOT NULL AND {_HELD.format('q')}"
     wanted = "id = :only" if only else f"due_at <= :now AND (lane IS NULL OR lane NOT IN ({busy_lanes}))"
@@ -96,7 +99,9 @@ def lock_overdue(tx: Transaction) -> list[QueuedJob]:
 
 def start(tx: Transaction, job_id: UUID, *, only_if_waiting: bool = False) -> None:
     sql = "UPDATE queue SET status = 'running', attempts = attempts + 1 WHERE id = :id"
-    tx.execute(sql + " AND status = 'waiting'" * only_if_waiting, id=job_id)
+    if only_if_waiting:
+        sql += " AND status = 'waiting'"
+    tx.execute(sql, id=job_id)
 
 
 def lock_own(tx: Transaction, job_id: UUID, fence: int) -> bool:
