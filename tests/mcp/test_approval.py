@@ -129,3 +129,13 @@ def test_a_call_that_clashes_with_the_burst_stays_out_and_a_burst_is_made_whole_
     with pytest.raises(AssetPilotError, match="the inventory has moved"):
         agent.decisions.answer(ME, proposal.id, Answer(approve=True))
     assert (clash["error"]["code"], len(proposal.calls), len(writes(demo))) == ("conflict", 2, 1)
+
+
+@pytest.mark.parametrize(("caller", "preview"), [(CLAUDE, False), (ME, False), (ME, True)])
+def test_a_writes_input_is_validated_once(make_agent, monkeypatch, caller, preview):
+    executor, validated = make_agent().executor, []
+    model = executor.registry.get("checkin_asset").input_model
+    validate = model.model_validate
+    monkeypatch.setattr(model, "model_validate", lambda given: validated.append(given) or validate(given))
+    assert executor.call("checkin_asset", RETURN, caller, preview=preview)["ok"]
+    assert validated == [RETURN]
