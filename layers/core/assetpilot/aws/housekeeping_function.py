@@ -1,11 +1,11 @@
 """The steps of a deploy that CloudFormation cannot take by itself."""
 
-import time
 from typing import Any
 
 from assetpilot.aws.clients import client
 from assetpilot.aws.custom_resource import carry_out
 from assetpilot.aws.observability import Handler, Json, observe
+from assetpilot.jobs.retrying import retry
 
 # A new role takes a while to become known to other services.
 ROLE_TRIES, ROLE_PAUSE_SECONDS = 12, 5
@@ -29,14 +29,13 @@ def _offer_logging_role(role: str) -> None:
     gateway = client("apigateway")
     if (current := gateway.get_account().get("cloudwatchRoleArn")) and _exists(current):
         return
-    for tries_left in reversed(range(ROLE_TRIES)):
-        try:
-            gateway.update_account(patchOperations=[{"op": "replace", "path": "/cloudwatchRoleArn", "value": role}])
-            return
-        except gateway.exceptions.BadRequestException:
-            if not tries_left:
-                raise
-            time.sleep(ROLE_PAUSE_SECONDS)
+    change = [{"op": "replace", "path": "/cloudwatchRoleArn", "value": role}]
+    retry(
+        lambda: gateway.update_account(patchOperations=change),
+        gateway.exceptions.BadRequestException,
+        when=lambda failure, tries: tries < ROLE_TRIES,
+        pause=lambda *_: ROLE_PAUSE_SECONDS,
+    )
 
 
 def _exists(role: str) -> bool:

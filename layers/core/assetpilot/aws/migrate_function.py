@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 from typing import Any
 
 from pydantic_settings import BaseSettings
@@ -15,6 +14,7 @@ from assetpilot.aws.observability import Handler, Json, observe
 from assetpilot.demo.seed import seed_if_empty
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.jobs.retrying import retry
 from assetpilot.settings import Settings, load_settings
 from assetpilot.store.access.grants import admit_operator, apply_grants
 from assetpilot.store.access.tokens import adopt_admin_token
@@ -87,12 +87,10 @@ def _password_in(secret: str) -> str:
 
 
 def _awake(db: Database) -> Database:
-    deadline = time.monotonic() + WAKE_SECONDS
-    while True:
-        try:
-            with db.snapshot():
-                return db
-        except Unavailable:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(RETRY_SECONDS)
+    def connect() -> Database:
+        with db.snapshot():
+            return db
+
+    return retry(
+        connect, Unavailable, when=lambda *_: True, pause=lambda *_: RETRY_SECONDS, within_seconds=WAKE_SECONDS
+    )
