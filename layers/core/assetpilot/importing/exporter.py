@@ -65,7 +65,8 @@ def write_export(
             write_workbook(file, kind, listed.header, list(listed.types.values()), _while_wanted(listed.rows()))
         else:
             listed = _listed(search, question)
-            file.writelines(piece.encode() for piece in (_as_csv(listed) if format == "csv" else _as_json(listed)))
+            pieces = _as_csv(listed) if format == "csv" else _as_json(listed)
+            file.writelines(piece.encode() for piece in pieces)
         return search.total
 
 

@@ -13,7 +13,7 @@ from assetpilot.tools.parts.result_size import Page, Paged, more
 from assetpilot.tools.parts.scheduling import Times
 
 
-class Plan(Times, Paged):
+class IntendedWork(Times, Paged):
     assets: list[Text] = Field(min_length=1, max_length=50, description="Tags, serials, full names or location:NAME.")
     on: Day | None = Field(None, description="From today to a year from today.")
 
@@ -25,7 +25,7 @@ class Checked(Page, Risk):
 
 
 @tool(title="Check a planned change", effect=Effect.READ, toolset="maintenance")
-def check_change(request: Plan, context: ToolContext) -> Checked:
+def check_change(request: IntendedWork, context: ToolContext) -> Checked:
     """Whether assets can be taken down together, for a day or between two times. Books nothing. The verdict is
     `clash` if redundancy runs out because of other bookings, assets out of service, or several assets in this
     change; `outage` if an asset takes something down on any day, or other work takes a service down then; else

@@ -74,9 +74,8 @@ def _choose(context: ToolContext, wanted: str, location: str | None, person_id: 
         ids = [row["id"] for row in free.rows(["id"], CANDIDATES, sort=["-purchased_on"])]
         if chosen := first_free(context.tx, ids, person_id, context.clock.today(), due_on):
             return chosen
-        raise AssetPilotError(
-            "not_available", f'Nothing was changed: no "{printable(wanted)}" is free{" there" * bool(place)}.'
-        )
+        where = " there" if place else ""
+        raise AssetPilotError("not_available", f'Nothing was changed: no "{printable(wanted)}" is free{where}.')
     notes = _search(context, [{"field": "category", "value": wanted}]).notes()
     raise AssetPilotError("not_found", " ".join([f'"{printable(wanted)}" is no category or model.', *notes[1:2]]))
 

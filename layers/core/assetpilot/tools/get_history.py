@@ -44,7 +44,7 @@ class Custody(BaseModel):
     until: datetime | None
 
 
-class Change(BaseModel):
+class PastChange(BaseModel):
     change_id: UUID = Field(description="Shared by everything that one write changed.")
     at: datetime
     actor: str
@@ -62,7 +62,7 @@ class History(Page):
     upstream_nodes: int | None = Field(description="How many were searched besides the node.")
     checkouts: Bounded[Loan] = Field(description="The subject's checkouts that were open at any time in the period.")
     custodians: Bounded[Custody] = Field(description="Who had the asset in that time without a checkout.")
-    changes: Bounded[Change]
+    changes: Bounded[PastChange]
 
 
 @tool(title="Get history", effect=Effect.READ, toolset="history")
@@ -144,8 +144,8 @@ def _local(page: Row, zone: tzinfo) -> Row:
     return page | {"items": items}
 
 
-def _told(tx: Transaction, page: Row) -> Bounded[Change]:
+def _told(tx: Transaction, page: Row) -> Bounded[PastChange]:
     rows = page["items"]
     narrator = Narrator.of(tx, rows)
-    changes = [Change(**row, summary=narrator.tell(row["entity"], row["before"], row["after"])) for row in rows]
-    return Bounded[Change](total=page["total"], items=changes)
+    changes = [PastChange(**row, summary=narrator.tell(row["entity"], row["before"], row["after"])) for row in rows]
+    return Bounded[PastChange](total=page["total"], items=changes)

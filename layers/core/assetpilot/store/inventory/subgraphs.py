@@ -51,7 +51,9 @@ class Standing:
     def unavailable_in(self, graph: Subgraph, nodes: Iterable[Node]) -> dict[Node, Node]:
         """The same for a part of the graph, which must have all that the nodes need and that could be out."""
         because = {node: node for node in nodes if node in self.statuses}
-        for node, cause in propagate(graph, list(because), sys.maxsize).down.items() if because else ():
+        if not because:
+            return because
+        for node, cause in propagate(graph, list(because), sys.maxsize).down.items():
             because[node] = because[cause.via]
         self._found |= because
         return because

@@ -31,9 +31,8 @@ def add(
 
 
 def listed(tx: Transaction, *, lock: bool = False) -> list[Channel]:
-    return [
-        Channel(**row) for row in tx.rows("SELECT * FROM channels ORDER BY lower(name)" + " FOR NO KEY UPDATE" * lock)
-    ]
+    sql = "SELECT * FROM channels ORDER BY lower(name)"
+    return [Channel(**row) for row in tx.rows(f"{sql} FOR NO KEY UPDATE" if lock else sql)]
 
 
 def find(tx: Transaction, channel_id: int) -> Channel | None:

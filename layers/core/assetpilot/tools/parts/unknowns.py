@@ -109,4 +109,4 @@ class Unknowns:
 
 
 def _more(total: int, singular: str, plural: str) -> list[str]:
-    return [f"And {count(total - NAMED, f'more {singular}', f'more {plural}')}."] * (total > NAMED)
+    return [f"And {count(total - NAMED, f'more {singular}', f'more {plural}')}."] if total > NAMED else []
