@@ -2,8 +2,8 @@
 
 import pytest
 
+from assetpilot.domain.kinds import REMINDERS
 from assetpilot.inventory.finding import Lookup
-from assetpilot.store.searching.computed import REMINDERS
 from assetpilot.store.secrecy import survey
 from tests.privacy.looking import PRODUCT_KEY, tool
 from tests.support.sql import execute, value
@@ -32,7 +32,7 @@ def test_every_face_counts_the_same_overdue_loans(client, demo, clock):
     undated = value(demo, "SELECT count(*) FROM checkouts WHERE in_at IS NULL AND due_on IS NULL")
     watch = next(each for each in client.get("/api/attention").json()["data"] if each["title"] == "Overdue loans")
     with demo.snapshot() as tx:
-        reminded = Lookup(tx, "checkouts", clock, REMINDERS["checkout.overdue"].where(clock.today())).count()
+        reminded = Lookup(tx, "checkouts", clock, REMINDERS["checkout.overdue"][1].where(clock.today())).count()
 
     assert overdue > 0
     assert {

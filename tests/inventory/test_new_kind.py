@@ -8,7 +8,8 @@ import pytest
 
 import assetpilot
 from checks.references.markdown import DOCS
-from testkit.serving import create_run, server_process, stream
+from testkit.receivers import Hook
+from testkit.serving import create_run, eventually, server_process, stream
 from testkit.stub_model import call, turn
 from tests.api.callers import upload
 
@@ -51,6 +52,10 @@ def http(tmp_path, demo_url, stub):
 def data(response):
     assert response.is_success, response.text
     return response.json()["data"]
+
+
+def attention(http):
+    return {each["title"]: each["total"] for each in data(http.get("/api/attention"))}
 
 
 def history(http, **about):
@@ -98,3 +103,41 @@ def test_a_declaration_and_a_migration_give_editing_files_history_approval_and_u
     data(http.post(f"/api/changes/{loaded['change_id']}/undo"))
     assert [(badge["number"], badge["state"]) for badge in data(http.get("/api/badges"))] == [("A-1", "active")]
     assert data(http.delete(path))["outcome"] == "deleted"
+
+
+def test_the_declaration_alone_gives_reverse_links_search_checks_reminders_and_rules(http, tmp_path):
+    data(upload(http, "name,email\nNia New,nia@example.com\nOle Old,ole@example.com\n"))
+    data(upload(http, "number,holder,expires_on\nK-100,Nia New,2026-11-20\nK-200,,\n", kind="badges"))
+
+    badges = data(http.post("/api/tools/get_person", json={"person": "Nia New"}))["related"]["badges"]
+    assert badges == {
+        "total": 1,
+        "items": [{"id": 1, "number": "K-100", "state": "active", "expires_on": "2026-11-20"}],
+    }
+    page = data(http.get("/api/record", params={"kind": "people", "reference": "Nia New"}))
+    assert page["linked"]["badges.holder"] == 1
+    hits = {each["kind"]: each["total"] for each in data(http.get("/api/search", params={"q": "k-100 nia"}))}
+    assert hits["badges"] == 1
+    assert attention(http)["Badges that nobody holds"] == 1
+
+    with Hook() as receiver:
+        channel = {"name": "doors", "type": "webhook", "address": receiver.url, "events": ["badge.expiring"]}
+        data(http.post("/api/channels", json=channel))
+        with server_process(tmp_path / "second log", **http.variables):  # A server reminds as it starts.
+            (event,) = eventually(lambda: receiver.events)
+    assert event["data"]["items"] == [{"id": 1, "name": "K-100", "expires_on": "2026-11-20"}]
+
+    left = data(
+        upload(http, "email,retired_on\nnia@example.com,2026-11-01\nole@example.com,2026-11-01\n", kind="people")
+    )
+    assert left["notes"] == ["As a result: 1 badge blocked."]
+    assert data(http.get("/api/badges/1"))["state"] == "blocked"
+
+    refused = http.post(
+        "/api/tools/create_records", json={"kind": "badges", "records": [{"number": "K-3", "holder": "Ole Old"}]}
+    )
+    assert refused.json()["error"]["details"]["rule"] == "badge_is_for_no_leaver"
+    assert "Badges against the rules" not in attention(http)
+    (warning,) = data(upload(http, "number,holder\nK-3,Ole Old\n", kind="badges"))["warnings"]["items"]
+    assert (warning["row"], "Ole Old is retired" in warning["message"]) == (2, True)
+    assert attention(http)["Badges against the rules"] == 1

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.secrets import SHAPES, names_secret, redact
 from assetpilot.store.secrecy import redacted_sql
 from tests.privacy.looking import BITLOCKER, PRODUCT_KEY
@@ -66,7 +67,8 @@ UNSHAPED = (
 def test_a_name_says_whether_its_field_is_a_secret():
     assert [name for name in SECRET_NAMES if not names_secret(name)] == []
     assert [name for name in HARMLESS_NAMES if names_secret(name)] == []
-    assert names_secret("Serial Number", "licences") and not names_secret("Serial Number", "assets")
+    assert names_secret("Serial Number", BY_NAME["licences"].secret_names)
+    assert not names_secret("Serial Number", BY_NAME["assets"].secret_names)
 
 
 @pytest.mark.parametrize("spell", [str.upper, str.lower, lambda name: name.replace(" ", "_"), lambda name: f" {name} "])

@@ -21,15 +21,6 @@ import { Value } from "./Value";
 
 const IncidentStory = onDemand("incident story", async () => (await import("../incidents/Incident")).IncidentStory);
 
-const RELATIONS: Record<string, string> = {
-  "assets.custodian": "Assets held",
-  "assets.parent": "Parts",
-  "people.manager": "Reports",
-  "services.owner": "Services owned",
-  "locations.parent": "Locations within it",
-  "maintenance.assignee": "Tasks assigned",
-};
-const ADDED_FROM_HERE = ["licence_seats", "handouts", "reservations"];
 const SHOWN_ELSEWHERE = ["timeline", "finding", "dependencies", "dependents"];
 
 export function RecordPage({ kind, reference }: { kind: Kind; reference: string }) {
@@ -54,7 +45,7 @@ export function RecordPage({ kind, reference }: { kind: Kind; reference: string 
 
 function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Error | null }) {
   const [me, { id, values }] = [useMe(), record];
-  const [title, isNode] = [titleOf(kind, values), kind.name === "assets" || kind.name === "services"];
+  const title = titleOf(kind, values);
   useEffect(() => {
     subjectOnScreen.set(`the ${kind.noun} ${title}`);
     return () => subjectOnScreen.set("");
@@ -74,7 +65,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
       beside={values.status && <StateBadge state={`${values.status}`} />}
       actions={
         <>
-          {(isNode || kind.name === "locations") && (
+          {kind.can_fail && (
             <Link className="button" href={`/what-if?${new URLSearchParams({ fail: failing })}`}>
               What if it fails?
             </Link>
@@ -111,7 +102,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
           </Section>
         </div>
         <div className="min-w-0 space-y-4">
-          {isNode && <Dependencies noun={kind.noun} record={record} />}
+          {kind.is_node && <Dependencies noun={kind.noun} record={record} />}
           <Relations to={kind} record={record} />
           <RecordHistory kind={kind.name} id={id} />
         </div>
@@ -154,13 +145,13 @@ function Relations({ to, record: { id, linked } }: { to: Kind; record: Whole }) 
   const links = Object.values(useKinds()).flatMap((kind) =>
     kind.fields.filter((field) => field.to === to.name).map((field) => ({ kind, field })),
   );
-  const assetsFirst = links.toSorted((a, b) => Number(b.kind.name === "assets") - Number(a.kind.name === "assets"));
-  return assetsFirst.map(({ kind, field }) => {
-    const addable = ADDED_FROM_HERE.includes(kind.name) && mayAdd(me, kind);
+  const ranked = links.toSorted((a, b) => a.kind.rank - b.kind.rank);
+  return ranked.map(({ kind, field }) => {
+    const addable = kind.is_added_from_links && mayAdd(me, kind);
     return (
       <Related
         key={`${kind.name}.${field.name}`}
-        title={RELATIONS[`${kind.name}.${field.name}`] ?? capital(kind.plural)}
+        title={field.reverse_title ?? capital(kind.plural)}
         kind={kind}
         where={[is(`${field.name}_id`, id)]}
         columns={kind.listed.filter((name) => name !== field.name && name !== "notes").slice(0, 4)}

@@ -5,9 +5,7 @@ import type { FormField, Values } from "../forms/fields";
 import { type Field, hrefOf, type Kind, listHref, titleOf } from "./kinds";
 import { getRecord, routeOf, type Whole } from "./queries";
 
-const SUGGESTED = ["category", "manufacturer", "model", "supplier", "department", "city", "group"];
 const [NEW_NAME, NEW_VALUE] = ["new field", "new value"];
-const MERGED = ["assets", "people", "locations", "services", "licences", "stock"];
 
 export const formField = (kind: Kind, field: Field): FormField => ({
   name: field.edit_name ?? field.name,
@@ -17,7 +15,7 @@ export const formField = (kind: Kind, field: Field): FormField => ({
   required: field.required || (field.type === "choice" && Boolean(field.default)),
   choices: field.choices,
   to: field.to,
-  suggests: SUGGESTED.includes(field.name) ? [kind.name, field.name] : undefined,
+  suggests: field.is_suggested ? [kind.name, field.name] : undefined,
 });
 
 export const editable = (kind: Kind, isNew = false) =>
@@ -112,7 +110,7 @@ export function removing(kind: Kind, record: Whole, leaves = true): Action {
 export function merging(kind: Kind, record: Whole): Action | false {
   const input = ({ drop }: Values) => ({ kind: kind.name, keep: `id:${record.id}`, drop: `id:${drop}` });
   return (
-    MERGED.includes(kind.name) && {
+    kind.merges && {
       label: "Merge",
       title: `Merge a duplicate into ${titleOf(kind, record.values)}`,
       intro: "This record gets the duplicate's links and history, and its values for blank fields. The duplicate goes.",

@@ -3,30 +3,20 @@ import { useQuery } from "@tanstack/react-query";
 import { api, data, type Me, type Schemas } from "../api/client";
 import { capital, moment, spaced } from "../ui/words";
 
-export type Field = Schemas["FieldInfo"] & { label: string };
+export type Field = Omit<Schemas["FieldInfo"], "label"> & { label: string };
 export type Kind = Omit<Schemas["KindInfo"], "fields"> & { fields: Field[] };
 export type Row = Record<string, string | number | boolean | null | undefined>;
 
 const TYPES: Record<string, string> = { day: "date", money: "number", whole: "number", flag: "boolean" };
-const LABELS: Record<string, string> = {
-  custodian: "Holder",
-  out_at: "Checked out",
-  in_at: "Returned",
-  min_up: "Least that must be up",
-  parent: "Within",
-  cron: "When (cron)",
-};
-const NODE_FIELDS = ["dependencies.source", "dependencies.target", "deploys.node"];
-const PLURALS: Record<string, string> = { maintenance: "maintenance tasks", licence_seats: "licence seats" };
 
 async function readKinds(): Promise<Record<string, Kind>> {
   const kinds = (await data(api.GET("/api/kinds"))).map((kind) => ({
     ...kind,
-    plural: PLURALS[kind.name] ?? kind.plural,
+    plural: kind.screen_plural,
     fields: kind.fields.map((field) => ({
       ...field,
-      type: NODE_FIELDS.includes(`${kind.name}.${field.name}`) ? "node" : (TYPES[field.type] ?? field.type),
-      label: field.origin === "custom" ? field.name : (LABELS[field.name] ?? capital(spaced(field.name))),
+      type: field.names_node ? "node" : (TYPES[field.type] ?? field.type),
+      label: field.origin === "custom" ? field.name : (field.label ?? capital(spaced(field.name))),
     })),
   }));
   return Object.assign(Object.create(null), Object.fromEntries(kinds.map((kind) => [kind.name, kind])));
@@ -63,19 +53,24 @@ export function listHref(kind: string, where: Condition[] = [], more: Record<str
   return pathOf(kind) + (query && `?${query}`);
 }
 
-const TITLES: Record<string, (row: Row) => string> = {
-  assets: (row) => (row.name && row.name !== row.tag ? `${row.name} (${row.tag})` : `${row.tag}`),
-  dependencies: (row) => `${row.source_name} needs ${row.target_name}`,
-  checkouts: (row) => `${row.asset} to ${row.person}`,
-  reservations: (row) => `${row.asset} for ${row.person}`,
-  maintenance: (row) => `${capital(spaced(`${row.kind}`))} of ${row.asset}`,
-  licence_seats: (row) => `${row.licence} for ${row.person ?? row.asset}`,
-  handouts: (row) => `${row.stock} to ${row.person}`,
-  deploys: (row) => `${row.node}, ${moment(`${row.deployed_at}`)}`,
-};
+const PLACE = /\{(\w+)\}/g;
 
-export const titleOf = (kind: Kind, row: Row) =>
-  TITLES[kind.name]?.(row) ?? `${(kind.title && row[kind.title]) ?? `${capital(kind.noun)} ${row.id}`}`;
+/** A title such as "{name} ({tag})" says nothing if the two are the same. */
+function fits(title: string, row: Row) {
+  const values = [...title.matchAll(PLACE)].map(([, name]) => row[name!]);
+  return values.every(Boolean) && new Set(values).size === values.length;
+}
+
+function inTitle({ type }: Field, value: Row[string]) {
+  if (type === "choice") return capital(spaced(`${value}`));
+  return type === "moment" ? moment(`${value}`) : `${value}`;
+}
+
+export function titleOf(kind: Kind, row: Row) {
+  const title = kind.titles.find((each) => fits(each, row)) ?? kind.titles.at(-1);
+  if (title) return title.replace(PLACE, (_, name: string) => inTitle(fieldOf(kind, name), row[name]));
+  return `${(kind.title && row[kind.title]) ?? `${capital(kind.noun)} ${row.id}`}`;
+}
 
 /** What tells it from another of the same name. */
 export const detailOf = (kind: Kind, row: Row) =>

@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from assetpilot.domain.kinds import REMINDERS
+
 ChannelType = Literal["webhook", "slack", "email"]
 
 BORROWER = "borrower"
 """In place of an address: each borrower is told of their own loans."""
 LOAN_EVENTS = ("checkout.overdue", "checkout.due")
 EVENTS = (
-    *LOAN_EVENTS,
-    *("maintenance.due", "warranty.expiring", "licence.expiring", "stock.low", "approval.requested"),
+    *REMINDERS,
+    "approval.requested",
     *("incident.opened", "incident.investigated", "incident.resolved", "sync.failed", "record.changed", "digest"),
 )
 # These go to the one channel that they are meant for, whatever its events are.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from assetpilot.domain.errors import invalid_fields
+from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.where import Clause
 
 Format = Literal["csv", "json", "xlsx", "labels"]
@@ -22,7 +23,7 @@ class Question:
 
 
 def require_exportable(kind: str, question: Question, format: Format, records: int) -> None:
-    if format == "labels" and (kind != "assets" or question.group_by):
+    if format == "labels" and (not BY_NAME[kind].has_labels or question.group_by):
         raise invalid_fields([("format", "Only assets have labels")])
     if records > _MOST.get(format, records) and not question.group_by:
         raise invalid_fields([("format", f"{records:,} records match, and {format} takes at most {_MOST[format]:,}")])

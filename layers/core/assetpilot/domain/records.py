@@ -175,7 +175,16 @@ class Reservation(BaseModel):
     ends_on: date
 
 
-class Claims(BaseModel):
+class Related(BaseModel):
+    related: dict[str, Bounded[dict[str, Any]]] = Field(
+        {}, description="The other records that link to it, where there are any.", exclude_if=lambda lists: not lists
+    )
+
+    def lists(self) -> dict[str, Bounded[Any]]:
+        return {name: each for name, each in self if isinstance(each, Bounded)} | self.related
+
+
+class Claims(Related):
     """What an asset or a person has besides. Each is shown only if there is any."""
 
     licences: Bounded[str] | None = Field(None, exclude_if=is_none)
@@ -190,7 +199,7 @@ class AssetDetail(Claims, Links, Asset):
     log_groups: list[str]
 
 
-class ServiceDetail(Links, Service):
+class ServiceDetail(Related, Links, Service):
     log_groups: list[str]
 
 

@@ -38,7 +38,7 @@ class Secrecy:
     def is_secret(self, kind: Kind, key: str) -> bool:
         """The custom field is a secret as a whole, so it is neither stored nor shown."""
         said = self._said_of(kind, key)
-        return names_secret(key, kind.name) if said is None else said
+        return names_secret(key, kind.secret_names) if said is None else said
 
     def is_cleared(self, kind: Kind, key: str) -> bool:
         """An admin has said that the custom field is no secret, whatever its values look like."""

@@ -104,15 +104,13 @@ _TELLS_AFTER = re.compile(
     r"|(?:ids?|set|age|name|arn|ring|pad|out|used|size|lock|grace)\b)"
 )
 _TELLS_BEFORE = re.compile(r"\b(?:has|have|is|requires?|needs?|change|reset|allow|bad|hardware|\d+) $")
-# What a list of licences calls the product key.
-_LICENCE_KEYS = ("key", "serial", "serial number")
 
 
 @lru_cache(maxsize=100_000)
-def names_secret(name: str, kind: str | None = None) -> bool:
+def names_secret(name: str, own_names: tuple[str, ...] = ()) -> bool:
     """Whether a field's name says that it holds a secret, however the name is spelt."""
     words = _words_of(name)
-    if kind == "licences" and words in _LICENCE_KEYS:
+    if words in own_names:
         return True
     terms = [*_SECRET_TERMS.finditer(words)]
     terms += [found for found in _SOME_KEY.finditer(words) if found[1] not in _HARMLESS_KEYS and _ends_name(found)]

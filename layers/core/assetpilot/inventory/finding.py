@@ -21,7 +21,6 @@ from assetpilot.domain.wording import count
 from assetpilot.inventory.search_notes import SearchNotes
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
-from assetpilot.store.searching.computed import LIST_ORDER
 from assetpilot.store.searching.matching import spellings_of
 from assetpilot.store.searching.selection import Order, Selection, Summary
 from assetpilot.store.transaction import Row, Transaction
@@ -69,7 +68,7 @@ class Lookup:
         after: str | None = None,
     ) -> list[Row]:
         """`after` is the previous page's last value of the first sort field. Unlike an offset, no write shifts it."""
-        order = self._order(sort or LIST_ORDER.get(self.columns.kind.table, ("id",)))
+        order = self._order(sort or self.columns.kind.order)
         return self.selection.records(shape, order, limit, offset, after)
 
     def page(self, model: type[Model], limit: int, offset: int = 0, sort: Sequence[str] = ()) -> Bounded[Model]:

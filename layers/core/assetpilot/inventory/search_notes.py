@@ -9,7 +9,6 @@ from assetpilot.domain.where import Clause
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Columns
-from assetpilot.store.searching.computed import ENDED
 from assetpilot.store.searching.matching import Test
 from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection
 
@@ -103,14 +102,13 @@ class SearchNotes:
         return [" ".join([*told, advice])] if told else []
 
     def _ended(self) -> list[str]:
-        field, _, state = ENDED.get(self.kind.table, ("", "", ""))
         asked = {test.column.name for clause in self.selection.clauses for test in clause}
-        if not field or field in asked:
+        if not self.kind.ended or self.kind.ended.field in asked:
             return []
         ended = sum(each.ended for each in self.patterns if each.matches()) if self._where else self.selection.ended()
         if not ended:
             return []
-        return [f"The total includes {self._many(ended)} that {'is' if ended == 1 else 'are'} {state}."]
+        return [f"The total includes {self._many(ended)} that {'is' if ended == 1 else 'are'} {self.kind.ended.words}."]
 
     def _why_none(self) -> list[str]:
         patterns, clauses = self.selection.patterns(everything=True), self.selection.clauses

@@ -15,10 +15,8 @@ from assetpilot.domain.log_groups import named_in
 from assetpilot.domain.records import (
     Asset,
     AssetDetail,
-    AssetSummary,
     AssetTask,
     Location,
-    MaintenanceTask,
     Person,
     PersonDetail,
     Service,
@@ -27,9 +25,8 @@ from assetpilot.domain.records import (
 from assetpilot.domain.shapes import TITLE, ReadFrom, Shape, shape_of
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Model
+from assetpilot.inventory.reverse_links import lists_of
 from assetpilot.store.inventory import checkouts, graph, sightings
-from assetpilot.store.inventory.claims import claims_of
-from assetpilot.store.searching.computed import TASKS_BY_URGENCY
 from assetpilot.store.transaction import Row, Transaction
 
 DETAIL_LIMIT = 100
@@ -47,13 +44,11 @@ def asset_detail(
     tx: Transaction, asset_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
 ) -> AssetDetail:
     lookup, asset = _find(tx, "assets", asset_id, clock, shape_of(Asset))
-    tasks = lookup.beside("maintenance", [clause("asset_id", "eq", asset_id)])
     return AssetDetail(
         **asset,
-        **claims_of(tx, "asset_id", asset_id, clock.today(), limit, offset),
+        **lists_of(lookup, AssetDetail, asset_id, limit, offset),
         **dict(graph.links(tx, asset_id, limit, offset)),
         open_checkout=checkouts.open_checkout(tx, asset_id),
-        maintenance=tasks.page(MaintenanceTask, limit, offset, TASKS_BY_URGENCY),
         log_groups=named_in(asset["extra"]),
         sources=sightings.of_asset(tx, asset_id),
     )
@@ -63,20 +58,20 @@ def person_detail(
     tx: Transaction, person_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
 ) -> PersonDetail:
     lookup, person = _find(tx, "people", person_id, clock, {**shape_of(Person), "extra": "extra"})
-    return PersonDetail(
-        **person,
-        **claims_of(tx, "person_id", person_id, clock.today(), limit, offset),
-        assets=lookup.beside("assets", [clause("custodian_id", "eq", person_id)]).page(AssetSummary, limit, offset),
-        services=lookup.beside("services", [clause("owner_id", "eq", person_id)]).page(Service, limit, offset),
-    )
+    return PersonDetail(**person, **lists_of(lookup, PersonDetail, person_id, limit, offset))
 
 
 def service_detail(
     tx: Transaction, service_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
 ) -> ServiceDetail:
-    _, service = _find(tx, "services", service_id, clock, {**shape_of(Service), "extra": "extra"})
+    lookup, service = _find(tx, "services", service_id, clock, {**shape_of(Service), "extra": "extra"})
     links = graph.links(tx, -service_id, limit, offset)
-    return ServiceDetail(**service, **dict(links), log_groups=named_in(service["extra"]))
+    return ServiceDetail(
+        **service,
+        **dict(links),
+        **lists_of(lookup, ServiceDetail, service_id, limit, offset),
+        log_groups=named_in(service["extra"]),
+    )
 
 
 def _find(tx: Transaction, kind: str, record_id: int, clock: Clock, shape: Shape) -> tuple[Lookup, Row]:

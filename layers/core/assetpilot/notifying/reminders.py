@@ -7,13 +7,13 @@ from functools import cache
 
 from assetpilot.domain.channels import BORROWER, LOAN_EVENTS, Channel
 from assetpilot.domain.clock import Clock
+from assetpilot.domain.kinds import REMINDERS
 from assetpilot.inventory.finding import Lookup
 from assetpilot.settings import Settings
 from assetpilot.store.audit import proposals
 from assetpilot.store.database import Database
 from assetpilot.store.jobs import queue
 from assetpilot.store.notifying import channels, reminders
-from assetpilot.store.searching.computed import NOT_COVERED, REMINDERS, Reminder
 from assetpilot.store.transaction import Row, Transaction
 
 ITEMS_IN_MESSAGE = 500
@@ -23,19 +23,20 @@ def remind(db: Database, settings: Settings) -> None:
     now = settings.clock.local_now()
     clock = Clock(settings.clock.zone, frozen_at=now)  # So that the day cannot change between two look-ups.
     with db.transaction() as tx:
-        found = cache(lambda event: _needing_attention(tx, REMINDERS[event], clock))
+        found = cache(lambda event: _needing_attention(tx, event, clock))
         # Locked, so that two workers do not both find a reminder unsent.
         for channel in channels.listed(tx, lock=True):
             if _is_time(channel, now, settings.reminder_hour):
                 _Reminding(tx, channel, clock, settings.reminder_repeat_days, found).run()
 
 
-def _needing_attention(tx: Transaction, reminder: Reminder, clock: Clock) -> list[Row]:
+def _needing_attention(tx: Transaction, event: str, clock: Clock) -> list[Row]:
     """Each has a `subject`, which names it from one day to the next."""
+    kind, reminder = REMINDERS[event]
     shape = {**reminder.shape, "subject": "id"}
     if reminder.dated_by:
         shape["subject_date"] = reminder.dated_by
-    items = Lookup(tx, reminder.kind, clock, reminder.where(clock.today())).rows(shape, sort=reminder.sort)
+    items = Lookup(tx, kind.name, clock, reminder.where(clock.today())).rows(shape, sort=reminder.sort)
     for item in items:
         item["subject"] = str(item["subject"])
         if reminder.dated_by:
@@ -110,7 +111,11 @@ class _Reminding:
             "approvals_waiting": proposals.with_status(tx, "pending", self._now, 1).total,
             "jobs_failed": queue.count_lately_failed(tx),
             "changes": reminders.count_changes(tx, since),
-            "not_covered": {kind: Lookup(tx, kind, self._clock, where).count() for kind, where in NOT_COVERED.items()},
+            "not_covered": {
+                kind.name: Lookup(tx, kind.name, self._clock, reminder.not_covered).count()
+                for kind, reminder in REMINDERS.values()
+                if reminder.not_covered
+            },
         }
         channels.send(tx, self._channel, "digest", self._now, data)
         self._note("digest", [{"subject": "digest"}])

@@ -5,16 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from assetpilot.domain.kinds import kind_of
+from assetpilot.domain.kinds.assets import searchable
 from assetpilot.domain.records import GONE, OPEN_TASK
 from assetpilot.store.transaction import Row, Transaction
-
-SEARCHED_COLUMNS = ("tag", "name", "serial", "manufacturer", "model", "category")
-
-
-def searchable(alias: str) -> str:
-    """The expression that the assets' trigram indexes are built on."""
-    return f"searchable({', '.join(f'{alias}.{column}' for column in SEARCHED_COLUMNS)})"
-
 
 SEARCHABLE = searchable("a")
 # These two test the status of an asset and of a task. A table's alias and a dot may go before them.

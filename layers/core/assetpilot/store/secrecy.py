@@ -8,10 +8,11 @@ from uuid import UUID
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE, kind_of
+from assetpilot.domain.kinds.assets import SEARCHED_COLUMNS
 from assetpilot.domain.secrecy import Secrecy
 from assetpilot.domain.secrets import REDACTED, SHAPES
 from assetpilot.domain.where import field_key
-from assetpilot.store.query import SEARCHABLE, SEARCHED_COLUMNS
+from assetpilot.store.query import SEARCHABLE
 from assetpilot.store.transaction import Row, Transaction
 
 

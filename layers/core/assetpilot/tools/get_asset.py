@@ -1,4 +1,4 @@
-from assetpilot.domain.records import AssetDetail, Bounded
+from assetpilot.domain.records import AssetDetail
 from assetpilot.inventory.views import asset_detail
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
@@ -22,6 +22,6 @@ def get_asset(request: AssetLookup, context: ToolContext) -> AssetPage:
     """
     asset = resolve(context.tx, ASSET, request.asset)
     found = asset_detail(context.tx, asset["id"], context.clock, context.list_limit, request.offset)
-    lists = {name: each for name, each in found if isinstance(each, Bounded) and name != "maintenance"}
-    rest = more(request.offset, **lists, tasks=found.maintenance)
-    return AssetPage(**dict(found), more=rest)
+    lists = found.lists()
+    lists["tasks"] = lists.pop("maintenance")
+    return AssetPage(**dict(found), more=more(request.offset, **lists))

@@ -1,12 +1,12 @@
 from pydantic import Field
 
 from assetpilot.domain.fields import Text
-from assetpilot.domain.records import Bounded, PersonDetail
+from assetpilot.domain.kinds import checkouts
+from assetpilot.domain.records import PersonDetail
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.views import person_detail
 from assetpilot.store.inventory.references import PERSON, resolve
-from assetpilot.store.searching.computed import IS_OVERDUE, LOAN_IS_OPEN
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
 
@@ -28,6 +28,6 @@ def get_person(request: PersonLookup, context: ToolContext) -> PersonPage:
     tx, clock = context.tx, context.clock
     person_id = resolve(tx, PERSON, request.person)["id"]
     found = person_detail(tx, person_id, clock, context.list_limit, request.offset)
-    rest = more(request.offset, **{name: each for name, each in found if isinstance(each, Bounded)})
-    loans = Lookup(tx, "checkouts", clock, [clause("person_id", "eq", person_id), LOAN_IS_OPEN])
-    return PersonPage(**dict(found), **loans.counts(checked_out=[], overdue=[IS_OVERDUE]), more=rest)
+    rest = more(request.offset, **found.lists())
+    loans = Lookup(tx, "checkouts", clock, [clause("person_id", "eq", person_id), checkouts.IS_OPEN])
+    return PersonPage(**dict(found), **loans.counts(checked_out=[], overdue=[checkouts.IS_OVERDUE]), more=rest)

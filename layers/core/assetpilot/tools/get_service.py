@@ -21,6 +21,4 @@ def get_service(request: OneService, context: ToolContext) -> ServicePage:
     """One service: its criticality and owner, what it directly needs, and what directly needs it."""
     service = resolve(context.tx, SERVICE, request.service)
     found = service_detail(context.tx, service["id"], context.clock, context.list_limit, request.offset)
-    return ServicePage(
-        **dict(found), more=more(request.offset, dependencies=found.dependencies, dependents=found.dependents)
-    )
+    return ServicePage(**dict(found), more=more(request.offset, **found.lists()))

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.fields import WHOLE, Day, Text
+from assetpilot.domain.kinds import maintenance
 from assetpilot.domain.records import AssetTask, MaintenanceKind, MaintenanceStatus
 from assetpilot.domain.where import Clause, clause, filters
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.bookings import freezes_during
 from assetpilot.store.inventory.references import ASSET, LOCATION, PERSON, resolve
-from assetpilot.store.searching.computed import TASK_IS_OPEN, TASKS_BY_URGENCY
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
@@ -38,7 +38,7 @@ class TaskCriteria(Paged):
             ("overdue", "eq", self.overdue),
         )
         if self.status == "open":
-            where.append(TASK_IS_OPEN)
+            where.append(maintenance.IS_OPEN)
         elif self.status != "all":
             where.append(clause("status", "eq", self.status))
         return where
@@ -63,7 +63,7 @@ def list_maintenance(request: TaskCriteria, context: ToolContext) -> Tasks:
     """
     tx = context.tx
     tasks = Lookup(tx, "maintenance", context.clock, request.conditions(tx))
-    page = tasks.page(AssetTask, context.limit(request.limit), request.offset, TASKS_BY_URGENCY)
+    page = tasks.page(AssetTask, context.limit(request.limit), request.offset, maintenance.BY_URGENCY)
     freezes = freezes_during(tx, request.due_from or context.clock.today(), request.due_until or date.max)
     return Tasks(
         total=page.total,

@@ -5,12 +5,12 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.fields import Text
+from assetpilot.domain.kinds import checkouts, maintenance
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality, LocationRef
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause, ends_within, filters, has_ended
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import LOCATION, resolve
-from assetpilot.store.searching.computed import IS_OVERDUE, LOAN_IS_OPEN, TASK_IS_OPEN
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.parts.result_size import Page, Paged, more
@@ -78,8 +78,8 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
         sums=["purchase_cost"],
     )
     of_assets_there = filters(("asset.location_id", "eq", location_id))
-    loans = assets.beside("checkouts", [LOAN_IS_OPEN, *of_assets_there])
-    tasks = assets.beside("maintenance", [TASK_IS_OPEN, *of_assets_there])
+    loans = assets.beside("checkouts", [checkouts.IS_OPEN, *of_assets_there])
+    tasks = assets.beside("maintenance", [maintenance.IS_OPEN, *of_assets_there])
     services = _by("criticality", assets.beside("services").tally({"criticality": "criticality"}))
     status, expired = _by("status", groups), _by("expired", groups)
     shown = slice(request.offset, request.offset + context.list_limit)
@@ -123,7 +123,9 @@ def _by_location(assets: Lookup, groups: list[Row]) -> Counter[str]:
 
 
 def _backlog(open_ones: Lookup) -> Backlog:
-    return Backlog(**open_ones.counts(open=[], overdue=[IS_OVERDUE], without_due_date=[clause("due_on", "empty")]))
+    return Backlog(
+        **open_ones.counts(open=[], overdue=[checkouts.IS_OVERDUE], without_due_date=[clause("due_on", "empty")])
+    )
 
 
 def _largest(totals: Counter[str], shown: slice) -> Bounded[Share]:

@@ -25,6 +25,10 @@ class FieldInfo(BaseModel):
     choices: list[str] = []
     to: str | None = None
     description: str | None = None
+    label: str | None = Field(None, description="Its name on a screen, if that is not its own.")
+    reverse_title: str | None = Field(None, description="The heading of these records on a linked record's page.")
+    is_suggested: bool = Field(False, description="A form offers the values that other records have.")
+    names_node: bool = Field(False, description="Its text names an asset or a service.")
 
 
 class KindInfo(BaseModel):
@@ -37,6 +41,13 @@ class KindInfo(BaseModel):
     has_custom_fields: bool
     admin_only: bool
     retires: bool = Field(description="Removing a record that has a history retires it.")
+    screen_plural: str
+    titles: list[str] = Field(description="The first whose fields are filled, each with another value, names a record.")
+    rank: int = Field(description="Where several kinds are listed, the lowest comes first.")
+    merges: bool
+    is_node: bool = Field(description="Its records can have dependencies.")
+    can_fail: bool = Field(description="An impact analysis can start from one of its records.")
+    is_added_from_links: bool
     fields: list[FieldInfo]
 
 
@@ -50,10 +61,17 @@ def list_kinds(installation: TheInstallation) -> Listing[KindInfo]:
 def _info(kind: Kind, columns: Columns) -> KindInfo:
     fields = [
         FieldInfo(
-            **{
-                name: getattr(each, name)
-                for name in ("name", "type", "edit_name", "edited", "required", "default", "description")
-            },
+            name=each.name,
+            type=each.type,
+            edit_name=each.edit_name,
+            edited=each.edited,
+            required=each.required,
+            default=each.default,
+            description=each.description,
+            label=each.screen_label,
+            reverse_title=each.reverse.title,
+            is_suggested=each.is_suggested,
+            names_node=each.names_node,
             choices=list(each.choices),
             to=BY_TABLE[each.to].name if each.to else None,
         )
@@ -77,5 +95,12 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
         listed=list(kind.listed or columns.native()),
         operations=kind.operations or None,
         has_custom_fields=kind.has_extra,
+        screen_plural=kind.screen.plural or kind.plural or f"{kind.noun}s",
+        titles=list(kind.screen.titles),
+        rank=kind.rank,
+        merges=bool(kind.title and kind.is_named and not kind.operations),
+        is_node=bool(kind.node_sign),
+        can_fail=bool(kind.node_sign or kind.nesting),
+        is_added_from_links=kind.screen.is_added_from_links,
         fields=fields,
     )

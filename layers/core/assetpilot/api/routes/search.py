@@ -11,7 +11,7 @@ from assetpilot.api.context import TheInstallation
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import MAX_ID, Text
-from assetpilot.domain.kinds import BY_NAME, links_to
+from assetpilot.domain.kinds import BY_NAME, BY_RANK, links_to
 from assetpilot.domain.kinds.declaration import Field as KindField
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
@@ -24,7 +24,7 @@ from assetpilot.store.transaction import Transaction
 from assetpilot.tools.parts.kinds import KindName
 
 HITS_SHOWN = 5
-SEARCHED = ("assets", "people", "services", "locations", "licences", "stock", "incidents", "freezes", "stocktakes")
+SEARCHED = [kind.name for kind in BY_RANK if kind.title and kind.is_named]
 
 router = APIRouter(tags=["inventory"])
 
@@ -90,7 +90,7 @@ def _row(tx: Transaction, kind: Kind, reference: str) -> dict[str, Any]:
     is_id = re.fullmatch(r"[1-9][0-9]{0,9}", reference) and int(reference) <= MAX_ID
     record_id = int(reference) if is_id else resolve_ids(tx, kind, [reference])[0]
     row = editing.read_row(tx, kind.table, record_id, lock=False)
-    if row is None and kind.name == "assets":  # Tags are often numbers, too.
+    if row is None and kind.title and kind[kind.title].is_code:  # Tags are often numbers, too.
         row = editing.read_row(tx, kind.table, resolve_ids(tx, kind, [reference])[0], lock=False)
     if row is None:
         raise AssetPilotError("not_found", f"There is no {kind.noun} with id {record_id}. It may have been removed.")

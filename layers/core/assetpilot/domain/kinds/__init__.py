@@ -1,16 +1,32 @@
 """The kinds of record. Each other module of this package declares one, as `KIND`, and is found by being here."""
 
 import pkgutil
+from dataclasses import replace
 from graphlib import TopologicalSorter
 from importlib import import_module
 
+from assetpilot.domain.kind_parts import Check, Computed
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import Consequence, Policy, not_given_to
+from assetpilot.domain.where import clause
+
+
+def _with_policy_check(kind: Kind) -> Kind:
+    """What a source has reported against a policy can be searched for, and is shown until it is put right."""
+    faults = [rule.fault for rule in kind.rules if isinstance(rule, Policy) and rule.is_lasting]
+    if not faults:
+        return kind
+    words = f"nullif(concat_ws(' ', {', '.join(faults)}), '')"
+    breach = Computed("text", words, "What is against the rules, as a source reported it.", is_searched=False)
+    title = f"{(kind.screen.plural or kind.plural or f'{kind.noun}s').capitalize()} against the rules"
+    check = Check(title, lambda today: [clause("breaks_rule", "not_empty")], is_rare=True)
+    return replace(kind, computed={**kind.computed, "breaks_rule": breach}, checks=(*kind.checks, check))
 
 
 def _declared() -> dict[str, Kind]:
     names = (module.name for module in pkgutil.iter_modules(__path__) if module.name != "declaration")
-    kinds: dict[str, Kind] = {kind.table: kind for name in names for kind in [import_module(f".{name}", __name__).KIND]}
+    declared = [import_module(f".{name}", __name__).KIND for name in names]
+    kinds: dict[str, Kind] = {kind.table: _with_policy_check(kind) for kind in declared}
     linked = {table: sorted({link.to for link in kind.links} - {table}) for table, kind in kinds.items()}
     return {table: kinds[table] for table in TopologicalSorter(linked).static_order()}
 
@@ -33,6 +49,15 @@ def _policies(kind: Kind) -> list[Policy]:
 
 POLICIES = [(kind, policy) for kind in BY_TABLE.values() for policy in _policies(kind)]
 CONSEQUENCES = [(kind, rule) for kind in BY_TABLE.values() for rule in kind.rules if isinstance(rule, Consequence)]
+
+
+BY_RANK = sorted(BY_TABLE.values(), key=lambda kind: kind.rank)
+REMINDERS = {
+    reminder.event: (kind, reminder)
+    for kind, reminder in sorted(
+        ((kind, reminder) for kind in BY_RANK for reminder in kind.reminders), key=lambda each: each[1].rank
+    )
+}
 
 
 def kind_of(table: str) -> Kind:

@@ -1,8 +1,24 @@
 import re
 
+from assetpilot.domain import records
+from assetpilot.domain.kind_parts import (
+    EXPIRY_DAYS,
+    Check,
+    Computed,
+    Ended,
+    Item,
+    Reminder,
+    Reverse,
+    Screen,
+    days_overdue,
+    heading,
+    in_graph,
+)
 from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Harm, Kind, Say, State
 from assetpilot.domain.rules import After, Invariant, Stage, not_given_to
+from assetpilot.domain.shapes import Nested, shape_of
+from assetpilot.domain.where import clause, ends_within, none_of
 
 STATUSES = dict.fromkeys(("available", "checked_out", "in_use", "maintenance", "retired", "lost"), ())
 _HARMS: dict[str, Harm] = {"retired": "retired", "lost": "lost", "maintenance": "out_of_service"}
@@ -10,6 +26,9 @@ _HARMS: dict[str, Harm] = {"retired": "retired", "lost": "lost", "maintenance": 
 _SAYS_SO = "format('%s is %s.', tag, status)"
 RETIRED = Stage("assets", "status", "{value} = 'retired'", _SAYS_SO)
 GONE = Stage("assets", "status", "{value} IN ('retired', 'lost')", _SAYS_SO)
+SEARCHED_COLUMNS = ("tag", "name", "serial", "manufacturer", "model", "category")
+_LIVE = none_of("status", records.GONE)
+_LOAN = "FROM checkouts loan WHERE loan.asset_id = {t}.id AND loan.in_at IS NULL"
 _GENERATED_TAG = re.compile(r"AUTO-[0-9A-F]{12}(-\d+)?")
 
 
@@ -27,6 +46,21 @@ def _cautions(asset: State) -> dict[str, str]:
     if bought and ends and ends < bought:
         return {"purchased_on warranty_until": f"The warranty ends on {ends}, before the purchase on {bought}."}
     return {}
+
+
+def searchable(record: str) -> str:
+    """The expression that the trigram indexes are built on."""
+    return f"searchable({', '.join(f'{record}.{column}' for column in SEARCHED_COLUMNS)})"
+
+
+def loan_is_overdue(loan: str) -> str:
+    """It is never NULL, and the index of open loans can serve it."""
+    return f"({loan}.in_at IS NULL AND {loan}.due_on IS NOT NULL AND {loan}.due_on < {{today}})"
+
+
+def in_reminder(item: Item) -> str:
+    tag, name = item["asset"]["tag"], item["asset"]["name"]
+    return f"{tag} ({name})" if name and name != tag else str(tag)
 
 
 KIND = Kind(
@@ -48,13 +82,14 @@ KIND = Kind(
                 "Tag Number",
                 "Tag No",
             ),
+            is_code=True,
         ),
         Field(
             "name",
             required=True,
             headers=("Asset Name", "Item Name", "Hostname", "Device Name", "Computer Name", "Server Name", "VM Name"),
         ),
-        Field("category", headers=("Asset Category", "Asset Type")),
+        Field("category", headers=("Asset Category", "Asset Type"), is_spelt_freely=True, is_suggested=True),
         Field(
             "status",
             "choice",
@@ -63,9 +98,9 @@ KIND = Kind(
             merged="apart",
             headers=("Asset Status", "Install Status", "Asset State", "Device Status", "Lifecycle Status"),
         ),
-        Field("serial", headers=("Serial Number", "Serial No", "S/N", "Service Tag")),
-        Field("manufacturer", headers=("Make", "Brand")),
-        Field("model", headers=("Model Name",)),
+        Field("serial", headers=("Serial Number", "Serial No", "S/N", "Service Tag"), is_code=True),
+        Field("manufacturer", headers=("Make", "Brand"), is_suggested=True),
+        Field("model", headers=("Model Name",), is_suggested=True),
         Field("location_id", "link", to="locations", headers=("Location Name",)),
         Field(
             "custodian_id",
@@ -74,6 +109,8 @@ KIND = Kind(
             verb="holds",
             merged="apart",
             headers=("Assigned To", "Checked Out To", "Holder", "Full Name", "Primary User Display Name"),
+            screen_label="Holder",
+            reverse=Reverse(title="Assets held", shape=shape_of(records.AssetSummary)),
         ),
         Field("due_on", "day", stored=False, edited="never", headers=("Due Date", "Due", "Expected Checkin Date")),
         Field("purchased_on", "day", headers=("Purchase Date", "Purchased")),
@@ -91,12 +128,71 @@ KIND = Kind(
             is_history=True,
             description="The asset that it is a component of.",
             headers=("Parent Asset", "Component Of"),
+            screen_label="Within",
+            reverse=Reverse("components", "Parts", shape=shape_of(records.AssetRef)),
         ),
-        Field("supplier", headers=("Supplier Name",)),
+        Field("supplier", headers=("Supplier Name",), is_suggested=True),
         Field("order_number", headers=("Order No",)),
         Field("depreciation_months", "whole", bounds=(1, 600), headers=("Depreciation Years", "Useful Life")),
     ),
     listed=("tag", "name", "category", "status", "model", "location", "custodian", "due_on"),
+    computed={
+        "due_on": Computed("date", f"(SELECT due_on {_LOAN})", "Of its open checkout."),
+        "overdue": Computed(
+            "boolean", f"EXISTS (SELECT {_LOAN} AND {loan_is_overdue('loan')})", "Out past its due date."
+        ),
+        "days_overdue": Computed(
+            "number",
+            f"coalesce((SELECT {days_overdue(loan_is_overdue('loan'), 'loan')} {_LOAN}), 0)",
+            "0 if it is not.",
+        ),
+        "last_seen_on": Computed(
+            "date", "(SELECT max(last_seen_on) FROM sightings WHERE asset_id = {t}.id)", "By any imported source."
+        ),
+        "book_value": Computed(
+            "number",
+            "book_value({t}.purchase_cost, {t}.purchased_on, {t}.depreciation_months, {today})",
+            "Straight-line. Blank without a cost, a purchase date and depreciation_months.",
+        ),
+        "next_reserved_on": Computed(
+            "date",
+            "(SELECT min(starts_on) FROM reservations WHERE asset_id = {t}.id AND ends_on >= {today})",
+            "The start of its current or next reservation.",
+        ),
+        **in_graph("{t}.id"),
+        "names": Computed(
+            "text", searchable("{t}"), "Its tag and names.", SEARCHED_COLUMNS, is_internal=True, is_indexed=True
+        ),
+    },
+    order=("tag.exact",),
+    ended=Ended("status", f"{{t}}.status IN {records.GONE}", "retired or lost"),
+    also_called="name",
+    rank=1,
+    checks=(
+        Check(
+            "Warranties that end within 90 days",
+            lambda today: [*_LIVE, *ends_within("warranty_until", today, 90)],
+            "warranty_until",
+            rank=5,
+        ),
+        Check("Lost assets", lambda today: [clause("status", "eq", "lost")], rank=9),
+    ),
+    reminders=(
+        Reminder(
+            "warranty.expiring",
+            lambda today: [*ends_within("warranty_until", today, EXPIRY_DAYS), *_LIVE],
+            {"asset": Nested(None, shape_of(records.AssetRef)), "expires_on": "warranty_until"},
+            ("warranty_until", "tag.exact"),
+            "warranty_until",
+            heading("warranty ends", "warranties end", "soon"),
+            lambda item: f"{in_reminder(item)} is covered until {item['expires_on']}.",
+            rank=4,
+            not_covered=[clause("warranty_until", "empty"), *_LIVE],
+            lack="warranty date",
+        ),
+    ),
+    screen=Screen(titles=("{name} ({tag})", "{tag}")),
+    has_labels=True,
     file_columns={
         "checked_out_on": (
             "Checkout Date",

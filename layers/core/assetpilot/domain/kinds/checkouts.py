@@ -1,7 +1,34 @@
+from collections.abc import Sequence
+
+from assetpilot.domain.kind_parts import (
+    Check,
+    Computed,
+    Ended,
+    Item,
+    Reminder,
+    Reverse,
+    Screen,
+    days_overdue,
+    heading,
+)
 from assetpilot.domain.kinds import assets
 from assetpilot.domain.kinds.declaration import Field, Kind, Say, State
+from assetpilot.domain.records import GONE, AssetRef, PersonRef
 from assetpilot.domain.rules import After, Invariant, Policy, ends_with
+from assetpilot.domain.shapes import Nested, as_named, shape_of
+from assetpilot.domain.where import clause, ends_within, none_of
+from assetpilot.domain.wording import count
 
+REMINDER_DAYS = 2
+IS_OPEN, IS_OVERDUE = clause("in_at", "empty"), clause("overdue", "eq", True)
+OF_LIVE_ASSET = none_of("asset.status", GONE)
+BY_DUE_DATE = ("due_on", "asset.tag.exact")
+_OVERDUE = assets.loan_is_overdue("{t}")
+_REMINDED = {
+    "asset": Nested("asset", shape_of(AssetRef)),
+    "person": Nested("person", shape_of(PersonRef)),
+    **as_named("due_on", "days_overdue"),
+}
 # A borrower's own reservation is no obstacle, since that is how they pick the asset up.
 _RESERVED = """(
     SELECT format('%s is reserved for %s from %s to %s, so a loan to anyone else must end before that.',
@@ -25,6 +52,22 @@ def _sentence(before: State | None, after: State, subject: str, say: Say) -> str
     return None
 
 
+def when_due(item: Item) -> str:
+    late = item["days_overdue"]
+    return f"was due on {item['due_on']}, {count(late, 'day')} ago" if late else f"is due on {item['due_on']}"
+
+
+def _in_reminder(item: Item) -> str:
+    return f"{assets.in_reminder(item)}, lent to {item['person']['name']}, {when_due(item)}."
+
+
+def _overdue_heading(total: int, items: Sequence[Item]) -> str:
+    """A borrower's reminder also has their loans that are due soon."""
+    soon = sum(not item["days_overdue"] for item in items)
+    overdue = f"{count(total - soon, 'loan is', 'loans are')} overdue"
+    return f"{overdue}, and {soon:,} more due soon" if soon else overdue
+
+
 KIND = Kind(
     name="checkouts",
     table="checkouts",
@@ -32,13 +75,50 @@ KIND = Kind(
     identity=("asset_id", "out_at"),
     part_of="asset_id",
     fields=(
-        Field("asset_id", "link", to="assets", is_history=True, edited="never"),
-        Field("person_id", "link", to="people", is_history=True, edited="never"),
-        Field("out_at", "moment", is_stamp=True, edited="never"),
+        Field("asset_id", "link", to="assets", is_history=True, edited="never", reverse=Reverse(None)),
+        Field("person_id", "link", to="people", is_history=True, edited="never", reverse=Reverse(None)),
+        Field("out_at", "moment", is_stamp=True, edited="never", screen_label="Checked out"),
         Field("due_on", "day", label="due date", edited="never"),
-        Field("in_at", "moment", label="return time", is_stamp=True, edited="never"),
+        Field("in_at", "moment", label="return time", is_stamp=True, edited="never", screen_label="Returned"),
         Field("notes", "prose"),
     ),
+    computed={
+        "overdue": Computed("boolean", _OVERDUE, "And still out."),
+        "days_overdue": Computed("number", days_overdue(_OVERDUE), "0 if it is not.", is_internal=True),
+    },
+    ended=Ended("in_at", "{t}.in_at IS NOT NULL", "returned"),
+    checks=(
+        Check(
+            "Overdue loans",
+            lambda today: [IS_OVERDUE],
+            "due_on",
+            rank=2,
+            undecided=[IS_OPEN, clause("due_on", "empty")],
+        ),
+    ),
+    reminders=(
+        Reminder(
+            "checkout.overdue",
+            lambda today: [IS_OVERDUE, *OF_LIVE_ASSET],
+            _REMINDED,
+            BY_DUE_DATE,
+            "due_on",
+            _overdue_heading,
+            _in_reminder,
+            rank=1,
+        ),
+        Reminder(
+            "checkout.due",
+            lambda today: [IS_OPEN, *ends_within("due_on", today, REMINDER_DAYS), *OF_LIVE_ASSET],
+            _REMINDED,
+            BY_DUE_DATE,
+            "due_on",
+            heading("loan is", "loans are", "due soon"),
+            _in_reminder,
+            rank=2,
+        ),
+    ),
+    screen=Screen(titles=("{asset} to {person}",)),
     has_extra=False,
     operations="checkout_asset, update_checkout and checkin_asset",
     in_files=False,

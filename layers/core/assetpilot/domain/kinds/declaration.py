@@ -1,10 +1,11 @@
-"""What there is to say about a kind of record. Edits, files, history, approval, undo and grants follow from it."""
+"""What there is to say about a kind of record. Code outside a kind's own modules goes by this, and not by its name."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
+from assetpilot.domain.kind_parts import Check, Computed, Ended, Nesting, Reminder, Reverse, Screen
 from assetpilot.domain.rules import Consequence, Invariant, Policy, Stage
 
 State = Mapping[str, Any]
@@ -31,13 +32,23 @@ class Field:
     """As in "Oslo still has 3 assets", when the link keeps its record from being removed."""
     is_history: bool = False
     """The link lets its record be retired instead."""
+    reverse: Reverse = field(default_factory=Reverse)
     alias: str = ""
     """Its name in edits and files, if that is not the column's."""
     label: str = ""
     """Its name in a sentence."""
+    screen_label: str | None = None
     headers: tuple[str, ...] = ()
     """Other names that a file may have for it."""
     description: str | None = None
+    is_code: bool = False
+    """Its text may be all digits, and is still no number."""
+    is_spelt_freely: bool = False
+    """A plural in it is the same value as its singular. The column needs an index."""
+    is_suggested: bool = False
+    """A form offers the values that other records have."""
+    names_node: bool = False
+    """Its text names an asset or a service."""
     is_stamp: bool = False
     """A moment that the write itself sets to now, so that it differs between two tries of the same write."""
     merged: Literal["kept", "added", "apart"] = "kept"
@@ -94,11 +105,34 @@ class Kind:
     """The tools that alone add and remove its records, and change the fields that are never edited."""
     listed: tuple[str, ...] = ()
     """The fields that a search shows unless asked for others, if not all of its own."""
+    computed: Mapping[str, Computed] = field(default_factory=dict)
+    order: tuple[str, ...] = ("id",)
+    """Of its own lists."""
+    ended: Ended | None = None
+    nesting: Nesting | None = None
+    also_called: str | None = None
+    """A column that people know a record by as well as its title."""
+    is_named: bool = True
+    """People look for a record by its title, and may merge two that are one. It needs a title for that."""
+    rank: int = 100
+    """Where several kinds are listed, the lowest comes first."""
+    checks: tuple[Check, ...] = ()
+    reminders: tuple[Reminder, ...] = ()
+    screen: Screen = field(default_factory=Screen)
+    has_labels: bool = False
+    """An export can print a label for each record."""
+    secret_names: tuple[str, ...] = ()
+    """Names of custom fields that hold a secret in this kind, though not in others."""
     in_files: bool = True
     file_columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Columns that only a file has, each with its headers. The kind's own planner works out fields from them."""
     file_needs: tuple[tuple[str, ...], ...] = ()
     """A file needs a column from each of these, if not simply the required fields."""
+    file_mention: str | None = None
+    """SQL for the `id` and the `mention` of each record, if a file does not link to one by its title."""
+    file_values: Mapping[str, str] = field(default_factory=dict)
+    """SQL for the fields that an export has in another form than a search. It may use `file_joins`."""
+    file_joins: str = ""
     is_mirrored: bool = False
     """A file can say that it lists all that its source has."""
     is_sighted: bool = False

@@ -1,3 +1,7 @@
+from assetpilot.domain.kind_parts import (
+    Computed,
+    Screen,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
 from assetpilot.domain.rules import Invariant
 
@@ -15,6 +19,20 @@ def _subject(dependency: State, say: Say) -> str:
     return f"The dependency of {' on '.join(ends(dependency, say))}{group}"
 
 
+def _computed_end(end: str) -> dict[str, Computed]:
+    def either(column: str) -> str:
+        return f"""coalesce((SELECT {column} FROM assets WHERE id = {{t}}.{end}_asset_id),
+                            (SELECT name FROM services WHERE id = {{t}}.{end}_service_id))"""
+
+    return {
+        end: Computed("node", either("tag"), "An asset's tag or a service's name."),
+        f"{end}_name": Computed("text", either("name"), f"The {end}'s name."),
+        f"{end}_type": Computed(
+            "text", f"CASE WHEN {{t}}.{end} > 0 THEN 'asset' ELSE 'service' END", "asset or service."
+        ),
+    }
+
+
 KIND = Kind(
     name="dependencies",
     table="dependencies",
@@ -22,8 +40,8 @@ KIND = Kind(
     plural="dependencies",
     identity=("source", "target", "group_name"),
     fields=(
-        Field("source", required=True, stored=False, edited="when new", description=_SOURCE),
-        Field("target", required=True, stored=False, edited="when new", headers=("Depends On",)),
+        Field("source", required=True, stored=False, edited="when new", description=_SOURCE, names_node=True),
+        Field("target", required=True, stored=False, edited="when new", headers=("Depends On",), names_node=True),
         Field("source_type", "choice", choices=NODE_TYPES, stored=False, edited="when new"),
         Field("target_type", "choice", choices=NODE_TYPES, stored=False, edited="when new"),
         Field("source_asset_id", "link", to="assets", is_history=True, public=False),
@@ -32,10 +50,32 @@ KIND = Kind(
         Field("source_service_id", "link", to="services", verb="takes part in", public=False),
         Field("target_service_id", "link", to="services", verb="takes part in", public=False),
         Field("kind", "choice", choices=KINDS, default="depends_on"),
-        Field("group_name", alias="group", headers=("Redundancy Group",)),
-        Field("min_up", "whole", bounds=(1, 10_000), label="members needed", description="Set for the whole group."),
+        Field("group_name", alias="group", headers=("Redundancy Group",), is_suggested=True),
+        Field(
+            "min_up",
+            "whole",
+            bounds=(1, 10_000),
+            label="members needed",
+            description="Set for the whole group.",
+            screen_label="Least that must be up",
+        ),
     ),
     listed=("source", "source_name", "target", "target_name", "kind", "group", "min_up"),
+    computed=_computed_end("source") | _computed_end("target"),
+    screen=Screen(titles=("{source_name} needs {target_name}",)),
+    file_values={
+        "source": "coalesce(source_asset.tag, source_service.name)",
+        "target": "coalesce(target_asset.tag, target_service.name)",
+        "min_up": "whole_group.min_up",
+    },
+    file_joins="""
+        LEFT JOIN assets source_asset ON source_asset.id = t.source_asset_id
+        LEFT JOIN services source_service ON source_service.id = t.source_service_id
+        LEFT JOIN assets target_asset ON target_asset.id = t.target_asset_id
+        LEFT JOIN services target_service ON target_service.id = t.target_service_id
+        LEFT JOIN (SELECT source, group_name, max(min_up) AS min_up FROM dependencies
+                   WHERE group_name IS NOT NULL GROUP BY source, group_name) whole_group
+            ON (whole_group.source, whole_group.group_name) = (t.source, t.group_name)""",
     has_extra=False,
     file_columns={"parent": ("Parent Name",), "child": ("Child Name",)},
     file_needs=(("source", "parent"), ("target", "child")),

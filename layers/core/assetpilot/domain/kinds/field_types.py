@@ -17,6 +17,7 @@ KIND = Kind(
         ),
         Field("declared_by", edited="never"),
     ),
+    is_named=False,
     has_extra=False,
     in_files=False,
     admin_only=True,

@@ -11,6 +11,7 @@ KIND = Kind(
         Field("ends_on", "day", required=True, headers=("End Date", "End"), description="The last day that it covers."),
         Field("notes", "prose"),
     ),
+    rank=8,
     rules=(
         Invariant(
             "freeze_ends_after_it_starts",

@@ -1,5 +1,10 @@
+from assetpilot.domain.kind_parts import (
+    Reverse,
+    Screen,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import After, Consequence, not_by_merge
+from assetpilot.domain.shapes import as_named
 
 # Each stock item falls by what its handouts now take from it, less what they took before.
 _MOVE_STOCK = """UPDATE stock SET quantity = quantity - taken FROM (
@@ -17,13 +22,22 @@ KIND = Kind(
     identity=("stock_id", "person_id", "given_on"),
     fields=(
         Field("stock_id", "link", to="stock", required=True, headers=("Consumable", "Accessory")),
-        Field("person_id", "link", to="people", required=True, is_history=True, headers=("User", "Checked Out To")),
+        Field(
+            "person_id",
+            "link",
+            to="people",
+            required=True,
+            is_history=True,
+            headers=("User", "Checked Out To"),
+            reverse=Reverse(shape=as_named("id", "stock", "quantity", "given_on"), sort=("-given_on", "-id")),
+        ),
         Field("quantity", "whole", default=1, bounds=(1, 1_000_000), headers=("Qty",)),
         Field("given_on", "day", headers=("Date", "Checkout Date"), description="Today, unless it is given."),
         Field("notes", "prose"),
         # An imported handout is history, and its source has counted it in the stock that is left.
         Field("from_stock", "flag", default=True, imported_as=False, public=False),
     ),
+    screen=Screen(titles=("{stock} to {person}",), is_added_from_links=True),
     has_extra=False,
     subject=lambda handout, say: f"The handout of {handout['quantity']} {say('stock_id')} to {say('person_id')}",
     rules=(

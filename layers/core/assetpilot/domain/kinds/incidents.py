@@ -1,5 +1,11 @@
+from assetpilot.domain.kind_parts import (
+    Check,
+    Computed,
+    counted,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import Invariant
+from assetpilot.domain.where import clause
 
 KIND = Kind(
     name="incidents",
@@ -16,6 +22,25 @@ KIND = Kind(
         Field("notes", "prose"),
     ),
     in_files=False,
+    computed={
+        "alerts": counted("alerts WHERE incident_id = {t}.id", "How many it has had."),
+        "alerts_firing": counted("alerts WHERE incident_id = {t}.id AND ends_at IS NULL", "How many have not cleared."),
+        "finding": Computed(
+            "text",
+            """(SELECT summary FROM incident_investigations WHERE incident_id = {t}.id
+                ORDER BY finished_at DESC NULLS LAST LIMIT 1)""",
+            "Of its latest investigation. Nobody has confirmed it.",
+        ),
+        "timeline": Computed(
+            "text",
+            """(SELECT string_agg(to_char(at AT TIME ZONE 'UTC', 'MM-DD HH24:MI"Z" ') || text, '; ' ORDER BY at, step)
+                FROM (SELECT * FROM incident_timeline WHERE incident_id = {t}.id
+                      ORDER BY type IN ('alert', 'cleared'), at LIMIT 30) told)""",
+            "Up to 30 events. Later alerts are left out first.",
+        ),
+    },
+    rank=7,
+    checks=(Check("Open incidents", lambda today: [clause("status", "eq", "open")], "-opened_at", rank=1),),
     rules=(
         Invariant("incident_ends_after_it_opens", "invalid_input", "An incident cannot be resolved before it opens."),
         Invariant(

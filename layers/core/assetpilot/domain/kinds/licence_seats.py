@@ -1,3 +1,7 @@
+from assetpilot.domain.kind_parts import (
+    Reverse,
+    Screen,
+)
 from assetpilot.domain.kinds import assets, people
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
 from assetpilot.domain.rules import Invariant, ends_with, not_given_to
@@ -7,6 +11,9 @@ def _subject(seat: State, say: Say) -> str:
     return f"The seat of {say('licence_id')} for {say('person_id' if seat['person_id'] else 'asset_id')}"
 
 
+_AS_LICENCES = Reverse("licences", shape="licence", sort=("licence.name.exact",))
+
+
 KIND = Kind(
     name="licence_seats",
     table="licence_seats",
@@ -14,9 +21,10 @@ KIND = Kind(
     identity=("licence_id", "person_id", "asset_id"),
     fields=(
         Field("licence_id", "link", to="licences", required=True, headers=("License", "Software")),
-        Field("person_id", "link", to="people", headers=("User", "Assigned To", "Full Name")),
-        Field("asset_id", "link", to="assets", is_history=True, headers=("Asset Tag",)),
+        Field("person_id", "link", to="people", headers=("User", "Assigned To", "Full Name"), reverse=_AS_LICENCES),
+        Field("asset_id", "link", to="assets", is_history=True, headers=("Asset Tag",), reverse=_AS_LICENCES),
     ),
+    screen=Screen("licence seats", ("{licence} for {person}", "{licence} for {asset}"), is_added_from_links=True),
     has_extra=False,
     file_needs=(("licence",), ("person", "asset")),
     is_mirrored=True,

@@ -1,9 +1,20 @@
+from dataclasses import replace
+from datetime import timedelta
+
+from assetpilot.domain.kind_parts import (
+    Check,
+    Computed,
+    expiry_reminder,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import After, Invariant, Policy
+from assetpilot.domain.shapes import as_named
+from assetpilot.domain.where import clause
+from assetpilot.domain.wording import count
 
-SEATS_USED = "((SELECT count(*) FROM licence_seats WHERE licence_id = {t}.id) + {t}.unlisted_seats)"
+_SEATS_USED = "((SELECT count(*) FROM licence_seats WHERE licence_id = {t}.id) + {t}.unlisted_seats)"
 _TOO_FEW = f"""(SELECT format('%s has too few seats: %s needed, of %s.', {{t}}.name, used, {{t}}.seats)
-                FROM (SELECT {SEATS_USED} AS used) counted WHERE used > {{t}}.seats)"""
+                FROM (SELECT {_SEATS_USED} AS used) counted WHERE used > {{t}}.seats)"""
 
 
 KIND = Kind(
@@ -20,12 +31,39 @@ KIND = Kind(
         Field("unlisted_seats", "whole", default=0, description="Seats in use whose holders are not recorded."),
         Field("expires_on", "day", headers=("Expiration Date", "Expiry Date", "Expiration", "Expires")),
         Field("cost", "money", headers=("Purchase Cost",)),
-        Field("supplier", headers=("Vendor",)),
+        Field("supplier", headers=("Vendor",), is_suggested=True),
         Field("order_number"),
         Field("purchased_on", "day", headers=("Purchase Date",)),
         Field("notes", "prose"),
     ),
     listed=("name", "seats", "seats_free", "expires_on", "cost", "supplier"),
+    computed={
+        "seats_used": Computed("number", _SEATS_USED, "With unlisted_seats."),
+        "seats_free": Computed(
+            "number",
+            f"({{t}}.seats - {_SEATS_USED})",
+            "How many more can be given out. Below 0 if a source has reported too many.",
+        ),
+    },
+    rank=5,
+    checks=(
+        Check(
+            "Licences expired or ending within 60 days",
+            lambda today: [clause("expires_on", "le", today + timedelta(60))],
+            "expires_on",
+            rank=6,
+        ),
+    ),
+    reminders=(
+        replace(
+            expiry_reminder("licence", "expires_on"),
+            shape=as_named("id", "name", "seats", "expires_on"),
+            sort=("expires_on", "name.exact"),
+            line=lambda item: f"{item['name']}, with {count(item['seats'], 'seat')}, expires on {item['expires_on']}.",
+            rank=5,
+        ),
+    ),
+    secret_names=("key", "serial", "serial number"),
     before_removing="Remove those first.",
     rules=(
         Invariant("licences_name_key", "conflict", "Another licence has this name."),

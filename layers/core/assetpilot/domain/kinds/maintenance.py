@@ -1,8 +1,24 @@
 from dataclasses import replace
+from datetime import timedelta
 
+from assetpilot.domain.kind_parts import (
+    Check,
+    Computed,
+    Ended,
+    Item,
+    Reminder,
+    Reverse,
+    Screen,
+    days_overdue,
+    heading,
+)
 from assetpilot.domain.kinds import assets, people
+from assetpilot.domain.kinds.checkouts import BY_DUE_DATE, IS_OVERDUE, OF_LIVE_ASSET, when_due
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
+from assetpilot.domain.records import OPEN_TASK, AssetRef, MaintenanceTask, PersonRef
 from assetpilot.domain.rules import After, Consequence, Invariant, ends_with, not_given_to
+from assetpilot.domain.shapes import Nested, as_named, shape_of
+from assetpilot.domain.where import clause, ends_within
 from assetpilot.domain.windows import LONGEST
 from assetpilot.domain.wording import count
 
@@ -22,7 +38,12 @@ STATUSES = {
 MAX_REPEAT_MONTHS = 120
 _VERBS = {"scheduled": "set back to scheduled", "in_progress": "started", "done": "finished", "cancelled": "cancelled"}
 
-_OPEN = "{t}.status IN ('scheduled', 'in_progress')"
+SOON_DAYS = 7
+IS_OPEN = clause("status", "in", OPEN_TASK)
+# Open tasks, the soonest first, and then closed ones, the latest first.
+BY_URGENCY = ("open_due_on", "-due_on", "earliest_start")
+_OPEN = f"{{t}}.status IN {OPEN_TASK}"
+_OVERDUE = f"({_OPEN} AND {{t}}.due_on < {{today}})"
 _REOPENED = After("status", "old IN ('done', 'cancelled')")
 _NO_WORK = replace(assets.GONE, refusal="format('%s is %s, so no work on it can start.', tag, status)")
 _TAKE_OUT = """UPDATE assets SET status = 'maintenance' WHERE status NOT IN ('maintenance', 'retired', 'lost')
@@ -66,6 +87,12 @@ def _sentence(before: State | None, after: State, subject: str, say: Say) -> str
     return f"{subject} was {_VERBS[after['status']]}." if {**before, "status": after["status"]} == after else None
 
 
+def _in_reminder(item: Item) -> str:
+    who = f"It is assigned to {item['assignee']['name']}." if item["assignee"] else "Nobody is assigned."
+    work = "maintenance" if item["kind"] == "other" else item["kind"].replace("_", " ")
+    return f"The {work} of {assets.in_reminder(item)} {when_due(item)}. {who}"
+
+
 KIND = Kind(
     name="maintenance",
     table="maintenance_tasks",
@@ -81,6 +108,7 @@ KIND = Kind(
             is_history=True,
             headers=("Asset Tag", "Tag"),
             edited="never",
+            reverse=Reverse(shape=shape_of(MaintenanceTask), sort=BY_URGENCY),
         ),
         Field("kind", "choice", choices=WORK, headers=("Maintenance Type",), edited="never"),
         Field("due_on", "day", required=True, label="due date", headers=("Due Date", "Due"), edited="never"),
@@ -89,11 +117,63 @@ KIND = Kind(
         Field("starts_at", "moment", label="start", headers=("Start Time",), edited="never"),
         Field("ends_at", "moment", label="end", headers=("End Time",), edited="never"),
         Field("takes_down", "flag", default=True, edited="never"),
-        Field("assignee_id", "link", to="people", is_history=True, headers=("Assigned To",)),
+        Field(
+            "assignee_id",
+            "link",
+            to="people",
+            is_history=True,
+            headers=("Assigned To",),
+            reverse=Reverse(
+                "tasks",
+                "Tasks assigned",
+                lambda today: [IS_OPEN],
+                as_named("id", "asset", "kind", "due_on"),
+                BY_URGENCY,
+            ),
+        ),
         Field("notes", "prose"),
         Field("cost", "money"),
         Field("repeat_day", "whole", public=False),
     ),
+    computed={
+        "overdue": Computed("boolean", _OVERDUE, "And still open."),
+        "days_overdue": Computed("number", days_overdue(_OVERDUE), "0 if it is not.", is_internal=True),
+        "open_due_on": Computed(
+            "date", f"CASE WHEN {_OPEN} THEN {{t}}.due_on END", "Blank once it is closed.", is_internal=True
+        ),
+        "earliest_start": Computed(
+            "moment", "coalesce({t}.starts_at, '-infinity')", "Sorts a whole day first.", is_internal=True
+        ),
+    },
+    ended=Ended("status", "{t}.status = 'cancelled'", "cancelled"),
+    checks=(
+        Check("Overdue maintenance", lambda today: [IS_OVERDUE], "due_on", rank=3),
+        Check(
+            f"Maintenance in the next {SOON_DAYS} days",
+            lambda today: [clause("status", "eq", "scheduled"), *ends_within("due_on", today, SOON_DAYS)],
+            "due_on",
+            rank=4,
+        ),
+    ),
+    reminders=(
+        Reminder(
+            "maintenance.due",
+            lambda today: [IS_OPEN, clause("due_on", "le", today + timedelta(SOON_DAYS)), *OF_LIVE_ASSET],
+            {
+                "task_id": "id",
+                "asset": Nested("asset", shape_of(AssetRef)),
+                **as_named("kind", "due_on"),
+                "assignee": Nested("assignee", shape_of(PersonRef)),
+                "days_overdue": "days_overdue",
+            },
+            BY_DUE_DATE,
+            "due_on",
+            heading("maintenance task is", "maintenance tasks are", "due or late"),
+            _in_reminder,
+            rank=3,
+        ),
+    ),
+    screen=Screen("maintenance tasks", ("{kind} of {asset}",)),
     has_extra=False,
     operations="schedule_maintenance and update_maintenance",
     label=lambda task, say: f"{task['kind']} of {say('asset_id')} on {task['due_on']}",

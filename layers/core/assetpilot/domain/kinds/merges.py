@@ -12,6 +12,7 @@ KIND = Kind(
         Field("dropped_record", "whole", edited="never"),
         Field("kept_record", "whole", edited="never"),
     ),
+    is_named=False,
     has_extra=False,
     operations="merge_records",
     in_files=False,

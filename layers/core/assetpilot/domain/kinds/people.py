@@ -1,5 +1,13 @@
+from assetpilot.domain.kind_parts import (
+    Ended,
+    Reverse,
+    counted,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.records import GONE
 from assetpilot.domain.rules import After, Invariant, Policy, Stage
+from assetpilot.domain.shapes import as_named
+from assetpilot.domain.where import clause
 
 _GIVEN_NOTHING = "name || ' is retired from the inventory, and can be given nothing.'"
 RETIRED = Stage("people", "retired_on", "{value} IS NOT NULL", _GIVEN_NOTHING)
@@ -14,6 +22,19 @@ _DUTIES = f"""CASE WHEN {{t}}.retired_on IS NOT NULL THEN {{t}}.name || ' still 
     || ', which a retired person cannot. The tool offboard_person hands everything over.' END"""
 
 
+# A person is written as the plainest reference that finds nobody else.
+_MENTION = """
+    SELECT id, CASE
+        WHEN count(*) OVER (PARTITION BY lower(name)) = 1
+            AND NOT EXISTS (SELECT FROM people o WHERE o.id <> p.id AND lower(o.email) = lower(p.name))
+            AND NOT EXISTS (SELECT FROM people o WHERE o.id <> p.id AND lower(o.username) = lower(p.name))
+        THEN name
+        ELSE coalesce(email, username, name || ' (namesake ' || row_number() OVER (
+            PARTITION BY lower(name), coalesce(email, username) ORDER BY id) || ')')
+        END AS mention
+    FROM people p"""
+
+
 KIND = Kind(
     name="people",
     table="people",
@@ -21,12 +42,32 @@ KIND = Kind(
     plural="people",
     fields=(
         Field("name", required=True, headers=("Full Name", "Display Name")),
-        Field("email", headers=("Email Address", "Mail")),
+        Field("email", headers=("Email Address", "Mail"), is_code=True),
         Field("username", headers=("Login",)),
-        Field("department", headers=("Dept",)),
+        Field("department", headers=("Dept",), is_suggested=True),
         Field("retired_on", "day", merged="apart", description="Null brings a retired person back."),
-        Field("manager_id", "link", to="people", is_history=True, headers=("Reports To",)),
+        Field(
+            "manager_id",
+            "link",
+            to="people",
+            is_history=True,
+            headers=("Reports To",),
+            reverse=Reverse(
+                "reports", "Reports", lambda today: [clause("retired_on", "empty")], as_named("id", "name")
+            ),
+        ),
     ),
+    computed={
+        "assets": counted(
+            f"assets WHERE custodian_id = {{t}}.id AND status NOT IN {GONE}",
+            "How many they hold, bar retired and lost.",
+        ),
+        "services": counted("services WHERE owner_id = {t}.id", "How many they own."),
+    },
+    order=("name.lower",),
+    ended=Ended("retired_on", "{t}.retired_on IS NOT NULL", "retired"),
+    rank=2,
+    file_mention=_MENTION,
     retired=lambda person, today: {"retired_on": person["retired_on"] or today},
     harm=lambda before, after: "retired" if after.get("retired_on") and not before["retired_on"] else None,
     before_removing="The tool offboard_person hands them over.",

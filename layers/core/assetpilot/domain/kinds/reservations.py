@@ -1,6 +1,13 @@
+from assetpilot.domain.kind_parts import (
+    Reverse,
+    Screen,
+)
 from assetpilot.domain.kinds import assets, people
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.records import Reservation
 from assetpilot.domain.rules import After, Invariant, Policy, ends_with, not_given_to
+from assetpilot.domain.shapes import shape_of
+from assetpilot.domain.where import clause
 
 _NOT_OVER = "{t}.ends_on >= {today}"
 _LENGTHENED = After("ends_on", "new > old")
@@ -18,6 +25,11 @@ _TAKEN = """(SELECT a.tag || ' is ' || coalesce(
     FROM assets a WHERE a.id = {t}.asset_id AND {t}.ends_on >= {today})"""
 
 
+_TO_COME = Reverse(
+    where=lambda today: [clause("ends_on", "ge", today)], shape=shape_of(Reservation), sort=("starts_on",)
+)
+
+
 KIND = Kind(
     name="reservations",
     table="reservations",
@@ -25,12 +37,29 @@ KIND = Kind(
     identity=("asset_id", "starts_on"),
     part_of="asset_id",
     fields=(
-        Field("asset_id", "link", to="assets", required=True, is_history=True, headers=("Asset Tag", "Tag")),
-        Field("person_id", "link", to="people", required=True, is_history=True, headers=("Reserved For", "User")),
+        Field(
+            "asset_id",
+            "link",
+            to="assets",
+            required=True,
+            is_history=True,
+            headers=("Asset Tag", "Tag"),
+            reverse=_TO_COME,
+        ),
+        Field(
+            "person_id",
+            "link",
+            to="people",
+            required=True,
+            is_history=True,
+            headers=("Reserved For", "User"),
+            reverse=_TO_COME,
+        ),
         Field("starts_on", "day", required=True, headers=("Start Date", "Start", "From")),
         Field("ends_on", "day", required=True, headers=("End Date", "End", "Until"), description="Its last day."),
         Field("notes", "prose"),
     ),
+    screen=Screen(titles=("{asset} for {person}",), is_added_from_links=True),
     has_extra=False,
     rules=(
         Invariant(

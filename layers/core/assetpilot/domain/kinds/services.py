@@ -1,6 +1,14 @@
+from assetpilot.domain.kind_parts import (
+    Check,
+    Reverse,
+    in_graph,
+)
 from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.records import Service
 from assetpilot.domain.rules import Invariant, not_given_to
+from assetpilot.domain.shapes import shape_of
+from assetpilot.domain.where import clause
 
 CRITICALITIES = {"critical": (), "high": (), "medium": ("Med", "Moderate", "Normal"), "low": ()}
 
@@ -11,10 +19,21 @@ KIND = Kind(
     fields=(
         Field("name", required=True, headers=("Service Name", "Service", "metadata.name")),
         Field("criticality", "choice", choices=CRITICALITIES, default="medium"),
-        Field("owner_id", "link", to="people", verb="owns", headers=("Service Owner", "spec.owner")),
+        Field(
+            "owner_id",
+            "link",
+            to="people",
+            verb="owns",
+            headers=("Service Owner", "spec.owner"),
+            reverse=Reverse(title="Services owned", shape=shape_of(Service)),
+        ),
     ),
     has_log_groups=True,
     node_sign=-1,
+    computed=in_graph("-{t}.id"),
+    order=("criticality", "name.lower"),
+    rank=3,
+    checks=(Check("Services with no owner", lambda today: [clause("owner", "empty")], rank=8),),
     before_removing="Delete them first.",
     file_columns=dict.fromkeys(
         ("metadata_namespace", "spec_depends_on", "spec_dependency_of", "spec_provides_apis", "spec_consumes_apis"), ()

@@ -1,5 +1,22 @@
+from assetpilot.domain.kind_parts import (
+    Check,
+    Computed,
+    Item,
+    Reminder,
+    heading,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import Invariant
+from assetpilot.domain.shapes import as_named
+from assetpilot.domain.where import clause
+
+_IS_LOW = clause("low", "eq", True)
+
+
+def _in_reminder(item: Item) -> str:
+    where = f" in {item['location']}" if item["location"] else ""
+    return f"{item['name']}{where} has {item['quantity']:,} left, and is to be reordered at {item['reorder_at']:,}."
+
 
 KIND = Kind(
     name="stock",
@@ -23,6 +40,23 @@ KIND = Kind(
         Field("notes", "prose"),
     ),
     listed=("name", "location", "quantity", "reorder_at", "low"),
+    computed={"low": Computed("boolean", "({t}.quantity <= {t}.reorder_at)", "At or below reorder_at.")},
+    rank=6,
+    checks=(Check("Stock that is low", lambda today: [_IS_LOW], rank=7),),
+    reminders=(
+        Reminder(
+            "stock.low",
+            lambda today: [_IS_LOW],
+            as_named("id", "name", "quantity", "reorder_at", "location"),
+            ("name.exact",),
+            None,
+            heading("stock item is", "stock items are", "low"),
+            _in_reminder,
+            rank=6,
+            not_covered=[clause("reorder_at", "empty")],
+            lack="reorder level",
+        ),
+    ),
     before_removing="Set its quantity to 0 instead.",
     rules=(
         Invariant("stock_name_key", "conflict", "This location has a stock item of this name already."),

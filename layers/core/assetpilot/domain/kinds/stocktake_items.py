@@ -1,3 +1,6 @@
+from assetpilot.domain.kind_parts import (
+    Reverse,
+)
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats
 from assetpilot.domain.rules import Invariant
 
@@ -11,7 +14,7 @@ KIND = Kind(
     part_of="stocktake_id",
     fields=(
         Field("stocktake_id", "link", to="stocktakes", edited="never"),
-        Field("asset_id", "link", to="assets", is_history=True, edited="never"),
+        Field("asset_id", "link", to="assets", is_history=True, edited="never", reverse=Reverse(None)),
         Field("code", edited="never", description="What was scanned, if it names no asset."),
         Field("result", "choice", choices=RESULTS, edited="never"),
     ),

@@ -18,6 +18,7 @@ KIND = Kind(
         Field("started_on", "day", edited="never"),
         Field("notes", "prose"),
     ),
+    rank=9,
     has_extra=False,
     operations="take_stock",
     in_files=False,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from assetpilot.domain.graph.propagation import Node
-from assetpilot.domain.kinds import links_to
+from assetpilot.domain.kinds import BY_TABLE, kind_of, links_to
 from assetpilot.store.query import Conditions, full_title_of, integer_array, page_of, person_json
 from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Row, Transaction
@@ -100,7 +100,12 @@ def about_nodes(nodes: Collection[Node], *, with_dependents: bool) -> Conditions
     ends = ("source", "target") if with_dependents else ("source",)
     few, given = len(nodes) <= _MOST_BY_INDEX, "CAST(:nodes AS integer[])"
     about = [f"{_rows_of('dependencies', given, few)} AND {_names(ends, f'IN (SELECT unnest({given}))')}"]
-    for table in ("assets", "services"):
+    ids_by_table = {
+        kind.table: integer_array(abs(node) for node in nodes if node * kind.node_sign > 0)
+        for kind in BY_TABLE.values()
+        if kind.node_sign
+    }
+    for table in ids_by_table:
         ids = _with_merged(table, f"CAST(:{table} AS integer[])")
         about.append(f"entity = '{table}' AND entity_id = ANY ({ids}) OR {_merges_into(table, ids)}")
         about += (
@@ -110,12 +115,7 @@ def about_nodes(nodes: Collection[Node], *, with_dependents: bool) -> Conditions
             if link.public
         )
     where = Conditions()
-    where.add(
-        " OR ".join(about),
-        nodes=integer_array(nodes),
-        assets=integer_array(node for node in nodes if node > 0),
-        services=integer_array(-node for node in nodes if node < 0),
-    )
+    where.add(" OR ".join(about), nodes=integer_array(nodes), **ids_by_table)
     return where
 
 
@@ -138,8 +138,8 @@ def _with_links(table: str, record_id: int) -> Conditions:
 
 def about_record(table: str, record_id: int) -> Conditions:
     """Changes to a record of any kind, and those that linked another to it or took that link away."""
-    if table in ("assets", "services"):
-        return about_nodes([record_id if table == "assets" else -record_id], with_dependents=True)
+    if sign := kind_of(table).node_sign:
+        return about_nodes([sign * record_id], with_dependents=True)
     return _with_links(table, record_id)
 
 
@@ -171,7 +171,9 @@ def names(tx: Transaction, records: Collection[tuple[str, int]], *, short: bool 
     """What the records, each a table and an id, are called now. A short name is an asset's tag alone."""
     found: dict[tuple[str, int], str] = {}
     for table in {table for table, _ in records}:
-        name = "name || ' (' || tag || ')'" if table == "assets" and not short else full_title_of(table)
+        name, other_name = full_title_of(table), kind_of(table).also_called
+        if other_name and not short:
+            name = f"{other_name} || ' (' || {name} || ')'"
         ids = integer_array(record_id for each, record_id in records if each == table)
         rows = tx.rows(f"SELECT id, {name} AS name FROM {table} t WHERE id = ANY (:ids)", ids=ids)
         merged = """SELECT dropped_record AS id, dropped AS name FROM merges

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.store.query import integer_array
 from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row, Transaction
@@ -80,6 +80,14 @@ def count_links(
     return {
         row["linked"]: row["count"] for row in tx.rows(sql, ids=integer_array(ids), left_out=integer_array(leaving_out))
     }
+
+
+def links_in_use(tx: Transaction, links: Sequence[tuple[Kind, Field]], record_id: int) -> list[bool]:
+    """For each link, whether any record has this one in it."""
+    if not links:
+        return []
+    tests = (f"EXISTS (SELECT FROM {kind.table} WHERE {link.column} = :id)" for kind, link in links)
+    return list(tx.value(f"SELECT ARRAY[{', '.join(tests)}]", id=record_id))
 
 
 def lock_groups(tx: Transaction) -> None:

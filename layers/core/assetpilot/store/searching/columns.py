@@ -12,12 +12,13 @@ from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
+from assetpilot.domain.kind_parts import Computed, Nesting
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.rules import in_sql
 from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.where import field_key
 from assetpilot.store.query import text_array
-from assetpilot.store.searching.computed import COMPUTED, INTERNAL, SPELT_FREELY, Computed
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
 from assetpilot.store.searching.spellings import spellings_in
 from assetpilot.store.secrecy import redacted_sql, secrecy_of
@@ -56,6 +57,11 @@ class Column:
     @property
     def is_custom(self) -> bool:
         return bool(self.reader)
+
+    @property
+    def nesting(self) -> Nesting | None:
+        """That of the kind which it links to."""
+        return BY_TABLE[self.field.to].nesting if self.field and self.field.to else None
 
     def typed(self, value: str) -> str:
         """What is compared, sorted and grouped by."""
@@ -122,7 +128,7 @@ class Columns:
         return [each.name for each in (kind or self.kind).public_fields if each.stored]
 
     def computed(self, kind: Kind | None = None) -> list[str]:
-        return list(COMPUTED.get((kind or self.kind).table, ()))
+        return [name for name, each in (kind or self.kind).computed.items() if not each.is_internal]
 
     def custom(self, kind: Kind | None = None) -> list[str]:
         taken = set(map(field_key, ["id", *self.native(kind), *self.computed(kind)]))
@@ -176,7 +182,7 @@ class Columns:
         return sql
 
     def computed_sql(self, kind: Kind, alias: str, computed: Computed) -> str:
-        sql = computed.sql.format(t=alias)
+        sql = in_sql(computed.sql, kind.table, alias)
         if computed.type != "text":
             return sql
         if computed.quotes is None:
@@ -200,7 +206,7 @@ class Columns:
         """What follows a dot: a field of a linked record, or a date's period."""
         if head.field and head.field.to:
             linked = BY_TABLE[head.field.to]
-            if linked.table == "locations" and field_key(rest) == "name":
+            if linked.nesting and field_key(rest) == "name":
                 return replace(head, name=f"{head.name}.name")
             if rest == "id" and head.id_sql:
                 return Column(f"{head.name}.id", "number", head.id_sql)
@@ -227,8 +233,8 @@ class Columns:
     def _declared(self, kind: Kind, alias: str, key: str) -> Column | None:
         if key == "id":
             return Column("id", "number", f"{alias}.id")
-        for name, computed in COMPUTED.get(kind.table, {}).items():
-            if field_key(name) == key:
+        for name, computed in kind.computed.items():
+            if field_key(name) == key and not computed.is_internal:
                 node = f"{alias}.{name}" if computed.type == "node" else None
                 sql = self.computed_sql(kind, alias, computed)
                 return Column(name, computed.type, sql, id_sql=node, description=computed.description)
@@ -240,7 +246,7 @@ class Columns:
                 title = f"{self._join(alias, field)}.{BY_TABLE[field.to].title or 'id'}"
                 return Column(field.name, type, f"CAST({title} AS text)", field, sql, description=field.description)
             sql = f"nullif({sql}, '')" if field.type == "prose" else sql
-            table = kind.table if field.column in SPELT_FREELY.get(kind.table, ()) else None
+            table = kind.table if field.is_spelt_freely else None
             return Column(field.name, type, sql, field, description=field.description, spelt_freely_in=table)
         return None
 
@@ -305,7 +311,7 @@ class InternalColumns(Columns):
     requires_links_to_exist = False
 
     def _own(self, kind: Kind, alias: str, name: str) -> Column | None:
-        if computed := INTERNAL.get(kind.table, {}).get(name):
+        if (computed := kind.computed.get(name)) and computed.is_internal:
             return Column(name, computed.type, self.computed_sql(kind, alias, computed))
         return self._declared(kind, alias, field_key(name))
 

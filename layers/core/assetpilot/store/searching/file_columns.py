@@ -1,15 +1,15 @@
 """A kind's fields as a file has them, so that an import reads the same records back."""
 
+from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field
 from assetpilot.store.query import full_title_of
 from assetpilot.store.searching.columns import Column, Columns
-from assetpilot.store.searching.computed import FILE_JOINS, FILE_MENTIONS, FILE_VALUES
 
 EXTRA = Column("extra", "json", "t.extra")
 
 
 def file_columns(columns: Columns) -> list[Column]:
-    if joins := FILE_JOINS.get(columns.kind.table):
+    if joins := columns.kind.file_joins:
         columns.add_join("for_file", joins)
     return [
         Column(field.name, columns[field.name].type, _as_written(columns, field))
@@ -26,10 +26,12 @@ def extra_keys(columns: Columns) -> list[str]:
 
 
 def _as_written(columns: Columns, field: Field) -> str:
-    if own := FILE_VALUES.get(columns.kind.table, {}).get(field.name):
+    if own := columns.kind.file_values.get(field.name):
         return own
     if field.to:
-        mentions = FILE_MENTIONS.get(field.to) or f"SELECT id, {full_title_of(field.to)} AS mention FROM {field.to} t"
+        mentions = (
+            BY_TABLE[field.to].file_mention or f"SELECT id, {full_title_of(field.to)} AS mention FROM {field.to} t"
+        )
         alias = f"mention_of_{field.name}"
         columns.add_join(alias, f"LEFT JOIN ({mentions}) {alias} ON {alias}.id = t.{field.column}")
         return f"CAST({alias}.mention AS text)"

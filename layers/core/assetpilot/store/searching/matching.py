@@ -15,7 +15,6 @@ from assetpilot.domain.windows import Window, read_moment
 from assetpilot.store.inventory.references import resolve_ids, resolve_node
 from assetpilot.store.query import integer_array, text_array
 from assetpilot.store.searching.columns import Column, Columns
-from assetpilot.store.searching.computed import INDEXED_TEXT
 
 Sql = Callable[[str], str]
 """Given the SQL of the field's value."""
@@ -80,10 +79,11 @@ def _contains(column: Column, text: str, columns: Columns) -> Sql:
     def within(value: str) -> str:
         return f"strpos(folded(CAST({value} AS text)), folded({columns.bind(text)})) > 0"
 
-    if column.field is None and not column.is_custom and column.name == INDEXED_TEXT.get(columns.kind.table):
+    computed = None if column.is_custom else columns.kind.computed.get(column.name)
+    if computed and computed.is_indexed:
         return lambda value: contains_by_index(value, text, columns)
-    if column.field and column.field.to == "locations":
-        places = f"SELECT unnest(locations_within(id)) FROM locations WHERE {within('name')}"
+    if column.field and column.nesting:
+        places = f"SELECT unnest({column.nesting.within}(id)) FROM {column.field.to} WHERE {within('name')}"
         return lambda _: f"{column.id_sql} IN ({places})"
     return within
 
@@ -95,7 +95,7 @@ def _one_of(value: str, wanted: tuple[str, ...], read: Sql, columns: Columns) ->
 
 
 def _by_text(condition: Condition, column: Column, columns: Columns) -> Test:
-    wanted, is_name = condition.value, bool(column.field and column.field.column in ("tag", "serial", "email"))
+    wanted, is_name = condition.value, bool(column.field and column.field.is_code)
     if sign := _SIGNS.get(condition.op):
         if not is_name and re.match(r"[-+vV]?\d", wanted[0]):
             advice = "Group by it to see its values, and use the op in."
@@ -185,8 +185,8 @@ def _by_record(condition: Condition, column: Column, columns: Columns) -> Test:
         ids = resolve_ids(columns.tx, BY_TABLE[column.field.to], condition.value, by_id=by_id)
     else:
         ids = [node_of(row["type"], row["id"]) for each in condition.value for row in [resolve_node(columns.tx, each)]]
-    if column.field and column.field.to == "locations":
-        sql = "SELECT DISTINCT unnest(locations_within(place)) FROM unnest(CAST(:places AS integer[])) place"
+    if column.field and column.nesting:
+        sql = f"SELECT DISTINCT unnest({column.nesting.within}(place)) FROM unnest(CAST(:places AS integer[])) place"
         ids = columns.tx.column(sql, places=integer_array(ids))
     listed = columns.bind(integer_array(ids), "integer[]")
     return Test(condition, column, lambda _: f"{column.id_sql} = ANY ({listed})")

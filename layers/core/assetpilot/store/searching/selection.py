@@ -6,12 +6,12 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from assetpilot.domain.categories import commonest_spellings
+from assetpilot.domain.rules import in_sql
 from assetpilot.domain.shapes import Shape
 from assetpilot.domain.where import Clause
 from assetpilot.store.query import integer_array
 from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Column, Columns
-from assetpilot.store.searching.computed import ENDED, INDEXED_TEXT, INTERNAL
 from assetpilot.store.searching.matching import Test, contains_by_index, test_of
 from assetpilot.store.searching.shaping import select_list
 from assetpilot.store.transaction import Row
@@ -92,17 +92,17 @@ class Selection:
 
     def _for_trigram_index(self, clause: list[Test]) -> str | None:
         """What follows from a search for part of a record's names, in the form that its index can serve."""
-        table = self.columns.kind.table
-        if table not in INDEXED_TEXT:
+        kind = self.columns.kind
+        indexed = next((each for each in kind.computed.values() if each.is_indexed), None)
+        if not indexed:
             return None
-        indexed = INTERNAL[table][INDEXED_TEXT[table]]
         quoted = {f"t.{column}" for column in indexed.quotes or ()}
         if not all(test.condition.op == "contains" and test.column.sql in quoted for test in clause):
             return None
         texts = dict.fromkeys(test.condition.value[0] for test in clause)
         if any(len(text) < TRIGRAM for text in texts):
             return None
-        return " OR ".join(contains_by_index(indexed.sql.format(t="t"), text, self.columns) for text in texts)
+        return " OR ".join(contains_by_index(in_sql(indexed.sql, kind.table), text, self.columns) for text in texts)
 
     def _worth_trying(self, clause: list[Test]) -> str:
         if indexed := self._for_trigram_index(clause):
@@ -118,7 +118,12 @@ class Selection:
         return int(self._value(f"SELECT count(*) {self.sql}"))
 
     def ended(self) -> int:
-        return int(self._value(f"SELECT count(*) {self.sql} AND {ENDED[self.columns.kind.table][1]}"))
+        return int(self._value(f"SELECT count(*) {self.sql} AND {self._is_ended}"))
+
+    @property
+    def _is_ended(self) -> str:
+        kind = self.columns.kind
+        return in_sql(kind.ended.sql, kind.table) if kind.ended else "false"
 
     def rows(self, shown: Sequence[Column], order: Sequence[Order], limit: int, offset: int = 0) -> list[list[Any]]:
         # The page is chosen first, so that what is computed is computed for it alone.
@@ -207,8 +212,7 @@ class Selection:
             if not (everything or any(test.column.name in repeating for test in clause)):
                 narrowing.append(self._worth_trying(clause))
         has_words = lifted(self._words) if everything else "true"
-        ended = ENDED[table][1] if (table := self.columns.kind.table) in ENDED else "false"
-        counts = f"count(*) AS records, count(*) FILTER (WHERE {ended}) AS ended"
+        counts = f"count(*) AS records, count(*) FILTER (WHERE {self._is_ended}) AS ended"
         if not everything:
             narrowing.append(self._words)
         flags = [f"{each} IS NOT NULL" if at > 1 else each for parts in outer for at, each in enumerate(parts)]

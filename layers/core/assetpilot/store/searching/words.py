@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.store.query import containing
 from assetpilot.store.searching.columns import Column, Columns
-from assetpilot.store.searching.computed import LOCATION_PATH
 
 
 def all_occur(columns: Columns, words: Sequence[str]) -> str:
@@ -38,15 +38,18 @@ def occurrences(columns: Columns, text: str, ids: list[int] | None = None) -> di
 
 def _searched(columns: Columns) -> list[Column]:
     notes = list(columns.notes)
-    every = [columns[name] for name in (*columns.native(), *columns.computed())]
-    every += [columns[f"{each.name}.name"] for each in every if each.field and each.field.to == "assets"]
+    computed = [name for name in columns.computed() if columns.kind.computed[name].is_searched]
+    every = [columns[name] for name in (*columns.native(), *computed)]
+    for link in columns.kind.links:
+        if link.public and (other_name := BY_TABLE[link.to].also_called):
+            every.append(columns[f"{link.name}.{other_name}"])
     columns.notes = notes  # Custom fields are searched too, whatever they are called.
-    return [each for each in every if each.type in ("text", "choice", "link", "node") and each.name != "site"]
+    return [each for each in every if each.type in ("text", "choice", "link", "node")]
 
 
 def _text_of(column: Column) -> str:
-    if column.field and column.field.to == "locations":
-        return f"translate(CAST({LOCATION_PATH.format(column.id_sql)} AS text), '[]\",', '')"
+    if column.nesting:
+        return f"translate(CAST({column.nesting.path.format(column.id_sql)} AS text), '[]\",', '')"
     return column.sql
 
 

@@ -1,0 +1,145 @@
+"""What a declaration says of reading its records. As in a rule, `{t}` is the record in SQL, and `{today}` the day."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from assetpilot.domain.shapes import TITLE, Shape, as_named
+from assetpilot.domain.where import Clause, clause, ends_within
+from assetpilot.domain.wording import count
+
+EXPIRY_DAYS = 30
+
+Conditions = Callable[[date], Sequence[Clause]]
+"""It is given today's date."""
+Item = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A field that is worked out when it is asked for."""
+
+    type: str
+    sql: str
+    description: str
+    quotes: tuple[str, ...] | None = None
+    """The columns that a text is made of, which may hold secrets. None stands for any of them."""
+    is_searched: bool = True
+    """A search for words looks in it, if it is text."""
+    is_internal: bool = False
+    """Only the program's own look-ups have it. No user sees it, so it hides no custom field."""
+    is_indexed: bool = False
+    """Trigram indexes are built on this text. They also speed a search of any column that it quotes."""
+
+
+def counted(rows: str, description: str, is_internal: bool = False) -> Computed:
+    return Computed("number", f"(SELECT count(*) FROM {rows})", description, is_internal=is_internal)
+
+
+def in_graph(node: str) -> dict[str, Computed]:
+    return {
+        "dependencies": counted(f"dependencies WHERE source = {node}", "How many things it directly needs."),
+        "dependents": counted(f"dependencies WHERE target = {node}", "How many things directly need it."),
+    }
+
+
+def days_overdue(is_overdue: str, record: str = "{t}") -> str:
+    return f"CASE WHEN {is_overdue} THEN {{today}} - {record}.due_on ELSE 0 END"
+
+
+@dataclass(frozen=True)
+class Ended:
+    """The records that are over and done with, which a count could mislead by including."""
+
+    field: str
+    sql: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """Its records lie within each other, so a search for one also finds what lies within it."""
+
+    within: str
+    """The SQL function that gives a record's id with those of all that it contains."""
+    path: str
+    """SQL for the names from the outermost record down, as JSON. `{}` is the record's id."""
+
+
+@dataclass(frozen=True)
+class Reverse:
+    """A link seen from its other end: how a record lists those that link to it."""
+
+    name: str | None = ""
+    """The list's name in an answer, by default its kind's. None leaves it to screens and searches."""
+    title: str | None = None
+    """Its heading on a screen, if that is not the plural."""
+    where: Conditions = lambda today: ()
+    shape: Shape | str | None = None
+    """By default the listed fields. One field's name makes it a list of those values."""
+    sort: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Check:
+    """A saved question, whose matches need attention."""
+
+    title: str
+    where: Conditions
+    sort: str | None = None
+    rank: int = 100
+    """The lowest is shown first."""
+    undecided: Sequence[Clause] = ()
+    """The records that a computed condition passes over, because the field of `sort` is blank."""
+    is_rare: bool = False
+    """It is left out while nothing matches."""
+
+
+@dataclass(frozen=True)
+class Reminder:
+    """An event that a channel can ask for, sent on each day that has news."""
+
+    event: str
+    where: Conditions
+    shape: Shape
+    sort: tuple[str, ...]
+    dated_by: str | None
+    """The field whose change makes the record news again, as when a loan is extended or a licence is renewed."""
+    heading: Callable[[int, Sequence[Item]], str]
+    """It is given the total, and the first items."""
+    line: Callable[[Item], str]
+    rank: int = 100
+    not_covered: Sequence[Clause] = ()
+    """The records that it cannot cover, and below, what they lack."""
+    lack: str = ""
+
+
+def heading(one: str, many: str, what: str) -> Callable[[int, Sequence[Item]], str]:
+    return lambda total, items: f"{count(total, one, many)} {what}"
+
+
+def expiry_reminder(noun: str, field: str) -> Reminder:
+    """The event `NOUN.expiring`, for the records whose date in that field is at most 30 days away."""
+    return Reminder(
+        f"{noun.replace(' ', '_')}.expiring",
+        lambda today: ends_within(field, today, EXPIRY_DAYS),
+        {**as_named("id"), "name": TITLE, "expires_on": field},
+        (field, "id"),
+        field,
+        heading(f"{noun} expires", f"{noun}s expire", "soon"),
+        lambda item: f"{item['name']} expires on {item['expires_on']}.",
+        not_covered=[clause(field, "empty")],
+        lack="expiry date",
+    )
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What the web UI needs besides the fields."""
+
+    plural: str | None = None
+    titles: tuple[str, ...] = ()
+    """Such as `{asset} to {person}`. The first whose fields are filled, each with another value, names a record."""
+    is_added_from_links: bool = False
+    """The page of a record that it links to has a button that adds one."""
