@@ -2,7 +2,7 @@ import { api, body, data, type Schemas } from "../api/client";
 import { type Action, ActionButton } from "../forms/Action";
 import { PagedList } from "../ui/PagedList";
 import { Choice, Section, StateBadge } from "../ui/parts";
-import { plainly } from "../ui/plainly";
+import { messageOf } from "../ui/sentences";
 import { useAddress } from "../ui/useAddress";
 import { capital, count, moment } from "../ui/words";
 
@@ -18,7 +18,9 @@ export async function finished(job: Job) {
     job = await data(api.GET("/api/jobs/{id}", { params: { path: { id: job.id } } }));
   }
   if (job.status === "succeeded") return job.result;
-  throw new Error((job.error?.message ?? "It was cancelled.") + (job.finished_at ? "" : " It will be tried again."));
+  throw new Error(
+    (job.error ? messageOf(job.error) : "It was cancelled.") + (job.finished_at ? "" : " It will be tried again."),
+  );
 }
 
 function actionOn({ id, title, finished_at }: Job): Action {
@@ -68,7 +70,7 @@ export function Jobs() {
                     {job.status === "waiting" && job.due_at && ` · next on ${moment(job.due_at)}`}
                     {job.status === "running" && job.progress && ` · ${job.progress}`}
                   </span>
-                  {job.error && <span className="text-bad block text-xs">{plainly(job.error.message)}</span>}
+                  {job.error && <span className="text-bad block text-xs">{messageOf(job.error)}</span>}
                 </p>
                 {job.status !== "succeeded" && <ActionButton action={actionOn(job)} />}
               </li>

@@ -4,6 +4,7 @@ import { type Action, ActionButton, ActionButtons, filled } from "../forms/Actio
 import type { FormField } from "../forms/fields";
 import { Conflicts, ReportView } from "../importing/ImportReport";
 import { Blank, Problem, Section } from "../ui/parts";
+import { worded } from "../ui/sentences";
 import { duration, moment } from "../ui/words";
 import { finished } from "./Jobs";
 
@@ -101,7 +102,7 @@ export function Sources() {
               </p>
               <ActionButtons actions={[me.mayWrite && syncing(source), me.isAdmin && removing(source)]} />
             </div>
-            <Problem error={source.failure ? { message: source.failure } : null} />
+            <Problem error={source.failure ? { message: worded(source.failure, source.failure_parts) } : null} />
             <Conflicts conflicts={source.conflicts as Bounded<Schemas["Conflict"]>} />
           </li>
         ))}

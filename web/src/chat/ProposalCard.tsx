@@ -4,6 +4,7 @@ import { api, data, type Schemas, useMe } from "../api/client";
 import { queries, whileInUse } from "../api/queries";
 import { useWrite } from "../api/useWrite";
 import { Notes, Problem } from "../ui/parts";
+import { eachWorded, worded } from "../ui/sentences";
 import { capital, count, moment, wayIn } from "../ui/words";
 import { ProposedChanges } from "./ProposedChanges";
 
@@ -44,7 +45,9 @@ export function ProposalCard({ given, onAnswered }: Props) {
   );
   const { status, total_changes, assets, caller, outcome } = proposal;
   const isPending = status === "pending";
-  const failing = outcome?.failed ?? proposal.calls.flatMap(({ error }) => error ?? []);
+  const failing = outcome
+    ? eachWorded(outcome.failed, outcome.failed_parts)
+    : proposal.calls.flatMap(({ error, error_parts }) => (error ? worded(error, error_parts) : []));
   return (
     <section
       className={`space-y-2 rounded-lg border p-3 ${isPending ? "border-warn/60 bg-warn-wash" : "bg-panel"}`}

@@ -6,6 +6,7 @@ import { useWrite } from "../api/useWrite";
 import { unlessUndone } from "../history/Undo";
 import { codeQuery } from "../ui/code";
 import { ChangeList, Problem } from "../ui/parts";
+import { messageOf } from "../ui/sentences";
 import { count, duration, spaced } from "../ui/words";
 import { ModeBadge, modeOf } from "./modes";
 import { ProposalCard } from "./ProposalCard";
@@ -22,8 +23,6 @@ const WHAT_IS_REAL = {
 };
 
 const ENDINGS: Record<string, string> = { max_iterations: "It ran out of steps", cancelled: "Stopped" };
-
-const FOR_THE_MODEL = ", so it was not made. Do not try it another way";
 
 interface Props {
   run: Run;
@@ -90,7 +89,7 @@ function HeldBack({ from }: { from: Transcript["items"] }) {
     <p className="card text-soft px-3 py-2 wrap-anywhere">
       {count(end < 0 ? from.length : end, "step was", "steps were")} {denied ? "denied" : "not run"}, and changed
       nothing.
-      {denied && <span className="text-ink block">{error.message.replace(FOR_THE_MODEL, "")}</span>}
+      {denied && <span className="text-ink block">{messageOf(error)}</span>}
     </p>
   );
 }

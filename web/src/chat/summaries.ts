@@ -1,5 +1,6 @@
 /** A tool call's input and result, each in one line. */
 import type { Schemas } from "../api/client";
+import { messageOf } from "../ui/sentences";
 import { alsoDegraded, count, figure, whatIsDown } from "../ui/words";
 import type { Envelope } from "./transcript";
 
@@ -26,7 +27,7 @@ interface Known {
 }
 
 export function describeResult({ ok, data, error }: Envelope): string {
-  if (!ok) return error?.message ?? "Failed";
+  if (!ok) return error ? messageOf(error) : "Failed";
   const { counts, checkout, asset, scheduled, skipped, total, name } = (data ?? {}) as Known;
   if (counts) return whatIsDown(counts) + alsoDegraded(counts);
   if (checkout && asset)

@@ -13,7 +13,7 @@ export type RunEvent =
   | { name: "tool_result"; data: { step: number; output: Envelope; duration_ms: number } }
   | { name: "step_reset"; data: { step: number } }
   | { name: "approval_required"; data: Schemas["Proposal"] }
-  | { name: "error"; data: { code: string; message: string } }
+  | { name: "error"; data: Schemas["ErrorBody"] }
   | { name: "done"; data: Ending };
 
 export type Ending = Pick<Schemas["RunDetail"], "status" | "duration_ms" | "cost_usd" | "writes">;
@@ -36,7 +36,7 @@ export interface Call {
 export interface Transcript {
   items: (Prose | Call)[];
   question?: Schemas["Proposal"];
-  error?: { code: string; message: string };
+  error?: Schemas["ErrorBody"];
   ending?: Ending;
 }
 

@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Schemas } from "../api/client";
 import { fieldOf, useKinds } from "../records/kinds";
 import { Choice, Table } from "../ui/parts";
+import { CONTROLS } from "../ui/sentences";
 import { spaced } from "../ui/words";
 import type { Choosing } from "./Options";
 
@@ -32,7 +33,8 @@ export function Columns({
       return (
         <details key={name} className="card p-4" open={needed}>
           <summary className="caption min-h-6">
-            Columns{name && ` of ${name}`}
+            {CONTROLS.map}
+            {name && ` of ${name}`}
             {part?.mapping?.remembered && ", with earlier corrections"}
           </summary>
           <Table headers={["Column", "Holds", "Read as"]}>

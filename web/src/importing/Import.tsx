@@ -9,6 +9,7 @@ import { ChangeSets } from "../history/History";
 import { useChange } from "../history/Undo";
 import { listHref } from "../records/kinds";
 import { Blank, Notes, Page, Section } from "../ui/parts";
+import { messageOf } from "../ui/sentences";
 import { Columns } from "./Columns";
 import { FileProblems, ReportView } from "./ImportReport";
 import { asQuery, type Choices, Options } from "./Options";
@@ -106,7 +107,9 @@ function Loading({ file, serial }: { file: File; serial: number }) {
             onChange={change}
           />
         )}
-        <Notes notes={[outline.error && trial.data && `Its columns cannot be mapped here. ${outline.error.message}`]} />
+        <Notes
+          notes={[outline.error && trial.data && `Its columns cannot be mapped here. ${messageOf(outline.error)}`]}
+        />
       </fieldset>
       <p aria-live="polite" className="text-soft empty:hidden">
         {(trial.isFetching || load.isPending) && `${stage}…`}

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { ApiError, type Bounded, type Schemas } from "../api/client";
 import { Choice, Labelled, Notes, Problem, Section, Table } from "../ui/parts";
-import { plainly } from "../ui/plainly";
 import { save as saveFile } from "../ui/save";
+import { eachWorded, worded } from "../ui/sentences";
 import { count, figure, moment, some, spaced } from "../ui/words";
 import { ImportExamples } from "./ImportExamples";
 
@@ -99,7 +99,7 @@ function Part({ report, children }: Props) {
         ))}
         <Notes
           notes={[
-            ...(report.notes ?? []),
+            ...eachWorded(report.notes, report.note_parts),
             report.kept_edits
               ? `${count(report.kept_edits, "edit that was", "edits that were")} made here stay.`
               : null,
@@ -149,11 +149,11 @@ function ProblemTable({ noun, where = "", problems }: { noun: string; where?: st
           </tr>
         </thead>
         <tbody>
-          {problems.items.map(({ row, column, message }, place) => (
+          {problems.items.map(({ row, column, message, parts }, place) => (
             <tr key={place}>
               <td className="tabular-nums">{row}</td>
               <td>{column}</td>
-              <td className="wrap-anywhere">{plainly(message)}</td>
+              <td className="wrap-anywhere">{worded(message, parts)}</td>
             </tr>
           ))}
         </tbody>

@@ -1,6 +1,7 @@
 import type { Schemas } from "../api/client";
 import type { ImportOptions } from "../api/upload";
 import { Choice, Labelled, Tick } from "../ui/parts";
+import { CONTROLS } from "../ui/sentences";
 import { spaced } from "../ui/words";
 
 export interface Choices extends ImportOptions {
@@ -61,13 +62,13 @@ export function Options({ choices, outline, onChange }: Choosing) {
   return (
     <div className="card space-y-3 p-4">
       <div className="grid gap-3 md:grid-cols-4">
-        {choice("kind", "The rows are", { "": "What the headers say", ...kinds })}
-        {choice("date_order", "A date like 03/04/2026 is", {
+        {choice("kind", CONTROLS.kind, { "": "What the headers say", ...kinds })}
+        {choice("date_order", CONTROLS.date_order, {
           "": "What the column shows",
           dmy: "3 April",
           mdy: "March 4",
         })}
-        {!sheets.length && choice("encoding", "Encoding", ENCODINGS)}
+        {!sheets.length && choice("encoding", CONTROLS.encoding, ENCODINGS)}
         <Labelled label="Its source, to tell it from other files">
           <input
             className="field"
@@ -77,14 +78,14 @@ export function Options({ choices, outline, onChange }: Choosing) {
         </Labelled>
       </div>
       <div className="flex flex-wrap gap-x-5">
-        {tick("create_missing", "Create unknown services")}
+        {tick("create_missing", CONTROLS.create_missing)}
         {tick("skip_invalid", "Skip invalid rows")}
-        {tick("mirror", "The file is all that its source knows")}
+        {tick("mirror", CONTROLS.mirror)}
         {tick("forget_mapping", "Forget earlier corrections")}
       </div>
       {sheets.length > 1 && (
         <fieldset className="flex flex-wrap gap-x-5">
-          <legend className="text-soft text-xs font-medium">Sheets</legend>
+          <legend className="text-soft text-xs font-medium">{CONTROLS.sheet}</legend>
           {sheets.map((name) => (
             <Tick
               key={name}

@@ -6,7 +6,7 @@ import { graphOfImpact } from "../graph/impact";
 import { NOTHING } from "../graph/model";
 import { hrefOf } from "../records/kinds";
 import { Badge, Notes, Problem, Section, useTitle } from "../ui/parts";
-import { plainly } from "../ui/plainly";
+import { eachWorded } from "../ui/sentences";
 import { Split } from "../ui/Split";
 import { count, moment, period } from "../ui/words";
 import { Chart } from "./Chart";
@@ -79,12 +79,12 @@ export function Investigation({ id }: { id: string }) {
             <Section title="Proposed plan">
               <ol className="list-decimal space-y-1 pl-5 break-words">
                 {report.plan.steps.map((step, place) => (
-                  <li key={place}>{plainly(step)}</li>
+                  <li key={place}>{step}</li>
                 ))}
               </ol>
               <p className="text-soft text-xs">None of this has been done.</p>
             </Section>
-            <Notes notes={[...report.handoffs, ...report.notes]} />
+            <Notes notes={[...report.handoffs, ...eachWorded(report.notes, report.note_parts)]} />
           </>
         )}
       </div>

@@ -11,9 +11,8 @@ import { adding } from "../records/editing";
 import { type Condition, listHref, type Row, titleOf, useKinds } from "../records/kinds";
 import { Later } from "../ui/Later";
 import { Blank, Page, Problem, Section } from "../ui/parts";
-import { plainly } from "../ui/plainly";
 import { unbroken } from "../ui/unbroken";
-import { figure, some } from "../ui/words";
+import { figure, some, spaced } from "../ui/words";
 
 export const attentionQuery = {
   queryKey: ["attention"],
@@ -71,7 +70,7 @@ function Watched({ title, kind: name, where, sort, total, items, is_recorded, no
   return (
     <Figure title={title} href={href} total={is_recorded ? total : null}>
       {!is_recorded && `No ${kind.noun} is recorded.`}
-      {blank && <span className="text-warn block first-letter:uppercase">{plainly(blank)}.</span>}
+      {blank && <span className="text-warn block first-letter:uppercase">{spaced(blank)}.</span>}
       {some({ total, items: items.map((row) => titleOf(kind, row as Row)) })}
     </Figure>
   );

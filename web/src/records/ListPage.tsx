@@ -10,6 +10,7 @@ import { CloseButton, Dialog } from "../ui/Dialog";
 import { Later } from "../ui/Later";
 import { Pager } from "../ui/Pager";
 import { Blank, Choice, Notes, Page, Problem, SearchBox, Tick } from "../ui/parts";
+import { eachWorded } from "../ui/sentences";
 import { useAddress } from "../ui/useAddress";
 import { capital, count, figure, spaced } from "../ui/words";
 import { bulkActions } from "./bulk";
@@ -137,7 +138,7 @@ export function ListPage({ kind }: { kind: Kind }) {
               <Pager of={kind.plural} {...pager} />
             </div>
           </div>
-          <Notes notes={found.data.meta.notes} />
+          <Notes notes={eachWorded(found.data.meta.notes, found.data.meta.note_parts)} />
           <div className="card" aria-busy={found.isPlaceholderData}>
             {total > 0 ? (
               <Later>

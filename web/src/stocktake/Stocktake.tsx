@@ -9,6 +9,7 @@ import { type Groups, listRecords, useRecord } from "../records/queries";
 import { Related } from "../records/Related";
 import { PagedList } from "../ui/PagedList";
 import { Notes, Page, Problem, StateBadge } from "../ui/parts";
+import { messageOf } from "../ui/sentences";
 import { capital, figure } from "../ui/words";
 import { Camera } from "./Camera";
 
@@ -190,7 +191,7 @@ function Scanner({ location }: { location: string }) {
           .map(({ key, code, answer, error }) => (
             <li key={key} className="flex min-h-7 items-center justify-between gap-2">
               {answer?.what ?? code}
-              {error && <span className="text-bad ml-auto text-xs">{error.message}</span>}
+              {error && <span className="text-bad ml-auto text-xs">{messageOf(error)}</span>}
               {error ? (
                 <button className="button" onClick={() => send(code, key)}>
                   Send again

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import { ApiError, type Schemas } from "../api/client";
-import { plainly } from "./plainly";
+import { type Failure, messageOf, worded } from "./sentences";
 import { unbroken } from "./unbroken";
 import { figure, spaced } from "./words";
 
@@ -31,12 +31,12 @@ export function Badge({ tone = "plain", children }: { tone?: Tone; children: Rea
 
 export const StateBadge = ({ state }: { state: string }) => <Badge tone={STATES[state]}>{spaced(state)}</Badge>;
 
-export function Problem({ error }: { error?: { message: string } | null }) {
+export function Problem({ error }: { error?: Failure | null }) {
   if (!error) return null;
   const inTheWay = error instanceof ApiError && error.code === "undo_conflict" && error.details.change_id;
   return (
     <p role="alert" className="bg-bad-wash text-bad rounded-md px-3 py-2 text-sm break-words whitespace-pre-wrap">
-      {unbroken(plainly(error.message))}{" "}
+      {unbroken(messageOf(error))}{" "}
       {Boolean(inTheWay) && (
         <Link className="link" href={`/changes/${inTheWay}`}>
           Open that change
@@ -53,7 +53,7 @@ export function Notes({ notes }: { notes?: (string | null | undefined)[] }) {
   return (
     <ul aria-label="Notes" className="bg-warn-wash text-warn space-y-1 rounded-md px-3 py-2 text-xs wrap-anywhere">
       {shown.map((note) => (
-        <li key={note}>{unbroken(plainly(note))}</li>
+        <li key={note}>{unbroken(note)}</li>
       ))}
     </ul>
   );
@@ -179,7 +179,7 @@ export function ChangeList({ changes, total }: { changes: Schemas["Proposal"]["c
       {changes.map((change, place) => (
         <li key={place} className={`break-words ${change.harm ? "text-bad" : ""}`}>
           {change.name && <span className="font-medium">{change.name}: </span>}
-          {unbroken(plainly(change.summary))}
+          {unbroken(worded(change.summary, change.parts))}
         </li>
       ))}
       {total > changes.length && <li className="text-soft">And {figure(total - changes.length)} more.</li>}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { figure } from "./words";
+import { duration, figure } from "./words";
 
 test.each([
   [0, "0"],
@@ -15,3 +15,6 @@ test.each([
   [1234.5678, "1,234.568"],
   [1e21, "1,000,000,000,000,000,000,000"],
 ])("%d reads as %s", (number, text) => expect(figure(number)).toBe(text));
+
+test("a length of time has a unit that suits it", () =>
+  expect([1234, 185_000, 90_181_300].map(duration)).toEqual(["1.2 s", "3 minutes", "25 hours"]));

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Usage
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.spending import in_dollars, in_microdollars
 from assetpilot.llm.prices import CACHE_WRITE_FACTOR, Price, price_of, total_price
 from assetpilot.llm.protocol import ModelRequest, json_bytes
@@ -76,7 +77,11 @@ class Account:
             spent, held = budgets.lock_day(tx, self.billed_on)
             daily = in_microdollars(self.settings.agent_daily_cost_usd)
             if daily - spent < least:
-                message = f"Today's cost cap of {in_dollars(daily)} is used up (AGENT_DAILY_COST_USD)."
+                message = (
+                    f"Today's cost cap of {in_dollars(daily)} is used up"
+                    + advice("see_setting", "AGENT_DAILY_COST_USD")
+                    + "."
+                )
                 return self._stop(tx, "limit", message)
             room, free = min(room, daily - spent), daily - spent - held
         if price.output:

@@ -30,7 +30,7 @@ def last_events(run: RunDetail) -> list[Event]:
     done["steps"] = [step.model_dump(include=set(StepTiming.model_fields)) for step in run.steps]
     if run.error is None:
         return [Event("done", done)]
-    error = {"step": len(run.steps), "code": run.error.code, "message": run.error.message}
+    error = {"step": len(run.steps), "code": run.error.code, "message": run.error.message, "details": run.error.details}
     return [Event("error", error), Event("done", done)]
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Self
 from uuid import UUID
 
+from assetpilot.domain.errors import without_parts
 from assetpilot.domain.runs import Block, Cut, Run, Step, without_thinking
 from assetpilot.domain.wording import count
 from assetpilot.execution.toolsets import LOAD_TOOLS
@@ -121,7 +122,7 @@ def _note(text: str) -> tuple[str, list[Block]]:
 
 
 def _result(step: Step, short: bool, deferred: Collection[str]) -> Block:
-    output = step.output or {}
+    output = without_parts(step.output or {})
     content: str | list[Block] = compact(output)
     if short:
         content = min(compact(output), compact({"ok": output["ok"], "note": RESULT_LEFT_OUT}), key=len)

@@ -20,6 +20,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import Text, storable
 from assetpilot.domain.runs import Block, Run
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import advice
 from assetpilot.llm.prices import price_of
 from assetpilot.llm.providers import Models
 from assetpilot.store.audit.trail import holds_demo
@@ -69,7 +70,7 @@ def new_run(
     run = Run(uuid4(), uuid4(), caller, prompt, opening(prompt, clock), "live", "server", models.name)
     if request.mode == "mock":
         if caller.visitor:
-            raise AssetPilotError("forbidden", "Without a token you can play a replay, or use your own model key.")
+            raise AssetPilotError("forbidden", advice("bring_key", how="use your own model key"))
         run = replace(run, mode="mock", credentials="none", model=scripted.NAME)
     elif request.mode == "replay" or request.replay:
         missing = _with_catalog("no_recording", "There is no such recording.", catalog)
@@ -77,13 +78,10 @@ def new_run(
     elif key:
         run = replace(run, credentials="caller", model=models.anthropic_name)
     elif caller.visitor or not models.has_server_model():
-        advice = (
-            "No model is configured. Set ANTHROPIC_API_KEY, send your own key, run one on this machine (--local), "
-            "or use the scripted model (mock)."
-        )
+        message = "No model is configured." + advice("configure_model")
         if caller.visitor:
-            advice = "Without a token you can play a replay, or send your own key in x-anthropic-key."
-        missing = _with_catalog("no_model", advice, catalog)
+            message = advice("bring_key", how="send your own key in x-anthropic-key")
+        missing = _with_catalog("no_model", message, catalog)
         # A recording speaks of the demo, and would be a false answer about any other inventory.
         if request.mode == "live" or not holds_demo(tx):
             raise missing
@@ -130,7 +128,7 @@ def _open_conversation(tx: Transaction, reference: str, run: Run) -> UUID:
     except ValueError:
         earlier = []
     if not earlier or earlier[0].caller.id != run.caller.id:
-        raise AssetPilotError("not_found", "You have no such conversation. Leave conversation_id out to start one.")
+        raise AssetPilotError("not_found", "You have no such conversation." + advice("start_conversation"))
     if len(earlier) >= MAX_RUNS_IN_CONVERSATION:
         message = f"A conversation holds at most {MAX_RUNS_IN_CONVERSATION} runs. Start a new one."
         raise AssetPilotError("conversation_too_long", message)

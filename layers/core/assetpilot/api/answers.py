@@ -4,6 +4,8 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.sentences import PartsOfEach
+
 READ_SECONDS = 25
 
 T = TypeVar("T")
@@ -20,6 +22,7 @@ class Meta(BaseModel):
     notes: list[str] = Field(
         [], description="What a filtered list leaves out, or why it is empty.", exclude_if=lambda given: not given
     )
+    note_parts: PartsOfEach = []
 
 
 class Listing(BaseModel, Generic[T]):

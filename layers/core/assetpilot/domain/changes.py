@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, computed_field
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.kinds.declaration import Harm
+from assetpilot.domain.sentences import Parts
 from assetpilot.domain.wording import count, listing
 
 UNAUDITED = "unaudited"
@@ -44,6 +45,7 @@ class Change(BaseModel):
     before: dict[str, Any] = Field(description="Only the fields that change.")
     after: dict[str, Any]
     summary: str
+    parts: Parts = []
 
     @computed_field(description="Null for an ordinary change.")  # type: ignore[prop-decorator]
     @property

@@ -1,8 +1,11 @@
 """The one error type that every face turns into its own kind of answer."""
 
+import re
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+
+from assetpilot.domain.sentences import coded, field_name, joined, parts_of, with_parts
 
 __all__ = ["AssetPilotError"]
 
@@ -25,7 +28,10 @@ class AssetPilotError(Exception):
         self.details = details
 
     def body(self) -> dict[str, Any]:
-        return ErrorBody(code=self.code, message=self.message, details=self.details).model_dump(mode="json")
+        details = dict(self.details)
+        if parts := parts_of(self.message):
+            details["parts"] = parts
+        return ErrorBody(code=self.code, message=self.message, details=details).model_dump(mode="json")
 
 
 class Unavailable(AssetPilotError):
@@ -35,11 +41,40 @@ class Unavailable(AssetPilotError):
         super().__init__("unavailable", message)
 
 
-def invalid_fields(problems: list[tuple[str, str]]) -> AssetPilotError:
-    """Name each bad field and its fault. Values stay out, since one may be a secret."""
-    shown = [{"field": printable(field), "problem": problem} for field, problem in problems[:20]]
-    message = "; ".join(f"{each['field']}: {each['problem']}" for each in shown)
+def invalid_fields(problems: list[tuple[str, str]], record: str = "", *, are_custom: bool = False) -> AssetPilotError:
+    """Name each bad field and its fault. Values stay out, since one may be a secret.
+
+    `record` tells which of several records has the fields. A custom field's name is a user's text, and stays plain.
+    """
+    shown = []
+    for field, problem in problems[:20]:
+        name = printable(field)
+        if not (are_custom or field.startswith("extra.")):
+            name = field_name(name)
+        shown.append({"field": _in_record(record, name), "problem": problem})
+    message = joined("; ", (each["field"] + ": " + each["problem"] for each in shown))
     return AssetPilotError("invalid_input", message, problems=shown)
+
+
+def _in_record(record: str, field: str) -> str:
+    if not record:
+        return field
+    is_position = re.fullmatch(r"records\.\d+", record)
+    return coded("record", f"{printable(record)}.", None if is_position else printable(record)) + field
+
+
+def without_parts(envelope: dict[str, Any]) -> dict[str, Any]:
+    """A tool's answer as a model is given it. The message says all that its parts do, in fewer tokens."""
+    error = envelope.get("error") or {}
+    if "parts" not in error.get("details", {}):
+        return envelope
+    details = {name: value for name, value in error["details"].items() if name != "parts"}
+    return envelope | {"error": error | {"details": details}}
+
+
+def stored_message(body: dict[str, Any]) -> str:
+    """The message of an error's body, with its parts."""
+    return with_parts(body["message"], body.get("details", {}).get("parts"))
 
 
 def from_validation(error: ValidationError) -> AssetPilotError:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from assetpilot.domain.sentences import joined
+
 
 def listing(names: Sequence[str], total: int | None = None, shown: int = 3) -> str:
     """As in "a, b and c", or "a, b, c and 4 more"."""
@@ -10,7 +12,7 @@ def listing(names: Sequence[str], total: int | None = None, shown: int = 3) -> s
     if rest > 0:
         parts.append(f"{rest:,} more")
     *others, last = parts or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined(", ", others) + " and " + last if others else last
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:

@@ -9,6 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field, computed_field
 
 from assetpilot.domain.changes import Change, ChangeGroup, summarise, worst_first
+from assetpilot.domain.sentences import Parts
 from assetpilot.domain.wording import count
 
 SHOWN_CHANGES = 200
@@ -22,6 +23,7 @@ class PlannedCall(BaseModel):
     name: str
     input: dict[str, Any]
     error: str | None = Field(None, description="Why this call would fail, and so change nothing.")
+    error_parts: Parts = []
     changes: list[Change] = Field([], exclude=True)
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.domain.errors import AssetPilotError, Unavailable, stored_message
+from assetpilot.domain.sentences import parts_of
 from assetpilot.domain.writes import PlannedCall
 from assetpilot.execution.invoking import AdmittedCall, admit, failed, invoke
 from assetpilot.execution.registry import BUILT_IN
@@ -60,4 +61,6 @@ def write_admitted(
 
 def _refused(tool: Tool, arguments: Any, error: AssetPilotError) -> WriteResult:
     result = failed(tool.name, error)
-    return WriteResult(result, PlannedCall(name=tool.name, input=arguments, error=result["error"]["message"]), None)
+    message = stored_message(result["error"])
+    call = PlannedCall(name=tool.name, input=arguments, error=message, error_parts=parts_of(message))
+    return WriteResult(result, call, None)

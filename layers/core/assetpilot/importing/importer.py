@@ -9,6 +9,7 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.sentences import advice
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.planning.batches import TablePlanner
@@ -89,8 +90,8 @@ class _Load:
         report = combined([each.report() for each in totals]).model_copy(update={"plan": digest and str(digest)})
         large_drops = [drop for each in totals for drop in each.large_drops]
         if options.dry_run:
-            notes = [f"This would drop {each}, so it needs --confirm or --force." for each in large_drops]
-            (report.sheets[-1] if report.sheets else report).notes += notes
+            notes = [f"This would drop {each}" + advice("drop_needs_consent") + "." for each in large_drops]
+            (report.sheets[-1] if report.sheets else report).add_notes(notes)
         else:
             self._require_consent(report, large_drops)
             self.progress("Finishing")
@@ -120,7 +121,7 @@ class _Load:
             raise AssetPilotError("inventory_moved", message)
         if large_drops and not (options.force or options.confirm):
             dropped = " and ".join(large_drops)
-            message = f"Nothing was changed: this would drop {dropped}. If they have really gone, give --force."
+            message = f"Nothing was changed: this would drop {dropped}." + advice("consent_to_drop")
             raise AssetPilotError("large_drop", message, report=report.model_dump(mode="json"))
 
     def _remember_mappings(self, tx: Transaction) -> None:

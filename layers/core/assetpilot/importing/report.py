@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import Parts, PartsOfEach, joined, parts_of, parts_of_each, with_parts
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_BYTES, Kind
 
@@ -23,6 +24,7 @@ class Problem(BaseModel):
     column: str | None
     """As the file spells it."""
     message: str
+    parts: Parts = []
     sheet: str | None = Field(None, exclude_if=lambda name: name is None)
     """Where several tables are loaded at once."""
 
@@ -30,7 +32,8 @@ class Problem(BaseModel):
         place = [quote(self.sheet)] if self.sheet else []
         place += [f"row {self.row}"] if self.row else []
         place += [f"column {quote(self.column)}"] if self.column else []
-        return f"{', '.join(place)}: {self.message}" if place else self.message
+        message = with_parts(self.message, self.parts)
+        return f"{', '.join(place)}: " + message if place else message
 
 
 class Tally(BaseModel):
@@ -133,6 +136,7 @@ class ImportReport(Tally):
     source: str = "file"
     mapping: Mapping = Mapping()
     notes: list[str] = Field([], description="Where a default stands in for a whole column, and the like.")
+    note_parts: PartsOfEach = []
     kept_edits: int = Field(0, description="Values that a person changed and the source did not, which stay.")
     conflicts: Bounded[Conflict] = Bounded[Conflict](total=0, items=[])
     removed: Bounded[str] = Field(Bounded[str](total=0, items=[]), description="Dependencies and seats, by a mirror.")
@@ -140,6 +144,10 @@ class ImportReport(Tally):
     plan: str | None = Field(None, description="Give a dry run's as `confirm`, to get exactly its changes.")
     sheet: str | None = None
     sheets: list["ImportReport"] = Field([], description="Each table's own report, if there were several.")
+
+    def add_notes(self, notes: Sequence[str]) -> None:
+        self.notes += notes
+        self.note_parts += parts_of_each(notes)
 
     def describe(self) -> str:
         lines = ["Dry run: nothing was changed."] if self.dry_run else []
@@ -214,7 +222,7 @@ class Problems:
     def listed(self, severity: Severity) -> Bounded[Problem]:
         first = sorted(self._found[severity])[:MAX_LISTED]
         items = [
-            Problem(row=row or None, column=column or None, message=text, sheet=self.sheet)
+            Problem(row=row or None, column=column or None, message=text, parts=parts_of(text), sheet=self.sheet)
             for row, column, text in first
         ]
         return Bounded[Problem](total=self._totals[severity], items=items)
@@ -232,7 +240,7 @@ class Problems:
         summary = f"Nothing was imported: the file has {count(errors.total, 'problem')}."
         return AssetPilotError(
             "invalid_file",
-            "\n".join([summary, *_listing(errors)]),
+            joined("\n", [summary, *_listing(errors)]),
             errors=errors.model_dump(),
             warnings=self.listed("warning").model_dump(),
         )
@@ -270,6 +278,6 @@ def _sampling(fate: str, examples: list[Example], total: int, with_changes: bool
 
 
 def _listing(problems: Bounded[Problem] | Bounded[Conflict] | Bounded[str]) -> list[str]:
-    lines = [f"  {each if isinstance(each, str) else each.describe()}" for each in problems.items]
+    lines = ["  " + (each if isinstance(each, str) else each.describe()) for each in problems.items]
     rest = problems.total - len(lines)
     return [*lines, f"  and {rest:,} more"] if rest else lines

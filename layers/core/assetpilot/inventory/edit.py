@@ -7,6 +7,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.sentences import field_name
 from assetpilot.store.transaction import Row, Transaction
 
 
@@ -40,5 +41,7 @@ class Edit:
     def changes(self, column: str) -> bool:
         return bool(self[column] != self.current.get(column))
 
-    def refusal(self, code: str, message: str) -> AssetPilotError:
-        return AssetPilotError(code, f"{self.label}: {message}" if self.label else message)
+    def refusal(self, code: str, message: str, field: str | None = None) -> AssetPilotError:
+        if field:
+            message = field_name(field) + ": " + message
+        return AssetPilotError(code, f"{self.label}: " + message if self.label else message)

@@ -7,6 +7,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.sentences import advice
 from assetpilot.inventory import saving
 from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.shapes import Shape
@@ -70,7 +71,7 @@ class Editor:
     def _current(self, tx: Transaction, record_id: int, version: str | None) -> Row:
         row = self._row(tx, record_id, lock=True)
         if version not in (None, ANY_VERSION, row["version"]):
-            message = f"This {self.kind.noun} has changed since you read it. Read it again, and repeat your edit."
+            message = f"This {self.kind.noun} has changed since you read it." + advice("read_again")
             raise AssetPilotError("stale_edit", message, current=self._shown(tx, row))
         return row
 

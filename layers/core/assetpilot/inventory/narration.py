@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import compress
-from typing import Any, Self
+from typing import Self
 from uuid import UUID
 
 from assetpilot.domain.changes import UNAUDITED, Change
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE, dependencies, kind_of
 from assetpilot.domain.kinds.declaration import Kind, State
+from assetpilot.domain.sentences import choice, coded, joined, parts_of
 from assetpilot.domain.wording import count
 from assetpilot.store.audit import changes, history
 from assetpilot.store.transaction import Row, Transaction
@@ -19,6 +19,7 @@ Record = tuple[str, int]
 
 REFERENCES = {link.column: link.to for kind in BY_TABLE.values() for link in kind.links if link.to != kind.table}
 _GENERATED = ("id", "source", "target")
+_LOAN_STAMPS = {"out at now": "lent_now", "in at none → now": "returned_now"}
 
 
 def changes_of(tx: Transaction, change_set: UUID, limit: int | None = None) -> list[Change]:
@@ -73,26 +74,16 @@ class Narrator:
         )
         record = self._title(kind, state) or kind.noun
 
-        def said(column: str, values: State) -> str:
-            if _is_stamp(kind, column) and values[column]:
-                return "now" if values is after else "then"
-            if values[column] is None or kind[column].to:
-                return self._value(kind, values, column)
-            return printable(str(values[column]), 200)
-
-        sides = [side for side in (before, after) if side]
-        details = [
-            f"{column.removesuffix('_id').replace('_', ' ')} {' → '.join(said(column, side) for side in sides)}"
-            for column in columns
-            if column != "extra" or not kind.has_extra
-        ]
-        extras: list[Any] = [side.get("extra") or {} for side in (before, after)]
-        details += [
-            f"{printable(key)} {' → '.join(_plain(extra.get(key)) for extra in compress(extras, (before, after)))}"
-            for key in (_changed(extras[0], extras[1], ()) if kind.has_extra else ())
-        ]
-        adjective = str(state.get("kind") or "").replace("_", " ") if old and new else "new" if new else "removed"
-        summary = f"{record}, {f'{adjective} {kind.noun}'.strip()}: {'; '.join(details)}"
+        if not old:
+            adjective = "new"
+        elif not new:
+            adjective = "removed"
+        else:
+            adjective = str(state.get("kind") or "").replace("_", " ")
+        subject = f"{adjective} {kind.noun}".strip()
+        summary = f"{record}, {subject}: " + self._details(kind, columns, before, after)
+        if row["entity"] == UNAUDITED:
+            summary = _unaudited(state)
         return Change(
             entity=row["entity"],
             action="update" if old and new else "create" if new else "delete",
@@ -102,8 +93,33 @@ class Narrator:
             asset_id=row["whole_id"] if row["whole"] == "assets" else None,
             before=before,
             after=after,
-            summary=_unaudited(state) if row["entity"] == UNAUDITED else summary,
+            summary=summary,
+            parts=parts_of(summary),
         )
+
+    def _details(self, kind: Kind, columns: Sequence[str], before: State, after: State) -> str:
+        """Each column's old and new value. A side is empty if the record is new, or removed."""
+        sides = [side for side in (before, after) if side]
+
+        def said(column: str, values: State) -> str:
+            if _is_stamp(kind, column) and values[column]:
+                return "now" if values is after else "then"
+            if values[column] is None or kind[column].to:
+                return self._value(kind, values, column)
+            text = printable(str(values[column]), 200)
+            return choice(text) if kind[column].type == "choice" else text
+
+        details: list[str] = []
+        for column in columns:
+            if column == "extra" and kind.has_extra:
+                continue
+            name = column.removesuffix("_id").replace("_", " ")
+            details.append(f"{name} " + joined(" → ", [said(column, side) for side in sides]))
+        if kind.has_extra:
+            for key in _changed(before.get("extra") or {}, after.get("extra") or {}, ()):
+                values = [_plain((side["extra"] or {}).get(key)) for side in sides]
+                details.append(f"{printable(key)} {' → '.join(values)}")
+        return _listed(details)
 
     def _title(self, kind: Kind, state: State) -> str | None:
         if kind is dependencies.KIND:
@@ -153,10 +169,19 @@ def summarise(entity: str, before: State | None, after: State | None, target: st
         return f"{subject} booked for {after['due_on']}" if "due_on" in after else f"{subject} added".strip()
     changed = sorted(_changed(before, after))
     spelt = [name for name in changed if kind[name].type in ("choice", "day")]
-    parts = [f"{name} {before.get(name) or 'none'} to {after[name] or 'none'}" for name in spelt]
-    if others := [name.removesuffix("_id") for name in changed if name not in spelt]:
+    parts = [f"{name} {before.get(name) or 'none'} to {after[name] or 'none'}".replace("_", " ") for name in spelt]
+    if others := [name.removesuffix("_id").replace("_", " ") for name in changed if name not in spelt]:
         parts.append(f"{', '.join(others)} changed")
     return (f"{subject}: " if subject else "") + "; ".join(parts)
+
+
+def _listed(details: Sequence[str]) -> str:
+    """A loan's stamps are parts of their own, with the separator before them, so that a client can leave one out."""
+    pieces = []
+    for place, detail in enumerate(details):
+        piece = "; " + detail if place else detail
+        pieces.append(coded(_LOAN_STAMPS[detail], piece) if detail in _LOAN_STAMPS else piece)
+    return joined("", pieces)
 
 
 def _changed(before: State, after: State, ignored: Sequence[str] = _GENERATED) -> list[str]:

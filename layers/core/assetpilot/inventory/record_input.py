@@ -11,6 +11,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX, Text
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field
 from assetpilot.domain.secrecy import secret_refusal
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.where import field_key
 from assetpilot.inventory import saving
 from assetpilot.inventory.edit import Edit, WriteContext
@@ -60,7 +61,7 @@ def update(context: WriteContext, rows: Sequence[Row], values: Row) -> tuple[lis
     for row in rows:
         label = str(row.get(kind.title or "") or f"{kind.noun} {row['id']}") if rows[1:] else ""
         if blank := [name for name in added if row[name] is None]:
-            raise invalid_fields([(f"{label}.{blank[0]}".lstrip("."), "It is blank, so there is nothing to add to")])
+            raise invalid_fields([(blank[0], "It is blank, so there is nothing to add to")], label)
         sums = (
             _checked(change_shape(kind.name), {name: row[name] + added[name] for name in added}, label) if added else {}
         )
@@ -113,9 +114,9 @@ class _Reader:
             how = (
                 f"Remove the {kind.noun}, and create another"
                 if found[1].edited == "when new"
-                else f"Use {kind.operations or 'update_checkout'}"
+                else "Use " + advice("own_tools", tools=kind.operations or "update_checkout")
             )
-            raise invalid_fields([(key, f"It cannot be changed here. {how}")])
+            raise invalid_fields([(key, "It cannot be changed here. " + how)])
         if kind.has_extra and self._columns.secrecy.is_secret(kind, key):
             raise secret_refusal(EXTRA_PREFIX + key)
         try:
@@ -151,5 +152,5 @@ def _checked(shape: type[Any], values: Row, label: str) -> Row:
     try:
         return dict(validated(shape, values).given())
     except AssetPilotError as error:
-        problems = [(f"{label}.{each['field']}".lstrip("."), each["problem"]) for each in error.details["problems"]]
-        raise invalid_fields(problems) from None
+        problems = [(each["field"], each["problem"]) for each in error.details["problems"]]
+        raise invalid_fields(problems, label) from None

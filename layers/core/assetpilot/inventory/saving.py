@@ -10,6 +10,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE, links_to
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.secrecy import Secrecy, secret_refusal
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.where import field_key
 from assetpilot.domain.wording import count
 from assetpilot.inventory import rules
@@ -34,7 +35,8 @@ def admit(context: WriteContext, adding_or_removing: bool = False) -> None:
     kind = context.kind
     require_role_for(kind, context.caller)
     if kind.operations and adding_or_removing:
-        raise AssetPilotError("invalid_input", f"A {kind.noun} is added and ended only by {kind.operations}.")
+        tools = advice("own_tools", tools=kind.operations)
+        raise AssetPilotError("invalid_input", f"A {kind.noun} is added and ended only by " + tools + ".")
     hooks_of(kind.name).lock(context.tx)
 
 
@@ -114,7 +116,7 @@ def _enforce(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
         if refusal.breach.kind is context.kind:
             label = next((edit.label for edit in edits if edit.id == refusal.breach.id), "")
             if label:
-                raise AssetPilotError(refusal.code, f"{label}: {refusal.message}", **refusal.details) from None
+                raise AssetPilotError(refusal.code, f"{label}: " + refusal.message, **refusal.details) from None
         raise
 
 

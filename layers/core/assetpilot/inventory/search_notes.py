@@ -1,14 +1,16 @@
 """What the answer to a search leaves out or cannot know, and why nothing matched."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.sentences import advice, choice, field_name, joined
 from assetpilot.domain.where import Clause
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.searching import words
-from assetpilot.store.searching.columns import Columns
+from assetpilot.store.searching.columns import Column, Columns
 from assetpilot.store.searching.matching import Test
 from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection
 
@@ -51,6 +53,7 @@ class SearchNotes:
 
     def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
         column, fate = test.column, "included" if test.condition.op == "ne" else "left out"
+        name = _name_of(column)
         is_alone = len(self._where) == 1 and not self.selection.query
         others = "" if is_alone else " that meet the other conditions"
 
@@ -58,16 +61,16 @@ class SearchNotes:
             return self._many(sum(records for _, records in examples)), printable(examples[0][0], 40)
 
         if blank := sum(records for each, records in met if each.blank):
-            yield f"{column.name} is blank in {self._many(blank)}{others}. They are {fate}."
+            yield name + f" is blank in {self._many(blank)}{others}. They are {fate}."
         if odd := [(each.unreadable, records) for each, records in met if each.unreadable]:
             many, example = some(odd)
-            yield f'{column.name} is not a {column.type} in {many}, as with "{example}". They are {fate}.'
+            yield name + f' is not a {column.type} in {many}, as with "{example}". They are {fate}.'
         if near := [(each.near, records) for each, records in met if each.near]:
             many, example = some(near)
-            how = "For a whole series, use ge and lt" if column.type == "version" else "The op contains takes them too"
-            yield f'Not counted: {many} whose {column.name} is only similar, as with "{example}". {how}.'
+            how = " For a whole series, use ge and lt." if column.type == "version" else advice("use_contains")
+            yield f"Not counted: {many} whose " + name + f' is only similar, as with "{example}".' + how
         if column.unit:
-            yield f"{column.name} is read in {column.unit.upper()}."
+            yield name + f" is read in {column.unit.upper()}."
 
     def _open_to(self, pattern: Pattern, at: int, test: Test) -> bool:
         """The records fail no condition on another field, and no alternative to this condition has let them in.
@@ -89,17 +92,17 @@ class SearchNotes:
         """Or "macOS 13" would count each MacBook Air 13."""
         if not (wanted := list(dict.fromkeys((self.selection.query or "").split()))) or total == 1:
             return []
-        advice = "For an exact count, use where on one field."
+        how = advice("filter_on_one_field")
         if total > MOST_EXPLAINED:
-            return [f"A word counts in whichever field it occurs. {advice}"]
+            return ["A word counts in whichever field it occurs." + how]
         ids = [row["id"] for row in self.selection.records({"id": "id"}, [], MOST_EXPLAINED)]
         places = {word: words.occurrences(self.columns, word, ids) for word in wanted[:WORDS_EXPLAINED]}
         told = [
-            f'"{printable(word, 60)}" matched in {_fields(found)}.'
+            f'"{printable(word, 60)}" matched in ' + _fields(self.columns, found) + "."
             for word, found in places.items()
             if found and max(found.values()) < total
         ]
-        return [" ".join([*told, advice])] if told else []
+        return [joined(" ", told) + how] if told else []
 
     def _ended(self) -> list[str]:
         asked = {test.column.name for clause in self.selection.clauses for test in clause}
@@ -122,14 +125,12 @@ class SearchNotes:
                 among = " that meet the conditions before it" if at or self.selection.query else ""
                 if len(clause) > 1 and _seeks_one_text(clause):
                     # Sample values would only be some names that differ.
-                    text, fields = clause[0].condition.value[0], [test.column.name for test in clause]
-                    none = (
-                        f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in {" or ".join(fields)}.'
-                    )
-                    return [none, self._elsewhere(text, fields)]
-                wanted = " or ".join(printable(str(test.condition)) for test in clause)
+                    text, fields = clause[0].condition.value[0], [_name_of(test.column) for test in clause]
+                    none = f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in '
+                    return [none + joined(" or ", fields) + ".", self._elsewhere(text, fields)]
+                wanted = joined(" or ", map(_condition_of, clause))
                 return [
-                    f"{wanted} emptied the result: it holds for none of the {self._many(left)}{among}.",
+                    wanted + f" emptied the result: it holds for none of the {self._many(left)}{among}.",
                     *self._instead(at),
                 ]
         return []
@@ -145,11 +146,8 @@ class SearchNotes:
                 else []
             )
             found = before.summary([column], [], order, VALUES_NAMED)
-            values = [
-                f"{'blank' if value is None else printable(str(self.columns.plain(value)), 60)} ({records:,})"
-                for (value,), records, *_ in found.groups
-            ]
-            yield f"Their {column.name} is {listing(values, found.group_count, VALUES_NAMED)}."
+            values = [self._value(column, value) + f" ({records:,})" for (value,), records, *_ in found.groups]
+            yield "Their " + _name_of(column) + " is " + listing(values, found.group_count, VALUES_NAMED) + "."
             if (
                 len(wanted) == 1
                 and test.condition.op in ("eq", "in", "contains")
@@ -157,28 +155,33 @@ class SearchNotes:
             ):
                 yield self._elsewhere(wanted[0], [column.name])
 
+    def _value(self, column: Column, value: object) -> str:
+        if value is None:
+            return "blank"
+        text = printable(str(self.columns.plain(value)), 60)
+        return choice(text) if column.type == "choice" else text
+
     def _elsewhere(self, text: str, tried: Sequence[str]) -> str:
         found = {name: records for name, records in words.occurrences(self.columns, text).items() if name not in tried}
-        return f'"{printable(text, 60)}" occurs in {_fields(found) or "no other field"}.'
+        return f'"{printable(text, 60)}" occurs in ' + (_fields(self.columns, found) or "no other field") + "."
 
     def _about_words(self, query: str) -> list[str]:
         notes = [f"No {self.kind.noun} has all of these words. Every text field was searched, custom ones too."]
         if self.columns.secret_keys():
             notes[0] = f"No {self.kind.noun} has all of these words. Every text field was searched but the secret ones."
         for word in list(dict.fromkeys(query.split()))[:WORDS_EXPLAINED]:
-            here = _fields(words.occurrences(self.columns, word))
+            here = _fields(self.columns, words.occurrences(self.columns, word))
             places = [here] if here else list(self._in_other_kinds(word))
-            notes.append(
-                f'"{printable(word, 60)}" occurs {"in " + "; ".join(places) if places else "nowhere in the inventory"}.'
-            )
+            where = "in " + joined("; ", places) if places else "nowhere in the inventory"
+            notes.append(f'"{printable(word, 60)}" occurs ' + where + ".")
         return notes
 
     def _in_other_kinds(self, word: str) -> Iterator[str]:
         for other in BY_NAME.values():
             if other.title and other is not self.kind:
                 columns = Columns(self.columns.tx, other, self.columns.clock)
-                if there := _fields(words.occurrences(columns, word)):
-                    yield f"{other.name}, which were not searched: {there}"
+                if there := _fields(columns, words.occurrences(columns, word)):
+                    yield f"{other.name}, which were not searched: " + there
 
 
 def _seeks_one_text(clause: Sequence[Test]) -> bool:
@@ -186,7 +189,23 @@ def _seeks_one_text(clause: Sequence[Test]) -> bool:
     return all(test.condition.op == "contains" and test.condition.value == first for test in clause)
 
 
-def _fields(found: dict[str, int]) -> str:
-    return (
-        listing([f"{printable(name, 60)} ({records:,})" for name, records in found.items()], shown=5) if found else ""
-    )
+def _name_of(column: Column) -> str:
+    return column.name if column.is_custom else field_name(column.name)
+
+
+def _condition_of(test: Test) -> str:
+    """As it was asked for. It starts with its field and ends with its values, unless it was too long to quote."""
+    condition, text = test.condition, printable(str(test.condition))
+    if test.column.is_custom or not text.startswith(condition.field):
+        return text
+    rest = text.removeprefix(condition.field)
+    if test.column.type == "choice":
+        # A choice's values have been checked, so none of these words is a user's own.
+        rest = joined("", map(choice, re.split(r"(\w+)", rest)))
+    return field_name(condition.field) + rest
+
+
+def _fields(columns: Columns, found: dict[str, int]) -> str:
+    declared = {each.name for each in columns.kind.fields}
+    names = [field_name(name) if name in declared else printable(name, 60) for name in found]
+    return listing([name + f" ({records:,})" for name, records in zip(names, found.values(), strict=True)], shown=5)

@@ -7,6 +7,7 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import kind_of
+from assetpilot.domain.sentences import advice, choice
 from assetpilot.domain.writes import SHOWN_CHANGES, Undone
 from assetpilot.inventory import rules
 from assetpilot.inventory.narration import changes_of
@@ -49,7 +50,7 @@ def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: d
             reversing.reverse(tx, change_set)
         tx.check_constraints()
     except ConstraintViolation as error:
-        message = f"Nothing was undone, as it clashes with later data: {in_our_words(error)}"
+        message = "Nothing was undone, as it clashes with later data: " + in_our_words(error).message
         raise AssetPilotError("undo_conflict", message) from None
     rules.check_restored(tx, ids, now)
     reversing.mark_undone(tx, ids, declared_change_set(tx))
@@ -74,8 +75,11 @@ def _undoable(tx: Transaction, found: list[Row], caller: Caller) -> list[UUID]:
         kind, state = kind_of(later["entity"]), later.pop("state")
         record = state.get(kind.title or "name") or f"{kind.noun} {later['entity_id']}"
         message = (
-            f"Nothing was undone: {record} was changed later, by {later['actor']} with {later['operation']} "
-            f"at {later['at']:%Y-%m-%d %H:%M %Z} (change {later['change_id']}). Undo that first."
+            f"Nothing was undone: {record} was changed later, by {later['actor']} with "
+            + choice(later["operation"])
+            + f" at {later['at']:%Y-%m-%d %H:%M %Z}"
+            + advice("see_change", str(later["change_id"]))
+            + ". Undo that first."
         )
         raise AssetPilotError("undo_conflict", message, **later)
     return ids

@@ -15,6 +15,7 @@ from uuid import UUID
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.sentences import field_name, joined
 from assetpilot.inventory import rules
 from assetpilot.inventory.secret_guard import refuse_new_secrets
 from assetpilot.store.audit import changes
@@ -147,12 +148,12 @@ def in_our_words(error: ConstraintViolation) -> ConstraintViolation:
     kind, invariant = BY_TABLE.get(error.table), _INVARIANTS.get(error.constraint)
     code, message = (invariant.code, invariant.message) if invariant else ("conflict", None)
     if invariant and invariant.field:
-        message = f"{invariant.field}: {message}"
+        message = field_name(invariant.field) + f": {message}"
     elif kind and not invariant:
         key = re.findall(r"\w+", error.message.partition("Key ")[2].partition("=")[0])
-        same = " and ".join(field.name for field in kind.fields if field.column in key) or "values"
+        same = joined(" and ", (field_name(field.name) for field in kind.fields if field.column in key)) or "values"
         message = {
-            "23505": f"Another {kind.noun} has the same {same}.",
+            "23505": f"Another {kind.noun} has the same " + same + ".",
             "23503": f"A {kind.noun} would be left linking to a record that no longer exists.",
             "23502": f"A {kind.noun} would be left without a value that it needs.",
         }.get(error.state, f"A {kind.noun} would be given a value that it cannot have.")

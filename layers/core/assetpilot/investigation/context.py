@@ -56,7 +56,7 @@ class PhaseContext:
         except Unavailable:
             raise
         except AssetPilotError as error:
-            self.note(f"{phase} went by rules, without the model. {error.message}")
+            self.note(f"{phase} went by rules, without the model. " + error.message)
             return None
         self.model_answered = True
         return answer

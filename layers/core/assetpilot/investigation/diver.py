@@ -63,7 +63,7 @@ def dive(
             raise
         except AssetPilotError as error:
             status = "partial"
-            context.note(f"Diver {given.diver_id} went by rules, without the model. {error.message}")
+            context.note(f"Diver {given.diver_id} went by rules, without the model. " + error.message)
         else:
             content, handoff, context.model_answered = report.content, report.handoff, True
             _adopt(report, hypotheses, ledger, context)

@@ -1,6 +1,7 @@
 """An investigation as people read it."""
 
 from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import Literal
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import ErrorBody
 from assetpilot.domain.graph.propagation import MAX_DEPTH, node_of
 from assetpilot.domain.records import NodeRef
+from assetpilot.domain.sentences import PartsOfEach, parts_of_each, with_parts
 from assetpilot.domain.spending import Cost
 from assetpilot.domain.wording import listing
 from assetpilot.investigation.findings import Author, Evidence, Facts, Hypothesis, Plan
@@ -70,6 +72,7 @@ class Report(BaseModel):
     summary: str = ""
     method: Literal["model", "no_model"]
     notes: list[str] = Field(description="How the report was made, and what was not looked at.")
+    note_parts: PartsOfEach = []
     causes: list[Cause] = Field(description="The likeliest first.")
     impact: ImpactGraph = Field(
         description="If the first cause is down, with any alerting node that it does not explain."
@@ -149,7 +152,7 @@ def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UU
     used_model = any(step["model"] for step in done.values())
     notes = [] if used_model else [BY_RULES]
     notes += brief.notes
-    notes += dict.fromkeys(note for step in done.values() for note in step["notes"])
+    notes += dict.fromkeys(note for step in done.values() for note in _notes_of(step))
     alerting = [each.facts.node for each in hypotheses_in(done) if each.facts.node and each.facts.alerting]
     alerting = [node for node, record in graph.describe(tx, alerting).items() if record["id"]]
     standing = subgraphs.Standing(tx, alerting)
@@ -168,12 +171,18 @@ def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UU
         charts=_charts(tx, job_id, brief.window, causes, suspects),
         method="model" if used_model else "no_model",
         notes=notes,
+        note_parts=parts_of_each(notes),
         causes=causes,
         impact=impact,
         notify=impact.people,
         plan=Plan.model_validate(done["execute"]["output"]["plan"]),
         handoffs=[result["handoff"] for result in _dives(done) if result["handoff"]],
     )
+
+
+def _notes_of(step: Row) -> list[str]:
+    """A step that an earlier release stored has no parts."""
+    return [with_parts(note, parts) for note, parts in zip_longest(step["notes"], step.get("note_parts", ()))]
 
 
 def _has_series(cause: Cause, suspects: list[Facts]) -> bool:

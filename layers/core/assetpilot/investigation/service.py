@@ -16,6 +16,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable,
 from assetpilot.domain.fields import Text
 from assetpilot.domain.jobs import AT_ONCE, QueuedJob
 from assetpilot.domain.records import Bounded, NodeRef
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.spending import Allowance, in_microdollars
 from assetpilot.domain.wording import listing
 from assetpilot.investigation.metrics.placing import place, read_given
@@ -230,7 +231,8 @@ class Investigations:
         if budget_usd is None:
             return most._replace(money_microdollars=min(in_microdollars(DEFAULT_BUDGET_USD), most.money_microdollars))
         if budget_usd > (cap := self._settings.investigation_max_cost_usd):
-            raise invalid_fields([("budget_usd", f"The most is {cap:g} (INVESTIGATION_MAX_COST_USD)")])
+            setting = advice("see_setting", "INVESTIGATION_MAX_COST_USD")
+            raise invalid_fields([("budget_usd", f"The most is {cap:g}" + setting)])
         return most._replace(money_microdollars=in_microdollars(budget_usd))
 
     def _drive(self, attempt: Attempt) -> None:

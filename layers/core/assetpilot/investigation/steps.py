@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from assetpilot.agent.guard import Guard
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.sentences import parts_of_each
 from assetpilot.investigation.context import PhaseContext
 from assetpilot.investigation.diver import dive
 from assetpilot.investigation.framing import frame, qualify
@@ -111,10 +113,10 @@ class Steps:
         guard = Guard.of_job(self.db, job_id, self.settings)
         context = PhaseContext(guard, self.settings.log_group_patterns, model, metrics=self.settings.metric_patterns)
         output = work(job, done, context).model_dump(mode="json")
+        parts = to_jsonable_python(parts_of_each(context.notes))
+        step = {"output": output, "notes": context.notes, "note_parts": parts, "model": context.model_answered}
         with self.db.transaction() as tx:
-            investigation_jobs.store_step(
-                tx, job_id, name, {"output": output, "notes": context.notes, "model": context.model_answered}
-            )
+            investigation_jobs.store_step(tx, job_id, name, step)
             return investigation_jobs.steps(tx, job_id)
 
 

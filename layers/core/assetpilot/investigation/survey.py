@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable, validated
 from assetpilot.domain.log_groups import covered
 from assetpilot.domain.records import OUT_OF_SERVICE
+from assetpilot.domain.sentences import advice
 from assetpilot.investigation.changes import Happening, happenings, taken_out_after
 from assetpilot.investigation.context import PhaseContext
 from assetpilot.investigation.findings import Burst, Change, Evidence, Facts, Suspect
@@ -89,7 +90,8 @@ def _survey(
     ]
     readable = [group for group in groups if covered(group, context.log_groups)]
     if len(readable) < len(groups):
-        context.note(f"Not every log group of {facts.name} may be read (INVESTIGATION_LOG_GROUPS).")
+        setting = advice("see_setting", "INVESTIGATION_LOG_GROUPS")
+        context.note(f"Not every log group of {facts.name} may be read" + setting + ".")
     if readable[MOST_GROUPS:]:
         context.note(f"Only the first {MOST_GROUPS} log groups of {facts.name} were read.")
     new: list[tuple[Burst, Evidence]] = []

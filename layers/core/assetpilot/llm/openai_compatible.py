@@ -10,6 +10,7 @@ import openai
 
 from assetpilot.domain.errors import printable
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import advice
 from assetpilot.llm import ollama
 from assetpilot.llm.blocks import of_type
 from assetpilot.llm.openai_assembly import ChunkAssembly
@@ -99,7 +100,8 @@ class OpenAICompatible:
         response = error.response if isinstance(error, openai.APIStatusError) else None
         status = response.status_code if response else _status_in_stream(error)
         if status == 401 or error.code == "invalid_api_key":
-            return ModelError("invalid_api_key", "The model provider rejected the API key (OPENAI_API_KEY).")
+            setting = advice("see_setting", "OPENAI_API_KEY")
+            return ModelError("invalid_api_key", "The model provider rejected the API key" + setting + ".")
         if _TOO_LONG.search(f"{error.code} {error.type} {error.message}"):
             return too_long()
         if status == 429:

@@ -10,6 +10,7 @@ from mcp.server import Server
 
 from assetpilot import __version__
 from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.errors import without_parts
 from assetpilot.execution.approval.mcp_approval import ENVELOPE_BYTES
 from assetpilot.execution.executor import Executor
 from assetpilot.execution.toolsets import in_toolsets
@@ -91,5 +92,6 @@ def _brief(part: Schema) -> Schema:
 
 
 def _result(envelope: Envelope) -> types.CallToolResult:
+    envelope = without_parts(envelope)
     text = types.TextContent(type="text", text=compact(envelope))
     return types.CallToolResult(content=[text], structured_content=envelope, is_error=not envelope["ok"])

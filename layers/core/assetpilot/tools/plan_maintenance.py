@@ -8,6 +8,7 @@ from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.graph.waves import Planner
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.sentences import joined
 from assetpilot.domain.where import SameWhere
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Search
@@ -44,7 +45,7 @@ class Selection(ToolInput):
             elif left_out := len(rows) - len(found):
                 notes.append(f"Left out as retired or lost: {count(left_out, 'asset')}.")
         if not found:
-            raise AssetPilotError("not_found", " ".join(["There is no asset to plan for.", *notes]))
+            raise AssetPilotError("not_found", joined(" ", ["There is no asset to plan for.", *notes]))
         if len(found) > MAX_ASSETS:
             raise invalid_fields([("assets", f"A plan covers at most {MAX_ASSETS:,} assets")])
         return found, notes

@@ -8,6 +8,7 @@ from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.graph.waves import Planner
 from assetpilot.domain.records import MaintenanceKind, is_none
+from assetpilot.domain.sentences import advice, field_name
 from assetpilot.domain.windows import Window, read_moment
 from assetpilot.domain.wording import listing
 from assetpilot.store.inventory import graph, maintenance, subgraphs
@@ -100,7 +101,7 @@ def _waves(
     planner = Planner(subgraphs.downstream(context.tx, assets, standing), assets)
     for number, wave in enumerate(waves, 1):
         if not planner.is_safe(wave) or len(wave) > (request.max_at_once or MAX_ASSETS):
-            message = f"Nothing was booked. Wave {number} takes too much down. plan_maintenance gives safe waves."
+            message = f"Nothing was booked. Wave {number} takes too much down." + advice("plan_again")
             raise AssetPilotError("conflict", message, wave=number)
     if len(waves := waves or planner.plan(request.max_at_once).waves) > MAX_WAVES:
         raise invalid_fields(
@@ -118,6 +119,7 @@ def _windows(request: Rollout, number: int, context: ToolContext) -> list[Window
         )
         return [require_ahead(Window(start + n * step, start + (n + 1) * step), context) for n in range(number)]
     if request.starts_at or request.minutes_per_wave or not request.due_on:
-        raise invalid_fields([("starts_at", "Give due_on alone, or starts_at and minutes_per_wave")])
+        timed = field_name("starts_at") + " and " + field_name("minutes_per_wave")
+        raise invalid_fields([("starts_at", "Give " + field_name("due_on") + " alone, or " + timed)])
     first = require_ahead(Window.of_days(request.due_on, request.due_on, zone), context)
     return [require_ahead(first.moved_to(request.due_on + timedelta(n), zone), context) for n in range(number)]

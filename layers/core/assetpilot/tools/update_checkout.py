@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetSummary, Checkout
+from assetpilot.domain.sentences import choice
 from assetpilot.inventory import rules
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts, editing
@@ -51,9 +52,9 @@ def update_checkout(request: LoanChange, context: ToolContext) -> Changed:
             state = (
                 f"with {before.person.name} already"
                 if heir == before.person.id
-                else f"{asset.status}, and cannot be passed on"
+                else choice(asset.status) + ", and cannot be passed on"
             )
-            raise AssetPilotError("conflict", f"{asset.tag} is {state}.")
+            raise AssetPilotError("conflict", f"{asset.tag} is " + state + ".")
         if not has_term and before.due_on and before.due_on < today:
             raise invalid_fields(
                 [("due_on", f"The loan was due on {before.due_on}. Give a new date, or permanent: true")]

@@ -7,6 +7,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import MAX_ID, WHOLE, Day
 from assetpilot.domain.months import next_repeat
 from assetpilot.domain.records import AssetStatus, AssetTask, MaintenanceTask, is_none
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.windows import LONGEST, Window
 from assetpilot.inventory import rules
 from assetpilot.inventory.views import get_task
@@ -119,7 +120,7 @@ def _stored(tx: Transaction, task_id: int) -> Row:
     if row := maintenance.stored_task(tx, task_id):
         return row
     raise AssetPilotError(
-        "not_found", f"There is no maintenance task with id {task_id}. list_maintenance gives the ids."
+        "not_found", f"There is no maintenance task with id {task_id}." + advice("find_ids", "list_maintenance")
     )
 
 

@@ -11,6 +11,7 @@ from assetpilot.api.queries import RecordQuery, query_class
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.sentences import parts_of_each
 from assetpilot.domain.shapes import shape_of
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
@@ -41,6 +42,7 @@ def _search(installation: Installation, kind: Kind, query: RecordQuery) -> Listi
             rows = [whole[record_id] for record_id in ids]
         answer = query.answer(Bounded[Any](total=search.total, items=rows))
         answer.meta.notes = search.notes() if query.notes else []
+        answer.meta.note_parts = parts_of_each(answer.meta.notes)
     return answer
 
 

@@ -15,6 +15,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.jobs import JobSummary
+from assetpilot.domain.sentences import Parts
 from assetpilot.domain.sources import LiveSource, SourceType
 from assetpilot.importing.options import Winner
 from assetpilot.notifying.addresses import check_host
@@ -78,6 +79,7 @@ class SyncRequest(BaseModel):
 
 
 class SourceInfo(SyncState):
+    failure_parts: Parts = Field([])
     url: str | None
     settings: dict[str, Any]
     created_by: str

@@ -44,7 +44,7 @@ KIND = Kind(
     rules=(
         Invariant("incident_ends_after_it_opens", "invalid_input", "An incident cannot be resolved before it opens."),
         Invariant(
-            "resolved_incident_has_a_time", "invalid_input", "A resolved incident, and no other, has a resolved_at."
+            "resolved_incident_has_a_time", "invalid_input", "A resolved incident, and no other, has an end time."
         ),
     ),
     subject=lambda incident, say: f'The incident "{incident["title"]}"',

@@ -32,8 +32,8 @@ def are_approved(tx: Transaction, approved: Sequence[Change], made: Sequence[Cha
 
 
 def _compared(change: Change) -> dict[str, Any]:
-    """The name is only there to be read, and a proposal of an earlier release has none."""
-    return change.model_dump(exclude={"name", "harm"})
+    """The name and the parts are only there to be read, and a proposal of an earlier release has neither."""
+    return change.model_dump(exclude={"name", "parts", "harm"})
 
 
 def _without(links: Collection[str], change: Change) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import Run
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.writes import ApprovalPolicy, Proposal, ProposalStatus
 from assetpilot.execution.approval.mcp_approval import carry_out
 from assetpilot.execution.registry import Registry
@@ -124,7 +125,7 @@ def _record(tx: Transaction, proposal: Proposal, given: Answer, caller: Caller, 
         return
     run_rows.mark_status(tx, proposal.run_id, "running")
     if not given.approve:
-        message = f"{caller.name} denied this change, so it was not made. Do not try it another way."
+        message = f"{caller.name} denied this change" + advice("do_not_retry") + "."
         denial = failure(AssetPilotError("approval_denied", message + (f" Their reason: {reason}" if reason else "")))
         for call in proposal.calls:
             store_result(tx, proposal.run_id, run_steps.get(tx, proposal.run_id, call.step or 0), denial)

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.errors import stored_message
+from assetpilot.domain.sentences import PartsOfEach, parts_of_each, with_parts
 from assetpilot.domain.writes import Proposal
 from assetpilot.store import old_copies
 from assetpilot.store.runs import run_rows, run_steps
@@ -14,6 +16,7 @@ class Outcome(BaseModel):
     made: int
     waiting: int
     failed: list[str] = Field(description="Why each of the others changed nothing.")
+    failed_parts: PartsOfEach = []
 
 
 class ProposalInContext(Proposal):
@@ -37,7 +40,9 @@ def _outcome(tx: Transaction, proposal: Proposal) -> Outcome:
     writing = [call for call in proposal.calls if call.changes or call.error]
     if proposal.run_id:
         results = [run_steps.get(tx, proposal.run_id, call.step or 0).output for call in writing]
-        failed, waiting = [each["error"]["message"] for each in results if each and not each["ok"]], results.count(None)
+        failed = [stored_message(each["error"]) for each in results if each and not each["ok"]]
+        waiting = results.count(None)
     else:
-        failed, waiting = [call.error for call in writing if call.error], 0
-    return Outcome(made=len(writing) - waiting - len(failed), waiting=waiting, failed=failed)
+        failed, waiting = [with_parts(call.error, call.error_parts) for call in writing if call.error], 0
+    made = len(writing) - waiting - len(failed)
+    return Outcome(made=made, waiting=waiting, failed=failed, failed_parts=parts_of_each(failed))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from assetpilot.domain.fields import EXTRA_PREFIX
+from assetpilot.domain.sentences import option
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.report import refusal, some_of
 
@@ -96,7 +97,7 @@ def choose_kind(header: Sequence[str], row: int, requested: Kind | None) -> Kind
     proven = [kind for kind in best if telling[kind] - _COMMONPLACE]
     if len(proven) != 1:
         choices = " or ".join(proven or telling)
-        raise refusal(f"The rows could be {choices}: say which with --kind. {seen}", row)
+        raise refusal(f"The rows could be {choices}: say which with " + option("kind") + f". {seen}", row)
     return proven[0]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.sentences import field_name, joined, option
 from assetpilot.importing.headers.columns import ALIASES, field_of, field_positions, header_score, spelling_key
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.report import quote, refusal, some_of
@@ -23,8 +24,9 @@ class ColumnMap:
             if _key(title) in self._pairs:
                 raise _mistake(f"{quote(title)} is mapped twice.")
             if _key(field) != EXTRA and not any(field_of(field, kind) for kind in ALIASES):
-                fields = f"The fields of {self._kind or 'assets'} are: {', '.join(ALIASES[self._kind or 'assets'])}."
-                raise _mistake(f"{quote(field)} is not a field. {fields}")
+                kind = self._kind or "assets"
+                fields = joined(", ", map(field_name, ALIASES[kind]))
+                raise _mistake(f"{quote(field)} is not a field. The fields of {kind} are: " + fields + ".")
             self._pairs[_key(title)] = title, field
 
     def rename(self, header: Sequence[str]) -> list[str]:
@@ -51,7 +53,7 @@ class ColumnMap:
         for key, (title, _) in self._pairs.items():
             if key not in present:
                 seen = f"The headers are: {some_of(header, 12)}."
-                raise refusal(f"--map names {quote(title)}, and there is no such column. {seen}", row)
+                raise refusal(option("map") + f" names {quote(title)}, and there is no such column. {seen}", row)
 
     def covers(self, title: str) -> bool:
         return _key(title) in self._pairs
@@ -64,9 +66,11 @@ class ColumnMap:
             if _key(target) == EXTRA:
                 continue
             if (field := field_of(target, kind)) is None:
-                raise _mistake(f"The rows are read as {kind}, which have no {quote(target)}. See --kind.")
+                raise _mistake(
+                    f"The rows are read as {kind}, which have no {quote(target)}. See " + option("kind") + "."
+                )
             if field in mapped:
-                raise _mistake(f"Two columns are mapped to {field}.")
+                raise _mistake("Two columns are mapped to " + field_name(field) + ".")
             mapped[field] = keys.index(key)
         return field_positions(["" if self.covers(title) else title for title in header], kind) | mapped
 
@@ -78,11 +82,9 @@ def value_maps(pairs: Sequence[str], kind: Kind) -> dict[str, dict[str, str]]:
         name, _, rest = pair.partition(":")
         label, is_whole, value = rest.rpartition("=")
         if not (is_whole and label.strip()):
-            raise AssetPilotError(
-                "invalid_input", f"--map-value: {quote(pair)} is not of the form 'field:Their label=value'."
-            )
+            raise _mistake(f"{quote(pair)} is not of the form 'field:Their label=value'.", "map_value")
         if not any(field_of(name, each) for each in ALIASES):
-            raise AssetPilotError("invalid_input", f"--map-value: {quote(name)} is not a field.")
+            raise _mistake(f"{quote(name)} is not a field.", "map_value")
         if field := field_of(name, kind):
             maps.setdefault(field, {})[label_key(label)] = value.strip()
     return maps
@@ -96,5 +98,5 @@ def _key(title: str) -> str:
     return spelling_key(title) or title.strip()
 
 
-def _mistake(message: str) -> AssetPilotError:
-    return AssetPilotError("invalid_input", f"--map: {message}")
+def _mistake(message: str, in_option: str = "map") -> AssetPilotError:
+    return AssetPilotError("invalid_input", option(in_option) + ": " + message)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from assetpilot.domain.sentences import option
 from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import Plan
@@ -62,8 +63,10 @@ class Nodes:
             return f"{quote(text)} could be {some_of([_describe(match) for match in matches])}. {advice}."
         if node_type != "asset" and self._sheet.options.create_missing:
             return _node(self._services.find_or_add(text))
-        advice = "Import the asset first." if node_type == "asset" else "--create-missing makes it a service."
-        return f"No {node_type or 'asset or service'} is called {quote(text)}.{self._near(text)} {advice}"
+        advice = (
+            "Import the asset first." if node_type == "asset" else option("create_missing") + " makes it a service."
+        )
+        return f"No {node_type or 'asset or service'} is called {quote(text)}.{self._near(text)} " + advice
 
     def _matches(self, text: str, node_type: str | None) -> list[Row]:
         folded = fold(text)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, time
 from typing import NamedTuple
 
+from assetpilot.domain.sentences import choice
 from assetpilot.importing.plan import Plan
 from assetpilot.importing.report import quote
 from assetpilot.importing.three_way_merge import custody
@@ -47,7 +48,9 @@ class Custodies:
     def apply(self, index: int, asset: Row, said: Custody) -> None:
         if said.status is None and said.holder not in (None, asset["custodian_id"]) and asset["status"] in _OUT_OF_USE:
             note = (
-                f"{quote(asset['tag'])} stays {asset['status']} and is not checked out, since the row gives no status."
+                f"{quote(asset['tag'])} stays "
+                + choice(asset["status"])
+                + " and is not checked out, since the row gives no status."
             )
             self._sheet.warn(index, "custodian", note)
             return

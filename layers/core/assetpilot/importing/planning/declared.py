@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.sentences import field_name
 from assetpilot.importing.matching.links import linked_ids
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import Ledger, Plan
@@ -40,7 +41,7 @@ def plan_declared(
         register.ledger.merge(row, values | ({"extra": sheet.extra(index)} if kind.has_extra else {}))
         for field in kind.public_fields:
             if field.required and row[field.column] is None and not sheet.is_faulty(index):
-                sheet.error(index, field.name, f"A new {kind.noun} needs a value for {field.name}.")
+                sheet.error(index, field.name, f"A new {kind.noun} needs a value for " + field_name(field.name) + ".")
     return register.ledger
 
 

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from assetpilot.domain.kinds.dependencies import KINDS, NODE_TYPES
+from assetpilot.domain.sentences import option
 from assetpilot.domain.wording import count
 from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.nodes import Nodes
@@ -88,10 +89,10 @@ def _warn_of_two_hosts(sheet: Sheet, plan: Plan, staying: list[Row]) -> None:
     }
     for edge in ledger.created.values():
         if edge["kind"] == "runs_on" and (old := unlisted.pop(edge["source"], None)):
-            advice = "remove that dependency" if plan.is_mirror else "remove that dependency, or use --mirror"
+            advice = "" if plan.is_mirror else ", or use " + option("mirror")
             host = quote(node_name(plan, old["target"]))
-            note = f"It also still runs on {host}, and so needs both. If it has moved, {advice}."
-            sheet.warn(ledger.claims[edge["id"]], "target", note)
+            note = f"It also still runs on {host}, and so needs both. If it has moved, remove that dependency"
+            sheet.warn(ledger.claims[edge["id"]], "target", note + advice + ".")
 
 
 def _read_links(sheet: Sheet, plan: Plan) -> Iterator[Link]:

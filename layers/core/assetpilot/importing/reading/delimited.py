@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.sentences import option
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import HEADER_SEARCH_ROWS, MAX_CELL, MAX_COLUMNS
 from assetpilot.importing.reading.table import NumberedRow, Table, build_table, skip_titles
@@ -37,11 +38,12 @@ def _find_header(text: str, columns: ColumnMap) -> tuple[str, int, list[str]]:
                     best_score, best = score, (separator, number, cells)
     if best is None:
         first_line = next(line for line in _lines(text) if line.strip()).strip()
-        hint = "" if first_line.replace("\t", " ").isprintable() and first_line.isascii() else NAME_THE_ENCODING
-        raise refusal(
-            f"No header was found: a row of column names such as tag, name, serial, separated by commas, "
-            f"semicolons, tabs or bars. See --map. The file starts with {quote(first_line)}. {hint}".strip()
+        message = (
+            "No header was found: a row of column names such as tag, name, serial, separated by commas, "
+            "semicolons, tabs or bars. See " + option("map") + f". The file starts with {quote(first_line)}."
         )
+        is_text = first_line.replace("\t", " ").isprintable() and first_line.isascii()
+        raise refusal(message if is_text else message + " " + NAME_THE_ENCODING)
     return best
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from assetpilot.domain.sentences import option
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.reading import rvtools
@@ -44,7 +45,7 @@ def read_parts(data: bytes, options: ImportOptions, columns: ColumnMap) -> list[
 
         parts = read_sheets(data, columns, options)
     elif options.sheets:
-        raise refusal("--sheet is for a workbook, and this file is text.")
+        raise refusal(option("sheet") + " is for a workbook, and this file is text.")
     else:
         read = _read_text(tidy(decode(data, options.encoding, problems)), options, columns, problems)
         parts = (
@@ -82,7 +83,9 @@ def _read_text(text: str, options: ImportOptions, columns: ColumnMap, problems: 
         values = [value for _, value in documents]
         if len(values) == 1 and is_one_page(values[0]):
             if options.mirror:
-                raise refusal("This is one page of a longer list, so --mirror would take the rest for gone.")
+                raise refusal(
+                    "This is one page of a longer list, so " + option("mirror") + " would take the rest for gone."
+                )
             problems.add("warning", None, None, "This is one page of a longer list. Import the other pages too.")
         saved = saved_listing(values[0]) if len(values) == 1 and not options.mapping else None
         return _graph(values) or saved or table_of(documents, numerals, columns, problems)

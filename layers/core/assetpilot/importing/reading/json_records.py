@@ -9,6 +9,7 @@ from typing import Any
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.secrets import without_named_secrets
+from assetpilot.domain.sentences import option
 from assetpilot.importing.headers.columns import NATIVE, WITHOUT_EXTRA
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import MAX_NESTING
@@ -58,7 +59,7 @@ def table_of(documents: list[tuple[int, Any]], numerals: set[str], columns: Colu
     table = build_from_records(((number, _cells(record, number)) for number, record in records), problems)
     if table.rows and not columns.score(table.header):
         keys = f"The keys are: {some_of(table.header, 12)}."
-        raise refusal(f"No key is a known column such as tag, name or serial. See --map. {keys}")
+        raise refusal("No key is a known column such as tag, name or serial. See " + option("map") + f". {keys}")
     return table._replace(numerals=numerals)
 
 
@@ -109,7 +110,8 @@ def _unwrap(document: dict[str, Any], columns: ColumnMap, problems: Problems) ->
     if others := [
         key for key in dict.fromkeys([*ranks, *document]) if key != best and (key in ranks or columns.score([key]))
     ]:
-        problems.add("warning", None, None, f"Only {quote(best)} is read, and not {some_of(others)}. See --kind.")
+        note = f"Only {quote(best)} is read, and not {some_of(others)}. See " + option("kind") + "."
+        problems.add("warning", None, None, note)
     return lists[best]
 
 

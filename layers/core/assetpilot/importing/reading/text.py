@@ -5,10 +5,12 @@ import unicodedata
 
 from charset_normalizer import from_bytes
 
+from assetpilot.domain.sentences import choice, option
 from assetpilot.importing.report import Problems, quote, refusal
 
-NAME_THE_ENCODING = "If it is text, name its encoding with --encoding."
-_FROM_A_MAC = "For a file from an older Mac program, that is mac_roman."
+_ENCODING = option("encoding")
+NAME_THE_ENCODING = "If it is text, name its encoding with " + _ENCODING + "."
+_FROM_A_MAC = " For a file from an older Mac program, that is " + choice("mac_roman") + "."
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
@@ -20,18 +22,18 @@ def decode(data: bytes, encoding: str | None, problems: Problems) -> str:
             data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
         ).best()
         if match is None:
-            raise refusal(f"The file is not UTF-8, UTF-16 or Windows-1252 text. {NAME_THE_ENCODING} {_FROM_A_MAC}")
+            raise refusal("The file is not UTF-8, UTF-16 or Windows-1252 text. " + NAME_THE_ENCODING + _FROM_A_MAC)
         if match.encoding == "cp1252":
-            note = "The file is read as Windows-1252. If accents or symbols come out wrong, use --encoding."
-            problems.add("warning", None, None, f"{note} {_FROM_A_MAC}")
+            note = "The file is read as Windows-1252. If accents or symbols come out wrong, use " + _ENCODING + "."
+            problems.add("warning", None, None, note + _FROM_A_MAC)
         return str(match)
     try:
         text = data.decode(encoding)
         text.encode()  # Some codecs let through lone surrogates, which the database cannot hold.
     except UnicodeError as error:
-        raise refusal(f"The file does not match --encoding {quote(encoding)}: {error}.") from None
+        raise refusal("The file does not match " + _ENCODING + f" {quote(encoding)}: {error}.") from None
     except (LookupError, ValueError):
-        raise refusal(f"--encoding {quote(encoding)} is not the name of a text encoding.") from None
+        raise refusal(_ENCODING + f" {quote(encoding)} is not the name of a text encoding.") from None
     return text
 
 

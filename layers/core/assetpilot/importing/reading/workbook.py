@@ -14,6 +14,7 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from assetpilot.domain.errors import printable
+from assetpilot.domain.sentences import advice, option
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import HEADER_SEARCH_ROWS, ImportOptions
 from assetpilot.importing.reading import rvtools
@@ -92,14 +93,14 @@ def _choose(
         return own, None
     chosen = [each for each in found if columns.score(each.header)]
     if not chosen:
-        wanted = "a row of column names such as tag, name, serial. See --map"
-        raise refusal(f"No header was found in {some_of([each.name for each in found])}: {wanted}.")
+        wanted = "a row of column names such as tag, name, serial. See " + option("map") + "."
+        raise refusal(f"No header was found in {some_of([each.name for each in found])}: " + wanted)
     if named or options.all_sheets:
         others = [each.name for each in found if each not in chosen]
         return chosen, f"No header was found in {some_of(others)}, so nothing is read there." if others else None
     best = max(chosen, key=lambda each: columns.preference(each.header))
     others = [each.name for each in found if each is not best]
-    note = f"Only sheet {quote(best.name)} is read, and not {some_of(others)}. See --sheet and --all-sheets."
+    note = f"Only sheet {quote(best.name)} is read, and not {some_of(others)}." + advice("choose_sheets")
     return [best], note if others else None
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.sentences import parts_of_each
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import FILE_KINDS
 from assetpilot.importing.plan import Ledger, Plan
@@ -117,6 +118,7 @@ class Totals:
         }
         own = tallies.pop(kind.table, Tally(created=0, updated=0))
         withheld = [self._table.header[at] for at in sorted(self._table.rows.withheld)]
+        notes = [*notes_on_defaults(self._defaulted, self._mapping.proposed, own.created), *in_words(self._followed)]
         return ImportReport(
             kind=kind.name,
             dry_run=self._known.options.dry_run,
@@ -135,7 +137,8 @@ class Totals:
             rejected_csv=rejected_csv(self._table, problems.faults) if problems.faults else None,
             source=self._known.source.name,
             mapping=self._mapping,
-            notes=[*notes_on_defaults(self._defaulted, self._mapping.proposed, own.created), *in_words(self._followed)],
+            notes=notes,
+            note_parts=parts_of_each(notes),
             kept_edits=self._kept_edits,
             conflicts=self._conflicts,
             removed=self._removed,

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, tzinfo
 
 from dateutil import parser
 
+from assetpilot.domain.sentences import advice, option
 from assetpilot.domain.windows import in_utc
 from assetpilot.importing.options import DateOrder
 
@@ -63,9 +64,9 @@ def _day(text: str, order: DateOrder | None) -> date:
             year += 2000 if year < 70 else 1900
         day, month = (first, second) if order == "dmy" else (second, first)
         if order is None and day != month and max(day, month) <= 12:
-            raise ValueError("could be day first or month first. Say which with --date-order dmy or mdy.")
+            raise ValueError("could be day first or month first." + advice("choose_date_order"))
         if order and day <= 12 < month <= 31:
-            raise ValueError(f"is not {_ORDER_NAMES[order]}, as the column is read. See --date-order.")
+            raise ValueError(f"is not {_ORDER_NAMES[order]}, as the column is read. See " + option("date_order") + ".")
         return _calendar_day(year, month, day)
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         raise ValueError("looks like a spreadsheet's day number. Format the column as dates and save again.")

@@ -3,6 +3,7 @@
 import re
 
 from assetpilot.domain.fields import EXTRA_PREFIX
+from assetpilot.domain.sentences import advice, field_name, joined
 from assetpilot.domain.wording import count
 from assetpilot.importing.headers.columns import VAGUE_ALIASES, spelling_key
 from assetpilot.importing.understanding.sheet import Sheet
@@ -66,9 +67,10 @@ def notes_on_defaults(missing: list[str], proposed: dict[str, str], created: int
             else []
         )
         if titles:
-            told.append(f"Not read, but like {field}: {', '.join(titles)}. If so, give --map '{titles[0]}={field}'.")
+            how = advice("map_column", field, column=titles[0])
+            told.append("Not read, but like " + field_name(field) + f": {', '.join(titles)}." + how)
         if told:
-            notes.append(" ".join(told))
+            notes.append(joined(" ", told))
     return notes
 
 

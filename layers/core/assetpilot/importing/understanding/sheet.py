@@ -11,6 +11,7 @@ from typing import TypeVar, cast
 from dateutil.relativedelta import relativedelta
 
 from assetpilot.domain.fields import EXTRA_PREFIX, MAX_TEXT
+from assetpilot.domain.sentences import advice, choice, field_name, joined
 from assetpilot.importing.headers.columns import PROBLEMS_COLUMN, field_of, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap, label_key, value_maps
 from assetpilot.importing.options import DateOrder, ImportOptions, Kind
@@ -165,10 +166,11 @@ class Sheet:
     def choices(self, field: str, words: Mapping[str, tuple[str, ...]]) -> list[str | None]:
         """`words` gives each allowed value its other spellings."""
         meanings = {spelling_key(word): value for value in words for word in (value, *words[value])}
+        allowed = joined(", ", map(choice, words))
 
         def choose(text: str) -> str:
             if (value := meanings.get(spelling_key(text))) is None:
-                raise ValueError(f"is not one of {', '.join(words)}. Say which with --map-value '{field}:LABEL=VALUE'.")
+                raise ValueError("is not one of " + allowed + "." + advice("map_value", field))
             if spelling_key(text) != spelling_key(value):
                 self.read_as.setdefault(field, {})[text] = value
             return value
@@ -250,7 +252,7 @@ class Sheet:
             try:
                 values[text] = parse(text)
             except ValueError as fault:
-                faults[text] = f"{quote(text)} {fault}"
+                faults[text] = f"{quote(text)} " + str(fault)
         if faults:
             for index, each in enumerate(texts):
                 if each in faults:
@@ -271,7 +273,11 @@ class Sheet:
             if (field := field_of(title, kind)) and not any(
                 map(self._columns.covers, (title, self.title(field) or ""))
             ):
-                note = f"Two columns could be {field}. It is read from column {self._positions[field] + 1}."
+                note = (
+                    "Two columns could be "
+                    + field_name(field)
+                    + f". It is read from column {self._positions[field] + 1}."
+                )
                 self._warn_once(self._table.header_row, title, note)
         return named
 

@@ -8,6 +8,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.secrecy import Secrecy
+from assetpilot.domain.sentences import option, with_parts
 from assetpilot.importing.headers.columns import NATIVE, choose_kind, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import FILE_KINDS, ImportOptions
@@ -112,9 +113,10 @@ def _kind(part: Part, options: ImportOptions, is_one_of_several: bool) -> str:
     except AssetPilotError as error:
         if not is_one_of_several:
             raise
-        cause = error.details["errors"]["items"][0]["message"]
+        problem = error.details["errors"]["items"][0]
+        cause = with_parts(problem["message"], problem.get("parts"))
         raise refusal(
-            f"Sheet {quote(part.name or '')}: {cause} Name the sheet after its kind, or leave it out.", row
+            f"Sheet {quote(part.name or '')}: " + cause + " Name the sheet after its kind, or leave it out.", row
         ) from None
 
 
@@ -126,8 +128,10 @@ def _check_mirror(tables: Sequence[KnownTable]) -> None:
         if each.kind.is_mirrored or each.source.name == "backstage"
     ]
     if not mirrored:
-        raise AssetPilotError("invalid_input", "--mirror is for a file of assets, dependencies or licence seats.")
+        raise AssetPilotError(
+            "invalid_input", option("mirror") + " is for a file of assets, dependencies or licence seats."
+        )
     if len(set(mirrored)) < len(mirrored):
         raise AssetPilotError(
-            "invalid_input", "--mirror takes one sheet of each kind, since each would drop the other's rows."
+            "invalid_input", option("mirror") + " takes one sheet of each kind, since each would drop the other's rows."
         )

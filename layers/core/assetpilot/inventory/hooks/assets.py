@@ -2,6 +2,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import advice, choice
 from assetpilot.domain.serials import identifies
 from assetpilot.domain.wording import listing
 from assetpilot.inventory.edit import Edit, WriteContext
@@ -33,12 +34,12 @@ def _prepare(context: WriteContext, edits: Sequence[Edit]) -> None:
             if status not in ("checked_out", "maintenance", "lost") or edit["custodian_id"] != loan["person_id"]:
                 raise _still_out(context, edit.current)
         elif status == "checked_out":
-            raise edit.refusal("invalid_input", "status: Check an asset out with the tool checkout_asset.")
+            tool = advice("own_tools", tools="the tool checkout_asset")
+            raise edit.refusal("invalid_input", "Check an asset out with " + tool + ".", "status")
         elif status == "available":
             if edit.columns.get("custodian_id"):
-                raise edit.refusal(
-                    "invalid_input", "custodian_id: An available asset has none. Set the status to in_use."
-                )
+                message = "An available asset has none. Set the status to " + choice("in_use") + "."
+                raise edit.refusal("invalid_input", message, "custodian_id")
             edit.columns["custodian_id"] = None
 
 

@@ -13,7 +13,7 @@ def _prepare(context: WriteContext, edits: Sequence[Edit]) -> None:
         if edit["status"] == "resolved":
             settle_moment(context, edit, "resolved_at")
         elif edit.given.get("resolved_at"):
-            raise edit.refusal("invalid_input", "resolved_at: An open incident has none.")
+            raise edit.refusal("invalid_input", "An open incident has none.", "resolved_at")
         elif edit["resolved_at"]:
             edit.columns["resolved_at"] = None
 

@@ -15,8 +15,8 @@ def settle_moment(context: WriteContext, edit: Edit, column: str) -> None:
         try:
             edit.columns[column] = in_utc(edit[column], context.clock.zone)
         except ValueError as fault:
-            raise edit.refusal("invalid_input", f"{column}: {fault}.") from None
+            raise edit.refusal("invalid_input", f"{fault}.", column) from None
         if edit[column] > context.clock.now() + CLOCK_SKEW:
             raise edit.refusal(
-                "invalid_input", f"{column}: It lies in the future. Without an offset it is in {context.clock.zone}."
+                "invalid_input", f"It lies in the future. Without an offset it is in {context.clock.zone}.", column
             )

@@ -15,10 +15,10 @@ def _check_schedules(context: WriteContext, edits: Sequence[Edit]) -> None:
         raise AssetPilotError("invalid_input", f"There can be at most {MAX_SCHEDULES} schedules.")
     for edit in edits:
         if fault := fault_in(edit["cron"], context.clock.now()):
-            raise edit.refusal("invalid_input", f"cron: {fault}")
+            raise edit.refusal("invalid_input", fault, "cron")
         if edit["channel"].lower() not in known:
             choice = f"Choose one of {', '.join(known.values())}." if known else "There is none. An admin can add one."
-            raise edit.refusal("invalid_input", f"channel: No channel of this name takes answers. {choice}")
+            raise edit.refusal("invalid_input", f"No channel of this name takes answers. {choice}", "channel")
         edit.columns["channel"] = known[edit["channel"].lower()]
 
 

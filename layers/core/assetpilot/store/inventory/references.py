@@ -10,6 +10,7 @@ from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.kinds import declaration
 from assetpilot.domain.records import NodeType
+from assetpilot.domain.sentences import advice
 from assetpilot.store.query import containing, full_title_of
 from assetpilot.store.secrecy import searchable_assets, shown
 from assetpilot.store.transaction import Row, Transaction
@@ -91,8 +92,8 @@ def resolve_ids(
     for reference in references:
         if reference not in ids:
             if own is None:
-                message = f'There is no {kind.noun} with the id "{printable(reference)}". find_records gives the ids.'
-                raise AssetPilotError("not_found", message)
+                message = f'There is no {kind.noun} with the id "{printable(reference)}".'
+                raise AssetPilotError("not_found", message + advice("find_ids", "find_records"))
             ids[reference] = resolve(tx, own, reference)["id"]
     return [ids[reference] for reference in references]
 
@@ -207,7 +208,7 @@ def _as_another_kind(tx: Transaction, kinds: Sequence[Kind], reference: str) -> 
     """Or "no such person" would be taken to mean that the inventory has never heard of the name."""
     for kind in (ASSET, SERVICE, PERSON):
         if kind not in kinds and (found := _first_matches(tx, kind, "any case", reference)):
-            return f" It is the {kind.name} {_describe(found[0])}: call get_{kind.name} for it."
+            return f" It is the {kind.name} {_describe(found[0])}" + advice("read_other_kind", kind.name) + "."
     if ASSET in kinds and (found := _first_matches(tx, LOCATION, "any case", reference)):
         return f' It is a location. Where one can fail, write "location:{found[0]["name"]}".'
     return ""

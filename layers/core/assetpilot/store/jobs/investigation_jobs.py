@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID, uuid4
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.spending import Allowance
 from assetpilot.store.incidents import incident_rows
 from assetpilot.store.jobs import budgets, queue
@@ -49,7 +50,8 @@ def create(
 ) -> Job:
     take_turns_creating(tx)
     if count_running(tx) >= most_at_once:
-        message = f"{most_at_once} jobs are running, which is the most (INVESTIGATION_MAX_JOBS). Try again shortly."
+        setting = advice("see_setting", "INVESTIGATION_MAX_JOBS")
+        message = f"{most_at_once} jobs are running, which is the most" + setting + ". Try again shortly."
         raise AssetPilotError("rate_limited", message)
     job_id = uuid4()
     budgets.open_budget(tx, job_id, allowance)

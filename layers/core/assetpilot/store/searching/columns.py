@@ -17,6 +17,7 @@ from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import in_sql
 from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.where import field_key
 from assetpilot.store.query import text_array
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
@@ -298,7 +299,7 @@ class Columns:
             hint = f"Near ones: {', '.join(near)}."
         else:
             hint = f"They have {', '.join(own[:40])}{', …' if len(own) > 40 else ''}."
-        message = f'{self.kind.name} have no field "{printable(name)}". {hint} describe_inventory lists them all.'
+        message = f'{self.kind.name} have no field "{printable(name)}". {hint}' + advice("list_fields")
         return AssetPilotError("invalid_input", message, field=printable(name), suggestions=near)
 
 

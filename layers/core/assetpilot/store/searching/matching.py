@@ -10,6 +10,7 @@ from assetpilot.domain.categories import same_category
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.sentences import choice, field_name, joined
 from assetpilot.domain.where import Condition, field_key
 from assetpilot.domain.windows import Window, read_moment
 from assetpilot.store.inventory.references import resolve_ids, resolve_node
@@ -152,7 +153,7 @@ def _by_value(condition: Condition, column: Column, columns: Columns) -> Test:
             return _by_text(condition, column, columns)
         problem = f'"{printable(text)}" is not {_EXAMPLES[column.type]}'
         if column.type == "date":
-            problem += f". For a whole year or month, use {column.name}.year or .month"
+            problem += ". For a whole year or month, use " + field_name(column.name) + ".year or .month"
         raise _refusal(column, problem)
     first = read(columns.bind(wanted[0]))
     if sign:
@@ -171,7 +172,7 @@ def _by_choice(condition: Condition, column: Column, columns: Columns) -> Test:
     meanings = {field_key(word): value for value in choices for word in (value, *choices[value])}
     _require_unordered(condition, column)
     if unknown := [each for each in condition.value if field_key(each) not in meanings]:
-        raise _refusal(column, f'"{printable(unknown[0])}" is not one of {", ".join(choices)}')
+        raise _refusal(column, f'"{printable(unknown[0])}" is not one of ' + joined(", ", map(choice, choices)))
     wanted = columns.bind_texts(meanings[field_key(each)] for each in condition.value)
     return Test(condition, column, lambda value: f"{value} = ANY ({wanted})")
 
@@ -229,7 +230,7 @@ def _require_unordered(condition: Condition, column: Column) -> None:
 
 
 def _refusal(column: Column, problem: str) -> AssetPilotError:
-    return invalid_fields([(column.name, problem)])
+    return invalid_fields([(column.name, problem)], are_custom=column.is_custom)
 
 
 _BY_TYPE: dict[str, Callable[[Condition, Column, Columns], Test]] = {

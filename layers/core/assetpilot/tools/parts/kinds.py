@@ -9,6 +9,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.sentences import joined
 from assetpilot.domain.where import SameWhere, field_key
 from assetpilot.inventory.edit import WriteContext
 from assetpilot.inventory.finding import Search
@@ -57,7 +58,7 @@ class Chosen(ToolInput):
             )
         notes = search.notes()
         if not (rows := search.selection.locked(MAX_RECORDS)):
-            raise AssetPilotError("not_found", " ".join(["Nothing matches, so nothing was changed.", *notes]))
+            raise AssetPilotError("not_found", joined(" ", ["Nothing matches, so nothing was changed.", *notes]))
         return rows, notes
 
 

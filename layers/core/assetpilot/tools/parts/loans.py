@@ -8,6 +8,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Day, LongText, Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Asset, Checkout
+from assetpilot.domain.sentences import advice, choice
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts
 from assetpilot.store.inventory.assets import lock_assets
@@ -45,10 +46,9 @@ class OpenLoan(OneAsset):
         lock_assets(tx, [asset_id])
         if (loan := checkouts.open_checkout(tx, asset_id)) is None:
             asset = get_asset(tx, asset_id, context.clock)
-            message = f"{asset.tag} is not checked out: its status is {asset.status}."
-            message += (
-                f" {asset.custodian.name} is its custodian, which update_records changes." if asset.custodian else ""
-            )
+            message = f"{asset.tag} is not checked out: its status is " + choice(asset.status) + "."
+            if asset.custodian:
+                message += f" {asset.custodian.name} is its custodian" + advice("change_custodian") + "."
             raise AssetPilotError("not_checked_out", message, tag=asset.tag, status=asset.status)
         person = loan.person
         if (
@@ -83,5 +83,5 @@ def _conflict(asset: Asset) -> AssetPilotError:
         due = f", due back on {asset.due_on}" if asset.due_on else ""
         message = f"{asset.tag} is already checked out to {asset.custodian.name}{due}."
         return AssetPilotError("already_checked_out", message, **details, holder=asset.custodian, due_on=asset.due_on)
-    message = f"{asset.tag} has the status {asset.status}. Only an available asset can be checked out."
+    message = f"{asset.tag} has the status " + choice(asset.status) + ". Only an available asset can be checked out."
     return AssetPilotError("not_available", message, **details)
