@@ -1,15 +1,11 @@
 /** Every change is an action: a dialog with its fields, perhaps a preview, and then one write. */
-import { type ReactNode, useEffect } from "react";
-import { useLocation } from "wouter";
+import type { ReactNode } from "react";
 import { callTool } from "../api/client";
-import { onDemand } from "../ui/code";
 import { Consequences } from "../ui/Consequences";
 import { ChangeList, Notes } from "../ui/parts";
 import { store } from "../ui/store";
 import { count } from "../ui/words";
 import type { FormField, Values } from "./fields";
-
-const ActionDialog = onDemand("action dialog", async () => (await import("./ActionDialog")).ActionDialog);
 
 export interface Done {
   message: string;
@@ -38,7 +34,7 @@ export interface Action {
 
 export const lastDone = store<Done | null>(null);
 // An open action keeps the record as it was shown, whatever the page fetches meanwhile.
-const opened = store<{ action: Action; serial: number } | null>(null);
+export const opened = store<{ action: Action; serial: number } | null>(null);
 let serial = 0;
 export const openAction = (action: Action) => opened.set({ action, serial: ++serial });
 export const closeAction = () => opened.set(null);
@@ -53,13 +49,6 @@ export function ActionButton({ action }: { action: Action }) {
 
 export const ActionButtons = ({ actions }: { actions: (Action | false | null | undefined)[] }) =>
   actions.map((action) => action && <ActionButton key={action.label} action={action} />);
-
-export function OpenAction() {
-  const [now, [path]] = [opened.useValue(), useLocation()];
-  // A link in the dialog, or Back, leaves it behind.
-  useEffect(() => closeAction(), [path]);
-  return now && <ActionDialog key={now.serial} action={now.action} />;
-}
 
 export const filled = (values: Values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
 

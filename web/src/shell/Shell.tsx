@@ -5,7 +5,7 @@ import { api, data, useMe } from "../api/client";
 import { whileInUse } from "../api/queries";
 import { askForSecrets } from "../api/secrets";
 import { runOnScreen } from "../chat/useConversation";
-import { OpenAction } from "../forms/Action";
+import { OpenAction } from "../forms/OpenAction";
 import icon from "../icon.svg";
 import { onDemand } from "../ui/code";
 import { Navigation } from "./Navigation";
