@@ -34,7 +34,7 @@ _HEADINGS = {
 
 
 class Change(BaseModel):
-    """It leaves out what differs between two tries of the same write: new ids, and the time of day."""
+    """What a write did to one record, without what differs between two tries: new ids, and the time of day."""
 
     entity: str
     action: Action
@@ -125,7 +125,7 @@ def _searchable(text: str) -> str:
 
 
 def _by_fields(changes: list[Change]) -> list[list[Change]]:
-    """So that one change of a holder is not lost among ten thousand changes of a note."""
+    """Groups updates by their fields, so that one new holder is not lost among ten thousand new notes."""
     if changes[0].harm:
         return [changes]
     found: dict[frozenset[str], list[Change]] = {}

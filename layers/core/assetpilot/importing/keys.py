@@ -10,7 +10,7 @@ from assetpilot.importing.reading.cells import FULL_WIDTH
 from assetpilot.store.transaction import Row
 
 _PLAIN = FULL_WIDTH | str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
-# Only on Latin letters. In other scripts a mark makes another letter.
+# Accents are dropped only from Latin letters. In other scripts a mark makes another letter.
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae", "œ": "oe"})
 Key = TypeVar("Key", bound=Hashable)

@@ -18,7 +18,9 @@ MOST_LABELS, ROWS_READ = 50, 20_000
 class _AnyHeader(ColumnMap):
     def score(self, cells: Sequence[str]) -> int:
         """Where no row has a known column, the first of the fullest rows is the header."""
-        return super().score(cells) * 1000 + sum(bool(cell.strip()) for cell in cells) * (not super().score(cells))
+        if known := super().score(cells):
+            return known * 1000
+        return sum(1 for cell in cells if cell.strip())
 
 
 def outline_of(data: bytes, encoding: str | None, secrecy: Secrecy) -> Outline:

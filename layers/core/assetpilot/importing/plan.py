@@ -98,7 +98,7 @@ class Earlier:
 
 
 @dataclass
-class Plan:
+class ImportPlan:
     tx: Transaction
     now: datetime
     zone: tzinfo

@@ -41,7 +41,7 @@ class Tally(BaseModel):
     updated: int
 
 
-class Change(BaseModel):
+class FieldChange(BaseModel):
     field: str
     before: str | None
     after: str | None
@@ -51,7 +51,7 @@ class Example(BaseModel):
     row: int
     record: str
     """Its tag or name."""
-    changes: list[Change]
+    changes: list[FieldChange]
 
 
 class Examples(BaseModel):
@@ -78,7 +78,7 @@ class Conflict(BaseModel):
         return f"{self.record}, {self.field}: {ours} stays, as set by {since}. The source says {theirs}."
 
 
-class Mapping(BaseModel):
+class ColumnMapping(BaseModel):
     """How the file was read. `--map` and `--map-value` correct it."""
 
     columns: dict[str, str] = Field({}, description="The field that each column is read as.")
@@ -88,7 +88,7 @@ class Mapping(BaseModel):
 
     def describe(self) -> list[str]:
         renamed = [(title, field) for title, field in self.columns.items() if title.lower().replace(" ", "_") != field]
-        lines = [f"Columns read: {_pairs(renamed)}."] * bool(renamed)
+        lines = [f"Columns read: {_pairs(renamed)}."] if renamed else []
         return lines + [f"Values of {field}: {_pairs(list(labels.items()))}." for field, labels in self.values.items()]
 
 
@@ -134,7 +134,7 @@ class ImportReport(Tally):
     rejected_csv: str | None = None
     """With `skip_invalid`: the rows that were left out, each with its problems, ready to be mended and imported."""
     source: str = "file"
-    mapping: Mapping = Mapping()
+    mapping: ColumnMapping = ColumnMapping()
     notes: list[str] = Field([], description="Where a default stands in for a whole column, and the like.")
     note_parts: PartsOfEach = []
     kept_edits: int = Field(0, description="Values that a person changed and the source did not, which stay.")
@@ -177,7 +177,9 @@ class ImportReport(Tally):
         for fate, columns in (("kept as extra", self.extra_columns), ("ignored", self.ignored_columns)):
             if columns:
                 lines.append(f"Columns {fate}: {some_of(columns, 60)}.")
-        lines += [*(self.mapping.describe() if self.dry_run or self.mapping.remembered else ()), *self.notes]
+        if self.dry_run or self.mapping.remembered:
+            lines += self.mapping.describe()
+        lines += self.notes
         for fate, gone in (("Removed", self.removed), ("Flagged", self.missing)):
             if gone.total:
                 verb = f"Would be {fate.lower()}" if self.dry_run else fate
@@ -216,8 +218,9 @@ class Problems:
     def absorb(self, other: "Problems", severity: Severity) -> None:
         self._totals[severity] += other._totals[severity]
         self._found[severity] += other._found[severity]
-        for row, faults in other.faults.items() if severity == "error" else ():
-            self.faults.setdefault(row, []).extend(faults)
+        if severity == "error":
+            for row, faults in other.faults.items():
+                self.faults.setdefault(row, []).extend(faults)
 
     def listed(self, severity: Severity) -> Bounded[Problem]:
         first = sorted(self._found[severity])[:MAX_LISTED]
@@ -271,7 +274,9 @@ def _sampling(fate: str, examples: list[Example], total: int, with_changes: bool
     lines = [f"{fate}:"] if total else []
     for example in examples:
         lines.append(f"  row {example.row}: {example.record}")
-        for change in example.changes if with_changes else ():
+        if not with_changes:
+            continue
+        for change in example.changes:
             before, after = ("blank" if text is None else f'"{text}"' for text in (change.before, change.after))
             lines.append(f"    {change.field}: {before} -> {after}")
     return [*lines, f"  and {total - len(examples):,} more"] if total > len(examples) else lines

@@ -93,13 +93,13 @@ class Memory:
         said = past.said.get(name, ours if past.is_as_added else _UNSAID)
         is_allowed = True
         if ours != theirs and (edit := self.edit_of(table, row, name, current)):
-            # With no word from the source yet, the value that the person replaced stands in for it.
+            # If the source has given no value before, it is compared with the value that the person replaced.
             has_changed = theirs != (edit.before if said is _UNSAID else said)
             if self.resolve != "source" and not (has_changed and said == ours):
                 is_allowed = False
                 self.kept_edits += not has_changed or self.resolve == "inventory"
                 if has_changed and self.resolve is None:
-                    # It is not noted as said, so it is reported until somebody settles it.
+                    # The source's value is not stored, so the conflict is reported until somebody settles it.
                     self.clashes.append(Clash(table, row, name, edit, theirs))
                     return False
         elif ours != theirs:

@@ -57,7 +57,7 @@ class Editor:
         def work(context: WriteContext) -> Json:
             saving.admit(context, adding_or_removing=True)
             retired, warnings = saving.remove(context, [self._current(context.tx, record_id, version)])
-            return {"id": record_id, "outcome": "retired" if retired else "deleted"} | _any(warnings)
+            return {"id": record_id, "outcome": "retired" if retired else "deleted"} | _warnings_field(warnings)
 
         return self._write("delete", work, self._key(idempotency_key, record_id, version))
 
@@ -77,7 +77,7 @@ class Editor:
 
     def _saved(self, context: WriteContext, edit: Edit) -> Json:
         warnings = saving.save(context, [edit])
-        return self._shown(context.tx, self._row(context.tx, edit.id)) | _any(warnings)
+        return self._shown(context.tx, self._row(context.tx, edit.id)) | _warnings_field(warnings)
 
     def _row(self, tx: Transaction, record_id: int, lock: bool = False) -> Row:
         if row := editing.read_row(tx, self.kind.table, record_id, lock=lock):
@@ -90,5 +90,5 @@ class Editor:
         return shown | {name: row[name] for name in ("version", "extra") if row.get(name)}
 
 
-def _any(warnings: list[str]) -> Json:
+def _warnings_field(warnings: list[str]) -> Json:
     return {"warnings": warnings} if warnings else {}

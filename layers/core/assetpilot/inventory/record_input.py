@@ -26,7 +26,7 @@ _REFERENCE: TypeAdapter[str] = TypeAdapter(Text, config={"coerce_numbers_to_str"
 
 def create(context: WriteContext, records: Sequence[Row]) -> tuple[list[Edit], list[str]]:
     kind, reader = context.kind, _Reader(context)
-    labels = [f"records.{number}" if records[1:] else "" for number in range(len(records))]
+    labels = [f"records.{number}" if len(records) > 1 else "" for number in range(len(records))]
     given = [reader.named(record, is_new=True) for record in records]
     # A record may lie within another of the same list, which has no id until it is saved.
     inward = [link.name for link in kind.links if link.to == kind.table]
@@ -43,7 +43,8 @@ def create(context: WriteContext, records: Sequence[Row]) -> tuple[list[Edit], l
         for edit, each in zip(edits, later, strict=True)
         if each
     ]
-    warnings += saving.save(context, [Edit(edit.columns, each, edit.label) for edit, each in pairs]) if pairs else []
+    if pairs:
+        warnings += saving.save(context, [Edit(edit.columns, each, edit.label) for edit, each in pairs])
     return edits, warnings
 
 
@@ -59,7 +60,7 @@ def update(context: WriteContext, rows: Sequence[Row], values: Row) -> tuple[lis
     }
     shared, edits = _checked(change_shape(kind.name), given, ""), []
     for row in rows:
-        label = str(row.get(kind.title or "") or f"{kind.noun} {row['id']}") if rows[1:] else ""
+        label = str(row.get(kind.title or "") or f"{kind.noun} {row['id']}") if len(rows) > 1 else ""
         if blank := [name for name in added if row[name] is None]:
             raise invalid_fields([(blank[0], "It is blank, so there is nothing to add to")], label)
         sums = (
@@ -71,7 +72,7 @@ def update(context: WriteContext, rows: Sequence[Row], values: Row) -> tuple[lis
 
 class _Reader:
     def __init__(self, context: WriteContext) -> None:
-        self._desk, self._columns = context, Columns(context.tx, context.kind, context.clock)
+        self._context, self._columns = context, Columns(context.tx, context.kind, context.clock)
         fields = context.kind.public_fields
         self._fields = {field_key(name): (name, each) for each in fields for name in (each.name, each.edit_name)}
 
@@ -91,16 +92,16 @@ class _Reader:
 
     def link(self, records: Sequence[Row]) -> None:
         """Replaces each reference by its record's id."""
-        for link in (each for each in self._desk.kind.links if each.public):
+        for link in (each for each in self._context.kind.links if each.public):
             linking = [each for each in records if link.name in each]
             references = [_reference(link, each.pop(link.name)) for each in linking]
             wanted = list(dict.fromkeys(filter(None, references)))
-            ids = dict(zip(wanted, resolve_ids(self._desk.tx, BY_TABLE[link.to], wanted), strict=True))
+            ids = dict(zip(wanted, resolve_ids(self._context.tx, BY_TABLE[link.to], wanted), strict=True))
             for record, reference in zip(linking, references, strict=True):
                 record[link.edit_name] = ids[reference] if reference else None
 
     def _name(self, key: str, is_new: bool) -> tuple[str, Field | None]:
-        kind = self._desk.kind
+        kind = self._context.kind
         if not key.isprintable() or len(key) > 500:
             raise invalid_fields([(key, "That cannot be a field's name")])
         if key.lower().startswith(EXTRA_PREFIX) and kind.has_extra:

@@ -86,7 +86,8 @@ def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[s
         columns = [link.column for _, link in links]
         for linked, found in editing.count_links(tx, other.table, columns, ids, ids if other is kind else ()).items():
             uses.setdefault(linked, [])
-            uses[linked] += [] if is_history and kind.retired else [f"{verb} {count(found, other.noun, other.plural)}"]
+            if not (is_history and kind.retired):
+                uses[linked].append(f"{verb} {count(found, other.noun, other.plural)}")
     # A record that stays keeps what it links to.
     for link in (each for each in kind.links if each.to == kind.table):
         by_id, staying = {row["id"]: row for row in rows}, list(uses)
@@ -100,7 +101,7 @@ def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[s
         if uses[row["id"]] and not (retirement and retirement.items() <= row.items()):
             name = row.get("name") or row.get(kind.title or "") or f"This {kind.noun}"
             raise AssetPilotError("in_use", f"{name} still {' and '.join(uses[row['id']])}. {kind.before_removing}")
-        retirements.append(Edit(row, retirement, row.get(kind.title or "", "") if rows[1:] else ""))
+        retirements.append(Edit(row, retirement, row.get(kind.title or "", "") if len(rows) > 1 else ""))
     warnings = save(context, retirements) if retirements else []
     deleted = [row for row in rows if row["id"] not in uses]
     warnings += hooks.before_deleting(context, deleted)
@@ -109,7 +110,7 @@ def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[s
 
 
 def _enforce(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
-    """Now, and not at the write's end, so that the answer can say what followed, or which edit is refused."""
+    """Runs the rules before the write ends, so that the answer can say what followed, or which edit is refused."""
     try:
         return rules.in_words(rules.enforce(context.tx, context.clock.local_now()))
     except rules.Refusal as refusal:
@@ -121,7 +122,7 @@ def _enforce(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
 
 
 def _refuse_secret_fields(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
-    """Even if it is the stored value, or the answer would tell a guess that it is right."""
+    """The stored value is refused too, since accepting it would confirm a guess."""
     named = [name.removeprefix(EXTRA_PREFIX) for name in edit.given if name.startswith(EXTRA_PREFIX)]
     for key in (*named, *edit.given.get("extra", ())):
         if secrecy.is_secret(kind, key):

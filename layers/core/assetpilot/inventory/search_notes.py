@@ -89,7 +89,7 @@ class SearchNotes:
         return pattern.has_words
 
     def _mixed_words(self, total: int) -> list[str]:
-        """Or "macOS 13" would count each MacBook Air 13."""
+        """Says where each word matched, since "macOS 13" also finds each MacBook Air 13."""
         if not (wanted := list(dict.fromkeys((self.selection.query or "").split()))) or total == 1:
             return []
         how = advice("filter_on_one_field")

@@ -6,7 +6,7 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
@@ -124,12 +124,17 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
             tx.check_constraints()
             if not terms.alone:  # An import leaves secrets out as it reads, and an undo only puts back what was there.
                 refuse_new_secrets(tx, change_set)
-            for table, written in sorted(changes.unaudited_writes(tx).items()) if terms.own_tables else ():
-                if rows := written - before.get(table, 0):
-                    changes.note_unaudited(tx, table, rows)
+            if terms.own_tables:
+                _note_unaudited_writes(tx, before)
     except ConstraintViolation as error:
         raise in_our_words(error) from None
     return result, change_set if changes.is_stored(tx, change_set) else None
+
+
+def _note_unaudited_writes(tx: Transaction, before: Mapping[str, int]) -> None:
+    for table, written in sorted(changes.unaudited_writes(tx).items()):
+        if rows := written - before.get(table, 0):
+            changes.note_unaudited(tx, table, rows)
 
 
 def _wait_for_turn(tx: Transaction, terms: Write) -> None:
@@ -144,7 +149,7 @@ def _wait_for_turn(tx: Transaction, terms: Write) -> None:
 
 
 def in_our_words(error: ConstraintViolation) -> ConstraintViolation:
-    """Our own triggers already speak so, and a plugin's table is the plugin's to explain."""
+    """Replaces PostgreSQL's message, unless it comes from a trigger of ours or is about a plugin's table."""
     kind, invariant = BY_TABLE.get(error.table), _INVARIANTS.get(error.constraint)
     code, message = (invariant.code, invariant.message) if invariant else ("conflict", None)
     if invariant and invariant.field:

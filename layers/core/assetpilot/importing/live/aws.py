@@ -149,7 +149,7 @@ class _Region:
         instances = {}
         for each in self._all("rds", "describe_db_instances", "DBInstances"):
             name = each["DBInstanceIdentifier"]
-            # With a standby it outlives its zone.
+            # An instance with a standby survives the loss of its zone, so it is placed in none.
             zone = None if each.get("MultiAZ") else each.get("AvailabilityZone")
             about = details(each, "instance", name, each["DBInstanceStatus"])
             instances[name] = self._add(
@@ -233,12 +233,11 @@ class _Region:
             )
         for group in self._all("elbv2", "describe_target_groups", "TargetGroups"):
             name, nodes = group["TargetGroupName"], list(self._in_group[group["TargetGroupArn"]])
-            # The targets of an ECS service are its tasks, which come and go.
-            for target in (
-                ()
-                if nodes
-                else elb.describe_target_health(TargetGroupArn=group["TargetGroupArn"])["TargetHealthDescriptions"]
-            ):
+            # An ECS service stands in for its targets, which are tasks that come and go.
+            targets = []
+            if not nodes:
+                targets = elb.describe_target_health(TargetGroupArn=group["TargetGroupArn"])["TargetHealthDescriptions"]
+            for target in targets:
                 id = target["Target"]["Id"]
                 keys = (id, (group.get("VpcId"), id), id.rpartition(":")[0])
                 if (node := next(filter(None, map(self._targets.get, keys)), None)) is None:

@@ -32,7 +32,7 @@ def read_jamf(api: Api, secret: str, settings: dict[str, Any]) -> Listing:
     query = {"section": [*_SECTIONS, "OPERATING_SYSTEM"], "sort": "id:asc"}
     try:
         computers = api.by_page("api/v4/computers-inventory", JAMF_PAGE, **query)
-    except Missing:  # An older server.
+    except Missing:  # An older server has only the first version of this route.
         computers = api.by_page("api/v1/computers-inventory", JAMF_PAGE, **query)
     mobiles = api.by_page("api/v2/mobile-devices/detail", JAMF_PAGE, section=_SECTIONS, sort="mobileDeviceId:asc")
     listing = Listing("jamf", ("assets",))

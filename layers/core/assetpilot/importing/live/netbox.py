@@ -91,7 +91,7 @@ class _NetBox:
             "vCPUs": machine.get("vcpus"),
             "Memory": machine.get("memory") and f"{machine['memory']} MB",
         }
-        # In its host's rack, so that it is counted there.
+        # A VM is placed in its host's rack, so that it is counted there.
         place = self._place_of(self._devices.get(host, machine))
         node = self._add(f"vm:{machine['id']}", machine, extra, category="Virtual Machine", location=place)
         if host:
@@ -129,7 +129,9 @@ class _NetBox:
         for port in self._all(
             "dcim/power-ports", "id,device,connected_endpoints,connected_endpoints_type,connected_endpoints_reachable"
         ):
-            for end in items(port.get("connected_endpoints")) if port.get("connected_endpoints_reachable") else ():
+            if not port.get("connected_endpoints_reachable"):
+                continue
+            for end in items(port.get("connected_endpoints")):
                 is_feed = port["connected_endpoints_type"] == "dcim.powerfeed"
                 supplies[port["device"]["id"]].append(
                     Node("asset", f"feed:{end['id']}" if is_feed else str(dig(end, "device", "id")))

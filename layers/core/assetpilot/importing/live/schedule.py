@@ -19,7 +19,7 @@ def book_syncs(db: Database, clock: Clock) -> None:
             if last is None or last["finished_at"]:
                 after = max(last["due_at"], clock.now()) if last else source.created_at
                 due_at = after.replace(microsecond=0) + timedelta(seconds=source.every_seconds or 0)
-                # The key names the sync before, so that two workers book one.
+                # The key names the previous sync, so that two workers cannot both book the next.
                 key = f"{source.lane} after {last and last['finished_at']}"
                 payload = {"source_id": source.id, "dry_run": False}
                 queue.add(tx, sources.SYNC, f"Sync of {source.name}", payload, key=key, lane=source.lane, due_at=due_at)

@@ -46,15 +46,17 @@ def read_snipe_it(api: Api, token: str) -> Listing:
     for licence in map(unescaped, every("licenses")):
         name = licence["name"]
         names[name.lower()] += 1
-        name += f" ({licence['id']})" * (names[name.lower()] > 1)
+        if names[name.lower()] > 1:
+            name += f" ({licence['id']})"
         fields = {key: licence.get(key) for key in ("seats", "supplier", "order_number", "notes")}
         fields |= {
             "expires_on": dig(licence, "expiration_date", "date"),
             "purchased_on": dig(licence, "purchase_date", "date"),
         }
         listing.add("licences", licence["id"], {"name": name, "cost": licence.get("purchase_cost"), **fields})
-        is_unused = licence.get("free_seats_count") == licence.get("seats")
-        for seat in () if is_unused else every(f"licenses/{licence['id']}/seats"):
+        if licence.get("free_seats_count") == licence.get("seats"):
+            continue
+        for seat in every(f"licenses/{licence['id']}/seats"):
             # The seat of an asset also names that asset's user.
             asset = dig(seat, "assigned_asset", "id")
             person = None if asset else dig(users.get(dig(seat, "assigned_user", "id")), "username")

@@ -10,7 +10,7 @@ from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET, identifies
 from assetpilot.domain.wording import count
 from assetpilot.importing.keys import fold, grouped, name_key
 from assetpilot.importing.matching.provenance import Provenance
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.enrolments import shared_serials
 from assetpilot.importing.understanding.sheet import Sheet
@@ -25,7 +25,7 @@ _DESCRIBING = ("name", "category", "manufacturer", "model", "serial", "purchased
 class AssetIndex:
     """The assets that a file's rows may be about, with those that earlier rows added."""
 
-    def __init__(self, sheet: Sheet, plan: Plan, rows: Sequence[Row]) -> None:
+    def __init__(self, sheet: Sheet, plan: ImportPlan, rows: Sequence[Row]) -> None:
         source = sheet.source
         self._sheet = sheet
         self._source = source
@@ -153,7 +153,7 @@ class AssetIndex:
             return False
         if serial and identifies(asset["serial"]):
             return fold(asset["serial"]) != serial
-        # A listing of ours has the type in each id, so there an id is enough.
+        # In a table made from a system's own records, each id includes the type, so the id alone decides.
         stated = [] if self._sheet.system else [field for field in ("model", "category") if row[field] and asset[field]]
         return len(stated) == 2 and all(name_key(row[field]) != name_key(asset[field]) for field in stated)
 
@@ -185,7 +185,7 @@ class AssetIndex:
             for at in (at for at, serial in enumerate(serials) if serial in shared):
                 self._sheet.warn(at, "serial", "Other devices have the same serial, so this one is matched by its id.")
             return ["" if serial in shared else serial for serial in serials]
-        # Records that the source itself tells apart, such as the nodes of one chassis.
+        # The source may give several ids to one serial, as it does for the nodes of one chassis.
         untagged = [at for at, row in enumerate(self._rows) if self.source_ids[at] and serials[at] and not row["tag"]]
         records = Counter(serial for serial, _ in {(serials[at], self.source_ids[at]) for at in untagged})
         for at in untagged:

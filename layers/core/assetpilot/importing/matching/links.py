@@ -8,14 +8,14 @@ from assetpilot.importing.keys import grouped, name_key
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.mentions import mentions_in
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
 
 
-def linked_ids(field: Field, sheet: Sheet, plan: Plan) -> Sequence[int | None]:
+def linked_ids(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
     if find := _FINDERS.get(field.to):
         return find(field, sheet, plan)
     names = sheet.text(field.name)
@@ -32,17 +32,17 @@ def linked_ids(field: Field, sheet: Sheet, plan: Plan) -> Sequence[int | None]:
     return [rows[0]["id"] if len(rows) == 1 else None for rows in found]
 
 
-def _people(field: Field, sheet: Sheet, plan: Plan) -> Sequence[int | None]:
+def _people(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
     return Directory(plan).resolve(sheet, field.name, mentions_in(sheet, field.name))
 
 
-def _assets(field: Field, sheet: Sheet, plan: Plan) -> Sequence[int | None]:
+def _assets(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
     names = sheet.text(field.name)
     nodes = Nodes(sheet, plan, names)
     return [nodes.resolve(index, field.name, name, "asset") for index, name in enumerate(names)]
 
 
-def _locations(field: Field, sheet: Sheet, plan: Plan) -> Sequence[int | None]:
+def _locations(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
     register = Register(plan, field.to)
     return [register.find_or_add(name)["id"] if name else None for name in sheet.text(field.name)]
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from assetpilot.domain.sentences import option
 from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading, sightings
@@ -19,7 +19,7 @@ _ASSET_KEYS = ("tag", "serial", "name")
 
 class Nodes:
     def __init__(
-        self, sheet: Sheet, plan: Plan, references: Iterable[str | None], services: Register | None = None
+        self, sheet: Sheet, plan: ImportPlan, references: Iterable[str | None], services: Register | None = None
     ) -> None:
         self._sheet = sheet
         self._tx = plan.tx

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from assetpilot.importing.keys import fold, grouped, name_key
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.mentions import EMAIL, IDENTIFIERS, Mention
 from assetpilot.importing.understanding.sheet import Sheet
@@ -27,7 +27,7 @@ def describe(people: Sequence[Row]) -> str:
 class Directory:
     """Its lookups raise ValueError with a message for the user."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ImportPlan) -> None:
         self.ledger = plan.ledger("people")
         people = [self.ledger.updated.get(each["id"], each) for each in loading.everything(plan.tx, "people")]
         people += self.ledger.created.values()
@@ -36,7 +36,7 @@ class Directory:
         self._by_identifier = {(key, fold(p[key])): p for p in people for key in IDENTIFIERS if p[key]}
 
     @classmethod
-    def carried_on(cls, plan: Plan) -> "Directory":
+    def carried_on(cls, plan: ImportPlan) -> "Directory":
         """That of the batch before, if there was one."""
         directory: Directory = plan.earlier.directory or cls(plan)
         # If this batch fails, the directory has people who were never written.

@@ -6,8 +6,8 @@ from typing import Any
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.keys import grouped
-from assetpilot.importing.plan import Plan
-from assetpilot.importing.understanding.systems import Source
+from assetpilot.importing.plan import ImportPlan
+from assetpilot.importing.understanding.systems import SourceSystem
 from assetpilot.store.inventory import sightings
 from assetpilot.store.transaction import Row
 
@@ -18,7 +18,7 @@ _CUSTODY, _EXTRA = "custody", "extra"
 class Provenance:
     """A register's values always count. Another source fills in blanks, and changes only what it put there."""
 
-    def __init__(self, plan: Plan, source: Source, assets: list[Row], has_check_ins: bool) -> None:
+    def __init__(self, plan: ImportPlan, source: SourceSystem, assets: list[Row], has_check_ins: bool) -> None:
         self._plan = plan
         self._source = source
         self._has_check_ins = has_check_ins

@@ -5,13 +5,13 @@ from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.importing.keys import fold, name_key
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row
 
 
 class Register:
-    def __init__(self, plan: Plan, table: str) -> None:
+    def __init__(self, plan: ImportPlan, table: str) -> None:
         self.ledger = plan.ledger(table)
         self._identity = BY_TABLE[table].identity
         self.by_name: dict[Any, Row] = {}

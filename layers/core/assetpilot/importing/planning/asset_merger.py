@@ -5,7 +5,7 @@ from datetime import date
 from assetpilot.domain.kinds.assets import has_generated_tag
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
-from assetpilot.importing.plan import Plan, respelled
+from assetpilot.importing.plan import ImportPlan, respelled
 from assetpilot.importing.planning.custody import Custodies, Custody
 from assetpilot.importing.report import quote
 from assetpilot.importing.three_way_merge import CUSTODY, custody
@@ -16,7 +16,7 @@ from assetpilot.store.transaction import Row
 
 
 class AssetMerger:
-    def __init__(self, sheet: Sheet, plan: Plan, known: AssetIndex, holders: Holders) -> None:
+    def __init__(self, sheet: Sheet, plan: ImportPlan, known: AssetIndex, holders: Holders) -> None:
         self._sheet, self._known, self._unheld = sheet, known, holders.unheld
         self._ledger, self._provenance = plan.ledger("assets"), known.provenance
         self._custodies = Custodies(sheet, plan, known.existing)

@@ -4,7 +4,7 @@ from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.asset_merger import AssetMerger
 from assetpilot.importing.planning.components import link_components
 from assetpilot.importing.planning.custody import Custody
@@ -12,11 +12,11 @@ from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.assets import AssetRows, read_assets
 from assetpilot.importing.understanding.holders import Holders
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import Source
+from assetpilot.importing.understanding.systems import SourceSystem
 from assetpilot.store.transaction import Row
 
 
-def plan_assets(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_assets(sheet: Sheet, plan: ImportPlan) -> Ledger:
     ledger, source = plan.ledger("assets"), sheet.source
     told = read_assets(sheet, plan.now.date())
     rows, holders = told.values, told.holders
@@ -45,14 +45,14 @@ def plan_assets(sheet: Sheet, plan: Plan) -> Ledger:
     return ledger
 
 
-def _match_locations(plan: Plan, told: AssetRows) -> None:
+def _match_locations(plan: ImportPlan, told: AssetRows) -> None:
     register = Register(plan, "locations")
     ids = {name: register.find_or_add(name)["id"] for name in told.locations}
     for row in told.values:
         row["location_id"] = ids.get(row.pop("location"))
 
 
-def _match_holders(sheet: Sheet, plan: Plan, holders: Holders) -> list[int | None]:
+def _match_holders(sheet: Sheet, plan: ImportPlan, holders: Holders) -> list[int | None]:
     directory = Directory.carried_on(plan)
     people = directory.resolve(sheet, "custodian", holders.mentions)
     for person, department in zip(people, holders.departments, strict=True):
@@ -61,7 +61,7 @@ def _match_holders(sheet: Sheet, plan: Plan, holders: Holders) -> list[int | Non
     return people
 
 
-def _report_repeat(sheet: Sheet, source: Source, index: int, first: int, row: Row, identical: bool) -> None:
+def _report_repeat(sheet: Sheet, source: SourceSystem, index: int, first: int, row: Row, identical: bool) -> None:
     field = "tag" if row["tag"] else "serial" if identifies(row["serial"]) else "source_id"
     subject = quote(row[field]) if field in row else "This"
     repeat = f"{subject} is the same asset as row {first}"

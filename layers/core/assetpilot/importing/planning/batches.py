@@ -9,7 +9,7 @@ from typing import NamedTuple
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.wording import count
-from assetpilot.importing.plan import Earlier, Ledger, Plan
+from assetpilot.importing.plan import Earlier, ImportPlan, Ledger
 from assetpilot.importing.planning.assets import plan_assets
 from assetpilot.importing.planning.components import link_components
 from assetpilot.importing.planning.declared import plan_declared
@@ -29,8 +29,8 @@ from assetpilot.store.transaction import Transaction
 
 # Leaving a row out can invalidate one that refers to it, and so on.
 MAX_ROUNDS = 20
-# For the kinds whose files are more than their declarations. Each gives the ledger of the records that are listed.
-_PLANNERS: dict[str, Callable[[Sheet, Plan], Ledger]] = {
+# These kinds need more than their declarations to be imported. Each planner returns the file's records.
+_PLANNERS: dict[str, Callable[[Sheet, ImportPlan], Ledger]] = {
     "assets": plan_assets,
     "people": plan_people,
     "services": plan_services,
@@ -43,7 +43,7 @@ _PLANNERS: dict[str, Callable[[Sheet, Plan], Ledger]] = {
 
 
 class Batch(NamedTuple):
-    plan: Plan
+    plan: ImportPlan
     sheet: Sheet
     listed: Ledger | None
     """The records that its rows are about. None if earlier batches have listed them."""
@@ -80,11 +80,11 @@ class TablePlanner:
         if table.is_batched and has_parents:
             yield from self._component_links()
 
-    def _new_plan(self) -> Plan:
+    def _new_plan(self) -> ImportPlan:
         memory = Memory(self._tx, self._table.source.name, self._table.options.resolve)
-        return Plan(self._tx, self._now, self._zone, self._progress, memory, self._earlier)
+        return ImportPlan(self._tx, self._now, self._zone, self._progress, memory, self._earlier)
 
-    def _plan_valid_rows(self, places: Sequence[int]) -> tuple[Plan, Sheet, Ledger]:
+    def _plan_valid_rows(self, places: Sequence[int]) -> tuple[ImportPlan, Sheet, Ledger]:
         """Plans afresh without the rows that prove invalid, so that the people and places they name go too."""
         table, options, problems = self._table, self._table.options, self.problems
         planner = _PLANNERS.get(table.kind.name) or partial(plan_declared, table.kind)
@@ -103,7 +103,7 @@ class TablePlanner:
                 return plan, sheet, listed
         raise problems.failure()
 
-    def _finish_mirror(self, plan: Plan) -> None:
+    def _finish_mirror(self, plan: ImportPlan) -> None:
         """Dependencies and seats have been dropped by their planners."""
         kind = self._table.kind
         if plan.is_complete and kind.is_sighted:

@@ -9,7 +9,7 @@ from assetpilot.importing.keys import fold
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.dependencies import Link, plan_links
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.mentions import Mention
@@ -18,7 +18,7 @@ from assetpilot.store.transaction import Row
 
 _SERVICE_KINDS = ("component", "resource")
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^:/]+)/)?(.+)", re.DOTALL)
-# Kept in `extra`, since each repository has its own file and an API's two ends may come in either order.
+# These are kept in `extra`, since an API's provider and its consumers may be imported in either order.
 _KIND, _PROVIDES, _CONSUMES = "Backstage kind", "Provides APIs", "Consumes APIs"
 
 
@@ -32,7 +32,7 @@ def is_catalog(sheet: Sheet) -> bool:
     return sheet.title("name") == "metadata.name"
 
 
-def plan_catalog(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_catalog(sheet: Sheet, plan: ImportPlan) -> Ledger:
     services = Register(plan, "services")
     sheet.adopt("entity_kind", ("kind",))
     sheet.require("name", "entity_kind")
@@ -84,7 +84,7 @@ def _service_name(services: Register, entity: Reference) -> str:
 
 def _stated_links(
     sheet: Sheet,
-    plan: Plan,
+    plan: ImportPlan,
     services: Register,
     listed: dict[int, Row],
     needs: list[list[Reference]],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from assetpilot.importing.keys import fold, grouped
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
@@ -15,7 +15,7 @@ _TAG_IN_BRACKETS = re.compile(r"\(([^()\s]+)\)")
 
 
 def link_components(
-    sheet: Sheet, plan: Plan, listed: Mapping[int, Row], checked_out_to: Mapping[int, str], stated: bool = True
+    sheet: Sheet, plan: ImportPlan, listed: Mapping[int, Row], checked_out_to: Mapping[int, str], stated: bool = True
 ) -> None:
     """A parent that names no one asset stays a custom field, since the column may mean something else.
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from typing import NamedTuple
 
 from assetpilot.domain.sentences import choice
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote
 from assetpilot.importing.three_way_merge import custody
 from assetpilot.importing.understanding.sheet import Sheet
@@ -31,7 +31,7 @@ class Custody(NamedTuple):
 
 
 class Custodies:
-    def __init__(self, sheet: Sheet, plan: Plan, assets: Iterable[Row]) -> None:
+    def __init__(self, sheet: Sheet, plan: ImportPlan, assets: Iterable[Row]) -> None:
         self._sheet = sheet
         self._now, self._zone = plan.now, plan.zone
         self._assets = plan.ledger("assets")

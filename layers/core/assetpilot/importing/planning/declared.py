@@ -7,7 +7,7 @@ from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.sentences import field_name
 from assetpilot.importing.matching.links import linked_ids
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
 
@@ -15,7 +15,7 @@ Columns = dict[str, Sequence[Any]]
 
 
 def plan_declared(
-    kind: Kind, sheet: Sheet, plan: Plan, skip: Callable[[Columns, Register], Collection[int]] | None = None
+    kind: Kind, sheet: Sheet, plan: ImportPlan, skip: Callable[[Columns, Register], Collection[int]] | None = None
 ) -> Ledger:
     """`skip` gives the rows to pass over."""
     identifying = [kind[column] for column in kind.identity]
@@ -45,7 +45,7 @@ def plan_declared(
     return register.ledger
 
 
-def read_field(field: Field, sheet: Sheet, plan: Plan) -> Sequence[Any]:
+def read_field(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[Any]:
     match field.type:
         case "link":
             return linked_ids(field, sheet, plan)

@@ -9,7 +9,7 @@ from assetpilot.domain.sentences import option
 from assetpilot.domain.wording import count
 from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.nodes import Nodes
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.labels import node_name
 from assetpilot.importing.planning.mirroring import Entry, Listed
 from assetpilot.importing.report import quote
@@ -36,11 +36,11 @@ class Link(NamedTuple):
         return self.source, self.target, fold(self.group)
 
 
-def plan_dependencies(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_dependencies(sheet: Sheet, plan: ImportPlan) -> Ledger:
     return plan_links(sheet, plan, _distinct(sheet, _read_links(sheet, plan)))
 
 
-def plan_links(sheet: Sheet, plan: Plan, links: list[Link]) -> Ledger:
+def plan_links(sheet: Sheet, plan: ImportPlan, links: list[Link]) -> Ledger:
     ledger = plan.ledger("dependencies")
     listing = Listed(plan, "dependencies", (_entry(*link.key) for link in links))
     existing = loading.edges_from(plan.tx, listing.owners)
@@ -79,7 +79,7 @@ def _entry_of(edge: Row) -> Entry:
     return _entry(edge["source"], edge["target"], fold(edge["group_name"]))
 
 
-def _warn_of_two_hosts(sheet: Sheet, plan: Plan, staying: list[Row]) -> None:
+def _warn_of_two_hosts(sheet: Sheet, plan: ImportPlan, staying: list[Row]) -> None:
     """What has moved to another host would otherwise silently need both."""
     ledger = plan.ledger("dependencies")
     unlisted = {
@@ -95,7 +95,7 @@ def _warn_of_two_hosts(sheet: Sheet, plan: Plan, staying: list[Row]) -> None:
             sheet.warn(ledger.claims[edge["id"]], "target", note + advice + ".")
 
 
-def _read_links(sheet: Sheet, plan: Plan) -> Iterator[Link]:
+def _read_links(sheet: Sheet, plan: ImportPlan) -> Iterator[Link]:
     relations = read_relations(sheet)
     texts = {end: sheet.text(end) for end in ("source", "target", "parent", "child")}
     types = {end: sheet.choices(f"{end}_type", NODE_TYPES) for end in texts}
@@ -167,7 +167,7 @@ def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[
     for key, link in deciding.items():
         members = groups[key]
         current = max(filter(None, (edge["min_up"] for edge in members)), default=None)
-        # Through the memory, so that a number which a person has changed stays.
+        # This is a three-way merge, so that a number which a person has changed stays.
         ledger.merge(oldest := members[0], {"min_up": link.min_up})
         wanted = link.min_up if link.min_up and oldest["min_up"] == link.min_up else current
         for edge in members:

@@ -6,7 +6,7 @@ from assetpilot.domain.kinds import BY_NAME
 from assetpilot.importing.keys import grouped, name_key
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.declared import Columns, plan_declared, read_field
 from assetpilot.importing.planning.mirroring import Entry, Listed
 from assetpilot.importing.report import quote
@@ -19,7 +19,7 @@ _SEAT = BY_NAME["licence_seats"]
 _TELLING = ("order_number", "expires_on", "seats")
 
 
-def plan_licences(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_licences(sheet: Sheet, plan: ImportPlan) -> Ledger:
     sheet.adopt("seats_free", ("Licenses Available", "Seats Free", "Avail", "Available", "Remaining"))
     # In an export that has no holders, Email is the address that the licence is registered to.
     if sheet.has_any(("Username", "Full Name")):
@@ -52,7 +52,7 @@ def plan_licences(sheet: Sheet, plan: Plan) -> Ledger:
     return licences.ledger
 
 
-def plan_seats(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_seats(sheet: Sheet, plan: ImportPlan) -> Ledger:
     listings: list[Listed] = []
 
     def removed_here(columns: Columns, register: Register) -> set[int]:
@@ -96,7 +96,7 @@ def _tell_apart(sheet: Sheet, licences: Register, rows: dict[int, Row]) -> None:
                 )
 
 
-def _name_holders(plan: Plan, licences: dict[int, Row], seats: Ledger) -> None:
+def _name_holders(plan: ImportPlan, licences: dict[int, Row], seats: Ledger) -> None:
     """A new seat is one of the unlisted ones, while there are any."""
     new = Counter(seat["licence_id"] for seat in seats.created.values())
     for licence_id, number in new.items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from assetpilot.domain.kinds.maintenance import KIND, MAX_REPEAT_MONTHS, STATUSES, WORK
 from assetpilot.importing.keys import grouped
 from assetpilot.importing.matching.nodes import Nodes
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.declared import read_field
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
@@ -14,11 +14,12 @@ from assetpilot.store.inventory.maintenance import DETAILS
 from assetpilot.store.transaction import Row
 
 
-def plan_maintenance(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_maintenance(sheet: Sheet, plan: ImportPlan) -> Ledger:
     ledger = plan.ledger("maintenance_tasks")
     rows = dict(_read_rows(sheet, plan))
     existing = loading.tasks_of(plan.tx, {row["asset_id"] for row in rows.values()})
-    # A day may have closed tasks beside its open one. Like pairs with like, and the rest change status.
+    # A day may have closed tasks beside its open one. A row is first matched with a task at the same stage.
+    # A row that is left over then takes any task of that day, and changes its status.
     matches: dict[int, Row] = {}
     for key in (_slot_and_stage, _slot):
         free: defaultdict[object, list[Row]] = grouped(
@@ -35,7 +36,7 @@ def plan_maintenance(sheet: Sheet, plan: Plan) -> Ledger:
     return ledger
 
 
-def _read_rows(sheet: Sheet, plan: Plan) -> Iterator[tuple[int, Row]]:
+def _read_rows(sheet: Sheet, plan: ImportPlan) -> Iterator[tuple[int, Row]]:
     sheet.require("asset", "due_on")
     assets, kinds, days = sheet.text("asset"), sheet.choices("kind", WORK), sheet.dates("due_on")
     statuses = sheet.choices("status", STATUSES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.understanding.systems import object_type
 from assetpilot.importing.understanding.tables import KnownTable
 from assetpilot.store.inventory import sightings, source_values
@@ -15,7 +15,7 @@ Entry = tuple[int, str]
 class Listed:
     """For the records that are only a link between others: dependencies and licence seats."""
 
-    def __init__(self, plan: Plan, table: str, now: Iterable[Entry]) -> None:
+    def __init__(self, plan: ImportPlan, table: str, now: Iterable[Entry]) -> None:
         self._plan, self._table, self._entity, self.now = plan, table, f"listed {table}", set(now)
         owners = None if plan.is_mirror else {owner for owner, _ in self.now}
         self.before = _entries(source_values.said(plan.tx, plan.memory.source, self._entity, owners))
@@ -49,7 +49,7 @@ class Listed:
         ledger.removed |= {id: rows[id] for id in sorted(source_values.added_by_imports(plan.tx, self._table, rows))}
 
 
-def flag_missing(plan: Plan, table: KnownTable) -> None:
+def flag_missing(plan: ImportPlan, table: KnownTable) -> None:
     """The assets that the source has listed, and now does not. They are never deleted."""
     source = table.source.name
     known = sightings.still_listed(plan.tx, source, _type_listed(table))
@@ -67,7 +67,7 @@ def _type_listed(known: KnownTable) -> str | None:
         return object_type(table.header, known.source)
     if known.source.system != "rvtools":
         return None
-    # One list of RVTools says nothing of what another has.
+    # RVTools lists hosts and VMs apart, so a list of one type says nothing of the other.
     types = {cells[0].partition(":")[0] for cells in table.rows}
     return types.pop() if len(types) == 1 else None
 

@@ -4,14 +4,14 @@ from collections import Counter
 
 from assetpilot.importing.keys import fold, name_key
 from assetpilot.importing.matching.people import Directory, describe, is_anonymous
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.mentions import Mention
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
 
-def plan_people(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_people(sheet: Sheet, plan: ImportPlan) -> Ledger:
     directory = Directory(plan)
     ledger = directory.ledger
     names = sheet.full_names("name", "first_name", "last_name")

@@ -3,7 +3,7 @@
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.importing.keys import fold
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.catalog import is_catalog, plan_catalog
 from assetpilot.importing.planning.declared import Columns, plan_declared
 from assetpilot.importing.reading.compose import PROJECT
@@ -12,13 +12,13 @@ from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
 
 
-def plan_services(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_services(sheet: Sheet, plan: ImportPlan) -> Ledger:
     if sheet.system:
         return _plan_graph_nodes(sheet, plan)
     return plan_catalog(sheet, plan) if is_catalog(sheet) else plan_declared(BY_NAME["services"], sheet, plan)
 
 
-def _plan_graph_nodes(sheet: Sheet, plan: Plan) -> Ledger:
+def _plan_graph_nodes(sheet: Sheet, plan: ImportPlan) -> Ledger:
     """Those of a Compose file, a GraphML drawing and the like, whose names may mean something here already."""
 
     def not_services(columns: Columns, register: Register) -> set[int]:

@@ -2,14 +2,14 @@
 
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.importing.matching.registers import Register
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.declared import read_field
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
 
-def plan_stock(sheet: Sheet, plan: Plan) -> Ledger:
+def plan_stock(sheet: Sheet, plan: ImportPlan) -> Ledger:
     sheet.adopt("quantity", ("Remaining", "Qty Remaining", "Avail", "Available", "On Hand"))
     sheet.require("name")
     columns = {field.column: read_field(field, sheet, plan) for field in BY_NAME["stock"].public_fields}

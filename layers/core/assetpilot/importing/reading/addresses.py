@@ -11,4 +11,6 @@ def hosts_in(name: str, value: object) -> list[str]:
     """A bare word counts only if the setting's name says that it is a host, since a user may be called `postgres`."""
     text = value.lower() if isinstance(value, str) else ""
     found = [next(filter(None, groups)) for groups in _IN_URL.findall(text)]
-    return found + re.split(r"[,\s]+", text.strip()) * bool(_NAMES_A_HOST.search(name))
+    if _NAMES_A_HOST.search(name):
+        found += re.split(r"[,\s]+", text.strip())
+    return found

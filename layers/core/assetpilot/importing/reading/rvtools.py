@@ -29,7 +29,7 @@ def is_wanted(sheet: str, header: Sequence[str]) -> bool:
 
 def read_rvtools(tables: Sequence[Table]) -> Listing:
     types = {lists(table.header) for table in tables}
-    listing = Listing("rvtools", ["dependencies"] * ("vm" in types))
+    listing = Listing("rvtools", ["dependencies"] if "vm" in types else [])
     for row in _rows(tables, "host"):
         is_down = (row.get("inmaintenancemode") or "").lower() == "true"
         listing.asset(

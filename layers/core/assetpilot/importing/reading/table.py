@@ -109,10 +109,13 @@ def build_from_records(records: Iterable[tuple[int, dict[str, str]]], problems: 
     positions: dict[str, int] = {}
     table, extras = _empty(0, []), 0
     for number, record in records:
-        for key in () if record.keys() <= positions.keys() else record:
-            if key not in positions:
-                positions[key], extras = len(positions), extras + key.startswith(EXTRA_PREFIX)
+        # Most records bring no new key, and comparing the sets is quicker than the loop.
+        if not record.keys() <= positions.keys():
+            for key in [key for key in record if key not in positions]:
+                positions[key] = len(positions)
                 table.header.append(key.strip())
+                if key.startswith(EXTRA_PREFIX):
+                    extras += 1
         _check_extent(len(table.rows) + 1, len(positions), extras)
         cells = [""] * len(positions)
         for key, value in record.items():

@@ -69,7 +69,9 @@ def read_terraform(document: Any) -> Listing:
 
 def _in_state(document: Any) -> Iterator[_Resource]:
     for each in items(document.get("resources")):
-        for instance in items(dig(each, "instances")) if dig(each, "mode") != "data" else ():
+        if dig(each, "mode") == "data":
+            continue
+        for instance in items(dig(each, "instances")):
             address = ".".join(str(each[part]) for part in ("module", "type", "name") if each.get(part))
             if (key := dig(instance, "index_key")) is not None:
                 number = str(key).removesuffix(".0")
@@ -103,5 +105,6 @@ def _without_keys(address: str) -> str:
 def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    for each in value.values() if isinstance(value, dict) else items(value):
+    children = value.values() if isinstance(value, dict) else items(value)
+    for each in children:
         yield from _texts(each)

@@ -138,8 +138,9 @@ def _rows(sheet: CalamineSheet, survey: Survey, header_row: int, numerals: set[s
                     numerals.add(cells[column])
         # A cell that is merged downwards holds for each of its rows.
         carried = {column: each for column, each in carried.items() if each[1] >= row}
-        for column, (text, _) in carried.items() if any(cells) else ():
-            cells[column] = text
+        if any(cells):
+            for column, (text, _) in carried.items():
+                cells[column] = text
         carried |= {column: (cells[column], last) for column, last in merged.get(row, ()) if column < len(cells)}
         storable("".join(cells), row + 1)
         yield row + 1, cells

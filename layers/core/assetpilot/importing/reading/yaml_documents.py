@@ -87,8 +87,10 @@ def _entities(text: str) -> Iterator[tuple[int, Any]]:
 
 def _refuse_repeated_keys(node: yaml.Node) -> None:
     """The loader would keep the last, and so lose an entity where `---` is missing."""
+    if not isinstance(node, yaml.MappingNode):
+        return
     seen: Counter[str] = Counter()
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+    for key, value in node.value:
         seen[name := str(key.value)] += 1
         if seen[name] > 1 and name != "<<":
             raise refusal(f"{quote(name)} is given twice. Is a --- missing above it?", key.start_mark.line + 1)

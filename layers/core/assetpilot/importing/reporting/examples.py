@@ -6,16 +6,16 @@ from assetpilot.domain.errors import printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.labels import label_of, name_of, shown_value
-from assetpilot.importing.report import MAX_EXAMPLES, Change, Conflict, Example, Examples
+from assetpilot.importing.report import MAX_EXAMPLES, Conflict, Example, Examples, FieldChange
 from assetpilot.importing.three_way_merge import CUSTODY, Clash
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row
 
 
-def find_examples(sheet: Sheet, plan: Plan, ledger: Ledger) -> Examples:
+def find_examples(sheet: Sheet, plan: ImportPlan, ledger: Ledger) -> Examples:
     kind = BY_TABLE[ledger.table]
 
     def first(ids: set[int]) -> list[int]:
@@ -42,7 +42,7 @@ def find_examples(sheet: Sheet, plan: Plan, ledger: Ledger) -> Examples:
     )
 
 
-def conflict_of(plan: Plan, clash: Clash) -> Conflict:
+def conflict_of(plan: ImportPlan, clash: Clash) -> Conflict:
     field = BY_TABLE[clash.table][clash.field]
 
     def shown(text: str | None) -> str | None:
@@ -61,7 +61,7 @@ def conflict_of(plan: Plan, clash: Clash) -> Conflict:
     )
 
 
-def _with_due_dates(plan: Plan, before: Row, after: Row) -> tuple[Row, Row]:
+def _with_due_dates(plan: ImportPlan, before: Row, after: Row) -> tuple[Row, Row]:
     """The date is the open checkout's."""
     checkouts = plan.ledger("checkouts")
     old = loading.open_checkouts(plan.tx, [after["id"]])
@@ -71,10 +71,10 @@ def _with_due_dates(plan: Plan, before: Row, after: Row) -> tuple[Row, Row]:
     return before | {"due_on": was}, after | {"due_on": becomes}
 
 
-def _changes(plan: Plan, kind: Kind, before: Row, after: Row) -> list[Change]:
+def _changes(plan: ImportPlan, kind: Kind, before: Row, after: Row) -> list[FieldChange]:
     old, new = _fields(kind, before), _fields(kind, after)
     return [
-        Change(
+        FieldChange(
             field=printable(key if key.startswith(EXTRA_PREFIX) else kind[key].name),
             before=shown_value(plan, kind[key], old.get(key)),
             after=shown_value(plan, kind[key], value),

@@ -11,16 +11,16 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.sentences import parts_of_each
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import FILE_KINDS
-from assetpilot.importing.plan import Ledger, Plan
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.batches import Batch
 from assetpilot.importing.planning.labels import label_of
 from assetpilot.importing.report import (
     MAX_EXAMPLES,
     MAX_LISTED,
+    ColumnMapping,
     Conflict,
     Examples,
     ImportReport,
-    Mapping,
     Problems,
     Tally,
 )
@@ -32,7 +32,7 @@ from assetpilot.importing.understanding.tables import KnownTable
 from assetpilot.inventory.rules import Effects, in_words
 from assetpilot.store.inventory import loading
 
-# A mirror stops if it would drop more than both of these.
+# A mirror needs consent to drop more than a few records, if they are also a large share of its own.
 FEW, LARGE_SHARE = 5, 0.25
 
 Item = TypeVar("Item")
@@ -48,7 +48,7 @@ class Totals:
         self._first_ids: dict[str, int] = {}
         self._unlisted = 0
         self._followed: Counter[str] = Counter()
-        self._examples, self._mapping = Examples(), Mapping(remembered=table.is_remembered)
+        self._examples, self._mapping = Examples(), ColumnMapping(remembered=table.is_remembered)
         self._conflicts = Bounded[Conflict](total=0, items=[])
         self._removed, self._missing = Bounded[str](total=0, items=[]), Bounded[str](total=0, items=[])
         self._unrecognised: list[str] = []
@@ -70,7 +70,7 @@ class Totals:
             row = batch.sheet.numbers[indexes[0]] if indexes else None
             self._problems.add("warning", row, None, f"Stored as reported, though against the rules: {breach.message}")
 
-    def _add_rows(self, sheet: Sheet, plan: Plan, listed: Ledger) -> None:
+    def _add_rows(self, sheet: Sheet, plan: ImportPlan, listed: Ledger) -> None:
         self._rows, self._claimed = self._rows + len(sheet), self._claimed + len(listed.claims)
         self._unlisted += len((listed.created.keys() | listed.updated.keys()) - listed.claims.keys())
         for fate, examples in find_examples(sheet, plan, listed):
@@ -85,7 +85,7 @@ class Totals:
                 sorted((self._mapping.values.get(field, {}) | labels).items())[:MAX_LISTED]
             )
 
-    def _add_drops(self, plan: Plan) -> None:
+    def _add_drops(self, plan: ImportPlan) -> None:
         for table, ledger in plan.ledgers.items():
             _extend(
                 self._removed,
@@ -102,7 +102,7 @@ class Totals:
             known = count(plan.droppable, kind.noun, kind.plural)
             self.large_drops.append(f"{plan.dropped:,} of the {known} of {self._known.source.name}")
 
-    def _add_changes(self, plan: Plan) -> None:
+    def _add_changes(self, plan: ImportPlan) -> None:
         for table, ledger in plan.ledgers.items():
             first = self._first_ids.setdefault(table, ledger.first_id)
             self._created[table] += len(ledger.created)

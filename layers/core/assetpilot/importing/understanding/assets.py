@@ -82,7 +82,7 @@ def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | 
     for index, more in holders.extras.items():
         extras[index].update(more)
     if not source.is_register:
-        # Firmware answers "No Asset Tag".
+        # Firmware reports a placeholder, such as "No Asset Tag", where no tag was set.
         tags = [None if tag and is_placeholder(tag) else tag for tag in tags]
     if source.aliases:
         # Several of another system's labels come to one status here.

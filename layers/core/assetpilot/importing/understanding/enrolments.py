@@ -6,12 +6,12 @@ from datetime import date
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.keys import fold, grouped, name_key
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import Source
+from assetpilot.importing.understanding.systems import SourceSystem
 
 MOST_ENROLMENTS = 3
 
 
-def in_order(source: Source, check_ins: list[date | None]) -> Sequence[int]:
+def in_order(source: SourceSystem, check_ins: list[date | None]) -> Sequence[int]:
     """Of a device's enrolments, the one that checked in last comes first, and so counts."""
     indexes = range(len(check_ins))
     return sorted(indexes, key=lambda index: check_ins[index] or date.min, reverse=True) if source.enrols else indexes

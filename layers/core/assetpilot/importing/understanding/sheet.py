@@ -19,7 +19,7 @@ from assetpilot.importing.reading.cells import FULL_WIDTH, SPREADSHEET_ERRORS, s
 from assetpilot.importing.reading.table import Table
 from assetpilot.importing.report import Problems, quote, some_of
 from assetpilot.importing.understanding import dates, money, units
-from assetpilot.importing.understanding.systems import FILE, Source
+from assetpilot.importing.understanding.systems import FILE, SourceSystem
 
 Value = TypeVar("Value")
 
@@ -38,7 +38,7 @@ class Sheet:
         kind: Kind,
         options: ImportOptions,
         problems: Problems,
-        source: Source = FILE,
+        source: SourceSystem = FILE,
         left_out: Collection[int] = (),
         batch: Sequence[int] | None = None,
         quiet: bool = False,

@@ -4,7 +4,7 @@ import re
 
 from assetpilot.importing.headers.columns import spelling_key
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import FILE, Source
+from assetpilot.importing.understanding.systems import FILE, SourceSystem
 
 STATUSES = {
     "available": ("Ready to Deploy", "Deployable", "In Stock", "In Storage", "Spare", "Inventory", "Unassigned"),
@@ -46,7 +46,7 @@ def is_status(text: str) -> bool:
     return spelling_key(text) in _MEANINGS or _of_custom_label(text, FILE) is not None
 
 
-def _of_custom_label(text: str, source: Source) -> str | None:
+def _of_custom_label(text: str, source: SourceSystem) -> str | None:
     """A company makes up its own labels, so what the system appended decides."""
     if parts := _WITH_TYPE.fullmatch(text):
         is_lost = parts[2].lower() == "undeployable" and _MEANINGS.get(spelling_key(parts[1])) == "lost"

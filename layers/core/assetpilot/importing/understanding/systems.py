@@ -11,7 +11,7 @@ MAX_NAME = 60
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceSystem:
     name: str
     other_names: tuple[str, ...] = ()
     marks: tuple[tuple[str, ...], ...] = ()
@@ -32,13 +32,13 @@ class Source:
     """Its names are as good as ids, so one may match an asset that has no serial to match by."""
 
 
-FILE = Source("file")
+FILE = SourceSystem("file")
 _RACKS = (("Site", "Height", "ID"), ("site", "u_height", "id"))
 _MACHINES = (("Cluster", "vCPUs", "ID"),)
 # What an API adds to each related record.
 API_LINKS = re.compile(r"(^|\.)(url|display_url|display)$|\.(id|slug|link|\w+_count|_depth)$|^(config|local)_context")
 SOURCES = (
-    Source(
+    SourceSystem(
         "jamf",
         ("Jamf Pro",),
         marks=(
@@ -65,7 +65,7 @@ SOURCES = (
         is_register=False,
         enrols=True,
     ),
-    Source(
+    SourceSystem(
         "intune",
         ("Microsoft Intune",),
         marks=(("Primary user UPN",), ("Device name", "Last check-in")),
@@ -73,7 +73,7 @@ SOURCES = (
         is_register=False,
         enrols=True,
     ),
-    Source(
+    SourceSystem(
         "netbox",
         marks=(
             ("Site", "Rack", "Role", "Type"),
@@ -93,7 +93,7 @@ SOURCES = (
         },
         is_register=False,
     ),
-    Source(
+    SourceSystem(
         "snipe-it",
         marks=(
             ("Asset Tag", "Checkout Type"),
@@ -104,7 +104,7 @@ SOURCES = (
         aliases={"source_id": ("ID",), "custodian": ("Checked Out",), "checkout_type": ("Type",)},
         annotates=True,
     ),
-    Source(
+    SourceSystem(
         "servicenow",
         marks=(
             ("install_status", "model_id"),
@@ -120,22 +120,22 @@ SOURCES = (
             "checked_out_on": ("assigned",),
         },
     ),
-    *(Source(name, is_register=False, has_hostnames=True) for name in ("rvtools", "aws", "kubernetes")),
+    *(SourceSystem(name, is_register=False, has_hostnames=True) for name in ("rvtools", "aws", "kubernetes")),
 )
 _BY_NAME = {spelling_key(name): source for source in SOURCES for name in (source.name, *source.other_names)}
 
 
-def marked(header: Sequence[str]) -> Source | None:
+def marked(header: Sequence[str]) -> SourceSystem | None:
     return next((each for each in SOURCES if _has_marks(header, each.marks)), None)
 
 
-def source_of(header: Sequence[str], system: str | None, given_name: str | None) -> Source:
+def source_of(header: Sequence[str], system: str | None, given_name: str | None) -> SourceSystem:
     source = marked(header) or FILE
     if system:
-        known = _BY_NAME.get(spelling_key(system), Source(system))
+        known = _BY_NAME.get(spelling_key(system), SourceSystem(system))
         source = replace(known, aliases={}, annotates=False, has_hostnames=not (known.is_register or known.enrols))
     elif "metadata.name" in header:
-        source = Source("backstage")
+        source = SourceSystem("backstage")
     source = replace(source, system=source.name)
     if name := source_name(given_name or ""):
         known_as = _BY_NAME.get(spelling_key(name))
@@ -150,7 +150,7 @@ def source_name(given: str) -> str:
     return _BY_NAME[spelling_key(name)].name if spelling_key(name) in _BY_NAME else name
 
 
-def object_type(header: Sequence[str], source: Source) -> str:
+def object_type(header: Sequence[str], source: SourceSystem) -> str:
     """Empty for the source's usual one."""
     return next((name for name, marks in source.types.items() if _has_marks(header, marks)), "")
 

@@ -18,7 +18,7 @@ from assetpilot.importing.understanding import remembered
 from assetpilot.importing.understanding.enrolments import in_order
 from assetpilot.importing.understanding.lookalikes import adopt_lookalikes
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.importing.understanding.systems import API_LINKS, Source, marked, source_of
+from assetpilot.importing.understanding.systems import API_LINKS, SourceSystem, marked, source_of
 from assetpilot.importing.understanding.withholding import withhold_secrets
 from assetpilot.store.transaction import Row
 
@@ -32,7 +32,7 @@ class KnownTable:
 
     part: Part
     kind: Kind
-    source: Source
+    source: SourceSystem
     options: ImportOptions
     is_remembered: bool
     """The options have corrections from an earlier import."""

@@ -70,7 +70,7 @@ def _redact_cells(part: Part, at: int, places: list[int]) -> None:
     table = part.table
     for place in places:
         cells = table.rows[place]
-        if cells[at] != REDACTED:  # An export shows a stored secret so.
+        if cells[at] != REDACTED:  # An export has this word in place of a stored secret.
             note = "The cell holds what looks like a secret, and that is left out."
             part.problems.add("warning", table.numbers[place], table.header[at], note)
         # As a serial, the word that stands for a secret would match every other such row.

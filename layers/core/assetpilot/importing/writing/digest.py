@@ -5,7 +5,7 @@ from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.assets import has_generated_tag
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.inventory.rules import Effects
 from assetpilot.store.transaction import Row
 
@@ -17,7 +17,7 @@ class Digest:
         self._hash = sha256()
         self._first_ids: dict[str, int] = {}
 
-    def add(self, plan: Plan, effects: Effects) -> None:
+    def add(self, plan: ImportPlan, effects: Effects) -> None:
         for table, ledger in plan.ledgers.items():
             self._first_ids.setdefault(table, ledger.first_id)
         for table, ledger in sorted(plan.ledgers.items()):
@@ -29,7 +29,7 @@ class Digest:
     def __str__(self) -> str:
         return self._hash.hexdigest()[:16]
 
-    def _values(self, plan: Plan, table: str, row: Row) -> list[Any]:
+    def _values(self, plan: ImportPlan, table: str, row: Row) -> list[Any]:
         # A tag that is made from a description has the id of a location in it.
         generated = row["tag"] if row.get("tag") and has_generated_tag(row) else None
         values = [table, self._id(table, row["id"]), sorted(row.get("extra", {}).items())]

@@ -3,14 +3,14 @@
 from uuid import UUID
 
 from assetpilot.domain.kinds import TABLES
-from assetpilot.importing.plan import Plan
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.inventory.rules import Effects, accept_report
 from assetpilot.store.audit import changes
 from assetpilot.store.inventory import bulk, loading, sightings, source_values
 from assetpilot.store.transaction import Transaction
 
 LARGE_LOAD = 1000
-# The batches after which the tables have outgrown their statistics.
+# After these numbers of batches, the tables have grown enough to need new statistics for PostgreSQL's planner.
 _OUTGROWN_AFTER = (1, 8)
 
 
@@ -19,7 +19,7 @@ class Writer:
         self._tx, self._change_id = tx, change_id
         self._rows = self._batches = 0
 
-    def write(self, plan: Plan) -> Effects:
+    def write(self, plan: ImportPlan) -> Effects:
         """Returns what the rules made of it."""
         tx = self._tx
         for table in TABLES:
@@ -43,7 +43,7 @@ class Writer:
             sightings.refresh_statistics(self._tx)
             bulk.refresh_statistics(self._tx)
 
-    def _write_table(self, plan: Plan, table: str) -> None:
+    def _write_table(self, plan: ImportPlan, table: str) -> None:
         ledger, name = plan.ledgers[table], table.replace("_", " ")
         if ledger.removed:
             loading.delete_rows(self._tx, table, ledger.removed)

@@ -23,7 +23,9 @@ LIKENESSES = (0.6, 0.3)
 
 
 @dataclass(frozen=True)
-class Kind:
+class NamedKind:
+    """How the records of a kind are found by name."""
+
     name: str
     table: str
     shown: str
@@ -35,14 +37,14 @@ class Kind:
     searched: str = "a.name"
 
 
-ASSET = Kind(
+ASSET = NamedKind(
     "asset",
     "assets",
     "tag, serial, status, (SELECT name FROM locations WHERE id = location_id) AS location",
     keys=("tag",),
     labels=("serial", "name"),
 )
-PERSON = Kind(
+PERSON = NamedKind(
     "person",
     "people",
     "email, username, department",
@@ -51,13 +53,13 @@ PERSON = Kind(
     by_part_of_name=True,
     searched="concat_ws(' ', a.name, a.email)",
 )
-LOCATION = Kind("location", "locations", "city", keys=("name",), by_part_of_name=True)
-SERVICE = Kind("service", "services", "criticality", keys=("name",))
-NODE_KINDS: dict[NodeType, Kind] = {"asset": ASSET, "service": SERVICE}
+LOCATION = NamedKind("location", "locations", "city", keys=("name",), by_part_of_name=True)
+SERVICE = NamedKind("service", "services", "criticality", keys=("name",))
+NODE_KINDS: dict[NodeType, NamedKind] = {"asset": ASSET, "service": SERVICE}
 _BY_TABLE = {kind.table: kind for kind in (ASSET, PERSON, LOCATION, SERVICE)}
 
 
-def resolve(tx: Transaction, kind: Kind, reference: str) -> Row:
+def resolve(tx: Transaction, kind: NamedKind, reference: str) -> Row:
     """The record's type, id, name and identifying columns; else `ambiguous` or `not_found`."""
     if found := _match(tx, [kind], reference):
         return found
@@ -81,8 +83,10 @@ def resolve_ids(
 ) -> list[int]:
     """Of any kind. One that has no name goes by id. What is given exactly is looked up all at once."""
     own = None if by_id else _BY_TABLE.get(kind.table) or _by_title(kind)
-    # "1" is an id before it is a part of "Data-Center-1", but an asset's serial before it is an id.
-    columns = [*((own.keys or own.labels)[:1] if own else ()), *["CAST(id AS text)"] * (own is not ASSET)]
+    columns = [(own.keys or own.labels)[0]] if own else []
+    # "1" is tried as an id before it is tried as a part of "Data-Center-1". For an asset, it may be a serial.
+    if own is not ASSET:
+        columns.append("CAST(id AS text)")
     ids: dict[str, int] = {}
     for column in columns:
         if wanted := [each for each in references if each not in ids]:
@@ -98,11 +102,11 @@ def resolve_ids(
     return [ids[reference] for reference in references]
 
 
-def _by_title(kind: declaration.Kind) -> Kind | None:
+def _by_title(kind: declaration.Kind) -> NamedKind | None:
     if not kind.title:
         return None
     named = f"(SELECT id, {kind.title} AS name, {full_title_of(kind.table)} AS full_name FROM {kind.table} t)"
-    return Kind(kind.noun, named, "full_name", keys=(), labels=("name", "full_name"), by_part_of_name=True)
+    return NamedKind(kind.noun, named, "full_name", keys=(), labels=("name", "full_name"), by_part_of_name=True)
 
 
 def assets_by_tag(tx: Transaction, tags: Sequence[str]) -> dict[str, int]:
@@ -110,11 +114,11 @@ def assets_by_tag(tx: Transaction, tags: Sequence[str]) -> dict[str, int]:
     return dict(tx.value(sql, tags=json.dumps(tags)) or {})
 
 
-def missing(kind: Kind, record_id: int) -> AssetPilotError:
+def missing(kind: NamedKind, record_id: int) -> AssetPilotError:
     return AssetPilotError("not_found", f"There is no {kind.name} with id {record_id}.")
 
 
-def require(tx: Transaction, kind: Kind, record_id: int) -> None:
+def require(tx: Transaction, kind: NamedKind, record_id: int) -> None:
     if not tx.value(f"SELECT true FROM {kind.table} WHERE id = :id", id=record_id):
         raise _not_found(tx, [kind], str(record_id)) if kind is LOCATION else missing(kind, record_id)
 
@@ -127,9 +131,10 @@ def unknown_value(what: str, value: str, known: Sequence[str], total: int) -> As
     return AssetPilotError("not_found", f'No {what} matches "{printable(value)}". {hint}', known=shown, total=total)
 
 
-def _match(tx: Transaction, kinds: Sequence[Kind], reference: str) -> Row | None:
+def _match(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> Row | None:
     by_id = re.fullmatch(r"id:(\d+)", reference)
-    for tier in ("exact", "id") if by_id else ("exact", "any case", "part", "no accents", "id"):
+    tiers = ("exact", "id") if by_id else ("exact", "any case", "part", "no accents", "id")
+    for tier in tiers:
         reference = by_id[1] if by_id and tier == "id" else reference
         matches = [_first_matches(tx, kind, tier, reference) for kind in kinds]
         total = sum(rows[0]["total"] for rows in matches if rows)
@@ -141,7 +146,7 @@ def _match(tx: Transaction, kinds: Sequence[Kind], reference: str) -> Row | None
     return None
 
 
-def _first_matches(tx: Transaction, kind: Kind, tier: str, reference: str) -> list[Row]:
+def _first_matches(tx: Transaction, kind: NamedKind, tier: str, reference: str) -> list[Row]:
     for condition, value in _conditions(kind, tier, reference):
         if rows := tx.rows(
             f"{_select(kind)}, count(*) OVER () AS total FROM {kind.table} a "
@@ -152,7 +157,7 @@ def _first_matches(tx: Transaction, kind: Kind, tier: str, reference: str) -> li
     return []
 
 
-def _conditions(kind: Kind, tier: str, reference: str) -> Iterator[tuple[str, str]]:
+def _conditions(kind: NamedKind, tier: str, reference: str) -> Iterator[tuple[str, str]]:
     if tier in ("exact", "any case"):
         test = "lower({0}) = lower(:value)" + (" AND {0} = :value" if tier == "exact" else "")
         for columns in filter(None, (kind.keys, kind.labels)):
@@ -168,7 +173,7 @@ def _conditions(kind: Kind, tier: str, reference: str) -> Iterator[tuple[str, st
         yield "id = :value", reference
 
 
-def _select(kind: Kind) -> str:
+def _select(kind: NamedKind) -> str:
     return f"SELECT '{kind.name}' AS type, id, name, {kind.shown}"
 
 
@@ -185,7 +190,7 @@ def _ambiguous(reference: str, candidates: list[Row], total: int) -> AssetPilotE
     return AssetPilotError("ambiguous", message, reference=reference, candidates=candidates, total=total)
 
 
-def _not_found(tx: Transaction, kinds: Sequence[Kind], reference: str) -> AssetPilotError:
+def _not_found(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> AssetPilotError:
     if kinds[0] is LOCATION:
         names = tx.column(
             f"SELECT name FROM locations ORDER BY similarity(name, :text) DESC, name LIMIT {MAX_KNOWN_VALUES}",
@@ -204,8 +209,8 @@ def _not_found(tx: Transaction, kinds: Sequence[Kind], reference: str) -> AssetP
     return AssetPilotError("not_found", message, reference=reference, suggestions=near)
 
 
-def _as_another_kind(tx: Transaction, kinds: Sequence[Kind], reference: str) -> str:
-    """Or "no such person" would be taken to mean that the inventory has never heard of the name."""
+def _as_another_kind(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> str:
+    """Says what else has the name, so that "no such person" is not taken to mean that nothing has it."""
     for kind in (ASSET, SERVICE, PERSON):
         if kind not in kinds and (found := _first_matches(tx, kind, "any case", reference)):
             return f" It is the {kind.name} {_describe(found[0])}" + advice("read_other_kind", kind.name) + "."
@@ -214,7 +219,7 @@ def _as_another_kind(tx: Transaction, kinds: Sequence[Kind], reference: str) -> 
     return ""
 
 
-def _near(tx: Transaction, kind: Kind, reference: str) -> list[Row]:
+def _near(tx: Transaction, kind: NamedKind, reference: str) -> list[Row]:
     score = ", ".join(f"similarity({column}, :text)" for column in kind.keys + kind.labels)
     searched = searchable_assets(tx) if kind is ASSET else kind.searched
     # Only a bounded number of look-alikes is ranked: in a large inventory every tag resembles every other.

@@ -53,7 +53,7 @@ def test_of(condition: Condition, columns: Columns) -> Test:
     build = _BY_TYPE.get(column.type, _by_value)
     test = build(condition, column, columns)
     if op == "ne":
-        # Or "not Dell" would leave out those with no manufacturer.
+        # A blank counts as different, so that "not Dell" includes the assets with no manufacturer.
         return Test(condition, column, lambda value: f"({test.holds(value)}) IS NOT TRUE", by_type=test.by_type)
     return test
 
@@ -149,7 +149,7 @@ def _by_value(condition: Condition, column: Column, columns: Columns) -> Test:
     wanted, sign = condition.value, _SIGNS.get(condition.op)
     unreadable = f"SELECT item FROM {columns.bind(list(wanted))} items WHERE {read('item')} IS NULL LIMIT 1"
     if (text := columns.tx.value(unreadable, **columns.params)) is not None:
-        if column.is_custom and not sign:  # As when it is "unknown" that is looked for.
+        if column.is_custom and not sign:  # A custom number field may also hold text, such as "unknown".
             return _by_text(condition, column, columns)
         problem = f'"{printable(text)}" is not {_EXAMPLES[column.type]}'
         if column.type == "date":
@@ -159,7 +159,7 @@ def _by_value(condition: Condition, column: Column, columns: Columns) -> Test:
     if sign:
         return Test(condition, column, lambda value: f"{column.typed(value)} {sign} {first}", by_type=column.is_custom)
     nearly = None
-    if column.type == "version" and not wanted[1:]:
+    if column.type == "version" and len(wanted) == 1:
         parts = wanted[0].count(".") + 1
         nearly = f"(as_version({{}}))[1:{parts:d}] = ({first})[1:{parts:d}]".format
     return Test(
