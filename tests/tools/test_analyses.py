@@ -60,7 +60,7 @@ def test_a_candidate_comes_with_its_changes_since_the_seed(company):
     assert [each["summary"] for each in changes["items"]] == [
         "repair task booked for 2026-11-06",
         "dependency on UPS-DC1-A removed",
-        "status in_use to maintenance; notes changed",
+        "status in use to maintenance; notes changed",
     ]
 
 
