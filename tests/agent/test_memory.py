@@ -1,6 +1,7 @@
 import pytest
 
-from assetpilot.agent.memory import HEADING, MAX_CHARACTERS
+from assetpilot.agent.memory import HEADING
+from assetpilot.agent.profiles import STANDARD
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role
 from testkit.serving import serving
@@ -74,7 +75,7 @@ def test_memory_is_bounded_with_what_bears_on_the_prompt_first(make_agent, stub)
     ask(agent, "What's the pager's number? ' & !")
 
     assert results[-1]["error"]["code"] == "memory_full"
-    assert ("My pager is 555" in given(stub), len(given(stub)) <= MAX_CHARACTERS) == (True, True)
+    assert ("My pager is 555" in given(stub), len(given(stub)) <= STANDARD.memory_characters) == (True, True)
 
 
 def test_one_caller_never_gets_anothers_memory_and_visitors_have_none(make_agent, stub, demo):

@@ -76,10 +76,6 @@ class Conversation:
             to_shorten -= len(steps)
 
 
-def messages(runs: Sequence[Run], steps: Mapping[UUID, Sequence[Step]]) -> list[Message]:
-    return Conversation(runs, steps).messages(Cut())
-
-
 def cut_in(steps: Iterable[Step]) -> Cut:
     """The latest, which is the deepest."""
     return max((Cut(step.steps_shortened, step.runs_left_out) for step in steps), default=Cut())

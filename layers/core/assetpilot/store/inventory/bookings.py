@@ -57,11 +57,6 @@ def freezes_during(tx: Transaction, first: date, last: date) -> list[Row]:
     return tx.rows(sql, first=first, last=last)
 
 
-def booked_on(tx: Transaction, day: date, clock: Clock | None = None) -> list[Row]:
-    clock = clock or Clock()
-    return [booking.task for booking in during(tx, Window.of_days(day, day, clock.zone), clock)]
-
-
 def needed_assets(tx: Transaction) -> set[Node]:
     """Those with an open task, that something depends on."""
     sql = f"""SELECT DISTINCT asset_id FROM maintenance_tasks t
@@ -76,15 +71,6 @@ def linked_assets(tx: Transaction) -> list[Node]:
         for end in ("source", "target")
     )
     return tx.value(f"SELECT json_agg(asset_id) FROM ({ends}) linked") or []
-
-
-def needed_assets_by_day(tx: Transaction, earliest: date, latest: date) -> dict[date, set[Node]]:
-    """By the day on which each booking starts, in UTC."""
-    by_day: dict[date, set[Node]] = {}
-    needed, clock = needed_assets(tx), Clock()
-    for booking in during(tx, Window.of_days(earliest, latest, clock.zone), clock, needed):
-        by_day.setdefault(booking.window.start.date(), set()).add(booking.asset)
-    return by_day
 
 
 def _times_of(task: Row, first: date, last: date, clock: Clock) -> Iterator[Booking]:
