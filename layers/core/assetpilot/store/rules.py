@@ -11,7 +11,7 @@ from assetpilot.domain.rules import After, Consequence, Policy, in_sql
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
-_OWN = "change_set_id = CAST(CAST(current_setting('assetpilot.change_set') AS jsonb) ->> 'id' AS uuid)"
+_OWN = "change_set_id = (SELECT CAST(CAST(current_setting('assetpilot.change_set') AS jsonb) ->> 'id' AS uuid))"
 # OFFSET makes this a range of ids. By its change set, each batch of an import would read all the earlier ones.
 _WRITTEN = f"SELECT * FROM (SELECT * FROM audit_log WHERE id > :since AND id <= :until OFFSET 0) recent WHERE {_OWN}"
 
@@ -46,7 +46,7 @@ def woken(
 ) -> dict[str, set[int]]:
     """For the name of each rule that the stretch wakes, the ids of the records that it is to look at."""
     wakings = [
-        _waking(kind, rule, after)
+        (rule.name, _waking(kind, rule, after))
         for kind, rule in rules
         for after in rule.after
         if (after.table or kind.table) in stretch.tables
@@ -54,14 +54,13 @@ def woken(
     if not wakings:
         return {}
     # One pass over the rows, in which each meets every test.
-    rows = tx.rows(
-        f"""SELECT woken.rule, json_agg(woken.id) AS ids
-            FROM ({_WRITTEN}) written, LATERAL ({" UNION ALL ".join(wakings)} OFFSET 0) woken (rule, id) GROUP BY 1""",
-        since=stretch.since,
-        until=stretch.until,
-        **_time(now),
-    )
-    return {row["rule"]: set(row["ids"]) for row in rows}
+    lists = ", ".join(f"{sql} AS waking_{number}" for number, (_, sql) in enumerate(wakings))
+    row = tx.one(f"SELECT {lists} FROM ({_WRITTEN}) written", since=stretch.since, until=stretch.until, **_time(now))
+    found: dict[str, set[int]] = {}
+    for (name, _), ids in zip(wakings, row.values(), strict=True):
+        if ids:
+            found.setdefault(name, set()).update(ids)
+    return found
 
 
 def follow(
@@ -124,12 +123,12 @@ def touched_after(tx: Transaction, change_sets: Sequence[UUID], table: str, ids:
 
 
 def _waking(kind: Kind, rule: Consequence | Policy, after: After) -> str:
+    old, new = f"(before ->> '{after.column}')", f"(after ->> '{after.column}')"
     # A policy judges records of its own kind, to which another table's column links.
-    record = "CAST(new AS integer)" if after.table and isinstance(rule, Policy) else "entity_id"
-    return f"""SELECT '{rule.name}', {record}
-               FROM (SELECT before ->> '{after.column}' AS old, after ->> '{after.column}' AS new) change
-               WHERE CASE WHEN entity = '{after.table or kind.table}' AND old IS DISTINCT FROM new
-                          THEN {in_sql(after.test, kind.table)} END"""
+    record = f"CAST({new} AS integer)" if after.table and isinstance(rule, Policy) else "entity_id"
+    return f"""json_agg({record}) FILTER (WHERE
+        CASE WHEN entity = '{after.table or kind.table}' AND {old} IS DISTINCT FROM {new}
+        THEN (SELECT {in_sql(after.test, kind.table)} FROM (SELECT {old} AS old, {new} AS new) change) END)"""
 
 
 def _time(now: datetime) -> Row:
