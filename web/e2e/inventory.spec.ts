@@ -273,3 +273,20 @@ test("a page whose code cannot be fetched says so, and the other pages still wor
   await expect(page.getByRole("row").nth(1)).toContainText("AP-00001");
   await expect(page.getByRole("main")).not.toContainText("Reload the page");
 });
+
+test("a preview words a status for the screen, but leaves an asset's own name as it is", async ({ page }) => {
+  const ids = [];
+  for (const tag of ["in_use", "--force"]) {
+    const added = await page.request.post(`${DEMO}/api/assets`, { data: { tag, name: tag, category: "Oddity" } });
+    ids.push((await added.json()).data.id);
+  }
+  await page.goto(`${DEMO}/inventory?category=Oddity`);
+  await page.getByLabel("Select this page").check();
+  await act(page, button(page, "Change a field"), { Field: "Status", "New value": "in_use" }, "Review");
+
+  await expect(page.getByRole("list", { name: "Changes" }).getByRole("listitem")).toHaveText([
+    "--force, asset: status available → in use",
+    "in_use, asset: status available → in use",
+  ]);
+  for (const id of ids) await page.request.delete(`${DEMO}/api/assets/${id}`);
+});
