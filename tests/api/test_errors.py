@@ -106,10 +106,10 @@ def test_a_database_that_is_away(make_agent, demo_url):
 
 
 def test_a_fault_of_ours_gives_nothing_away(shared, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise RuntimeError("secret")
 
-    monkeypatch.setattr("assetpilot.store.inventory.directory.list_locations", fail)
+    monkeypatch.setattr("assetpilot.inventory.finding.Lookup.rows", fail)
     response = shared.get("/api/locations", headers={"Connection": "close"})
     assert error(response, 500, "internal_error")["message"] == "The server failed unexpectedly."
 

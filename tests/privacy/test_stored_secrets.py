@@ -57,9 +57,9 @@ def empty(server_url, monkeypatch):
             migrate(db)
         store_secrets(db)
         execute(db, "INSERT INTO field_types (of_kind, field, type) VALUES ('assets', 'Admin Password', 'text')")
-        before = rows(db, "SELECT * FROM audit_log ORDER BY id")
+        before = rows(db, "SELECT id, entity, before, after FROM audit_log ORDER BY id")
         migrate(db)
-        assert rows(db, "SELECT * FROM audit_log ORDER BY id") == before
+        assert rows(db, "SELECT id, entity, before, after FROM audit_log ORDER BY id") == before
         yield db
 
 

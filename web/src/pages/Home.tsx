@@ -62,15 +62,17 @@ function Figure({ title, href, total, children }: FigureProps) {
   );
 }
 
-function Watched({ title, kind: name, where, sort, total, items, is_recorded, notes }: Schemas["Watched"]) {
+function Watched({ title, kind: name, where, sort, total, items, is_recorded, blanks }: Schemas["Watched"]) {
   const kind = useKinds()[name]!;
   // A low figure may only mean that the field was never filled in.
-  const blank = notes.map((note) => /^\S+ is blank in [\d,]+ \w+/.exec(note)?.[0]).find(Boolean);
+  const [blank] = Object.entries(blanks).map(
+    ([field, records]) => `${spaced(field)} is blank in ${figure(records)} ${records === 1 ? kind.noun : kind.plural}`,
+  );
   const href = listHref(name, where as unknown as Condition[], sort ? { sort } : {});
   return (
     <Figure title={title} href={href} total={is_recorded ? total : null}>
       {!is_recorded && `No ${kind.noun} is recorded.`}
-      {blank && <span className="text-warn block first-letter:uppercase">{spaced(blank)}.</span>}
+      {blank && <span className="text-warn block first-letter:uppercase">{blank}.</span>}
       {some({ total, items: items.map((row) => titleOf(kind, row as Row)) })}
     </Figure>
   );

@@ -45,6 +45,7 @@ const WORDS: Record<NonNullable<Part["code"]>, string | ((name: string, text: st
   own_tools: "the buttons on its page",
   change_custodian: "",
   plan_again: "",
+  offboard: " Offboarding them hands everything over.",
   see_change: "",
   configure_model: " Add your own key under Settings, or use the scripted model.",
   bring_key: "Sign in, or add your own key under Settings.",

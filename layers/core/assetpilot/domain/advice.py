@@ -22,6 +22,7 @@ ADVICE = {
     "own_tools": "{tools}",
     "change_custodian": ", which update_records changes",
     "plan_again": " plan_maintenance gives safe waves.",
+    "offboard": " The tool offboard_person hands everything over.",
     "see_change": " (change {name})",
     # Runs.
     "configure_model": (

@@ -60,6 +60,8 @@ class Policy:
     fault: str
     """Gives the sentence that says what is wrong with `{t}`, or NULL if nothing is."""
     code: str = "not_available"
+    advice: str = ""
+    """Follows the fault in a refusal or a warning."""
     about: str = "id"
     """The link to the record that the fault depends on. That is locked, so two writers cannot miss each other."""
     is_exclusive: bool = True

@@ -208,3 +208,7 @@ class Search:
     def blind_spots(self) -> list[str]:
         """Those of the notes that say what the conditions could not see."""
         return self._notes.blind_spots()
+
+    def blanks(self) -> dict[str, int]:
+        """By field, the records that a condition could not judge."""
+        return self._notes.blanks()

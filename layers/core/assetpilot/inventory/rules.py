@@ -148,10 +148,10 @@ def _follow_all(tx: Transaction, woken: dict[str, set[int]], stretch: Stretch, n
 def _breaches(tx: Transaction, kind: Kind, policy: Policy, ids: Collection[int], now: datetime) -> list[Breach]:
     about = kind[policy.about].to or kind.table
     return [
-        Breach(kind, policy, row["id"], (about, row["about"]), printable(redact(row["fault"]), 1000))
+        Breach(kind, policy, row["id"], (about, row["about"]), printable(redact(row["fault"]), 1000) + policy.advice)
         for row in stored.faults(tx, kind, policy, ids, now)
     ]
 
 
 def _clash(reason: str, rule: str) -> AssetPilotError:
-    return AssetPilotError("undo_conflict", f"Nothing was undone, as it clashes with later data: {reason}", rule=rule)
+    return AssetPilotError("undo_conflict", "Nothing was undone, as it clashes with later data: " + reason, rule=rule)

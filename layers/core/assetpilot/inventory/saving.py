@@ -100,7 +100,7 @@ def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[s
         retirement = dict(kind.retired(row, context.clock.today())) if kind.retired else {}
         if uses[row["id"]] and not (retirement and retirement.items() <= row.items()):
             name = row.get("name") or row.get(kind.title or "") or f"This {kind.noun}"
-            raise AssetPilotError("in_use", f"{name} still {' and '.join(uses[row['id']])}. {kind.before_removing}")
+            raise AssetPilotError("in_use", f"{name} still {' and '.join(uses[row['id']])}." + kind.before_removing)
         retirements.append(Edit(row, retirement, row.get(kind.title or "", "") if len(rows) > 1 else ""))
     warnings = save(context, retirements) if retirements else []
     deleted = [row for row in rows if row["id"] not in uses]

@@ -1,7 +1,7 @@
 """What the answer to a search leaves out or cannot know, and why nothing matched."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.errors import printable
@@ -41,15 +41,21 @@ class SearchNotes:
     def patterns(self) -> list[Pattern]:
         return self.selection.patterns()
 
-    def _left_out(self) -> Iterator[str]:
-        notes: dict[str, None] = {}
+    def blanks(self) -> dict[str, int]:
+        """For each field that a condition tests, how many records leave it blank and meet the other conditions."""
+        found = {test.column.name: sum(records for each, records in met if each.blank) for test, met in self._met()}
+        return {name: records for name, records in found.items() if records}
+
+    def _left_out(self) -> Iterable[str]:
+        return dict.fromkeys(note for test, met in self._met() for note in self._about(test, met))
+
+    def _met(self) -> Iterator[tuple[Test, list[tuple[Outcome, int]]]]:
+        """Each condition on a value, with its outcomes for the records that are open to it, and their numbers."""
         for at, clause in enumerate(self.selection.clauses):
             for place, test in enumerate(clause):
                 if "empty" not in test.condition.op:
                     open_to_it = (each for each in self.patterns if self._open_to(each, at, test))
-                    met = [(each.clauses[at][place], each.records) for each in open_to_it]
-                    notes |= dict.fromkeys(self._about(test, met))
-        return iter(notes)
+                    yield test, [(each.clauses[at][place], each.records) for each in open_to_it]
 
     def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
         column, fate = test.column, "included" if test.condition.op == "ne" else "left out"

@@ -29,6 +29,7 @@ class Watched(Bounded[dict[str, Any]]):
     sort: str | None
     is_recorded: bool = Field(description="False if the kind has no records at all, so that a zero says nothing.")
     notes: list[str] = Field(description="What the total leaves out, such as records whose field is blank.")
+    blanks: dict[str, int] = Field(description="By field, how many records could not be judged, since it is blank.")
 
 
 @router.get("/attention")
@@ -47,8 +48,9 @@ def _look(tx: Transaction, clock: Clock, kind: Kind, check: Check) -> Watched | 
         return None
     sort = [check.sort] if check.sort else []
     rows = search.rows(search.shown(Question()), RECORDS_SHOWN, sort=sort) if search.total else []
-    notes = search.blind_spots()
-    if check.undecided and (undecided := Lookup(tx, kind.name, clock, check.undecided).count()):
+    notes, blanks = search.blind_spots(), search.blanks()
+    if check.sort and check.undecided and (undecided := Lookup(tx, kind.name, clock, check.undecided).count()):
+        blanks[check.sort] = undecided
         many = count(undecided, kind.noun, kind.plural)
         notes.append(f"{check.sort} is blank in {many} that meet the other conditions. They are left out.")
     return Watched(
@@ -60,4 +62,5 @@ def _look(tx: Transaction, clock: Clock, kind: Kind, check: Check) -> Watched | 
         total=search.total,
         is_recorded=bool(rows or Lookup(tx, kind.name, clock).rows({"id": "id"}, 1, sort=["id"])),
         notes=notes,
+        blanks=blanks,
     )

@@ -143,7 +143,8 @@ class Kind:
     """The values that retire a record, which removing it does if it has a history."""
     harm: Callable[[State, State], Harm | None] = lambda before, after: None
     """Whether an update puts the record out of use. It is given only the columns that change."""
-    before_removing: str = "Change or remove them first."
+    before_removing: str = " Change or remove them first."
+    """Follows the sentence that says what still links to a record, so it starts with a space."""
     rules: tuple[Invariant | Consequence | Policy, ...] = ()
     closed: Stage | None = None
     """No action may link anything to a record at this stage, unless the link's own policy says otherwise."""

@@ -64,7 +64,7 @@ KIND = Kind(
         ),
     ),
     secret_names=("key", "serial", "serial number"),
-    before_removing="Remove those first.",
+    before_removing=" Remove those first.",
     rules=(
         Invariant("licences_name_key", "conflict", "Another licence has this name."),
         Policy(

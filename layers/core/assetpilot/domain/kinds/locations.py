@@ -45,7 +45,7 @@ KIND = Kind(
     order=("name.lower",),
     nesting=Nesting("locations_within", _PATH),
     rank=4,
-    before_removing="Move them first.",
+    before_removing=" Move them first.",
     rules=(
         Invariant("not_within_itself", "invalid_input"),
         Invariant("locations_name_key", "conflict", "Another location has this name."),

@@ -6,6 +6,7 @@ from assetpilot.domain.kind_parts import (
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.records import GONE
 from assetpilot.domain.rules import After, Invariant, Policy, Stage
+from assetpilot.domain.sentences import advice
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause
 
@@ -19,7 +20,7 @@ _DUTIES = f"""CASE WHEN {{t}}.retired_on IS NOT NULL THEN {{t}}.name || ' still 
     (SELECT 'holds ' || min(tag) || {_AND_MORE} FROM assets
      WHERE custodian_id = {{t}}.id AND status NOT IN ('retired', 'lost')),
     (SELECT 'owns ' || min(name) || {_AND_MORE} FROM services WHERE owner_id = {{t}}.id))
-    || ', which a retired person cannot. The tool offboard_person hands everything over.' END"""
+    || ', which a retired person cannot.' END"""
 
 
 # A person is written as the plainest reference that finds nobody else.
@@ -70,13 +71,19 @@ KIND = Kind(
     file_mention=_MENTION,
     retired=lambda person, today: {"retired_on": person["retired_on"] or today},
     harm=lambda before, after: "retired" if after.get("retired_on") and not before["retired_on"] else None,
-    before_removing="The tool offboard_person hands them over.",
+    before_removing=advice("offboard"),
     closed=RETIRED,
     file_columns={"first_name": ("Given Name",), "last_name": ("Surname", "Family Name")},
     file_needs=(("name", "first_name", "last_name", "email", "username"),),
     rules=(
         Invariant("people_email_key", "conflict", "Another person has this email."),
         Invariant("people_username_key", "conflict", "Another person has this username."),
-        Policy("leaver_holds_nothing", (After("retired_on", "old IS NULL"),), _DUTIES, code="in_use"),
+        Policy(
+            "leaver_holds_nothing",
+            (After("retired_on", "old IS NULL"),),
+            _DUTIES,
+            code="in_use",
+            advice=advice("offboard"),
+        ),
     ),
 )

@@ -57,7 +57,7 @@ KIND = Kind(
             lack="reorder level",
         ),
     ),
-    before_removing="Set its quantity to 0 instead.",
+    before_removing=" Set its quantity to 0 instead.",
     rules=(
         Invariant("stock_name_key", "conflict", "This location has a stock item of this name already."),
         Invariant("enough_in_stock", "not_available"),

@@ -68,7 +68,7 @@ class Totals:
             records = ((breach.kind.table, breach.id), breach.about)
             indexes = [claims[id] for table, id in records if table == self._known.kind.table and id in claims]
             row = batch.sheet.numbers[indexes[0]] if indexes else None
-            self._problems.add("warning", row, None, f"Stored as reported, though against the rules: {breach.message}")
+            self._problems.add("warning", row, None, "Stored as reported, though against the rules: " + breach.message)
 
     def _add_rows(self, sheet: Sheet, plan: ImportPlan, listed: Ledger) -> None:
         self._rows, self._claimed = self._rows + len(sheet), self._claimed + len(listed.claims)
