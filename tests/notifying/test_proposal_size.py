@@ -13,7 +13,7 @@ from assetpilot.domain.writes import PlannedCall, Proposal, Takedown
 from assetpilot.execution.approval.mcp_approval import ENVELOPE_BYTES, briefed
 from assetpilot.notifying.wording import notice
 from assetpilot.slack.messages import about_proposal
-from assetpilot.tools.parts.result_size import clipped
+from assetpilot.tools.answers.result_size import clipped
 
 
 def sprawling(name):

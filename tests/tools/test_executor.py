@@ -9,8 +9,8 @@ from assetpilot.execution.invoking import MAX_RESULT_BYTES
 from assetpilot.execution.registry import load_registry
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Contention
+from assetpilot.tools.answers.result_size import CLIPPED
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.result_size import CLIPPED
 from tests.support.sql import value
 from tests.tools.calls import OPERATOR, VIEWER, Tools, code_of
 

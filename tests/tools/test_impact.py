@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 
-from assetpilot.tools.parts.impact_report import analyse_with_edges
+from assetpilot.tools.answers.impact_report import analyse_with_edges
 from tests.support.graphs import CRITICALITIES, Edge, Estate, naive_impact, name_of, scenarios, store_estate
 from tests.support.sql import execute
 from tests.tools.calls import Tools

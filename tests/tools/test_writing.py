@@ -88,7 +88,7 @@ def test_a_checkin_says_who_had_it_and_how_late(tools):
 @pytest.mark.parametrize(("tag", "status"), [("L1", "available"), ("S1", "in_use")])
 def test_only_what_is_out_can_come_in(shared, tag, status):
     error = shared.error("checkin_asset", asset=tag)
-    assert (error["code"], error["details"]) == ("not_checked_out", {"tag": tag, "status": status})
+    assert (error["code"], error["details"]["tag"], error["details"]["status"]) == ("not_checked_out", tag, status)
 
 
 def test_maintenance_skips_and_reports_retired_assets_and_duplicates(tools):

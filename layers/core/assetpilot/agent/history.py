@@ -15,7 +15,7 @@ from assetpilot.llm.protocol import Message
 from assetpilot.store.runs import run_rows, run_steps
 from assetpilot.store.secrecy import hidden_since
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.parts.result_size import compact
+from assetpilot.tools.answers.result_size import compact
 
 ANSWERED = ("end_turn", "stop_sequence", "tool_use")
 ASK_AGAIN = "[Your last turn had no answer and no call. Answer the user now.]"

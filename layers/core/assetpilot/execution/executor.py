@@ -24,8 +24,8 @@ from assetpilot.store.audit.trail import RunOrigin, record_blocked
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey, Receipt
 from assetpilot.store.transaction import Transaction
+from assetpilot.tools.answers.result_size import clipped
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
-from assetpilot.tools.parts.result_size import clipped
 
 MAX_KEY_LENGTH = 255
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, from_validation, printable
 from assetpilot.domain.telemetry import measuring_tool
+from assetpilot.tools.answers.result_size import clipped, size_of
 from assetpilot.tools.contract import Effect, Envelope, Tool, ToolContext, failure
-from assetpilot.tools.parts.result_size import clipped, size_of
 
 MAX_RESULT_BYTES = 64_000
 

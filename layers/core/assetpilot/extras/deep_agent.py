@@ -24,7 +24,7 @@ from assetpilot.investigation.shapes import Direction
 from assetpilot.investigation.survey import Ledger
 from assetpilot.llm.protocol import Model, ToolSpec
 from assetpilot.llm.providers import Models
-from assetpilot.tools.parts.result_size import compact
+from assetpilot.tools.answers.result_size import compact
 
 __all__ = ["build_deep_agent", "deep_diver", "readers_for"]
 

@@ -16,8 +16,8 @@ from assetpilot.investigation.shapes import ActionInput, ActionOutput, Direction
 from assetpilot.investigation.survey import Ledger, Surveyed, survey, suspects_of
 from assetpilot.llm.blocks import sendable
 from assetpilot.llm.protocol import Call, Model, ModelRequest
+from assetpilot.tools.answers.result_size import compact
 from assetpilot.tools.contract import Envelope, failure
-from assetpilot.tools.parts.result_size import compact
 
 MAX_TURNS = 6
 MAX_CALLS_A_TURN = 5

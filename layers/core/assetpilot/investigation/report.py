@@ -22,8 +22,8 @@ from assetpilot.store.inventory import graph, subgraphs
 from assetpilot.store.jobs import budgets, investigation_jobs, series
 from assetpilot.store.jobs.investigation_jobs import Job
 from assetpilot.store.transaction import Row, Transaction
-from assetpilot.tools.parts.impact_report import Contact, ImpactGraph, analyse_with_edges
-from assetpilot.tools.parts.unknowns import Unknowns
+from assetpilot.tools.answers.impact_report import Contact, ImpactGraph, analyse_with_edges
+from assetpilot.tools.answers.unknowns import Unknowns
 
 MOST_CAUSES = 5
 IMPACT_LISTED = 100

@@ -12,8 +12,8 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.approval.decisions import read_proposal
 from assetpilot.execution.approval.mcp_approval import briefed
 from assetpilot.execution.executor import Executor
+from assetpilot.tools.answers.result_size import compact
 from assetpilot.tools.contract import Envelope, failure
-from assetpilot.tools.parts.result_size import compact
 
 JSON = "application/json"
 SUMMARY = "inventory://summary"

@@ -16,8 +16,8 @@ from assetpilot.execution.executor import Executor
 from assetpilot.execution.toolsets import in_toolsets
 from assetpilot.llm.schemas import Schema, rewritten
 from assetpilot.mcp import prompts, resources
+from assetpilot.tools.answers.result_size import compact
 from assetpilot.tools.contract import Effect, Envelope, Tool
-from assetpilot.tools.parts.result_size import compact
 
 OUTLINED_FIELDS = 2
 INSTRUCTIONS = (

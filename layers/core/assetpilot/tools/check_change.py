@@ -6,11 +6,11 @@ from pydantic import Field
 from assetpilot.domain.fields import Day, Text
 from assetpilot.domain.graph.propagation import MAX_DEPTH, propagate
 from assetpilot.domain.records import Bounded
+from assetpilot.tools.answers.change_report import Assessment, Risk, Task
+from assetpilot.tools.answers.impact_report import Impact, describe_outcome, empty_locations, resolve_failures
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.change_report import Assessment, Risk, Task
-from assetpilot.tools.parts.impact_report import Impact, describe_outcome, empty_locations, resolve_failures
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.scheduling import Times
+from assetpilot.tools.inputs.scheduling import Times
 
 
 class IntendedWork(Times, Paged):

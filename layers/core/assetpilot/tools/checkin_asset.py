@@ -4,7 +4,7 @@ from assetpilot.domain.records import AssetSummary, Checkout, days_late
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.checkouts import check_in
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.loans import OpenLoan
+from assetpilot.tools.inputs.loans import OpenLoan
 
 
 class CheckedIn(BaseModel):

@@ -5,8 +5,8 @@ from assetpilot.domain.records import AssetSummary, Checkout
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.loans import Term, borrower, lend
-from assetpilot.tools.parts.one_asset import OneAsset
+from assetpilot.tools.inputs.loans import Term, borrower, lend
+from assetpilot.tools.inputs.one_asset import OneAsset
 
 
 class _Borrowed(OneAsset):

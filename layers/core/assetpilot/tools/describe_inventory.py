@@ -7,9 +7,9 @@ from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded, is_none
 from assetpilot.inventory.finding import Search
 from assetpilot.store.searching.columns import Column
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import KindName
-from assetpilot.tools.parts.result_size import Page, Paged, more
+from assetpilot.tools.inputs.kinds import KindName
 
 FIELDS_SHOWN, VALUES_SHOWN = 60, 5
 

@@ -13,8 +13,8 @@ from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory.checkouts import first_free
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import write_context
-from assetpilot.tools.parts.loans import Term, borrower, lend
+from assetpilot.tools.inputs.kinds import write_context
+from assetpilot.tools.inputs.loans import Term, borrower, lend
 
 MOST = 25
 CANDIDATES = 500

@@ -11,7 +11,7 @@ from assetpilot.domain.where import SameWhere
 from assetpilot.inventory.finding import Search
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.find_records import Asked
-from assetpilot.tools.parts.kinds import KindName
+from assetpilot.tools.inputs.kinds import KindName
 
 # CloudFront takes an address of 8,192 bytes.
 MAX_URL = 8000

@@ -13,10 +13,10 @@ from assetpilot.inventory.narration import summarise
 from assetpilot.store.audit.recent_changes import recent_changes
 from assetpilot.store.inventory import graph, subgraphs
 from assetpilot.store.transaction import Row
+from assetpilot.tools.answers.impact_report import GraphNode, resolve_nodes
+from assetpilot.tools.answers.result_size import Page, Paged, more
+from assetpilot.tools.answers.unknowns import Unknowns
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.impact_report import GraphNode, resolve_nodes
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.unknowns import Unknowns
 
 RECENT = timedelta(days=14)
 CHANGES_LISTED = 3

@@ -10,9 +10,9 @@ from assetpilot.domain.questions import Question
 from assetpilot.domain.records import is_none
 from assetpilot.domain.where import FieldNames, Where
 from assetpilot.inventory.finding import Search
+from assetpilot.tools.answers.result_size import Page
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.kinds import ListedKindName
-from assetpilot.tools.parts.result_size import Page
+from assetpilot.tools.inputs.kinds import ListedKindName
 
 
 class Asked(ToolInput):

@@ -8,10 +8,10 @@ from assetpilot.domain.graph.causes import single_points
 from assetpilot.domain.graph.scenarios import reach
 from assetpilot.domain.records import GONE, AssetStatus, Bounded, NodeType
 from assetpilot.store.inventory import graph, subgraphs
+from assetpilot.tools.answers.impact_report import GraphNode, resolve_nodes
+from assetpilot.tools.answers.result_size import Page, Paged, more
+from assetpilot.tools.answers.unknowns import Unavailable, Unknowns
 from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
-from assetpilot.tools.parts.impact_report import GraphNode, resolve_nodes
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.unknowns import Unavailable, Unknowns
 
 
 class Subject(Paged):

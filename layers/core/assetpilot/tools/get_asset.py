@@ -1,9 +1,9 @@
 from assetpilot.domain.records import AssetDetail
 from assetpilot.inventory.views import asset_detail
 from assetpilot.store.inventory.references import ASSET, resolve
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.one_asset import OneAsset
-from assetpilot.tools.parts.result_size import Page, Paged, more
+from assetpilot.tools.inputs.one_asset import OneAsset
 
 
 class AssetLookup(Paged, OneAsset):

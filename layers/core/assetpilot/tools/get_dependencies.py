@@ -8,10 +8,10 @@ from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.graph.scenarios import Alternatives, Subgraph, reach
 from assetpilot.domain.records import Bounded, NodeType, is_none
 from assetpilot.store.inventory import graph, subgraphs
+from assetpilot.tools.answers.impact_report import GraphNode, Redundancy, resolve_nodes
+from assetpilot.tools.answers.result_size import Page, Paged, more
+from assetpilot.tools.answers.unknowns import Unknowns
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.impact_report import GraphNode, Redundancy, resolve_nodes
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.unknowns import Unknowns
 
 
 class Subject(Paged):

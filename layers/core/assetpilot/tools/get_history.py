@@ -13,8 +13,8 @@ from assetpilot.store.audit import history
 from assetpilot.store.audit.history import Period
 from assetpilot.store.inventory.references import PERSON, resolve, resolve_node
 from assetpilot.store.transaction import Row, Transaction
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
 
 
 class Inquiry(Paged):

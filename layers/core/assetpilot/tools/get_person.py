@@ -7,8 +7,8 @@ from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.views import person_detail
 from assetpilot.store.inventory.references import PERSON, resolve
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
 
 
 class PersonLookup(Paged):

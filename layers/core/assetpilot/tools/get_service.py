@@ -4,8 +4,8 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.records import ServiceDetail
 from assetpilot.inventory.views import service_detail
 from assetpilot.store.inventory.references import SERVICE, resolve
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
 
 
 class OneService(Paged):

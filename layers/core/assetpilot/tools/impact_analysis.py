@@ -5,9 +5,9 @@ from pydantic import Field
 from assetpilot.domain.fields import WHOLE, Text
 from assetpilot.domain.graph.propagation import DEFAULT_DEPTH, MAX_DEPTH
 from assetpilot.domain.records import Bounded, NodeType
+from assetpilot.tools.answers.impact_report import MAX_FAILED, Edge, Impact, analyse_with_edges, resolve_failures
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.impact_report import MAX_FAILED, Edge, Impact, analyse_with_edges, resolve_failures
-from assetpilot.tools.parts.result_size import Page, Paged, more
 
 
 class Scenario(Paged):

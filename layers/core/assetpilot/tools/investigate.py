@@ -7,8 +7,8 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded
 from assetpilot.store.jobs import investigation_jobs
+from assetpilot.tools.answers.impact_report import Contact
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.impact_report import Contact
 
 Name = Annotated[Text, WithJsonSchema({"type": "string"})]
 

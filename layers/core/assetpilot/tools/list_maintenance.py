@@ -11,9 +11,9 @@ from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.bookings import freezes_during
 from assetpilot.store.inventory.references import ASSET, LOCATION, PERSON, resolve
 from assetpilot.store.transaction import Transaction
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.scheduling import in_local_time
+from assetpilot.tools.inputs.scheduling import in_local_time
 
 
 class TaskCriteria(Paged):

@@ -7,7 +7,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.inventory import merging, saving
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.kinds import KindName, Written, named, write_context
+from assetpilot.tools.inputs.kinds import KindName, Written, named, write_context
 
 
 class Twins(ToolInput):

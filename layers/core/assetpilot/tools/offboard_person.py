@@ -11,8 +11,8 @@ from assetpilot.inventory import rules
 from assetpilot.store.inventory import offboarding, retirement
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.transaction import Row
+from assetpilot.tools.answers.result_size import Page
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.result_size import Page
 
 
 class Departure(ToolInput):

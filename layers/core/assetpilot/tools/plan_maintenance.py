@@ -14,10 +14,10 @@ from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Search
 from assetpilot.store.inventory import graph, subgraphs
 from assetpilot.store.inventory.references import assets_by_tag
+from assetpilot.tools.answers.impact_report import RANK, GraphNode, resolve_failures
+from assetpilot.tools.answers.result_size import Page
+from assetpilot.tools.answers.unknowns import NAMED, Unavailable, Unknowns
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.impact_report import RANK, GraphNode, resolve_failures
-from assetpilot.tools.parts.result_size import Page
-from assetpilot.tools.parts.unknowns import NAMED, Unavailable, Unknowns
 
 MAX_ASSETS = 2000
 

@@ -9,9 +9,9 @@ from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, ShownText,
 from assetpilot.store.inventory import reconciling
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.jobs import sources
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.syncs import SyncState, sync_state
+from assetpilot.tools.inputs.syncs import SyncState, sync_state
 
 
 class Comparison(Paged):

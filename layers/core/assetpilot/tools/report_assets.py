@@ -12,8 +12,8 @@ from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import Clause, clause, filters, none_of
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import unknown_value
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
 from assetpilot.tools.search_assets import AssetCriteria, search_assets
 
 Dimension = Literal[

@@ -8,10 +8,10 @@ from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.graph.resilience import Shared, Survey
 from assetpilot.domain.records import Bounded, Criticality
 from assetpilot.store.inventory import graph, subgraphs
+from assetpilot.tools.answers.impact_report import GraphNode
+from assetpilot.tools.answers.result_size import Page, Paged, more
+from assetpilot.tools.answers.unknowns import Unknowns
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.impact_report import GraphNode
-from assetpilot.tools.parts.result_size import Page, Paged, more
-from assetpilot.tools.parts.unknowns import Unknowns
 
 NAMED = 5
 

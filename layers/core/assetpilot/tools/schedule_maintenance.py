@@ -11,7 +11,7 @@ from assetpilot.store.inventory.graph import describe
 from assetpilot.store.inventory.maintenance import book
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.scheduling import Details, Times, cautions, local
+from assetpilot.tools.inputs.scheduling import Details, Times, cautions, local
 
 
 class Booking(Details, Times):

@@ -14,10 +14,10 @@ from assetpilot.domain.wording import listing
 from assetpilot.store.inventory import graph, maintenance, subgraphs
 from assetpilot.store.inventory.assets import lock_assets
 from assetpilot.store.inventory.bookings import lock_calendar
+from assetpilot.tools.answers.change_report import Assessment, frozen
+from assetpilot.tools.answers.unknowns import Unknowns
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.change_report import Assessment, frozen
-from assetpilot.tools.parts.scheduling import Details, local, require_ahead
-from assetpilot.tools.parts.unknowns import Unknowns
+from assetpilot.tools.inputs.scheduling import Details, local, require_ahead
 from assetpilot.tools.plan_maintenance import MAX_ASSETS, Selection, named_assets
 
 MAX_WAVES = 100

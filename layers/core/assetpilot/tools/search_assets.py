@@ -13,8 +13,8 @@ from assetpilot.domain.where import MAX_WORDS, Clause, clause, ends_within, filt
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.finding import Search as EveryField
 from assetpilot.store.inventory.references import LOCATION, PERSON, resolve
+from assetpilot.tools.answers.result_size import Page
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.parts.result_size import Page
 
 
 class AssetCriteria(ToolInput):

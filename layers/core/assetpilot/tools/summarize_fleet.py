@@ -12,8 +12,8 @@ from assetpilot.domain.where import clause, ends_within, filters, has_ended
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import LOCATION, resolve
 from assetpilot.store.transaction import Row
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.result_size import Page, Paged, more
 
 SOON_DAYS = 90
 

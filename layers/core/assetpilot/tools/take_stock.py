@@ -12,9 +12,9 @@ from assetpilot.inventory.edit import Edit
 from assetpilot.store.inventory import editing, loading, stocktakes
 from assetpilot.store.inventory.references import LOCATION, resolve
 from assetpilot.store.transaction import Row, Transaction
+from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import write_context
-from assetpilot.tools.parts.result_size import Page, Paged, more
+from assetpilot.tools.inputs.kinds import write_context
 
 _LABEL = re.compile(r"https?://\S+/inventory/([0-9]{1,9})")
 

@@ -10,7 +10,7 @@ from assetpilot.inventory import rules
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts, editing
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.loans import OpenLoan, Term, borrower, lend
+from assetpilot.tools.inputs.loans import OpenLoan, Term, borrower, lend
 
 
 class LoanChange(Term, OpenLoan):

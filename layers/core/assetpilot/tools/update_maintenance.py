@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.due_dates import a_year_from, require_between
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import MAX_ID, WHOLE, Day
 from assetpilot.domain.months import next_repeat
@@ -17,8 +18,7 @@ from assetpilot.store.inventory.bookings import lock_calendar
 from assetpilot.store.inventory.editing import update
 from assetpilot.store.transaction import Row, Transaction
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.due_dates import a_year_from, require_between
-from assetpilot.tools.parts.scheduling import Details, Times, cautions, in_local_time, require_ahead
+from assetpilot.tools.inputs.scheduling import Details, Times, cautions, in_local_time, require_ahead
 
 
 class TaskUpdate(Details, Times):

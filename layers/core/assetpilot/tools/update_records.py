@@ -3,7 +3,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.records import Bounded
 from assetpilot.inventory import record_input, saving
 from assetpilot.tools.contract import Effect, ToolContext, tool
-from assetpilot.tools.parts.kinds import Chosen, Values, Written, named, write_context
+from assetpilot.tools.inputs.kinds import Chosen, Values, Written, named, write_context
 
 
 class Update(Chosen):

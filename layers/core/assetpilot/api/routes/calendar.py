@@ -15,8 +15,8 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.windows import Window
 from assetpilot.store.inventory import bookings
 from assetpilot.store.inventory.bookings import Booking
+from assetpilot.tools.answers.change_report import assess
 from assetpilot.tools.contract import ToolContext
-from assetpilot.tools.parts.change_report import assess
 
 MOST_DAYS, MOST_CHECKED, TASKS_SHOWN = 62, 100, 10
 

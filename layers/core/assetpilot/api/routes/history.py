@@ -19,7 +19,7 @@ from assetpilot.inventory.narration import Narrator
 from assetpilot.inventory.undo import FINAL
 from assetpilot.store.audit import change_sets, history
 from assetpilot.store.transaction import Row
-from assetpilot.tools.parts.kinds import KindName
+from assetpilot.tools.inputs.kinds import KindName
 
 router = APIRouter(tags=["oversight"])
 

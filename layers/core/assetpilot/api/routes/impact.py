@@ -15,8 +15,8 @@ from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.records import NodeType
 from assetpilot.store.inventory.node_search import search_nodes
 from assetpilot.store.inventory.references import NODE_KINDS, require
-from assetpilot.tools.parts.impact_report import GraphNode, ImpactGraph
-from assetpilot.tools.parts.impact_request import ImpactBounds, ImpactRequest, Scenario
+from assetpilot.tools.answers.impact_report import GraphNode, ImpactGraph
+from assetpilot.tools.inputs.impact_request import ImpactBounds, ImpactRequest, Scenario
 
 router = APIRouter(tags=["impact"])
 

@@ -21,7 +21,7 @@ from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.store.inventory import editing
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.parts.kinds import KindName
+from assetpilot.tools.inputs.kinds import KindName
 
 HITS_SHOWN = 5
 SEARCHED = [kind.name for kind in BY_RANK if kind.title and kind.is_named]

@@ -22,7 +22,7 @@ from assetpilot.notifying.addresses import check_host
 from assetpilot.settings import is_safe_url
 from assetpilot.store.jobs import queue, sources
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.parts.syncs import SyncState, sync_state
+from assetpilot.tools.inputs.syncs import SyncState, sync_state
 
 MAX_SOURCES, SHORTEST_SECONDS = 50, 900
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400}

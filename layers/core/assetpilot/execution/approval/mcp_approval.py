@@ -15,8 +15,8 @@ from assetpilot.execution.invoking import AdmittedCall
 from assetpilot.execution.registry import Registry
 from assetpilot.execution.writing import write, write_admitted
 from assetpilot.store.audit import changes, proposals
+from assetpilot.tools.answers.result_size import size_of
 from assetpilot.tools.contract import Envelope, ToolContext, failure
-from assetpilot.tools.parts.result_size import size_of
 
 MCP_WINDOW = timedelta(minutes=10)
 # Each call that joins a proposal makes all of its calls again.

@@ -15,7 +15,7 @@ from assetpilot.domain.writes import PlannedCall, Takedown, changes_in
 from assetpilot.store.inventory import graph
 from assetpilot.store.inventory.subgraphs import downstream
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.parts.impact_report import RANK
+from assetpilot.tools.answers.impact_report import RANK
 
 MOST_NAMED, FEW_NAMED = 10, 3
 # This lets a sentence fit one line of a message in Slack.

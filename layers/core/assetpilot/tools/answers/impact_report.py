@@ -16,7 +16,7 @@ from assetpilot.store.inventory.assets import in_location
 from assetpilot.store.inventory.references import LOCATION, resolve, resolve_node
 from assetpilot.store.inventory.subgraphs import Standing
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.parts.unknowns import Unavailable, Unknowns
+from assetpilot.tools.answers.unknowns import Unavailable, Unknowns
 
 MAX_FAILED = 100
 DUTIES_NAMED = 3

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.caching import read_once
+from assetpilot.domain.due_dates import a_year_from
 from assetpilot.domain.graph.clashes import PlannedOutage
 from assetpilot.domain.graph.propagation import Node, type_of
 from assetpilot.domain.records import AssetRef, Bounded, MaintenanceKind, NodeRef, is_none
@@ -16,11 +17,9 @@ from assetpilot.domain.wording import count, listing
 from assetpilot.store.inventory import bookings, graph, subgraphs
 from assetpilot.store.inventory.bookings import Booking
 from assetpilot.store.transaction import Row
+from assetpilot.tools.answers.impact_report import RANK
+from assetpilot.tools.answers.unknowns import Absent, Unknowns
 from assetpilot.tools.contract import ToolContext
-from assetpilot.tools.parts.due_dates import a_year_from
-from assetpilot.tools.parts.impact_report import RANK
-from assetpilot.tools.parts.unknowns import Absent as Absent
-from assetpilot.tools.parts.unknowns import Unknowns
 
 DAYS_PROPOSED = 3
 NAMED_IN_WARNING = 3

@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field, WithJsonSchema
 
+from assetpilot.domain.due_dates import a_year_from, require_between
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import LongText, Money, Text
 from assetpilot.domain.graph.propagation import Node
@@ -15,9 +16,8 @@ from assetpilot.domain.windows import Window, read_window
 from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.transaction import Row
+from assetpilot.tools.answers.change_report import Assessment, frozen
 from assetpilot.tools.contract import ToolContext, ToolInput
-from assetpilot.tools.parts.change_report import Assessment, frozen
-from assetpilot.tools.parts.due_dates import a_year_from, require_between
 
 ShownTask = TypeVar("ShownTask", bound=MaintenanceTask)
 

@@ -10,14 +10,14 @@ from assetpilot.domain.fields import WHOLE, Text
 from assetpilot.domain.graph.propagation import DEFAULT_DEPTH, MAX_DEPTH, Node
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.contract import ToolInput
-from assetpilot.tools.parts.impact_report import (
+from assetpilot.tools.answers.impact_report import (
     MAX_FAILED,
     FailedLocation,
     ImpactGraph,
     analyse_with_edges,
     resolve_failures,
 )
+from assetpilot.tools.contract import ToolInput
 
 DEFAULT_LIMIT = 1000
 TIMEOUT_SECONDS = 25

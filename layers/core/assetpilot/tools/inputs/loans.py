@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from pydantic import Field
 
+from assetpilot.domain.due_dates import require_between
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Day, LongText, Text
 from assetpilot.domain.kinds import BY_NAME
@@ -15,8 +16,7 @@ from assetpilot.store.inventory.assets import lock_assets
 from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import ASSET, PERSON, resolve
 from assetpilot.tools.contract import ToolContext, ToolInput
-from assetpilot.tools.parts.due_dates import require_between
-from assetpilot.tools.parts.one_asset import OneAsset
+from assetpilot.tools.inputs.one_asset import OneAsset
 
 LONGEST_LOAN = timedelta(days=180)
 

@@ -1,0 +1,1 @@
+"""The pieces of an answer that several tools give."""

@@ -1,0 +1,1 @@
+"""The inputs that several tools take, with their checks."""
