@@ -19,6 +19,8 @@ import {
   test,
   told,
   VIEWER,
+  LIVE,
+  TOKEN,
 } from "./checks";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
@@ -275,12 +277,16 @@ test("a page whose code cannot be fetched says so, and the other pages still wor
 });
 
 test("a preview words a status for the screen, but leaves an asset's own name as it is", async ({ page }) => {
-  const ids = [];
+  // Not on the demo's server, which offers no replays once a record has been added.
+  const [ids, headers] = [[] as number[], { Authorization: `Bearer ${TOKEN}` }];
   for (const tag of ["in_use", "--force"]) {
-    const added = await page.request.post(`${DEMO}/api/assets`, { data: { tag, name: tag, category: "Oddity" } });
+    const added = await page.request.post(`${LIVE}/api/assets`, {
+      headers,
+      data: { tag, name: tag, category: "Oddity" },
+    });
     ids.push((await added.json()).data.id);
   }
-  await page.goto(`${DEMO}/inventory?category=Oddity`);
+  await signIn(page, "/inventory?category=Oddity");
   await page.getByLabel("Select this page").check();
   await act(page, button(page, "Change a field"), { Field: "Status", "New value": "in_use" }, "Review");
 
@@ -288,5 +294,5 @@ test("a preview words a status for the screen, but leaves an asset's own name as
     "--force, asset: status available → in use",
     "in_use, asset: status available → in use",
   ]);
-  for (const id of ids) await page.request.delete(`${DEMO}/api/assets/${id}`);
+  for (const id of ids) await page.request.delete(`${LIVE}/api/assets/${id}`, { headers });
 });
