@@ -13,7 +13,6 @@ from assetpilot.domain.wording import count, listing
 
 UNAUDITED = "unaudited"
 """In place of a table, in the audit row which notes that a plugin wrote to a table without audit."""
-NODE_SIGNS = {"assets": 1, "services": -1}
 """The tables whose records are nodes of the dependency graph, with the sign of a node's id."""
 EXAMPLES = 3
 NAME_LENGTH = 80
@@ -59,7 +58,7 @@ class Change(BaseModel):
     @property
     def takes_out(self) -> bool:
         """It ends the service of something that others may depend on."""
-        return self.entity in NODE_SIGNS and self.harm is not None
+        return bool(kind_of(self.entity).node_sign) and self.harm is not None
 
     @property
     def label(self) -> str:

@@ -41,6 +41,10 @@ class Unavailable(AssetPilotError):
         super().__init__("unavailable", message)
 
 
+def no_such_record(noun: str, record_id: int) -> AssetPilotError:
+    return AssetPilotError("not_found", f"There is no {noun} with id {record_id}.")
+
+
 def invalid_fields(problems: list[tuple[str, str]], record: str = "", *, are_custom: bool = False) -> AssetPilotError:
     """Name each bad field and its fault. Values stay out, since one may be a secret.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import AssetPilotError, no_such_record
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.sentences import advice
 from assetpilot.inventory import saving
@@ -82,7 +82,7 @@ class Editor:
     def _row(self, tx: Transaction, record_id: int, lock: bool = False) -> Row:
         if row := editing.read_row(tx, self.kind.table, record_id, lock=lock):
             return row
-        raise AssetPilotError("not_found", f"There is no {self.kind.noun} with id {record_id}.")
+        raise no_such_record(self.kind.noun, record_id)
 
     def _shown(self, tx: Transaction, row: Row) -> Json:
         shown = view_of(self.kind.name).read(tx, row["id"], self.clock).model_dump(mode="json")

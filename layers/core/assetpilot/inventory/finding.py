@@ -73,9 +73,11 @@ class Lookup:
 
     def page(self, model: type[Model], limit: int, offset: int = 0, sort: Sequence[str] = ()) -> Bounded[Model]:
         rows = self.rows(shape_of(model), limit, offset, sort)
-        # A first page that holds every match spares a second search.
-        total = len(rows) if offset == 0 and len(rows) < limit else self.count()
-        return Bounded[model](total=total, items=rows)  # type: ignore[valid-type]
+        return Bounded[model](total=self.total(len(rows), limit, offset), items=rows)  # type: ignore[valid-type]
+
+    def total(self, on_page: int, limit: int, offset: int) -> int:
+        """Once a page has been read. A first page that holds every match spares a second search."""
+        return on_page if offset == 0 and on_page < limit else self.count()
 
     def summary(self, by: Sequence[str], sums: Sequence[str], sort: Sequence[str], limit: int, offset: int) -> Summary:
         """A page of groups. Those that `sort` leaves level come the largest first, and then by their values."""

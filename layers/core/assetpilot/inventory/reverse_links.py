@@ -46,5 +46,4 @@ def _page(lookup: Lookup, kind: Kind, link: Field, record_id: int, limit: int, o
         listed = [name for name in kind.listed or linking.columns.native() if name != link.name]
         rows = linking.rows(as_named("id", *listed), limit, offset, reverse.sort)
         items = [{name: linking.columns.plain(value) for name, value in row.items()} for row in rows]
-    # A first page that holds every match spares a second search.
-    return {"total": len(items) if offset == 0 and len(items) < limit else linking.count(), "items": items}
+    return {"total": linking.total(len(items), limit, offset), "items": items}

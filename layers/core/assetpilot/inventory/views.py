@@ -9,7 +9,7 @@ from pydantic import BaseModel, create_model
 
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.dependencies import Dependency
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import no_such_record
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.log_groups import named_in
 from assetpilot.domain.records import (
@@ -77,7 +77,7 @@ def service_detail(
 def _find(tx: Transaction, kind: str, record_id: int, clock: Clock, shape: Shape) -> tuple[Lookup, Row]:
     lookup = Lookup(tx, kind, clock, [clause("id", "eq", record_id)])
     if not (rows := lookup.rows(shape, sort=["id"])):
-        raise AssetPilotError("not_found", f"There is no {BY_NAME[kind].noun} with id {record_id}.")
+        raise no_such_record(BY_NAME[kind].noun, record_id)
     return lookup, rows[0]
 
 

@@ -165,6 +165,14 @@ class Kind:
         return first.column if first and first.type == "text" and first.stored else None
 
     @property
+    def plural_noun(self) -> str:
+        return self.plural or f"{self.noun}s"
+
+    @property
+    def screen_plural(self) -> str:
+        return self.screen.plural or self.plural_noun
+
+    @property
     def class_name(self) -> str:
         return self.noun.title().replace(" ", "")
 

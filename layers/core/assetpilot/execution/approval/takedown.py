@@ -7,9 +7,10 @@ second has had its dependencies changed by the same write, and nothing tells whe
 import sys
 from collections.abc import Collection, Iterable, Sequence
 
-from assetpilot.domain.changes import NAME_LENGTH, NODE_SIGNS, Change
+from assetpilot.domain.changes import NAME_LENGTH, Change
 from assetpilot.domain.errors import printable
 from assetpilot.domain.graph.propagation import Node, Outcome, propagate
+from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.wording import count, listing
 from assetpilot.domain.writes import PlannedCall, Takedown, changes_in
 from assetpilot.store.inventory import graph
@@ -87,7 +88,7 @@ def takedown(tx: Transaction, calls: Sequence[PlannedCall], after: Outcome) -> T
 
 def _node(change: Change) -> Node:
     """0 for a record that is not in the graph."""
-    return NODE_SIGNS.get(change.entity, 0) * (change.record_id or 0)
+    return kind_of(change.entity).node_sign * (change.record_id or 0)
 
 
 def _taken_out(changes: Iterable[Change]) -> set[Node]:
@@ -98,7 +99,7 @@ def _taken_out(changes: Iterable[Change]) -> set[Node]:
         elif "status" in change.after:  # A later call has put it back.
             out.discard(_node(change))
         elif change.entity == "merges" and change.action == "create":  # It lives on as the record that is kept.
-            merged.add(NODE_SIGNS.get(change.after["entity"], 0) * change.after["dropped_record"])
+            merged.add(kind_of(change.after["entity"]).node_sign * change.after["dropped_record"])
     return out - merged
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import no_such_record
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.store.query import integer_array
 from assetpilot.store.secrecy import shown
@@ -123,4 +123,4 @@ def lock_linked(tx: Transaction, kind: Kind, ids: Collection[int]) -> None:
     lock = "SHARE" if kind.closed else "KEY SHARE"
     sql = f"SELECT id FROM {kind.table} WHERE id = ANY (:ids) ORDER BY id FOR {lock}"
     if missing := set(ids) - set(tx.column(sql, ids=integer_array(ids))):
-        raise AssetPilotError("not_found", f"There is no {kind.noun} with id {min(missing)}.")
+        raise no_such_record(kind.noun, min(missing))

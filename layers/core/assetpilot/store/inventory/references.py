@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.domain.errors import AssetPilotError, no_such_record, printable
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.kinds import declaration
@@ -115,7 +115,7 @@ def assets_by_tag(tx: Transaction, tags: Sequence[str]) -> dict[str, int]:
 
 
 def missing(kind: NamedKind, record_id: int) -> AssetPilotError:
-    return AssetPilotError("not_found", f"There is no {kind.name} with id {record_id}.")
+    return no_such_record(kind.name, record_id)
 
 
 def require(tx: Transaction, kind: NamedKind, record_id: int) -> None:
