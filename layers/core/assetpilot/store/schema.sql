@@ -51,7 +51,10 @@ CREATE TABLE assets (
     supplier label,
     order_number label,
     depreciation_months integer,
-    CONSTRAINT assets_depreciation_months_check CHECK (((depreciation_months >= 1) AND (depreciation_months <= 600))),
+    os label,
+    os_version label,
+    encrypted boolean,
+    CONSTRAINT assets_depreciation_months_check CHECK (((depreciation_months >= 0) AND (depreciation_months <= 600))),
     CONSTRAINT assets_extra_check CHECK ((jsonb_typeof(extra) = 'object'::text)),
     CONSTRAINT assets_id_check CHECK ((id > 0)),
     CONSTRAINT assets_notes_check CHECK ((length(notes) <= 10000)),
@@ -1219,7 +1222,7 @@ END $$;
 
 CREATE FUNCTION book_value(cost numeric, bought date, months integer, today date) RETURNS numeric
     LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-    RETURN round(((cost * ((months)::numeric - LEAST((months)::numeric, GREATEST((0)::numeric, (((12)::numeric * EXTRACT(year FROM age((today)::timestamp without time zone, (bought)::timestamp without time zone))) + EXTRACT(month FROM age((today)::timestamp without time zone, (bought)::timestamp without time zone))))))) / (months)::numeric), 2);
+    RETURN CASE WHEN (months = 0) THEN CASE WHEN (today < bought) THEN cost ELSE 0.00 END ELSE round(((cost * ((months)::numeric - LEAST((months)::numeric, GREATEST((0)::numeric, (((12)::numeric * EXTRACT(year FROM age((today)::timestamp without time zone, (bought)::timestamp without time zone))) + EXTRACT(month FROM age((today)::timestamp without time zone, (bought)::timestamp without time zone))))))) / (months)::numeric), 2) END;
 
 CREATE FUNCTION check_custody() RETURNS trigger
     LANGUAGE plpgsql

@@ -45,6 +45,12 @@ class Field:
     """Its text may be all digits, and is still no number."""
     is_spelt_freely: bool = False
     """A plural in it is the same value as its singular. The column needs an index."""
+    is_version: bool = False
+    """Its text is compared as a version, so that 13.6 comes before 13.10."""
+    is_measured: bool = False
+    """The device itself reports it, so a device manager knows it as well as any register does."""
+    keeps_former: bool = False
+    """A value that it has had goes on naming the record, as an alias."""
     is_suggested: bool = False
     """A form offers the values that other records have."""
     names_node: bool = False
