@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from assetpilot.domain import records
-from assetpilot.domain.kinds import BY_NAME, BY_TABLE
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE, TABLES, VIEWS
 from assetpilot.store.access.grants import GRANTS
 from tests.support.sql import execute, rows
 
@@ -20,7 +20,7 @@ def column(db, sql, table):
     return {next(iter(row.values())) for row in rows(db, sql, table=table)}
 
 
-@pytest.mark.parametrize("table", BY_TABLE)
+@pytest.mark.parametrize("table", TABLES)
 def test_a_kind_has_its_columns_links_constraints_audit_grants_and_indexes(empty, table):
     kind = BY_TABLE[table]
     sql = "SELECT * FROM information_schema.columns WHERE table_name = :table AND is_generated = 'NEVER'"
@@ -44,6 +44,13 @@ def test_a_kind_has_its_columns_links_constraints_audit_grants_and_indexes(empty
         ("assetpilot_importer", "INSERT"),
     ):
         assert any(right in grant and table in grant.replace(",", "").split() for grant in GRANTS[role])
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_kind_that_is_a_view_has_its_columns_and_can_only_be_read(empty, view):
+    sql = "SELECT column_name FROM information_schema.columns WHERE table_name = :table"
+    granted = {grant.partition(" ON ")[0] for grants in GRANTS.values() for grant in grants if view in grant}
+    assert (column(empty, sql, view), granted) == ({"id", *BY_TABLE[view].columns}, {"SELECT"})
 
 
 def test_a_link_without_an_index_would_be_noticed(empty):

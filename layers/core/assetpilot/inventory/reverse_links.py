@@ -15,7 +15,7 @@ def lists_of(lookup: Lookup, model: type[BaseModel], record_id: int, limit: int,
     """Fields for the model. A list that it has no field for goes under `related`, and an empty one is left out."""
     links = [
         (kind, link)
-        for kind, link in links_to(lookup.columns.kind.table)
+        for kind, link in links_to(lookup.columns.kind.table, with_views=True)
         if link.public and link.reverse.name is not None
     ]
     lists: Row = {"related": {}}

@@ -34,7 +34,7 @@ def admit(context: WriteContext, adding_or_removing: bool = False) -> None:
     """Call it before any record is locked."""
     kind = context.kind
     require_role_for(kind, context.caller)
-    if kind.operations and adding_or_removing:
+    if kind.is_view or (kind.operations and adding_or_removing):
         tools = advice("own_tools", tools=kind.operations)
         raise AssetPilotError("invalid_input", f"A {kind.noun} is added and ended only by " + tools + ".")
     hooks_of(kind.name).lock(context.tx)

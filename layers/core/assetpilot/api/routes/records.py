@@ -80,6 +80,9 @@ def _add_routes(kind: Kind) -> None:
     def read(editor: the_editor, id: RecordId, response: Response) -> Json:
         return _tagged(editor.read(id), response)
 
+    if kind.is_view:
+        return
+
     @router.patch(path + "/{id}", response_model=answer, name=f"change_{noun}")
     @admits(may_change)
     @takes_body(RECORDS)

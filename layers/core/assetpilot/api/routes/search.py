@@ -63,7 +63,7 @@ def get_whole_record(installation: TheInstallation, query: Annotated[RecordLooku
         fields = [*search.shown(Question(fields=("*",))), *(link.column for link in kind.links)]
         linked = {
             f"{other.name}.{link.name}": _count_linking(tx, installation.clock, other, link, row["id"])
-            for other, link in links_to(kind.table)
+            for other, link in links_to(kind.table, with_views=True)
         }
         values = search.rows(fields, 1)[0]
     return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))

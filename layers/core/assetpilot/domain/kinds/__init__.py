@@ -34,7 +34,8 @@ def _declared() -> dict[str, Kind]:
 BY_TABLE = _declared()
 """A kind comes after those that it links to."""
 BY_NAME = {kind.name: kind for kind in BY_TABLE.values()}
-TABLES = tuple(BY_TABLE)
+TABLES = tuple(table for table, kind in BY_TABLE.items() if not kind.is_view)
+VIEWS = tuple(table for table, kind in BY_TABLE.items() if kind.is_view)
 
 
 def _policies(kind: Kind) -> list[Policy]:
@@ -47,7 +48,7 @@ def _policies(kind: Kind) -> list[Policy]:
     return policies
 
 
-POLICIES = [(kind, policy) for kind in BY_TABLE.values() for policy in _policies(kind)]
+POLICIES = [(BY_TABLE[table], policy) for table in TABLES for policy in _policies(BY_TABLE[table])]
 CONSEQUENCES = [(kind, rule) for kind in BY_TABLE.values() for rule in kind.rules if isinstance(rule, Consequence)]
 
 
@@ -66,5 +67,6 @@ def kind_of(table: str) -> Kind:
     return BY_TABLE.get(table) or Kind(table, table, noun, fields=(), identity=(), has_extra=False)
 
 
-def links_to(table: str) -> list[tuple[Kind, Field]]:
-    return [(kind, link) for kind in BY_TABLE.values() for link in kind.links if link.to == table]
+def links_to(table: str, *, with_views: bool = False) -> list[tuple[Kind, Field]]:
+    kinds = [kind for kind in BY_TABLE.values() if with_views or not kind.is_view]
+    return [(kind, link) for kind in kinds for link in kind.links if link.to == table]

@@ -143,6 +143,8 @@ class Kind:
     """A file can say that it lists all that its source has."""
     is_sighted: bool = False
     """Other systems list its records, by the million and under headers of their own, and what each saw is kept."""
+    is_view: bool = False
+    """Its table is a view that follows from other records. It can only be read, and blocks no removal."""
     admin_only: bool = False
     """Only an admin may change it."""
     retired: Callable[[State, date], State] | None = None

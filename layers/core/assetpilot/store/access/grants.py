@@ -1,7 +1,7 @@
 """The database roles of a deployment. Only the migrating user owns tables, and only an erasure alters history."""
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.kinds import TABLES
+from assetpilot.domain.kinds import TABLES, VIEWS
 from assetpilot.store.transaction import Transaction
 
 # A frozen Lambda keeps its connection, and any open connection keeps Aurora from pausing.
@@ -10,10 +10,11 @@ IDLE_SESSION_TIMEOUT = "2min"
 OPERATOR = "assetpilot_operator"
 
 _INVENTORY = ", ".join(TABLES)
+_VIEWS = ", ".join(VIEWS)
 _REPORT_BLOCKED = ("INSERT ON blocked_calls", "USAGE ON SEQUENCE audit_log_id_seq")
 _REMEMBER = "SELECT, INSERT, DELETE ON memories"
 _READ = (
-    f"SELECT ON {_INVENTORY}, change_sets, audit_log, audit_trail, undone, sightings",
+    f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings",
     "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline",
     *_REPORT_BLOCKED,
 )
@@ -23,13 +24,14 @@ _WRITE = (
     "SELECT, INSERT ON earlier_sightings",
     "INSERT ON change_sets, audit_log, custom_field_tally, undone",
     "SELECT, INSERT ON proposals",
-    "SELECT ON decisions, schedulable_channels",
+    "SELECT ON decisions, schedulable_channels, unsettled_disputes",
     "EXECUTE ON FUNCTION request_sync",
 )
 _LOAD = (
     f"MAINTAIN ON {_INVENTORY}, sightings",
     "DELETE ON earlier_sightings",
-    "SELECT, INSERT ON statements, import_sources",
+    "SELECT, INSERT ON statements, import_sources, imported_tables",
+    "SELECT ON disputes",
     "SELECT, INSERT, UPDATE, DELETE ON mappings",
     "USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA public",
 )
