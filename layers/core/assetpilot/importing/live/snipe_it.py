@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from assetpilot.importing.keys import grouped, name_key
+from assetpilot.domain.keys import grouped, name_key
 from assetpilot.importing.live.api import Api, Forbidden, Missing
 from assetpilot.importing.reading.listing import Listing, dig, items
 from assetpilot.importing.reading.snipe_assets import add_snipe_assets

@@ -5,10 +5,10 @@ import re
 from collections import ChainMap, Counter
 from collections.abc import Sequence
 
+from assetpilot.domain.keys import fold, grouped, name_key
 from assetpilot.domain.kinds.assets import has_generated_tag
 from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET, identifies
 from assetpilot.domain.wording import count
-from assetpilot.importing.keys import fold, grouped, name_key
 from assetpilot.importing.matching.provenance import Provenance
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from assetpilot.domain.keys import grouped, name_key
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.kinds.declaration import Field
-from assetpilot.importing.keys import grouped, name_key
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register

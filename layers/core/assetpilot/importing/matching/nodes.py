@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from assetpilot.domain.keys import fold, grouped
 from assetpilot.domain.sentences import option
-from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of

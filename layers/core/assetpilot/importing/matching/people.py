@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from assetpilot.importing.keys import fold, grouped, name_key
+from assetpilot.domain.keys import fold, grouped, name_key
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.mentions import EMAIL, IDENTIFIERS, Mention

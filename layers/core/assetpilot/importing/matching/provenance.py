@@ -4,8 +4,8 @@ from datetime import date
 from typing import Any
 
 from assetpilot.domain.fields import EXTRA_PREFIX
+from assetpilot.domain.keys import grouped
 from assetpilot.domain.serials import identifies
-from assetpilot.importing.keys import grouped
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.understanding.systems import SourceSystem
 from assetpilot.store.inventory import sightings

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from assetpilot.domain.keys import fold, name_key
 from assetpilot.domain.kinds import BY_TABLE
-from assetpilot.importing.keys import fold, name_key
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from assetpilot.importing.keys import fold
+from assetpilot.domain.keys import fold
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register

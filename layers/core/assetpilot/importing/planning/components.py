@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from assetpilot.importing.keys import fold, grouped
+from assetpilot.domain.keys import fold, grouped
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from assetpilot.domain.keys import fold, grouped
 from assetpilot.domain.kinds.dependencies import KINDS, NODE_TYPES
 from assetpilot.domain.sentences import option
 from assetpilot.domain.wording import count
-from assetpilot.importing.keys import fold, grouped
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.labels import node_name

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from assetpilot.domain.keys import grouped, name_key
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.importing.keys import grouped, name_key
 from assetpilot.importing.matching.people import Directory
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan, Ledger

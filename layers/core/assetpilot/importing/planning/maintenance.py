@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from assetpilot.domain.keys import grouped
 from assetpilot.domain.kinds.maintenance import KIND, MAX_REPEAT_MONTHS, STATUSES, WORK
-from assetpilot.importing.keys import grouped
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.declared import read_field

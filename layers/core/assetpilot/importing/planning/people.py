@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from assetpilot.importing.keys import fold, name_key
+from assetpilot.domain.keys import fold, name_key
 from assetpilot.importing.matching.people import Directory, describe, is_anonymous
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote

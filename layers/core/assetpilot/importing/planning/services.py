@@ -1,7 +1,7 @@
 """A list of services, which may also be a catalog or the nodes of a graph."""
 
+from assetpilot.domain.keys import fold
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.importing.keys import fold
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.catalog import is_catalog, plan_catalog

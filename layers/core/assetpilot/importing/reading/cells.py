@@ -7,7 +7,6 @@ BLANKS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "null", "\
 SPREADSHEET_ERRORS = frozenset(
     ("#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!")
 )
-FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 # A spreadsheet may trim a cell before it looks for a formula, and takes the full-width signs too.
 _FORMULA = re.compile(r"[\s\x00-\x1f\u200b\ufeff]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')

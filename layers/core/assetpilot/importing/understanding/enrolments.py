@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
+from assetpilot.domain.keys import fold, grouped, name_key
 from assetpilot.domain.serials import identifies
-from assetpilot.importing.keys import fold, grouped, name_key
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.systems import SourceSystem
 

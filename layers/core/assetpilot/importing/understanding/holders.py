@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from assetpilot.importing.keys import name_key
+from assetpilot.domain.keys import name_key
 from assetpilot.importing.understanding.mentions import Mention, mentions_in, stands_for_nobody
 from assetpilot.importing.understanding.sheet import Sheet
 

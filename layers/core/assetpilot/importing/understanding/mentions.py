@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from assetpilot.domain.keys import fold
 from assetpilot.importing.headers.columns import spelling_key
-from assetpilot.importing.keys import fold
 from assetpilot.importing.understanding.sheet import Sheet
 
 IDENTIFIERS = ("email", "username")

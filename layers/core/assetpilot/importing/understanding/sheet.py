@@ -11,11 +11,12 @@ from typing import TypeVar, cast
 from dateutil.relativedelta import relativedelta
 
 from assetpilot.domain.fields import EXTRA_PREFIX, MAX_TEXT
+from assetpilot.domain.keys import FULL_WIDTH
 from assetpilot.domain.sentences import advice, choice, field_name, joined
 from assetpilot.importing.headers.columns import PROBLEMS_COLUMN, field_of, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap, label_key, value_maps
 from assetpilot.importing.options import DateOrder, ImportOptions, Kind
-from assetpilot.importing.reading.cells import FULL_WIDTH, SPREADSHEET_ERRORS, scientific, value_of
+from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, scientific, value_of
 from assetpilot.importing.reading.table import Table
 from assetpilot.importing.report import Problems, quote, some_of
 from assetpilot.importing.understanding import dates, money, units

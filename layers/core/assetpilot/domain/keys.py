@@ -1,19 +1,18 @@
-"""The keys by which an import tells that two spellings mean one thing."""
+"""The keys by which two spellings are told to mean one thing."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from assetpilot.importing.reading.cells import FULL_WIDTH
-from assetpilot.store.transaction import Row
-
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _PLAIN = FULL_WIDTH | str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011\u2013\u2014", "'''\"\"----")
 # Accents are dropped only from Latin letters. In other scripts a mark makes another letter.
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "ß": "ss", "æ": "ae", "œ": "oe"})
 Key = TypeVar("Key", bound=Hashable)
+Row = dict[str, Any]
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> defaultdict[Key, list[Row]]:
