@@ -29,7 +29,24 @@ def fold(text: str | None) -> str:
 
 def name_key(text: str | None) -> str:
     """A name without what typing varies: case, accents, width, spacing, a final dot, and curly quotes and dashes."""
+    key = accented_key(text)
+    return key if key.isascii() else _ACCENTS.sub("", key.translate(_LETTERS))
+
+
+def accented_key(text: str | None) -> str:
+    """The same, with its accents."""
     key = fold(text)
     if not key.isascii():
-        key = _ACCENTS.sub("", unicodedata.normalize("NFD", key.translate(_PLAIN).translate(_LETTERS)))
+        key = unicodedata.normalize("NFD", key.translate(_PLAIN))
     return " ".join(key.removesuffix(".").split())
+
+
+def has_accents(text: str | None) -> bool:
+    return accented_key(text) != name_key(text)
+
+
+def same_name(one: str | None, other: str | None) -> bool:
+    """Accents may be left out, but other accents make another name: Hung fits both Hùng and Hưng, which differ."""
+    if accented_key(one) == accented_key(other):
+        return True
+    return name_key(one) == name_key(other) and not (has_accents(one) and has_accents(other))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from assetpilot.domain.kinds import TABLES
+from assetpilot.store.audit.history import LATEST_SEED
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Contention, Row, Transaction
 
@@ -103,7 +104,8 @@ def events_of(tx: Transaction, run_id: UUID) -> list[Row]:
 def people_versions(tx: Transaction) -> list[Row]:
     """Every state of every person. Seeding reuses ids, so `life` tells apart the people who have had one."""
     return tx.rows(
-        """SELECT CAST(l.ctid AS text) AS place, entity_id AS id, before, after,
+        f"""SELECT CAST(l.ctid AS text) AS place, entity_id AS id, before, after,
+                  position >= {LATEST_SEED} AS is_since_seed,
                   count(*) FILTER (WHERE before IS NULL AND operation <> 'undo')
                       OVER (PARTITION BY entity_id ORDER BY l.id) AS life
            FROM audit_log l JOIN change_sets s ON s.id = change_set_id WHERE entity = 'people' ORDER BY l.id"""

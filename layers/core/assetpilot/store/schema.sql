@@ -22,6 +22,18 @@ ALTER TABLE alerts ADD CONSTRAINT alerts_pkey PRIMARY KEY (id);
 CREATE INDEX alerts_alike ON alerts (fingerprint, id);
 CREATE INDEX alerts_of_incident ON alerts (incident_id);
 
+-- aliases
+CREATE TABLE aliases (
+    entity text NOT NULL,
+    first_record integer NOT NULL,
+    record_id integer NOT NULL,
+    field text NOT NULL,
+    value text NOT NULL,
+    change_set_id uuid NOT NULL
+);
+CREATE INDEX aliases_record ON aliases (entity, record_id);
+CREATE INDEX aliases_value ON aliases (entity, lower(value));
+
 -- assetpilot_migrations
 CREATE TABLE assetpilot_migrations (
     version integer NOT NULL,
@@ -81,6 +93,8 @@ CREATE TRIGGER audit_insert AFTER INSERT ON assets REFERENCING NEW TABLE AS new_
 CREATE TRIGGER audit_update AFTER UPDATE ON assets REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE CONSTRAINT TRIGGER custody_of_changed_asset AFTER UPDATE ON assets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN (((old.status IS DISTINCT FROM new.status) OR (old.custodian_id IS DISTINCT FROM new.custodian_id))) EXECUTE FUNCTION check_custody();
 CREATE CONSTRAINT TRIGGER custody_of_new_asset AFTER INSERT ON assets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN ((new.status = 'checked_out'::text)) EXECUTE FUNCTION check_custody();
+CREATE TRIGGER keep_aliases_delete AFTER DELETE ON assets REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('tag', 'serial', 'name');
+CREATE TRIGGER keep_aliases_update AFTER UPDATE ON assets REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('tag', 'serial', 'name');
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON assets FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE CONSTRAINT TRIGGER not_within_itself AFTER INSERT OR UPDATE OF parent_id ON assets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN ((new.parent_id IS NOT NULL)) EXECUTE FUNCTION refuse_loop();
 CREATE TRIGGER tally_delete AFTER DELETE ON assets REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -539,6 +553,8 @@ CREATE UNIQUE INDEX licences_name_key ON licences (lower((name)::text));
 CREATE TRIGGER audit_delete AFTER DELETE ON licences REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON licences REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON licences REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
+CREATE TRIGGER keep_aliases_delete AFTER DELETE ON licences REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('name');
+CREATE TRIGGER keep_aliases_update AFTER UPDATE ON licences REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('name');
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON licences FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE TRIGGER tally_delete AFTER DELETE ON licences REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON licences REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -560,6 +576,8 @@ CREATE INDEX locations_parent ON locations (parent_id) WHERE (parent_id IS NOT N
 CREATE TRIGGER audit_delete AFTER DELETE ON locations REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON locations REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON locations REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
+CREATE TRIGGER keep_aliases_delete AFTER DELETE ON locations REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('name');
+CREATE TRIGGER keep_aliases_update AFTER UPDATE ON locations REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('name');
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON locations FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE CONSTRAINT TRIGGER not_within_itself AFTER INSERT OR UPDATE OF parent_id ON locations DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN ((new.parent_id IS NOT NULL)) EXECUTE FUNCTION refuse_loop();
 CREATE TRIGGER tally_delete AFTER DELETE ON locations REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -662,6 +680,7 @@ CREATE INDEX merges_kept ON merges (entity, kept_record);
 CREATE TRIGGER audit_delete AFTER DELETE ON merges REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON merges REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON merges REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
+CREATE TRIGGER hand_on_aliases AFTER INSERT OR DELETE OR UPDATE OF kept_record ON merges FOR EACH ROW EXECUTE FUNCTION hand_on_aliases();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON merges FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 
 -- metric_series
@@ -718,6 +737,8 @@ CREATE UNIQUE INDEX people_username_key ON people (lower((username)::text));
 CREATE TRIGGER audit_delete AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON people REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON people REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
+CREATE TRIGGER keep_aliases_delete AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('email', 'username', 'name');
+CREATE TRIGGER keep_aliases_update AFTER UPDATE ON people REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('email', 'username', 'name');
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON people FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE TRIGGER tally_delete AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON people REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -954,6 +975,8 @@ CREATE INDEX services_owner ON services (owner_id) WHERE (owner_id IS NOT NULL);
 CREATE TRIGGER audit_delete AFTER DELETE ON services REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_insert AFTER INSERT ON services REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER audit_update AFTER UPDATE ON services REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
+CREATE TRIGGER keep_aliases_delete AFTER DELETE ON services REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('name');
+CREATE TRIGGER keep_aliases_update AFTER UPDATE ON services REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION note_aliases('name');
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON services FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 CREATE TRIGGER tally_delete AFTER DELETE ON services REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON services REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
@@ -1142,6 +1165,7 @@ CREATE TABLE undone (
 ALTER TABLE undone ADD CONSTRAINT undone_pkey PRIMARY KEY (change_set_id);
 CREATE INDEX undone_by ON undone (undo_id);
 CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON undone FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewriting();
+CREATE TRIGGER take_back_aliases AFTER INSERT ON undone REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION take_back_aliases();
 
 -- Types, functions and the rest
 
@@ -1421,6 +1445,17 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE FUNCTION hand_on_aliases() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'public', 'pg_temp'
+    AS $$
+BEGIN
+    UPDATE aliases SET record_id = coalesce(NEW.kept_record, OLD.dropped_record)
+    WHERE entity = coalesce(NEW.entity, OLD.entity) AND record_id = coalesce(OLD.kept_record, NEW.dropped_record)
+        AND first_record = coalesce(NEW.dropped_record, OLD.dropped_record);
+    RETURN NULL;
+END $$;
+
 CREATE FUNCTION has_accents(value text) RETURNS boolean
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN (octet_length(value) <> length(value));
@@ -1432,6 +1467,34 @@ CREATE FUNCTION heir_of(of_entity text, record integer) RETURNS integer
 CREATE FUNCTION in_words(field text, value text) RETURNS text
     LANGUAGE sql STABLE STRICT PARALLEL SAFE
     RETURN CASE WHEN (field = 'location_id'::text) THEN ((SELECT locations.name FROM locations WHERE (locations.id = (in_words.value)::integer)))::text WHEN (field = 'parent_id'::text) THEN ((SELECT assets.tag FROM assets WHERE (assets.id = (in_words.value)::integer)))::text WHEN (field = ANY (ARRAY['custodian_id'::text, 'manager_id'::text])) THEN ((SELECT people.name FROM people WHERE (people.id = (in_words.value)::integer)))::text ELSE value END;
+
+CREATE FUNCTION is_lost_key(field text, value text, successor text, model text) RETURNS boolean
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN ((value IS NOT NULL) AND (lower(value) IS DISTINCT FROM lower(successor)) AND ((field <> 'name'::text) OR (value IS DISTINCT FROM model)));
+
+CREATE PROCEDURE keep_aliases(IN kept_table text, VARIADIC keys text[])
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    arguments text := (SELECT string_agg(quote_literal(key), ', ') FROM unnest(keys) key);
+BEGIN
+    EXECUTE format('CREATE OR REPLACE TRIGGER keep_aliases_update AFTER UPDATE ON %I
+        REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION note_aliases(%s)',
+        kept_table, arguments);
+    EXECUTE format('CREATE OR REPLACE TRIGGER keep_aliases_delete AFTER DELETE ON %I
+        REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION note_aliases(%s)', kept_table, arguments);
+    DELETE FROM aliases WHERE entity = kept_table AND field = ANY (keys);
+    -- Seeding reuses ids, so what came before it is about other records.
+    INSERT INTO aliases
+    SELECT kept_table, entity_id, coalesce(m.kept_record, entity_id), key, before ->> key, s.id
+    FROM audit_log l JOIN change_sets s ON s.id = l.change_set_id
+    LEFT JOIN merges m ON (m.entity, m.dropped_record) = (kept_table, l.entity_id), unnest(keys) key
+    WHERE l.entity = kept_table AND before IS NOT NULL AND s.operation <> 'undo'
+        AND s.position > (SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed')
+        AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = s.id)
+        AND is_lost_key(key, before ->> key, after ->> key, before ->> 'model')
+    ORDER BY l.id;
+END $$;
 
 CREATE FUNCTION keep_custom_fields(kept regclass) RETURNS void
     LANGUAGE plpgsql
@@ -1478,6 +1541,30 @@ END $$;
 CREATE FUNCTION milliseconds_since(moment timestamp with time zone) RETURNS bigint
     LANGUAGE sql
     RETURN COALESCE(GREATEST((EXTRACT(epoch FROM (clock_timestamp() - moment)) * (1000)::numeric), (0)::numeric), (0)::numeric);
+
+CREATE FUNCTION note_aliases() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'public', 'pg_temp'
+    AS $_$
+DECLARE
+    declared jsonb := nullif(current_setting('assetpilot.change_set', true), '');
+    later text := CASE TG_OP WHEN 'UPDATE' THEN 'new_rows' ELSE '(SELECT * FROM old_rows WHERE false)' END;
+    keys text;
+    differs text;
+BEGIN
+    IF declared ->> 'operation' IN ('undo', 'seed', 'erase') THEN
+        RETURN NULL;
+    END IF;
+    SELECT string_agg(format('(%1$L, CAST(o.%1$I AS text), CAST(n.%1$I AS text))', key), ', '),
+           string_agg(format('o.%1$I IS DISTINCT FROM n.%1$I', key), ' OR ')
+    INTO keys, differs FROM unnest(TG_ARGV) key;
+    EXECUTE format(
+        $sql$INSERT INTO aliases SELECT %L, o.id, o.id, field, value, (SELECT current_change_set())
+             FROM old_rows o LEFT JOIN %s n ON n.id = o.id, LATERAL (VALUES %s) keys (field, value, successor)
+             WHERE (%s) AND is_lost_key(field, value, successor, to_jsonb(o) ->> 'model')$sql$,
+        TG_TABLE_NAME, later, keys, differs);
+    RETURN NULL;
+END $_$;
 
 CREATE FUNCTION note_secrecy_change() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
@@ -1635,6 +1722,15 @@ BEGIN
 EXCEPTION WHEN invalid_parameter_value THEN
     -- A server on Windows cannot tell, and runs the statement to its time limit.
     NULL;
+END $$;
+
+CREATE FUNCTION take_back_aliases() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'public', 'pg_temp'
+    AS $$
+BEGIN
+    DELETE FROM aliases WHERE change_set_id IN (SELECT change_set_id FROM new_rows);
+    RETURN NULL;
 END $$;
 
 CREATE FUNCTION tally_custom_fields() RETURNS trigger

@@ -5,6 +5,7 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 from importlib import import_module
 
+from assetpilot.domain.identity.aliases import keys_of, listed_aliases
 from assetpilot.domain.kind_parts import Check, Computed
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import Consequence, Policy, not_given_to
@@ -23,10 +24,14 @@ def _with_policy_check(kind: Kind) -> Kind:
     return replace(kind, computed={**kind.computed, "breaks_rule": breach}, checks=(*kind.checks, check))
 
 
+def _with_aliases(kind: Kind) -> Kind:
+    return replace(kind, computed={**kind.computed, "aliases": listed_aliases(kind)}) if keys_of(kind) else kind
+
+
 def _declared() -> dict[str, Kind]:
     names = (module.name for module in pkgutil.iter_modules(__path__) if module.name != "declaration")
     declared = [import_module(f".{name}", __name__).KIND for name in names]
-    kinds: dict[str, Kind] = {kind.table: _with_policy_check(kind) for kind in declared}
+    kinds: dict[str, Kind] = {kind.table: _with_policy_check(_with_aliases(kind)) for kind in declared}
     linked = {table: sorted({link.to for link in kind.links} - {table}) for table, kind in kinds.items()}
     return {table: kinds[table] for table in TopologicalSorter(linked).static_order()}
 

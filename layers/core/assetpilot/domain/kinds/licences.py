@@ -26,6 +26,7 @@ KIND = Kind(
             "name",
             required=True,
             headers=("Licence", "License", "License Name", "Software Name", "Item Name", "Software"),
+            keeps_former=True,
         ),
         Field("seats", "whole", required=True, headers=("Total Seats",)),
         Field("unlisted_seats", "whole", default=0, description="Seats in use whose holders are not recorded."),

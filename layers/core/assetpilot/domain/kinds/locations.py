@@ -17,7 +17,7 @@ KIND = Kind(
     table="locations",
     noun="location",
     fields=(
-        Field("name", required=True, headers=("Location Name", "Location")),
+        Field("name", required=True, headers=("Location Name", "Location"), keeps_former=True),
         Field("city", headers=("Town",), is_suggested=True),
         Field(
             "parent_id",

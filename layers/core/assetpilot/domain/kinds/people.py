@@ -42,9 +42,9 @@ KIND = Kind(
     noun="person",
     plural="people",
     fields=(
-        Field("name", required=True, headers=("Full Name", "Display Name")),
-        Field("email", headers=("Email Address", "Mail"), is_code=True),
-        Field("username", headers=("Login",)),
+        Field("name", required=True, headers=("Full Name", "Display Name"), keeps_former=True),
+        Field("email", headers=("Email Address", "Mail"), is_code=True, keeps_former=True),
+        Field("username", headers=("Login",), keeps_former=True),
         Field("department", headers=("Dept",), is_suggested=True),
         Field("retired_on", "day", merged="apart", description="Null brings a retired person back."),
         Field(

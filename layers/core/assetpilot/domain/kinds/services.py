@@ -17,7 +17,7 @@ KIND = Kind(
     table="services",
     noun="service",
     fields=(
-        Field("name", required=True, headers=("Service Name", "Service", "metadata.name")),
+        Field("name", required=True, headers=("Service Name", "Service", "metadata.name"), keeps_former=True),
         Field("criticality", "choice", choices=CRITICALITIES, default="medium"),
         Field(
             "owner_id",

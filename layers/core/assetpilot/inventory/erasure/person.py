@@ -11,6 +11,7 @@ from assetpilot.domain.phrases import Phrases, plain
 from assetpilot.inventory.erasure.sweep import Swept, sweep
 from assetpilot.inventory.erasure.values import phrase_of
 from assetpilot.store import erasure
+from assetpilot.store.inventory import aliases
 from assetpilot.store.transaction import Row, Transaction
 
 _IDENTIFIERS = ("name", "email", "username")
@@ -89,6 +90,8 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     """Returns how many tokens were in their name, and are now revoked."""
     tables = erasure.tables(tx)
     statements = erasure.statements_about(tx, "people", {row["id"] for row in person.versions} if person.place else ())
+    # An id from before a seed may be somebody else's now.
+    ids = {row["id"] for row in person.versions if row["is_since_seed"]}
     told = [*person.states, *(_as_state(row["said"]) for row in statements)]
     blank: Row = {"name": person.placeholder, "email": None, "username": None, "department": None, "extra": {}}
     if person.place:
@@ -99,6 +102,7 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     }
     erasure.write(tx, tables["audit_log"], history)
     erasure.write(tx, tables["statements"], {row["place"]: {"said": {}} for row in statements})
+    swept.erased["aliases"] += aliases.forget(tx, "people", ids)
     swept.erased.update({"audit_log": len(history), "statements": len(statements)})
 
     others = {row[key] for row in erasure.people(tx) for key in _IDENTIFIERS if row[key]}

@@ -107,6 +107,8 @@ def _changes(eraser: Eraser, table: Table, row: StoredRow, is_run_concerned: boo
 def _erased(eraser: Eraser, table: str, values: Row, is_run_concerned: bool) -> Row:
     if table in BY_TABLE:
         return eraser.record(BY_TABLE[table], values)
+    if table == "aliases":
+        return {"value": eraser.text(values["value"], Closeness.LABEL)}
     if table == "audit_log":
         kind = kind_of(values["entity"])
         return {side: eraser.record(kind, values[side]) for side in ("before", "after") if values[side]}

@@ -14,7 +14,7 @@ _VIEWS = ", ".join(VIEWS)
 _REPORT_BLOCKED = ("INSERT ON blocked_calls", "USAGE ON SEQUENCE audit_log_id_seq")
 _REMEMBER = "SELECT, INSERT, DELETE ON memories"
 _READ = (
-    f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings",
+    f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings, aliases",
     "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline",
     *_REPORT_BLOCKED,
 )
@@ -70,7 +70,7 @@ _EVERY_ROLE = (
     "EXECUTE ON FUNCTION secrets_quoted",
 )
 _ERASING_FUNCTIONS = "erasure_read, erasure_write, erase_custom_fields, erasure_resample"
-_ERASE = (f"EXECUTE ON FUNCTION {_ERASING_FUNCTIONS}", "SELECT ON text_columns", "DELETE ON secrets_spotted")
+_ERASE = (f"EXECUTE ON FUNCTION {_ERASING_FUNCTIONS}", "SELECT ON text_columns", "DELETE ON secrets_spotted, aliases")
 
 GRANTS = {
     "assetpilot_reader": (*_READ, *_ANSWER_CALLS),

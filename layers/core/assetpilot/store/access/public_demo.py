@@ -10,7 +10,7 @@ _HARMLESS = (
     "long_requests",
 )
 # These only follow the audited tables, whose every change has a change set.
-_JUDGED_BY_CHANGE_SETS = ("change_sets", "audit_log", "custom_field_tally")
+_JUDGED_BY_CHANGE_SETS = ("change_sets", "audit_log", "custom_field_tally", "aliases")
 
 
 def why_closed(tx: Transaction) -> str | None:

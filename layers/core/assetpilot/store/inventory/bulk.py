@@ -29,7 +29,7 @@ def delete_everything(tx: Transaction) -> None:
     for table in reversed(TABLES):
         tx.execute(f"DELETE FROM {table}")
     # The records that come next may get the same ids.
-    for table in ("statements", "imported_tables", "alerts", "incident_investigations"):
+    for table in ("statements", "aliases", "imported_tables", "alerts", "incident_investigations"):
         tx.execute(f"DELETE FROM {table}")
 
 

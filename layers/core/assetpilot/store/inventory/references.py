@@ -2,16 +2,22 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 from assetpilot.domain.errors import AssetPilotError, no_such_record, printable
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.graph.propagation import Node
-from assetpilot.domain.kinds import declaration
+from assetpilot.domain.identity.aliases import NAME, keys_of, names_something
+from assetpilot.domain.identity.naming import STEPS, Spelling, Step, alerting_nodes
+from assetpilot.domain.keys import fold, has_accents, same_name
+from assetpilot.domain.kinds import BY_TABLE, declaration
 from assetpilot.domain.records import NodeType
 from assetpilot.domain.sentences import advice
-from assetpilot.store.query import containing, full_title_of
+from assetpilot.store.inventory import aliases
+from assetpilot.store.query import containing, full_title_of, integer_array
 from assetpilot.store.secrecy import searchable_assets, shown
 from assetpilot.store.transaction import Row, Transaction
 
@@ -20,6 +26,7 @@ MAX_SUGGESTIONS = 5
 MAX_KNOWN_VALUES = 50
 # Shares of trigrams in common. The loose one forgives a slip in a short word, but lets in too much to go first.
 LIKENESSES = (0.6, 0.3)
+_ANY_CASE = Step(Spelling.ANY_CASE, is_former=False)
 
 
 @dataclass(frozen=True)
@@ -31,30 +38,21 @@ class NamedKind:
     shown: str
     """The columns by which a person tells candidates apart."""
     keys: tuple[str, ...]
-    """Unique columns. They win over `labels`, or a record that another is named after could not be reached."""
-    labels: tuple[str, ...] = ()
+    """The strongest first."""
     by_part_of_name: bool = False
     searched: str = "a.name"
 
 
-ASSET = NamedKind(
-    "asset",
-    "assets",
-    "tag, serial, status, (SELECT name FROM locations WHERE id = location_id) AS location",
-    keys=("tag",),
-    labels=("serial", "name"),
+def _named_kind(table: str, shown: str, **more: Any) -> NamedKind:
+    return NamedKind(BY_TABLE[table].noun, table, shown, keys_of(BY_TABLE[table]), **more)
+
+
+ASSET = _named_kind("assets", "tag, serial, status, (SELECT name FROM locations WHERE id = location_id) AS location")
+PERSON = _named_kind(
+    "people", "email, username, department", by_part_of_name=True, searched="concat_ws(' ', a.name, a.email)"
 )
-PERSON = NamedKind(
-    "person",
-    "people",
-    "email, username, department",
-    keys=("email", "username"),
-    labels=("name",),
-    by_part_of_name=True,
-    searched="concat_ws(' ', a.name, a.email)",
-)
-LOCATION = NamedKind("location", "locations", "city", keys=("name",), by_part_of_name=True)
-SERVICE = NamedKind("service", "services", "criticality", keys=("name",))
+LOCATION = _named_kind("locations", "city", by_part_of_name=True)
+SERVICE = _named_kind("services", "criticality")
 NODE_KINDS: dict[NodeType, NamedKind] = {"asset": ASSET, "service": SERVICE}
 _BY_TABLE = {kind.table: kind for kind in (ASSET, PERSON, LOCATION, SERVICE)}
 
@@ -83,7 +81,7 @@ def resolve_ids(
 ) -> list[int]:
     """Of any kind. One that has no name goes by id. What is given exactly is looked up all at once."""
     own = None if by_id else _BY_TABLE.get(kind.table) or _by_title(kind)
-    columns = [(own.keys or own.labels)[0]] if own else []
+    columns = [own.keys[0]] if own else []
     # "1" is tried as an id before it is tried as a part of "Data-Center-1". For an asset, it may be a serial.
     if own is not ASSET:
         columns.append("CAST(id AS text)")
@@ -105,13 +103,33 @@ def resolve_ids(
 def _by_title(kind: declaration.Kind) -> NamedKind | None:
     if not kind.title:
         return None
+    if keys_of(kind):
+        return _named_kind(kind.table, f"{kind.title} AS full_name", by_part_of_name=True)
     named = f"(SELECT id, {kind.title} AS name, {full_title_of(kind.table)} AS full_name FROM {kind.table} t)"
-    return NamedKind(kind.noun, named, "full_name", keys=(), labels=("name", "full_name"), by_part_of_name=True)
+    return NamedKind(kind.noun, named, "full_name", ("name", "full_name"), by_part_of_name=True)
 
 
 def assets_by_tag(tx: Transaction, tags: Sequence[str]) -> dict[str, int]:
     sql = "SELECT json_object_agg(tag, id) FROM assets WHERE tag IN (SELECT json_array_elements_text(:tags))"
     return dict(tx.value(sql, tags=json.dumps(tags)) or {})
+
+
+def assets_scanned(tx: Transaction, codes: Collection[str]) -> dict[str, list[int]]:
+    """For each code, the assets that have it as a tag or a serial, or else had it. More than one is ambiguous."""
+    index = aliases.index_for(tx, "assets", codes, [key for key in ASSET.keys if key != NAME])
+    return {code: [asset["id"] for asset in index.named(code)] for code in codes}
+
+
+def current_ids(tx: Transaction, table: str, ids: Collection[int]) -> dict[int, int]:
+    """For each id, itself or that of the record which it was merged into. One that names nothing is left out."""
+    rows = tx.rows(
+        f"""SELECT given, t.id FROM unnest(CAST(:ids AS integer[])) given
+            LEFT JOIN merges m ON (m.entity, m.dropped_record) = (:table, given)
+            JOIN {table} t ON t.id = coalesce(m.kept_record, given)""",
+        table=table,
+        ids=integer_array(id for id in ids if 0 < id <= MAX_ID),
+    )
+    return {row["given"]: row["id"] for row in rows}
 
 
 def missing(kind: NamedKind, record_id: int) -> AssetPilotError:
@@ -132,13 +150,14 @@ def unknown_value(what: str, value: str, known: Sequence[str], total: int) -> As
 
 
 def _match(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> Row | None:
-    by_id = re.fullmatch(r"id:(\d+)", reference)
-    tiers = ("exact", "id") if by_id else ("exact", "any case", "part", "no accents", "id")
-    for tier in tiers:
-        reference = by_id[1] if by_id and tier == "id" else reference
-        matches = [_first_matches(tx, kind, tier, reference) for kind in kinds]
-        total = sum(rows[0]["total"] for rows in matches if rows)
-        found = [{key: value for key, value in row.items() if key != "total"} for rows in matches for row in rows]
+    if by_id := re.fullmatch(r"id:(\d+)", reference):
+        ways: list[_Way] = [partial(_at_step, STEPS[0]), lambda tx, kind, _: _by_id(tx, kind, by_id[1])]
+    else:
+        ways = [*(partial(_at_step, step) for step in STEPS), _by_part, _by_id]
+    for way in ways:
+        matches = [way(tx, kind, reference) for kind in kinds]
+        total = sum(each.total for each in matches)
+        found = [row for each in matches for row in each.first]
         if total == 1:
             return found[0]
         if total:
@@ -146,31 +165,74 @@ def _match(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> Row |
     return None
 
 
-def _first_matches(tx: Transaction, kind: NamedKind, tier: str, reference: str) -> list[Row]:
-    for condition, value in _conditions(kind, tier, reference):
-        if rows := tx.rows(
-            f"{_select(kind)}, count(*) OVER () AS total FROM {kind.table} a "
-            f"WHERE {condition} ORDER BY id LIMIT {MAX_CANDIDATES}",
-            value=value,
-        ):
-            return rows
-    return []
+class _Matches(NamedTuple):
+    first: list[Row]
+    total: int
 
 
-def _conditions(kind: NamedKind, tier: str, reference: str) -> Iterator[tuple[str, str]]:
-    if tier in ("exact", "any case"):
-        test = "lower({0}) = lower(:value)" + (" AND {0} = :value" if tier == "exact" else "")
-        for columns in filter(None, (kind.keys, kind.labels)):
-            yield " OR ".join(test.format(column) for column in columns), reference
-    elif tier == "part" and kind.by_part_of_name:
-        yield "name ILIKE :value", containing(reference)
-    elif tier == "no accents" and kind is not ASSET:  # No index serves this, and there may be a million assets.
-        yield " OR ".join(f"folded({column}) = folded(:value)" for column in kind.keys + kind.labels), reference
-        if kind.by_part_of_name:
-            yield "folded(name) LIKE folded(:value)", containing(reference)
+_NONE = _Matches([], 0)
+_Way = Callable[[Transaction, NamedKind, str], _Matches]
+
+
+def _at_step(step: Step, tx: Transaction, kind: NamedKind, reference: str) -> _Matches:
+    """A name may be that of many thousands of assets, so the database takes the step and counts."""
+    if step.is_former and kind.table not in BY_TABLE:
+        return _NONE
+    if step.spelling is Spelling.AS_TYPED:
+        return _as_typed(step, tx, kind, reference)
+    if step.is_former:
+        former = f"SELECT record_id FROM aliases WHERE {names_something(BY_TABLE[kind.table])}"
+        tests = [f"id = ANY (ARRAY({former} AND field = '{key}' AND lower(value) = lower(:text)))" for key in kind.keys]
+    elif step.spelling is Spelling.EXACT:
+        tests = [f"lower({key}) = lower(:text) AND {key} = :text" for key in kind.keys]
+    else:
+        tests = [f"lower({key}) = lower(:text)" for key in kind.keys]
+    return _first_that_holds(tx, kind, tests, reference)
+
+
+def _as_typed(step: Step, tx: Transaction, kind: NamedKind, reference: str) -> _Matches:
+    if kind is ASSET:  # No index serves this, and there may be a million assets.
+        return _NONE
+    if step.is_former:
+        names = f"SELECT record_id AS id, value AS name FROM aliases WHERE entity = '{kind.table}' AND field = '{NAME}'"
+    else:
+        columns = [key for key in kind.keys if key in (NAME, "full_name")]
+        names = " UNION ALL ".join(f"SELECT id, {column} AS name FROM {kind.table} a" for column in columns)
+    alike = tx.rows(f"SELECT * FROM ({names}) names WHERE folded(name) = folded(:text)", text=reference)
+    ids = [row["id"] for row in alike if same_name(reference, row["name"])]
+    return _first_that_holds(tx, kind, ["id = ANY (:text)"], integer_array(ids)) if ids else _NONE
+
+
+def _by_part(tx: Transaction, kind: NamedKind, reference: str) -> _Matches:
+    if not kind.by_part_of_name:
+        return _NONE
+    without_accents = "folded(name) LIKE folded(:text)"
+    if has_accents(reference):
+        without_accents = "lower(name) LIKE folded(:text)"
+    pattern = containing(reference)
+    found = _first_that_holds(tx, kind, ["name ILIKE :text"], pattern)
+    return found if found.total else _first_that_holds(tx, kind, [without_accents], pattern)
+
+
+def _by_id(tx: Transaction, kind: NamedKind, reference: str) -> _Matches:
     # "0042" is a tag that was not found, not id 42.
-    elif tier == "id" and re.fullmatch(r"[1-9][0-9]{0,9}", reference) and int(reference) <= MAX_ID:
-        yield "id = :value", reference
+    if re.fullmatch(r"[1-9][0-9]{0,9}", reference) and int(reference) <= MAX_ID:
+        return _first_that_holds(tx, kind, ["id = :text"], reference)
+    return _NONE
+
+
+def _first_that_holds(tx: Transaction, kind: NamedKind, tests: Sequence[str], text: str) -> _Matches:
+    """The records that pass the first of the tests that any record passes."""
+    place = " ".join(f"WHEN {test} THEN {number}" for number, test in enumerate(tests))
+    rows = tx.rows(
+        f"""{_select(kind)}, count(*) OVER () AS total FROM (
+                SELECT * FROM {kind.table} a WHERE {" OR ".join(tests)}
+                ORDER BY CASE {place} END FETCH FIRST ROW WITH TIES) a
+            ORDER BY id LIMIT {MAX_CANDIDATES}""",
+        text=text,
+    )
+    totals = [row.pop("total") for row in rows]
+    return _Matches(rows, totals[0]) if rows else _NONE
 
 
 def _select(kind: NamedKind) -> str:
@@ -212,15 +274,15 @@ def _not_found(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> A
 def _as_another_kind(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> str:
     """Says what else has the name, so that "no such person" is not taken to mean that nothing has it."""
     for kind in (ASSET, SERVICE, PERSON):
-        if kind not in kinds and (found := _first_matches(tx, kind, "any case", reference)):
+        if kind not in kinds and (found := _at_step(_ANY_CASE, tx, kind, reference).first):
             return f" It is the {kind.name} {_describe(found[0])}" + advice("read_other_kind", kind.name) + "."
-    if ASSET in kinds and (found := _first_matches(tx, LOCATION, "any case", reference)):
+    if ASSET in kinds and (found := _at_step(_ANY_CASE, tx, LOCATION, reference).first):
         return f' It is a location. Where one can fail, write "location:{found[0]["name"]}".'
     return ""
 
 
 def _near(tx: Transaction, kind: NamedKind, reference: str) -> list[Row]:
-    score = ", ".join(f"similarity({column}, :text)" for column in kind.keys + kind.labels)
+    score = ", ".join(f"similarity({column}, :text)" for column in kind.keys)
     searched = searchable_assets(tx) if kind is ASSET else kind.searched
     # Only a bounded number of look-alikes is ranked: in a large inventory every tag resembles every other.
     rows = tx.rows(
@@ -235,22 +297,14 @@ def _near(tx: Transaction, kind: NamedKind, reference: str) -> list[Row]:
 
 
 def nodes_named(tx: Transaction, names: Collection[str]) -> dict[str, list[tuple[Node, str]]]:
-    """For each name that any node has, those nodes with their own spelling, all at once and in any case.
+    """For each name that any node has or had, those nodes with their own spelling. More than one is ambiguous."""
+    assets = aliases.index_for(tx, "assets", names, more=["status"])
+    services = aliases.index_for(tx, "services", names)
+    found = {name: alerting_nodes(assets, services, name) for name in names}
+    return {name: [_node_and_name(row, name) for row in rows] for name, rows in found.items() if rows}
 
-    An exact spelling comes before any other, and a tag or a service before an asset's name. More than one is ambiguous.
-    """
-    rows = tx.rows(
-        """SELECT given, node, name FROM (
-               SELECT given, node, name, rank() OVER (PARTITION BY given ORDER BY gone, name <> given, tier) AS place
-               FROM json_array_elements_text(:names) given, LATERAL (
-                   SELECT id AS node, tag AS name, 1 AS tier, false AS gone FROM assets WHERE lower(tag) = lower(given)
-                   UNION ALL SELECT -id, name, 1, false FROM services WHERE lower(name) = lower(given)
-                   UNION ALL (SELECT id, name, 2, status IN ('retired', 'lost') FROM assets
-                              WHERE lower(name) = lower(given) AND lower(name) <> lower(tag) LIMIT 20)) alike
-           ) ranked WHERE place = 1""",
-        names=json.dumps([name for name in set(names) if not re.search(r"[\0\ud800-\udfff]", name)]),
-    )
-    found: dict[str, list[tuple[Node, str]]] = {}
-    for row in rows:
-        found.setdefault(row["given"], []).append((row["node"], row["name"]))
-    return found
+
+def _node_and_name(row: Row, given: str) -> tuple[Node, str]:
+    if "tag" not in row:
+        return -row["id"], row["name"]
+    return row["id"], row["tag"] if fold(row["tag"]) == fold(given) else row["name"]

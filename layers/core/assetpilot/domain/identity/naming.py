@@ -1,0 +1,135 @@
+"""From one text, which may be any of a record's keys, to the records that it names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from assetpilot.domain.identity.aliases import NAME, Alias
+from assetpilot.domain.keys import Row, fold, name_key, same_name
+from assetpilot.domain.records import GONE
+
+
+class Spelling(Enum):
+    EXACT = "exact"
+    ANY_CASE = "any case"
+    AS_TYPED = "as typed"
+    """Of a name, without what typing varies."""
+
+
+class Step(NamedTuple):
+    spelling: Spelling
+    is_former: bool
+
+    def among(self, keys: Sequence[str]) -> Sequence[str]:
+        return [key for key in keys if key == NAME] if self.spelling is Spelling.AS_TYPED else keys
+
+
+STEPS = (
+    Step(Spelling.EXACT, is_former=False),
+    Step(Spelling.ANY_CASE, is_former=False),
+    Step(Spelling.ANY_CASE, is_former=True),
+    Step(Spelling.AS_TYPED, is_former=False),
+    Step(Spelling.AS_TYPED, is_former=True),
+)
+"""The first step that finds anything decides, and within it the strongest key. More than one record is ambiguous."""
+
+
+class KeyIndex:
+    """Records by their keys. It follows a record that changes, if it is told of the new value."""
+
+    def __init__(self, keys: Sequence[str], records: Iterable[Row], aliases: Iterable[Alias] = ()) -> None:
+        self.keys = keys
+        self.by_id = {record["id"]: record for record in records}
+        self._current: dict[str, dict[str, list[Row]]] = {}
+        self._former: dict[tuple[str, str], list[Alias]] = defaultdict(list)
+        self._aliases_of: dict[int, list[Alias]] = defaultdict(list)
+        for alias in aliases:
+            if alias.record_id in self.by_id:
+                self.add_alias(alias)
+
+    def add(self, record: Row) -> None:
+        """A record that is new, or that has a new value in a key."""
+        self.by_id[record["id"]] = record
+        for key, records in self._current.items():
+            if record[key]:
+                alike = records[_slot(key, record[key])]
+                if not any(each is record for each in alike):
+                    alike.append(record)
+
+    def add_alias(self, alias: Alias) -> None:
+        self._former[alias.field, _slot(alias.field, alias.value)].append(alias)
+        self._aliases_of[alias.record_id].append(alias)
+
+    def aliases_of(self, record: Row) -> Sequence[Alias]:
+        return self._aliases_of.get(record["id"], ())
+
+    def has_had(self, record: Row, key: str, value: str | None) -> bool:
+        """The record had this value, and has it no longer."""
+        is_alias = any(each.field == key and fold(each.value) == fold(value) for each in self.aliases_of(record))
+        return is_alias and fold(record[key]) != fold(value)
+
+    def having(self, key: str, text: str | None, spelling: Spelling = Spelling.ANY_CASE) -> list[Row]:
+        if not text:
+            return []
+        if key not in self._current:
+            self._current[key] = defaultdict(list)
+            for record in self.by_id.values():
+                if record[key]:
+                    self._current[key][_slot(key, record[key])].append(record)
+        alike = self._current[key].get(_slot(key, text), ())
+        return [record for record in alike if record[key] == text or _fits(spelling, text, record[key])]
+
+    def having_had(self, key: str, text: str | None, spelling: Spelling = Spelling.ANY_CASE) -> list[Row]:
+        if not text or not self._former:
+            return []
+        alike = self._former.get((key, _slot(key, text)), ())
+        ids = {alias.record_id for alias in alike if _fits(spelling, text, alias.value)}
+        return [self.by_id[id] for id in sorted(ids)]
+
+    def at(self, step: Step, text: str | None, keys: Sequence[str] | None = None) -> list[Row]:
+        find = self.having_had if step.is_former else self.having
+        for key in step.among(keys or self.keys):
+            if found := find(key, text, step.spelling):
+                return found
+        return []
+
+    def named(self, text: str | None, keys: Sequence[str] | None = None) -> list[Row]:
+        for step in STEPS:
+            if found := self.at(step, text, keys):
+                return found
+        return []
+
+
+def named_in_any(indexes: Sequence[KeyIndex], text: str) -> list[Row]:
+    """Across kinds no key is stronger than another, so a text that fits two equally well names both."""
+    for step in STEPS:
+        if found := [record for index in indexes for record in index.at(step, text)]:
+            return found
+    return []
+
+
+def alerting_nodes(assets: KeyIndex, services: KeyIndex, text: str) -> list[Row]:
+    """Nobody can be asked what an alert means. So what is gone comes last, and a service before an asset's name."""
+    gone: list[Row] = []
+    for step in STEPS:
+        if step.is_former and gone:
+            return gone
+        if found := assets.at(step, text, assets.keys[:1]) + services.at(step, text):
+            return found
+        alike = assets.at(step, text, assets.keys[1:])
+        if live := [asset for asset in alike if asset["status"] not in GONE]:
+            return live
+        gone = gone or alike
+    return gone
+
+
+def _slot(key: str, text: str) -> str:
+    """What all the spellings of a value have in common."""
+    return name_key(text) if key == NAME else fold(text)
+
+
+def _fits(spelling: Spelling, text: str, value: str | None) -> bool:
+    if spelling is Spelling.AS_TYPED:
+        return same_name(text, value)
+    return spelling is Spelling.ANY_CASE and fold(text) == fold(value)

@@ -1,0 +1,67 @@
+"""Loads the records that texts may name, with their aliases, for the resolver to choose among."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from assetpilot.domain.identity.aliases import Alias, keys_of, names_something
+from assetpilot.domain.identity.naming import KeyIndex
+from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.store.query import integer_array
+from assetpilot.store.transaction import Transaction
+
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+_TEXTS = "ANY (ARRAY(SELECT lower(json_array_elements_text(:texts))))"
+
+
+def of_table(tx: Transaction, table: str) -> list[Alias]:
+    return _aliases(tx, table, "true") if keys_of(BY_TABLE[table]) else []
+
+
+def of_records(tx: Transaction, table: str, ids: Iterable[int]) -> list[Alias]:
+    return _aliases(tx, table, "record_id IN (SELECT unnest(CAST(:ids AS integer[])))", ids=integer_array(ids))
+
+
+def spelt(tx: Transaction, table: str, texts: Iterable[str]) -> list[Alias]:
+    """Those that are one of the texts, in any case. Their records may have been deleted."""
+    if not exist(tx, table):
+        return []
+    return _aliases(tx, table, f"lower(value) = {_TEXTS}", texts=_as_json(texts))
+
+
+def exist(tx: Transaction, table: str) -> bool:
+    return bool(tx.value("SELECT EXISTS (SELECT FROM aliases WHERE entity = :table)", table=table))
+
+
+def index_for(
+    tx: Transaction, table: str, texts: Iterable[str], keys: Sequence[str] = (), more: Sequence[str] = ()
+) -> KeyIndex:
+    """The records that have or had one of the texts as a key. Each has its id, its keys and the columns in `more`."""
+    texts, all_keys = set(texts), keys_of(BY_TABLE[table])
+    aliases = spelt(tx, table, texts)
+    having = " UNION ".join(f"SELECT id FROM {table} WHERE lower({key}) = {_TEXTS}" for key in keys or all_keys)
+    records = tx.rows(
+        f"""SELECT {", ".join(("id", *all_keys, *more))} FROM {table}
+            WHERE id IN ({having} UNION SELECT unnest(CAST(:ids AS integer[]))) ORDER BY id""",
+        texts=_as_json(texts),
+        ids=integer_array(alias.record_id for alias in aliases),
+    )
+    return KeyIndex(keys or all_keys, records, aliases)
+
+
+def forget(tx: Transaction, table: str, ids: Iterable[int]) -> int:
+    sql = "DELETE FROM aliases WHERE entity = :table AND record_id = ANY (:ids)"
+    return tx.execute(sql, table=table, ids=integer_array(ids))
+
+
+def _aliases(tx: Transaction, table: str, condition: str, **params: str) -> list[Alias]:
+    rows = tx.value(
+        f"""SELECT json_agg(json_build_array(record_id, field, value, first_record)) FROM aliases
+            WHERE {names_something(BY_TABLE[table])} AND {condition}""",
+        **params,
+    )
+    return [Alias(*row) for row in rows or ()]
+
+
+def _as_json(texts: Iterable[str]) -> str:
+    return json.dumps([text for text in texts if not _UNSTORABLE.search(text)])
