@@ -70,6 +70,10 @@ def lent(asset, person):
     return f"{loan}; UPDATE assets SET status = 'checked_out', custodian_id = {person} WHERE id = {asset}"
 
 
+def typed(category, held_as):
+    return insert("category_types", category=category, held_as=held_as)
+
+
 def seat(**holder):
     return insert("licence_seats", **{"licence_id": 1} | holder)
 
@@ -291,6 +295,7 @@ INVARIANTS = {
     "one_item_each": f"{STOCKTAKE}; {ITEM}; {ITEM}",
     "assets_tag_key": insert("assets", tag="A1", name="Twin"),
     "available_has_no_custodian": "UPDATE assets SET custodian_id = 1",
+    "category_types_key": f"{typed('Battery', 'personal')}; {typed('batteries', 'installed')}",
     "services_name_key": insert("services", name="wiki"),
     "one_open_checkout": f"{lent(1, 1)}; {lent(1, 2)}",
     "custody_agrees": "UPDATE assets SET status = 'checked_out', custodian_id = 1",

@@ -53,6 +53,11 @@ def searchable(record: str) -> str:
     return f"searchable({', '.join(f'{record}.{column}' for column in SEARCHED_COLUMNS)})"
 
 
+def held_as(asset: str) -> str:
+    """SQL for what its category makes of it: `personal`, `installed` or `unknown`."""
+    return f"coalesce((SELECT categories_held_as()) ->> {asset}.category, 'unknown')"
+
+
 def loan_is_overdue(loan: str) -> str:
     """It is never NULL, and the index of open loans can serve it."""
     return f"({loan}.in_at IS NULL AND {loan}.due_on IS NOT NULL AND {loan}.due_on < {{today}})"
@@ -164,6 +169,13 @@ KIND = Kind(
             "number",
             f"coalesce((SELECT {days_overdue(loan_is_overdue('loan'), 'loan')} {_LOAN}), 0)",
             "0 if it is not.",
+        ),
+        "held_as": Computed(
+            "text",
+            held_as("{t}"),
+            "personal, installed or unknown, by its category. An admin corrects it in category_types.",
+            quotes=(),
+            is_searched=False,
         ),
         "last_seen_on": Computed(
             "date", "(SELECT max(last_seen_on) FROM sightings WHERE asset_id = {t}.id)", "By any imported source."
