@@ -11,6 +11,7 @@ ADVICE = {
     "choose_sheets": " See --sheet and --all-sheets.",
     "drop_needs_consent": ", so it needs --confirm or --force",
     "consent_to_drop": " If they have really gone, give --force.",
+    "take_old_file": " If the file is right, give --resolve source.",
     # Searches.
     "list_fields": " describe_inventory lists them all.",
     "find_ids": " {name} gives the ids.",

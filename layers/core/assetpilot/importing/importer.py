@@ -4,12 +4,14 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from hashlib import sha256
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.sentences import advice
+from assetpilot.importing.arrival import arrival_of
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.planning.batches import TablePlanner
@@ -50,7 +52,7 @@ def import_data(
     with db.snapshot() as tx:
         saved = source_values.mappings(tx)
     parts = read_parts(data, options, ColumnMap(options, remembered.hints(saved)))
-    return import_parts(db, parts, options, caller, clock, progress, receipt, saved)
+    return import_parts(db, parts, options, caller, clock, progress, receipt, saved, sha256(data).digest())
 
 
 def import_parts(
@@ -62,11 +64,12 @@ def import_parts(
     progress: Callable[[str], None] = lambda stage: None,
     receipt: Receipt | None = None,
     saved_mappings: Sequence[Row] = (),
+    file_digest: bytes | None = None,
 ) -> ImportReport:
     """Load tables as one change. A dry run makes the same change, and rolls it back."""
     with db.snapshot() as tx:
         secrecy = secrecy_of(tx)
-    load = _Load(understand(parts, options, saved_mappings, secrecy), options, clock, progress)
+    load = _Load(understand(parts, options, saved_mappings, secrecy), options, clock, progress, file_digest)
     terms = Write(caller, "import", clock.local_now(), alone=True)
     if options.dry_run:
         return ImportReport.model_validate(rehearse(db, terms, load.run))
@@ -79,6 +82,7 @@ class _Load:
     options: ImportOptions
     clock: Clock
     progress: Callable[[str], None]
+    file_digest: bytes | None
 
     def run(self, tx: Transaction, change_id: UUID) -> Json:
         options, writer = self.options, Writer(tx, change_id)
@@ -101,11 +105,12 @@ class _Load:
 
     def _load_tables(self, tx: Transaction, writer: Writer, digest: Digest | None) -> Iterator[Totals]:
         now = self.clock.now()
-        for table in self.tables:
+        arrivals = [arrival_of(tx, table, self.file_digest) for table in self.tables]
+        for table, arrival in zip(self.tables, arrivals, strict=True):
             if table.is_batched:
                 bulk.prefer_indexes(tx)
-            planner = TablePlanner(tx, table, self.clock, now, self.progress)
-            totals = Totals(table, planner.problems)
+            planner = TablePlanner(tx, table, arrival, self.clock, now, self.progress)
+            totals = Totals(table, arrival, planner.problems)
             for batch in planner.batches():
                 totals.add_plan(batch)
                 effects = writer.write(batch.plan)
@@ -113,6 +118,8 @@ class _Load:
                 if digest:
                     digest.add(batch.plan, effects)
             yield totals
+        for table, arrival in zip(self.tables, arrivals, strict=True):
+            writer.note_arrival(arrival, table.kind.table, now)
 
     def _require_consent(self, report: ImportReport, large_drops: list[str]) -> None:
         options = self.options

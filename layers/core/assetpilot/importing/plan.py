@@ -107,7 +107,8 @@ class ImportPlan:
     earlier: Earlier
     ledgers: dict[str, Ledger] = field(default_factory=dict)
     new_sightings: list[Row] = field(default_factory=list)
-    changed_sightings: list[Row] = field(default_factory=list)
+    changed_sightings: dict[tuple[int, str], Row] = field(default_factory=dict)
+    """By asset and source."""
     descriptions: Counter[str] = field(default_factory=Counter)
     directory: Any = None
     is_mirror: bool = False

@@ -138,6 +138,8 @@ class ImportReport(Tally):
     notes: list[str] = Field([], description="Where a default stands in for a whole column, and the like.")
     note_parts: PartsOfEach = []
     kept_edits: int = Field(0, description="Values that a person changed and the source did not, which stay.")
+    outdated: int = Field(0, description="Values of an old file that have been replaced since, and are not taken.")
+    discrepancies: int = Field(0, description="New disagreements between a source and the inventory.")
     conflicts: Bounded[Conflict] = Bounded[Conflict](total=0, items=[])
     removed: Bounded[str] = Field(Bounded[str](total=0, items=[]), description="Dependencies and seats, by a mirror.")
     missing: Bounded[str] = Field(Bounded[str](total=0, items=[]), description="Assets that a mirror has flagged.")
@@ -155,6 +157,9 @@ class ImportReport(Tally):
             lines += report._lines()
         if self.kept_edits:
             lines.append(f"Kept {count(self.kept_edits, 'value')} that people changed here, and the source did not.")
+        if self.discrepancies:
+            found = count(self.discrepancies, "new discrepancy", "new discrepancies")
+            lines.append(f"{found} between a source and the inventory. See: assetpilot find discrepancies")
         if self.conflicts.total:
             lines += [f"{count(self.conflicts.total, 'conflict')}:", *_listing(self.conflicts)]
             lines.append(

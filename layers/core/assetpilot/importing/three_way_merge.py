@@ -1,33 +1,22 @@
-"""Changes a field only when its source has changed its mind, and never over a person's later edit."""
+"""Changes a field only when its source has changed its mind, and never over a later action. The rest is disputed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from assetpilot.domain.disagreeing import disagree
 from assetpilot.domain.fields import EXTRA_PREFIX
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.secrets import REDACTED, redact
-from assetpilot.importing.options import Winner
-from assetpilot.store.inventory import source_values
+from assetpilot.importing.arrival import Arrival
+from assetpilot.importing.record_past import Dispute, Edit, Past, Pasts, plain
+from assetpilot.store.inventory.source_values import Objection
 from assetpilot.store.transaction import Row, Transaction
 
-CUSTODY = "custody"
-"""An asset's status and custodian, which change together."""
-# Records that were not asked for beforehand are fetched with their neighbours, which a file usually lists too.
-BLOCK = 500
-_UNSAID = object()
+WITH_DISCREPANCIES = {link.to for link in BY_NAME["discrepancies"].links}
 
-
-class Edit(NamedTuple):
-    """A person's change to one field."""
-
-    before: str | None
-    after: str | None
-    actor: str
-    at: str
+HasSay = Callable[[str, Any], bool]
+"""Given a field and its current value, whether the source ranks high enough to replace it."""
 
 
 class Clash(NamedTuple):
@@ -38,36 +27,35 @@ class Clash(NamedTuple):
     theirs: str | None
 
 
-@dataclass
-class _Past:
-    said: dict[str, str | None] = field(default_factory=dict)
-    edits: dict[str, Edit] = field(default_factory=dict)
-    is_as_added: bool = False
-    """This source added the record, and nothing has changed it since."""
+class _Offer(NamedTuple):
+    """A value that differs from the inventory's."""
+
+    table: str
+    row: Row
+    name: str
+    ours: str | None
+    theirs: str | None
+    past: Past
+
+
+def _always(name: str, current: Any) -> bool:
+    return True
 
 
 class Memory:
-    def __init__(self, tx: Transaction, source: str, resolve: Winner | None = None) -> None:
-        self._tx, self.source, self.resolve = tx, source, resolve
-        self._past: dict[tuple[str, int], _Past] = {}
+    def __init__(self, tx: Transaction, arrival: Arrival) -> None:
+        self.arrival, self.source, self.pasts = arrival, arrival.source, Pasts(tx, arrival)
         self.news: dict[tuple[str, int], Row] = defaultdict(dict)
         """What the source says that it has not said before."""
+        self.objections: list[Objection] = []
+        """The disputes that begin or end."""
         self.clashes: list[Clash] = []
-        self.kept_edits = 0
+        self.kept_edits = self.outdated = self.discrepancies = 0
 
     def recall(self, table: str, ids: Iterable[int]) -> None:
-        pasts = {each: _Past() for each in ids if (table, each) not in self._past}
-        if not pasts:
-            return
-        for version in source_values.history(self._tx, self.source, table, pasts):
-            if version["before"] is None:
-                pasts[version["entity_id"]] = _Past(is_as_added=version["by"] == "source" and not version["after"])
-            _note(pasts[version["entity_id"]], table, version)
-        for (_, each), said in source_values.said(self._tx, self.source, table, pasts).items():
-            pasts[each].said |= said
-        self._past |= {(table, each): past for each, past in pasts.items()}
+        self.pasts.recall(table, ids)
 
-    def admit(self, table: str, row: Row, values: Mapping[str, Any]) -> Row:
+    def admit(self, table: str, row: Row, values: Mapping[str, Any], has_say: HasSay = _always) -> Row:
         """Those of the values that the source may write, with those that it agrees on."""
         admitted: Row = {}
         for column, value in values.items():
@@ -76,87 +64,121 @@ class Memory:
                 admitted[column] = {
                     key: each
                     for key, each in value.items()
-                    if self.allows(table, row, EXTRA_PREFIX + key, own.get(key), each)
+                    if self.allows(table, row, EXTRA_PREFIX + key, own.get(key), each, has_say)
                 }
             else:
-                is_allowed = value is not None and self.allows(table, row, column, row[column], value)
+                is_allowed = value is not None and self.allows(table, row, column, row[column], value, has_say)
                 admitted[column] = value if is_allowed else None
         return admitted
 
-    def allows(self, table: str, row: Row, name: str, current: Any, offered: Any) -> bool:
-        past = self._of(table, row["id"])
+    def allows(self, table: str, row: Row, name: str, current: Any, offered: Any, has_say: HasSay = _always) -> bool:
+        past = self.pasts.of(table, row["id"])
         if offered == current and past.is_as_added and name not in past.said:
             return True
         ours, theirs = plain(current), plain(offered)
+        if ours == theirs:
+            # A copy that agrees with its original is no evidence, and an old file is not the source's latest word.
+            if not (self.arrival.is_export or self.arrival.is_repeat):
+                self._hear(table, row, name, theirs, past)
+                if past.disputes:
+                    self.end_dispute(table, row, name, theirs)
+            return True
         if ours and theirs and REDACTED in theirs and redact(ours) == theirs:
             return False  # It is the stored value, as an export shows it.
-        said = past.said.get(name, ours if past.is_as_added else _UNSAID)
-        is_allowed = True
-        if ours != theirs and (edit := self.edit_of(table, row, name, current)):
-            # If the source has given no value before, it is compared with the value that the person replaced.
-            has_changed = theirs != (edit.before if said is _UNSAID else said)
-            if self.resolve != "source" and not (has_changed and said == ours):
-                is_allowed = False
-                self.kept_edits += not has_changed or self.resolve == "inventory"
-                if has_changed and self.resolve is None:
-                    # The source's value is not stored, so the conflict is reported until somebody settles it.
-                    self.clashes.append(Clash(table, row, name, edit, theirs))
-                    return False
-        elif ours != theirs:
-            is_allowed = said != theirs or self.resolve == "source"
-        if said != theirs:
-            self.news[table, row["id"]][name] = past.said[name] = theirs
-        return is_allowed
+        return self._judge(_Offer(table, row, name, ours, theirs, past), has_say(name, current))
 
     def edit_of(self, table: str, row: Row, name: str, current: Any) -> Edit | None:
         """The person's change that gave the field its current value."""
-        edit = self._of(table, row["id"]).edits.get(name)
-        return edit if edit and edit.after == plain(current) else None
+        edit = self.pasts.of(table, row["id"]).edits.get(name)
+        return edit if edit and edit.value == plain(current) else None
 
     def last_said(self, table: str, row: Row, name: str, current: Any) -> str | None:
-        past = self._of(table, row["id"])
+        past = self.pasts.of(table, row["id"])
         return past.said.get(name, plain(current) if past.is_as_added else None)
 
-    def _of(self, table: str, record_id: int) -> _Past:
-        if (table, record_id) not in self._past:
-            start = record_id // BLOCK * BLOCK
-            self.recall(table, range(start, start + BLOCK))
-        return self._past[table, record_id]
+    def was_accepted(self, table: str, row: Row, name: str, current: Any) -> bool:
+        """Somebody settled a discrepancy by taking this value from the source."""
+        dispute = self.pasts.of(table, row["id"]).disputes.get((self.source, name))
+        return bool(dispute and dispute.winner == "source" and dispute.said == plain(current))
 
+    def end_dispute(self, table: str, row: Row, name: str, theirs: str | None) -> None:
+        """One that is settled stays so until the source changes its mind."""
+        disputes = self.pasts.of(table, row["id"]).disputes
+        dispute = disputes.get((self.source, name))
+        if dispute and not (dispute.winner and dispute.said == theirs):
+            del disputes[self.source, name]
+            self.objections.append(Objection(self.source, table, row["id"], name, None, "over"))
 
-def custody(status: str, holder: int | None) -> str:
-    return f"{status} {holder or ''}"
+    def _judge(self, offer: _Offer, has_say: bool) -> bool:
+        table, row, name, ours, theirs, past = offer
+        arrival, edit = self.arrival, self.edit_of(table, row, name, ours)
+        said = self.last_said(table, row, name, ours)
+        replaced_by = past.replaced.get((name, theirs), 0)
+        is_news = theirs != said and (name, theirs) not in past.said_of_twins and bool(said or not replaced_by)
 
+        if arrival.resolve == "source" and (edit or has_say):
+            return self._take(offer)
+        # A file that comes again can only fill a blank, as when a manager that it names has become known.
+        fills_blank = is_news and ours is None and said is None and not BY_TABLE[table].part_of
+        if (arrival.is_export and replaced_by) or (arrival.is_repeat and not fills_blank):
+            if edit and not is_news:
+                self._keep_edit(offer, edit, is_conflict=False)
+            if is_news or arrival.is_export:
+                self.outdated += 1
+            return False
+        # A source that has not spoken since a value was replaced may only now be catching up with that value.
+        is_behind = replaced_by > past.said_after.get(name, 0)
+        if is_news and has_say and not is_behind and (said == ours or not edit):
+            return self._take(offer)
 
-def plain(value: Any) -> str | None:
-    """The same text for a value from a file, from a table and from the audit trail."""
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat()
-    if isinstance(value, date):
-        return value.isoformat()
-    is_number = isinstance(value, Decimal | float | int) and not isinstance(value, bool)
-    return f"{Decimal(str(value)).normalize():f}" if is_number else str(value)
+        self._hear(table, row, name, theirs, past)
+        if edit:
+            self._keep_edit(offer, edit, is_conflict=is_news and (said != ours or is_behind))
+        if not (edit and self._is_disputed(offer, self.source)):
+            self._dispute(offer, self.source, "open")
+        return False
 
+    def _take(self, offer: _Offer) -> bool:
+        table, row, name, ours, theirs, past = offer
+        self._hear(table, row, name, theirs, past)
+        self.end_dispute(table, row, name, None)
+        if ours is not None and table in WITH_DISCREPANCIES:
+            for source, words in self.pasts.said_by_others(table, row).items():
+                if words.get(name) == ours:
+                    self._dispute(offer._replace(ours=theirs, theirs=ours), source, "open")
+        return True
 
-def _note(past: _Past, table: str, version: Row) -> None:
-    before, after = _fields(table, version["before"]), _fields(table, version["after"])
-    changed = [name for name in after.keys() | before.keys() if before.get(name) != after.get(name)]
-    if version["by"] == "source":
-        past.said |= {name: after.get(name) for name in changed}
-    elif version["by"] == "person" and (before or table == "checkouts"):
-        for name in changed:
-            earlier = past.edits.get(name)
-            first = earlier.before if earlier and earlier.after == before.get(name) else before.get(name)
-            past.edits[name] = Edit(first, after.get(name), version["actor"], version["at"])
+    def _keep_edit(self, offer: _Offer, edit: Edit, is_conflict: bool) -> None:
+        """A conflict is reported by every import until somebody settles it."""
+        known = offer.past.disputes.get((self.source, offer.name))
+        if known and known.said == offer.theirs:
+            is_conflict = known.is_conflict and not known.winner
+        if self.arrival.resolve == "inventory":
+            self._dispute(offer, self.source, "kept")
+        elif is_conflict:
+            self._dispute(offer, self.source, "conflict")
+            self.clashes.append(Clash(offer.table, offer.row, offer.name, edit, offer.theirs))
+            return
+        self.kept_edits += 1
 
+    def _is_disputed(self, offer: _Offer, source: str) -> bool:
+        known = offer.past.disputes.get((source, offer.name))
+        return bool(known and known.said == offer.theirs)
 
-def _fields(table: str, state: Row | None) -> dict[str, str | None]:
-    if state is None:
-        return {}
-    fields = {column: plain(value) for column, value in state.items() if column != "extra"}
-    for moment in (each.column for each in BY_TABLE[table].fields if each.type == "moment" and state.get(each.column)):
-        fields[moment] = plain(datetime.fromisoformat(state[moment]))
-    fields |= {EXTRA_PREFIX + key: plain(value) for key, value in state.get("extra", {}).items()}
-    return fields | ({CUSTODY: custody(state["status"], state["custodian_id"])} if table == "assets" else {})
+    def _dispute(self, offer: _Offer, source: str, state: str) -> None:
+        table, row, name, ours, theirs, past = offer
+        if self._is_disputed(offer, source) and (state != "kept" or past.disputes[source, name].winner):
+            return
+        is_discrepancy = table in WITH_DISCREPANCIES and disagree(BY_TABLE[table][name], ours, theirs)
+        if state == "open" and not is_discrepancy:
+            if source == self.source:
+                self.end_dispute(table, row, name, theirs)
+            return
+        past.disputes[source, name] = Dispute(theirs, state == "conflict", "inventory" if state == "kept" else None)
+        self.objections.append(Objection(source, table, row["id"], name, theirs, state))
+        if is_discrepancy and state != "kept":
+            self.discrepancies += 1
+
+    def _hear(self, table: str, row: Row, name: str, theirs: str | None, past: Past) -> None:
+        if past.said.get(name) != theirs:
+            self.news[table, row["id"]][name] = past.said[name] = theirs

@@ -1080,7 +1080,7 @@ CREATE TABLE statements (
     dispute text,
     at timestamp with time zone,
     after_entry bigint,
-    CONSTRAINT statements_dispute_check CHECK ((dispute = ANY (ARRAY['open'::text, 'conflict'::text, 'over'::text])))
+    CONSTRAINT statements_dispute_check CHECK ((dispute = ANY (ARRAY['open'::text, 'conflict'::text, 'kept'::text, 'over'::text])))
 );
 ALTER TABLE statements ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY;
 ALTER TABLE statements ADD CONSTRAINT statements_pkey PRIMARY KEY (id);
@@ -1917,11 +1917,14 @@ CREATE VIEW disputes AS
     word.value AS said,
     d.dispute,
     d.at,
-    s.winner
+        CASE d.dispute
+            WHEN 'kept'::text THEN 'inventory'::text
+            ELSE s.winner
+        END AS winner
    FROM ((statements d
      CROSS JOIN LATERAL jsonb_each_text(d.said) word(key, value))
      LEFT JOIN settlements s ON ((s.discrepancy = d.id)))
-  WHERE ((d.dispute = ANY (ARRAY['open'::text, 'conflict'::text])) AND (NOT (EXISTS ( SELECT
+  WHERE ((d.dispute <> 'over'::text) AND (NOT (EXISTS ( SELECT
            FROM undone
           WHERE (undone.change_set_id = d.change_set_id)))) AND (NOT (EXISTS ( SELECT
            FROM statements later

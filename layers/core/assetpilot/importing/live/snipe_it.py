@@ -9,7 +9,7 @@ from assetpilot.importing.live.api import Api, Forbidden, Missing
 from assetpilot.importing.reading.listing import Listing, dig, items
 from assetpilot.importing.reading.snipe_assets import add_snipe_assets
 from assetpilot.importing.reading.snipe_display import decoded
-from assetpilot.importing.three_way_merge import plain
+from assetpilot.importing.record_past import plain
 from assetpilot.store.transaction import Row
 
 PAGE = 500

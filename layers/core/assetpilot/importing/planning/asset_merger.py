@@ -1,6 +1,7 @@
 """Takes from a row of assets what is news, and what its source has the say over."""
 
 from datetime import date
+from functools import partial
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds.assets import has_generated_tag
@@ -8,8 +9,9 @@ from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
 from assetpilot.importing.plan import ImportPlan, respelled
 from assetpilot.importing.planning.custody import Custodies, Custody
+from assetpilot.importing.record_past import CUSTODY, custody, plain
 from assetpilot.importing.report import quote
-from assetpilot.importing.three_way_merge import CUSTODY, custody, plain
+from assetpilot.importing.three_way_merge import HasSay
 from assetpilot.importing.understanding.holders import Holders
 from assetpilot.importing.understanding.lookalikes import has_column
 from assetpilot.importing.understanding.sheet import Sheet
@@ -41,21 +43,22 @@ class AssetMerger:
             ledger.fill(asset, {"tag": row["tag"], "name": row["tag"] if asset["name"] == asset["tag"] else None})
         if index in self._unheld and said.status is None and asset["status"] == "checked_out":
             said = said._replace(status="available")
-        sets_custody = any(said[:4])
-        offered = respelled(asset, _offered(row, asset))
-        offered = offered if is_new else self._memory.admit("assets", asset, offered)
-        ledger.fill(asset, provenance.admit(sighting, asset, offered, sets_custody))
+        offered, has_say = respelled(asset, _offered(row, asset)), partial(provenance.has_say, sighting, asset)
+        offered = offered if is_new else self._memory.admit("assets", asset, offered, has_say)
+        provenance.note_values(sighting, asset, offered)
+        ledger.fill(asset, offered)
         self._known.note(index, asset)
         if not is_new and self._sheet.withdrawn:
             self._withdraw(asset)
         if not is_new and self._has_holders and not self._sheet.is_holder_unknown(index):
             self._check_holder(index, asset, sighting, said)
-        if sets_custody and not self._sheet.is_faulty(index):
-            if not (is_new or self._is_news(asset, said)):
-                self._custodies.extend(asset, said)
-            elif provenance.may_set_custody(sighting, asset):
+        if any(said[:4]) and not self._sheet.is_faulty(index):
+            before = custody(asset["status"], asset["custodian_id"])
+            if is_new or self._takes_custody(asset, said, before, has_say):
                 self._custodies.apply(index, asset, said)
-                provenance.note_custody(sighting, asset)
+                provenance.note_custody(sighting, asset, before)
+            else:
+                self._custodies.extend(asset, said)
         return True
 
     def _withdraw(self, asset: Row) -> None:
@@ -67,20 +70,21 @@ class AssetMerger:
                 del extra[key]
         self._ledger.assign(asset, {"extra": extra})
 
-    def _is_news(self, asset: Row, said: Custody) -> bool:
-        current = custody(asset["status"], asset["custodian_id"])
+    def _takes_custody(self, asset: Row, said: Custody, current: str, has_say: HasSay) -> bool:
         if self._custodies.outcome(asset, said) == current:
             self._memory.allows("assets", asset, CUSTODY, said.in_short(), said.in_short())
-            return True
+            return has_say(CUSTODY, current) and not self._memory.arrival.is_repeat
         if said.status is None and asset["status"] in ("maintenance", "lost", "retired") and said.holder:
-            return True  # It will be refused, with the reason.
-        return self._memory.allows("assets", asset, CUSTODY, current, said.in_short())
+            return has_say(CUSTODY, current)  # It will be refused, with the reason.
+        return self._memory.allows("assets", asset, CUSTODY, current, said.in_short(), has_say)
 
     def _check_holder(self, index: int, asset: Row, sighting: Row, said: Custody) -> None:
         """A blank erases nothing, but somebody should look."""
         holder, current = asset["custodian_id"], custody(asset["status"], asset["custodian_id"])
         last_said = self._memory.last_said("assets", asset, CUSTODY, current) or ""
         is_dropped = holder and not (said.holder or said.status) and last_said.endswith(f" {holder}")
+        if not (said.holder or said.status or self._memory.arrival.is_repeat):
+            self._memory.end_dispute("assets", asset, CUSTODY, None)
         self._provenance.note_no_holder(sighting, holder if is_dropped else None)
         if is_dropped:
             note = f"The source no longer names a holder of {quote(asset['name'])}. It stays with its holder here."

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.wording import count
+from assetpilot.importing.arrival import Arrival
 from assetpilot.importing.plan import Earlier, ImportPlan, Ledger
 from assetpilot.importing.planning.assets import plan_assets
 from assetpilot.importing.planning.components import link_components
@@ -51,10 +52,16 @@ class Batch(NamedTuple):
 
 class TablePlanner:
     def __init__(
-        self, tx: Transaction, table: KnownTable, clock: Clock, now: datetime, progress: Callable[[str], None]
+        self,
+        tx: Transaction,
+        table: KnownTable,
+        arrival: Arrival,
+        clock: Clock,
+        now: datetime,
+        progress: Callable[[str], None],
     ) -> None:
         self._tx, self._table, self._zone, self._now, self._progress = tx, table, clock.zone, now, progress
-        self._earlier = Earlier(table.is_batched)
+        self._arrival, self._earlier = arrival, Earlier(table.is_batched)
         # A copy, since a write that met contention is planned again.
         self.problems = deepcopy(table.part.problems)
 
@@ -81,7 +88,7 @@ class TablePlanner:
             yield from self._component_links()
 
     def _new_plan(self) -> ImportPlan:
-        memory = Memory(self._tx, self._table.source.name, self._table.options.resolve)
+        memory = Memory(self._tx, self._arrival)
         return ImportPlan(self._tx, self._now, self._zone, self._progress, memory, self._earlier)
 
     def _plan_valid_rows(self, places: Sequence[int]) -> tuple[ImportPlan, Sheet, Ledger]:
@@ -90,8 +97,8 @@ class TablePlanner:
         planner = _PLANNERS.get(table.kind.name) or partial(plan_declared, table.kind)
         for _ in range(MAX_ROUNDS):
             plan, found = self._new_plan(), Problems(by_row=options.skip_invalid)
-            plan.is_mirror = options.mirror
-            plan.is_complete = options.mirror and not problems.faults
+            plan.is_mirror = options.mirror and not self._arrival.is_superseded
+            plan.is_complete = plan.is_mirror and not problems.faults
             sheet = table.sheet(places, found, problems.faults)
             if not table.is_batched:
                 self._progress(f"Checking {count(len(sheet), 'row')}")

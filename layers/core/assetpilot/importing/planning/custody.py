@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from assetpilot.domain.sentences import choice
 from assetpilot.importing.plan import ImportPlan
+from assetpilot.importing.record_past import custody
 from assetpilot.importing.report import quote
-from assetpilot.importing.three_way_merge import custody
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row

@@ -42,7 +42,7 @@ def plan_dependencies(sheet: Sheet, plan: ImportPlan) -> Ledger:
 
 def plan_links(sheet: Sheet, plan: ImportPlan, links: list[Link]) -> Ledger:
     ledger = plan.ledger("dependencies")
-    listing = Listed(plan, "dependencies", (_entry(*link.key) for link in links))
+    listing = Listed(plan, "dependencies", (_entry(*link.key) for link in links), _entry_of)
     existing = loading.edges_from(plan.tx, listing.owners)
     plan.memory.recall("dependencies", (edge["id"] for edge in existing))
     listed = {link.key for link in links}
@@ -64,7 +64,7 @@ def plan_links(sheet: Sheet, plan: ImportPlan, links: list[Link]) -> Ledger:
         if group and (link.source, link.target, "") in listed:
             note = "Another row gives this dependency without a group, so the group does not protect it."
             sheet.warn(link.at, "group", note)
-    listing.drop_gone(existing, _entry_of)
+    listing.drop_gone(existing)
     staying = [edge for edge in existing if edge["id"] not in ledger.removed]
     _settle_groups(sheet, ledger, kept, [*staying, *ledger.created.values()])
     _warn_of_two_hosts(sheet, plan, staying)

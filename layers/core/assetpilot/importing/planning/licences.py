@@ -58,12 +58,12 @@ def plan_seats(sheet: Sheet, plan: ImportPlan) -> Ledger:
     def removed_here(columns: Columns, register: Register) -> set[int]:
         seats = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
         known = {index: seat for index, seat in enumerate(seats) if seat["licence_id"]}
-        listings.append(listing := Listed(plan, "licence_seats", map(_entry_of, known.values())))
+        listings.append(listing := Listed(plan, "licence_seats", map(_entry_of, known.values()), _entry_of))
         absent = (index for index, seat in known.items() if not register.find(*map(seat.get, _SEAT.identity)))
         return {index for index in absent if listing.stays_removed(_entry_of(seats[index]))}
 
     ledger = plan_declared(_SEAT, sheet, plan, removed_here)
-    listings[0].drop_gone(loading.everything(plan.tx, "licence_seats"), _entry_of)
+    listings[0].drop_gone(loading.everything(plan.tx, "licence_seats"))
     licences = loading.by_id(plan.tx, "licences", (seat["licence_id"] for seat in ledger.created.values()))
     _name_holders(plan, licences, ledger)
     return ledger

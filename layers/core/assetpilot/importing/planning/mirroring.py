@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from assetpilot.domain.caching import read_once
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.understanding.systems import object_type
 from assetpilot.importing.understanding.tables import KnownTable
@@ -15,26 +16,49 @@ Entry = tuple[int, str]
 class Listed:
     """For the records that are only a link between others: dependencies and licence seats."""
 
-    def __init__(self, plan: ImportPlan, table: str, now: Iterable[Entry]) -> None:
+    def __init__(self, plan: ImportPlan, table: str, now: Iterable[Entry], entry_of: Callable[[Row], Entry]) -> None:
         self._plan, self._table, self._entity, self.now = plan, table, f"listed {table}", set(now)
+        self._entry_of, self._arrival = entry_of, plan.memory.arrival
         owners = None if plan.is_mirror else {owner for owner, _ in self.now}
-        self.before = _entries(source_values.said(plan.tx, plan.memory.source, self._entity, owners))
-        for owner, key in self.now - self.before:
-            plan.memory.news[self._entity, owner][key] = True
+        said = source_values.said(plan.tx, plan.memory.source, self._entity, owners)
+        self.before = _entries(said)
+        self._withdrawn = {(owner, key) for (_, owner), keys in said.items() for key in keys} - self.before
+        # An export that lists what is there already does not thereby keep another source's mirror from dropping it.
+        if plan.is_mirror or not (self._arrival.is_export or self._arrival.is_superseded):
+            for entry in self.now - self.before:
+                self._note(entry)
 
     @property
     def owners(self) -> set[int]:
         return {owner for owner, _ in self.now | self.before}
 
     def stays_removed(self, entry: Entry) -> bool:
-        """For an entry that the inventory lacks: the source has listed it before, so somebody has removed it."""
-        memory = self._plan.memory
-        if memory.resolve == "source" or entry not in self.before:
-            return False
-        memory.kept_edits += 1
-        return True
+        """For an entry that the inventory lacks. Only a source that has seen it go can say that it is back."""
+        memory, arrival = self._plan.memory, self._arrival
+        if arrival.resolve != "source":
+            if entry in self.before:
+                memory.kept_edits += 1
+                return True
+            if entry in self._withdrawn:
+                if arrival.is_repeat or (arrival.is_export and entry in self._removed_here):
+                    memory.outdated += 1
+                    return True
+            elif entry in self._removed_here:
+                memory.kept_edits += 1
+                return True
+        if entry not in self.before:
+            self._note(entry)
+        return False
 
-    def drop_gone(self, existing: Iterable[Row], entry_of: Callable[[Row], Entry]) -> None:
+    @read_once
+    def _removed_here(self) -> set[Entry]:
+        return set(map(self._entry_of, source_values.removed_by_actions(self._plan.tx, self._table)))
+
+    def _note(self, entry: Entry) -> None:
+        owner, key = entry
+        self._plan.memory.news[self._entity, owner][key] = True
+
+    def drop_gone(self, existing: Iterable[Row]) -> None:
         """Only what an import added, and no other source still lists."""
         plan, memory, ledger = self._plan, self._plan.memory, self._plan.ledger(self._table)
         if not plan.is_complete:
@@ -45,7 +69,7 @@ class Listed:
             memory.news[self._entity, owner][key] = False
         said = source_values.said(plan.tx, None, self._entity, {owner for owner, _ in gone})
         gone -= _entries({key: each for key, each in said.items() if key[0] != memory.source})
-        rows = {row["id"]: row for row in existing if entry_of(row) in gone and row["id"] not in ledger.claims}
+        rows = {row["id"]: row for row in existing if self._entry_of(row) in gone and row["id"] not in ledger.claims}
         ledger.removed |= {id: rows[id] for id in sorted(source_values.added_by_imports(plan.tx, self._table, rows))}
 
 
@@ -57,7 +81,7 @@ def flag_missing(plan: ImportPlan, table: KnownTable) -> None:
     plan.missing = sorted(each for each in known if each not in plan.earlier.places)
     for sighting in sightings.of_assets(plan.tx, plan.missing):
         if sighting["source"] == source:
-            plan.changed_sightings.append(sighting | {"missing_since": plan.now.isoformat()})
+            plan.changed_sightings[sighting["asset_id"], source] = sighting | {"missing_since": plan.now.isoformat()}
 
 
 def _type_listed(known: KnownTable) -> str | None:

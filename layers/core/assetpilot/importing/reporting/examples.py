@@ -8,8 +8,9 @@ from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.labels import label_of, name_of, shown_value
+from assetpilot.importing.record_past import CUSTODY
 from assetpilot.importing.report import MAX_EXAMPLES, Conflict, Example, Examples, FieldChange
-from assetpilot.importing.three_way_merge import CUSTODY, Clash
+from assetpilot.importing.three_way_merge import Clash
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import loading
 from assetpilot.store.transaction import Row
@@ -48,13 +49,15 @@ def conflict_of(plan: ImportPlan, clash: Clash) -> Conflict:
     def shown(text: str | None) -> str | None:
         if clash.field == CUSTODY and text:
             status, _, holder = text.partition(" ")
+            if status == "checked_out" and clash.row["status"] == "in_use":
+                status = "in_use"
             return status + (f", {name_of(plan, 'people', int(holder))}" if holder else "")
         return shown_value(plan, field, int(text) if text and field.to else text)
 
     return Conflict(
         record=printable(label_of(plan, clash.table, clash.row)),
         field=printable(clash.field if clash.field.startswith(EXTRA_PREFIX) else field.name),
-        inventory=shown(clash.edit.after),
+        inventory=shown(clash.edit.value),
         source=shown(clash.theirs),
         changed_by=clash.edit.actor,
         changed_at=clash.edit.at,

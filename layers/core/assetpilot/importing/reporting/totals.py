@@ -8,8 +8,9 @@ from typing import TypeVar
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.records import Bounded
-from assetpilot.domain.sentences import parts_of_each
+from assetpilot.domain.sentences import advice, parts_of_each
 from assetpilot.domain.wording import count
+from assetpilot.importing.arrival import Arrival
 from assetpilot.importing.options import FILE_KINDS
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.batches import Batch
@@ -39,10 +40,10 @@ Item = TypeVar("Item")
 
 
 class Totals:
-    def __init__(self, table: KnownTable, problems: Problems) -> None:
-        self._known, self._table, self._problems = table, table.part.table, problems
+    def __init__(self, table: KnownTable, arrival: Arrival, problems: Problems) -> None:
+        self._known, self._table, self._arrival, self._problems = table, table.part.table, arrival, problems
         self.large_drops: list[str] = []
-        self._rows = self._claimed = self._kept_edits = 0
+        self._rows = self._claimed = self._kept_edits = self._outdated = self._discrepancies = 0
         self._created: Counter[str] = Counter()
         self._updated: dict[str, set[int]] = defaultdict(set)
         self._first_ids: dict[str, int] = {}
@@ -108,8 +109,23 @@ class Totals:
             self._created[table] += len(ledger.created)
             self._updated[table].update(id for id in ledger.updated if id < first)
         self._kept_edits += plan.memory.kept_edits
+        self._outdated += plan.memory.outdated
+        self._discrepancies += plan.memory.discrepancies
         clashes = plan.memory.clashes
         _extend(self._conflicts, (conflict_of(plan, clash) for clash in clashes), len(clashes))
+
+    def _notes_on_age(self) -> list[str]:
+        notes, arrival = [], self._arrival
+        if self._outdated:
+            values = count(self._outdated, "value in it has", "values in it have")
+            if arrival.first_imported_at:
+                age = f"This very file was imported on {arrival.first_imported_at:%Y-%m-%d}, and {values}"
+            else:
+                age = f"This looks like an earlier export of the inventory: {values}"
+            notes.append(f"{age} been replaced since. The later ones stay." + advice("take_old_file"))
+        if arrival.is_superseded and self._known.options.mirror:
+            notes.append("A later file of this source has been imported since this one, so nothing counts as gone.")
+        return notes
 
     def report(self) -> ImportReport:
         kind, problems = self._known.kind, self._problems
@@ -119,6 +135,7 @@ class Totals:
         own = tallies.pop(kind.table, Tally(created=0, updated=0))
         withheld = [self._table.header[at] for at in sorted(self._table.rows.withheld)]
         notes = [*notes_on_defaults(self._defaulted, self._mapping.proposed, own.created), *in_words(self._followed)]
+        notes += self._notes_on_age()
         return ImportReport(
             kind=kind.name,
             dry_run=self._known.options.dry_run,
@@ -140,6 +157,8 @@ class Totals:
             notes=notes,
             note_parts=parts_of_each(notes),
             kept_edits=self._kept_edits,
+            outdated=self._outdated,
+            discrepancies=self._discrepancies,
             conflicts=self._conflicts,
             removed=self._removed,
             missing=self._missing,
@@ -163,6 +182,8 @@ def combined(reports: Sequence[ImportReport]) -> ImportReport:
                 total.created, total.updated = total.created + tally.created, total.updated + tally.updated
         if each is not first:
             whole.rejected, whole.kept_edits = whole.rejected + each.rejected, whole.kept_edits + each.kept_edits
+            whole.outdated += each.outdated
+            whole.discrepancies += each.discrepancies
             for name in ("warnings", "rejections", "conflicts", "removed", "missing"):
                 _extend(getattr(whole, name), getattr(each, name).items, getattr(each, name).total)
     return whole

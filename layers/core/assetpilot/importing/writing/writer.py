@@ -1,8 +1,10 @@
 """Stores plans, one after another, within an import's transaction."""
 
+from datetime import datetime
 from uuid import UUID
 
 from assetpilot.domain.kinds import TABLES
+from assetpilot.importing.arrival import Arrival
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.inventory.rules import Effects, accept_report
 from assetpilot.store.audit import changes
@@ -25,10 +27,9 @@ class Writer:
         for table in TABLES:
             if table in plan.ledgers:
                 self._write_table(plan, table)
-        # An import that has changed nothing has no change set to be undone by.
-        change_id = self._change_id if changes.is_stored(tx, self._change_id) else None
-        sightings.save(tx, plan.new_sightings, plan.changed_sightings, change_id)
-        source_values.save(tx, plan.memory.source, plan.memory.news, change_id)
+        change_id, memory = self._stored_change_id(), plan.memory
+        sightings.save(tx, plan.new_sightings, plan.changed_sightings.values(), change_id)
+        source_values.save(tx, memory.source, memory.news, memory.objections, change_id, plan.now)
         if plan.earlier.is_batched:
             self._batches += 1
             if self._batches in _OUTGROWN_AFTER:
@@ -36,12 +37,21 @@ class Writer:
                 sightings.refresh_statistics(tx)
         return accept_report(tx, plan.now.astimezone(plan.zone))
 
+    def note_arrival(self, arrival: Arrival, table: str, now: datetime) -> None:
+        change_id = self._stored_change_id()
+        if not arrival.is_repeat and (arrival.fingerprint or change_id):
+            source_values.note_import(self._tx, arrival.source, table, arrival.fingerprint, change_id, now)
+
     def finish(self) -> None:
         if self._rows:
             bulk.advance_ids(self._tx)
         if self._rows >= LARGE_LOAD:
             sightings.refresh_statistics(self._tx)
             bulk.refresh_statistics(self._tx)
+
+    def _stored_change_id(self) -> UUID | None:
+        """An import that has changed nothing has no change set to be undone by."""
+        return self._change_id if changes.is_stored(self._tx, self._change_id) else None
 
     def _write_table(self, plan: ImportPlan, table: str) -> None:
         ledger, name = plan.ledgers[table], table.replace("_", " ")

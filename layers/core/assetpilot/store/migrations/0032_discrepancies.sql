@@ -1,7 +1,8 @@
 -- A statement with a `dispute` is about one field on which its source and the inventory disagree. It is `open`, a
--- `conflict` with a person's edit, or `over`. The latest for a source, record and field counts.
+-- `conflict` with a person's edit, `kept` because an import was told to keep the inventory's value, or `over`.
+-- The latest for a source, record and field counts.
 -- `after_entry` is the audit trail's last entry at the time, which tells what the source could have known.
-ALTER TABLE statements ADD dispute text CHECK (dispute IN ('open', 'conflict', 'over')),
+ALTER TABLE statements ADD dispute text CHECK (dispute IN ('open', 'conflict', 'kept', 'over')),
     ADD at timestamptz, ADD after_entry bigint;
 CREATE INDEX statements_disputed ON statements (entity, entity_id) WHERE dispute IS NOT NULL;
 
@@ -46,9 +47,10 @@ RETURN CASE
 
 -- Each source's latest dispute of each field. A source's word on custody is a status, a space, and the holder's id.
 CREATE VIEW disputes AS
-SELECT d.id, d.source, d.entity, d.entity_id, word.key AS name, word.value AS said, d.dispute, d.at, s.winner
+SELECT d.id, d.source, d.entity, d.entity_id, word.key AS name, word.value AS said, d.dispute, d.at,
+       CASE d.dispute WHEN 'kept' THEN 'inventory' ELSE s.winner END AS winner
 FROM statements d CROSS JOIN jsonb_each_text(d.said) word LEFT JOIN settlements s ON s.discrepancy = d.id
-WHERE d.dispute IN ('open', 'conflict') AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = d.change_set_id)
+WHERE d.dispute <> 'over' AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = d.change_set_id)
     AND NOT EXISTS (
         SELECT FROM statements later
         WHERE (later.entity, later.entity_id, later.source) = (d.entity, d.entity_id, d.source)

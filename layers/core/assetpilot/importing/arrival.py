@@ -1,0 +1,54 @@
+"""Who gives a table, and what is known of its age."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+
+from assetpilot.importing.headers.columns import NATIVE
+from assetpilot.importing.options import Winner
+from assetpilot.importing.understanding.systems import FILE
+from assetpilot.importing.understanding.tables import KnownTable
+from assetpilot.store.inventory import source_values
+from assetpilot.store.transaction import Transaction
+
+# An earlier release's export lacks the fields that have been added since.
+_SHARE_OF_FIELDS = 0.75
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: str
+    resolve: Winner | None = None
+    fingerprint: bytes | None = None
+    """Of the file and of how it is read. A live source has none, since it always tells how things are now."""
+    first_imported_at: datetime | None = None
+    """Set if this very file has been imported before, and so has no news."""
+    is_superseded: bool = False
+    """It has been imported before, and its source has given another table of the kind since."""
+    is_export: bool = False
+    """It is a copy of an inventory from some unknown time, and no second opinion."""
+
+    @property
+    def is_repeat(self) -> bool:
+        return self.first_imported_at is not None
+
+
+def arrival_of(tx: Transaction, table: KnownTable, file_digest: bytes | None) -> Arrival:
+    source, options = table.source.name, table.options
+    if file_digest is None:
+        return Arrival(source, options.resolve)
+    reading = (table.part.name, sorted(options.mapping), sorted(set(options.value_mapping)), options.date_order)
+    fingerprint = sha256(file_digest + repr((*reading, options.encoding, options.mirror)).encode()).digest()
+    if options.resolve == "source":
+        return Arrival(source, options.resolve, fingerprint)
+    earlier = source_values.earlier_import(tx, source, table.kind.table, fingerprint)
+    # The rows that were rejected then may be valid now.
+    if earlier and (earlier["is_superseded"] or not options.skip_invalid):
+        return Arrival(source, options.resolve, fingerprint, earlier["at"], earlier["is_superseded"], _is_export(table))
+    return Arrival(source, options.resolve, fingerprint, is_export=_is_export(table))
+
+
+def _is_export(table: KnownTable) -> bool:
+    fields = NATIVE[table.kind.name]
+    present = set(table.part.table.header).intersection(fields)
+    return table.source.name == FILE.name and len(present) >= len(fields) * _SHARE_OF_FIELDS > 3
