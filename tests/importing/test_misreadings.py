@@ -118,7 +118,6 @@ def test_a_default_for_a_whole_column_is_said_with_the_columns_that_look_like_it
         (json.dumps([{"model": "dcim.site", "pk": 1, "fields": {"name": "North"}}]), "dump of NetBox's whole database"),
         ("--\n-- PostgreSQL database dump\nname\n", "dump of a whole database"),
         ("<!DOCTYPE html><title>name</title>", "a web page"),
-        ("tag,name\nA,Façade Å\n".encode("mac_roman"), "mac_roman"),
     ],
 )
 def test_a_refusal_says_what_the_file_seems_to_be(empty, file, words):

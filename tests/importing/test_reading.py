@@ -10,6 +10,7 @@ from assetpilot.importing.headers.columns import NATIVE, choose_kind
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.reading.files import read_parts
+from assetpilot.importing.reading.text import decode, encoding_of
 from assetpilot.importing.report import Problems
 from assetpilot.importing.understanding.sheet import Sheet
 
@@ -90,13 +91,35 @@ def test_records_that_resemble_remarks_are_kept():
     assert values(read(CLEAN + "Total,Fuel pump 2,Paris\n")[0])[2] == ("Total", "Fuel pump 2", "Paris")
 
 
-def test_windows_1252_is_a_guess_and_says_so():
+def test_windows_1252_needs_no_option():
     sheet, problems = read(CLEAN.encode("cp1252"))
-    assert values(sheet) == VALUES
-    assert "Windows-1252" in problems.listed("warning").items[0].message
+    assert (values(sheet), problems.listed("warning").items) == (VALUES, [])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["José Muñoz", "María Pérez"]),
+        ("cp1252", ["Monitor at £190.00", "Dock for Room 2 \N{EN DASH} east", "Cable at 12 €"]),
+        ("cp1251", ["Иван Петров", "Ольга Смирнова"]),
+        ("shift_jis", ["山田 太郎", "佐藤 花子"]),
+        ("gbk", ["王伟", "李娜", "赵丽华"]),
+        ("utf-16-le", ["Zoë Müller", "Ann Lee"]),
+    ],
+)
+def test_names_in_other_encodings_are_read(encoding, names):
+    text = "tag,name\n" + "".join(f"A{number},{name}\n" for number, name in enumerate(names))
+    assert read(text.encode(encoding))[0].text("name") == names
+
+
+@pytest.mark.parametrize(
+    "text", ["A,b\n" * 100_000 + "ë", "tag\nA\x1a", "# coding: cp1252\nü", "GIF89a,é", "+2AA-"], ids=len
+)
+def test_valid_utf_8_is_always_read_as_that(text):
+    assert decode(text.encode(), encoding_of(text.encode())) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_symbols_do_not_mislead_the_decoder(encoding):
     for name in ("€1.200", "ÅÄÖ", "½ ±5° ™", "charset=cp1252 ü", "Muñoz"):
         assert read(f"tag,name\nA,{name}\n".encode(encoding))[0].text("name") == [name]
@@ -104,7 +127,6 @@ def test_symbols_do_not_mislead_the_decoder(encoding):
 
 def test_another_encoding_has_to_be_named():
     data = "name,location\nSklad,Łódź\n".encode("cp1250")
-    assert "--encoding" in read(data)[1].listed("warning").items[0].message
     assert read(data, encoding="cp1250")[0].text("location") == ["Łódź"]
 
 
@@ -120,11 +142,10 @@ def test_another_encoding_has_to_be_named():
         (CLEAN + "Printed on Monday\n", None, 'row 4: .* Remove "Printed on Monday"'),
         ("tag,name\nA,x\0y\n", None, 'row 2: There is a NUL character in column "name"'),
         ("tag,name,x\0\nA,x,y\n", None, "row 1: There is a NUL character in the header"),
-        ("tag\n東京、本社\n".encode("shift_jis"), None, "--encoding"),
-        (CLEAN.encode("utf-16-le"), None, "--encoding"),
+        (bytes(range(256)), None, "name its encoding with --encoding"),
         (CLEAN, "klingon", "not the name of a text encoding"),
-        (CLEAN, "ascii", "does not match --encoding"),
-        ("tag\n+2AA-\n", "utf-7", "does not match --encoding"),
+        (CLEAN, "ascii", 'cannot be read as "ascii"'),
+        ("tag\n+2AA-\n", "utf-7", 'cannot be read as "utf-7"'),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(text, encoding, why):

@@ -64,7 +64,7 @@ def edges(db):
 def test_servicenow(empty):
     load(empty, "tag,name\nH-1,esx-1\n")
     report = load(empty, SERVICENOW, create_missing=True)
-    assert (counts(report), warned(report)) == ((9, 0, 0, 1), [(None, None), (11, "type")])
+    assert (counts(report), warned(report)) == ((9, 0, 0, 1), [(11, "type")])
     assert stored(empty, "dependencies", "source", "target", "kind", "group") == [
         ("Café shop", "Orders", "depends_on", None),
         ("Orders", "vm-1", "runs_on", None),

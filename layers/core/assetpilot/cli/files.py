@@ -44,7 +44,7 @@ def import_file(
         bool, typer.Option("--create-missing", help="Make a service of each unknown name in a dependency.")
     ] = False,
     date_order: Annotated[DateOrder | None, typer.Option(help="How to read a date like 03/04/2023.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Needed unless UTF-8, UTF-16 or Windows-1252.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1250, if the file is not read rightly.")] = None,
     mapping: Annotated[
         list[str] | None, typer.Option("--map", metavar="'COLUMN=FIELD'", help="Read a column as a field. Repeatable.")
     ] = None,

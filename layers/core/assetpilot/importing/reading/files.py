@@ -16,7 +16,7 @@ from assetpilot.importing.reading.kubernetes import is_kubernetes, read_kubernet
 from assetpilot.importing.reading.listing import Listing, dig
 from assetpilot.importing.reading.table import Part, Table
 from assetpilot.importing.reading.terraform import is_terraform, read_terraform
-from assetpilot.importing.reading.text import decode, tidy
+from assetpilot.importing.reading.text import decode, encoding_of, tidy
 from assetpilot.importing.report import Problems, refusal
 
 _ZIP = b"PK\x03\x04"
@@ -47,11 +47,12 @@ def read_parts(data: bytes, options: ImportOptions, columns: ColumnMap) -> list[
     elif options.sheets:
         raise refusal(option("sheet") + " is for a workbook, and this file is text.")
     else:
-        read = _read_text(tidy(decode(data, options.encoding, problems)), options, columns, problems)
+        encoding = options.encoding or encoding_of(data)
+        read = _read_text(tidy(decode(data, encoding)), options, columns, problems)
         parts = (
             _with(problems, read.parts(options.skip_invalid))
             if isinstance(read, Listing)
-            else [Part(None, read, problems)]
+            else [Part(None, read._replace(encoding=encoding), problems)]
         )
     if not options.mapping and options.kind in (None, "assets") and all(rvtools.lists(p.table.header) for p in parts):
         listed = rvtools.read_rvtools([part.table for part in parts]).parts(options.skip_invalid)

@@ -85,6 +85,7 @@ class Table(NamedTuple):
     """With `system`, set where we made the table ourselves, in the native columns."""
     system: str | None = None
     separator: str | None = None
+    encoding: str | None = None
     unknown_holders: Collection[int] = ()
     """The numbers of the rows whose source could not say who has the asset, which is not to say that nobody has."""
     withdrawn: Mapping[str, Collection[str]] = {}

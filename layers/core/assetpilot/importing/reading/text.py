@@ -3,35 +3,34 @@
 import re
 import unicodedata
 
-from charset_normalizer import from_bytes
-
-from assetpilot.domain.sentences import choice, option
-from assetpilot.importing.report import Problems, quote, refusal
+from assetpilot.domain.sentences import option
+from assetpilot.importing.report import quote, refusal
 
 _ENCODING = option("encoding")
 NAME_THE_ENCODING = "If it is text, name its encoding with " + _ENCODING + "."
-_FROM_A_MAC = " For a file from an older Mac program, that is " + choice("mac_roman") + "."
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# A list is too little prose to tell close relatives apart: with Windows-1250 among these, Muñoz became Muńoz.
+LEGACY = {"cp1252": "Windows-1252", "cp1251": "Windows-1251", "cp932": "Shift JIS", "gb18030": "GBK"}
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
-def decode(data: bytes, encoding: str | None, problems: Problems) -> str:
-    if encoding is None:
-        # Only validity may decide. Judged as prose, UTF-8 with a column of euro signs loses to Windows-1252,
-        # and so does a file with "charset=cp1252" in somebody's notes.
-        match = from_bytes(
-            data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
-        ).best()
-        if match is None:
-            raise refusal("The file is not UTF-8, UTF-16 or Windows-1252 text. " + NAME_THE_ENCODING + _FROM_A_MAC)
-        if match.encoding == "cp1252":
-            note = "The file is read as Windows-1252. If accents or symbols come out wrong, use " + _ENCODING + "."
-            problems.add("warning", None, None, note + _FROM_A_MAC)
-        return str(match)
+def encoding_of(data: bytes) -> str:
+    import chardet  # Only the Lambda functions that read files have it.
+
+    # All of it is examined, since the first accent may come late. Control characters alone make it answer None.
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=(*UNICODE, *LEGACY), compat_names=False, no_match_encoding=None
+    )
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding)
-        text.encode()  # Some codecs let through lone surrogates, which the database cannot hold.
+        if not text.isascii():
+            text.encode()  # Some codecs let through lone surrogates, which the database cannot hold.
     except UnicodeError as error:
-        raise refusal("The file does not match " + _ENCODING + f" {quote(encoding)}: {error}.") from None
+        raise refusal(f"The file cannot be read as {quote(encoding)}: {error}. " + NAME_THE_ENCODING) from None
     except (LookupError, ValueError):
         raise refusal(_ENCODING + f" {quote(encoding)} is not the name of a text encoding.") from None
     return text

@@ -17,8 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.labels import node_names
-from assetpilot.importing.reading.text import decode, tidy
-from assetpilot.importing.report import Problems
+from assetpilot.importing.reading.text import decode, encoding_of, tidy
 from assetpilot.investigation.metrics.series import Point
 
 MAX_BYTES, MAX_SERIES, MAX_POINTS = 100_000_000, 10_000, 1_500_000
@@ -72,7 +71,8 @@ class RangeAnswer(BaseModel):
 def read_metrics(data: bytes, what: str, zone: tzinfo, unnamed: str = "value") -> list[Unplaced]:
     """A time with no offset is in `zone`. A query's result that has lost its name is taken to be `unnamed`."""
     try:
-        text = tidy(decode(_unpacked(data), None, Problems())).strip()
+        data = _unpacked(data)
+        text = tidy(decode(data, encoding_of(data))).strip()
         found = _from_prometheus(text, unnamed) if text.startswith(("{", "[")) else _from_csv(text, zone)
         if not (found := [each for each in found if each.points]):
             raise _refusal("It holds no measurements.")
