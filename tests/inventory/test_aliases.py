@@ -4,8 +4,7 @@ import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.identity.aliases import keys_of
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds import BY_TABLE, keys_of
 from assetpilot.inventory.erasure.service import ErasureRequest, erase
 from assetpilot.inventory.undo import undo_changes
 from assetpilot.store.database import Database

@@ -31,8 +31,10 @@ CREATE TABLE aliases (
     value text NOT NULL,
     change_set_id uuid NOT NULL
 );
+ALTER TABLE ONLY aliases ALTER COLUMN value SET STATISTICS 0;
 CREATE INDEX aliases_record ON aliases (entity, record_id);
 CREATE INDEX aliases_value ON aliases (entity, lower(value));
+ALTER INDEX aliases_value ALTER COLUMN 2 SET STATISTICS 0;
 
 -- assetpilot_migrations
 CREATE TABLE assetpilot_migrations (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from assetpilot.domain.identity.aliases import NAME, Alias
+from assetpilot.domain.aliases import NAME, Alias
 from assetpilot.domain.keys import Row, fold, name_key, same_name
 from assetpilot.domain.records import GONE
 

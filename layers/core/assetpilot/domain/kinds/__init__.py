@@ -5,7 +5,7 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 from importlib import import_module
 
-from assetpilot.domain.identity.aliases import keys_of, listed_aliases
+from assetpilot.domain.aliases import NAME, listed_aliases
 from assetpilot.domain.kind_parts import Check, Computed
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import Consequence, Policy, not_given_to
@@ -24,8 +24,16 @@ def _with_policy_check(kind: Kind) -> Kind:
     return replace(kind, computed={**kind.computed, "breaks_rule": breach}, checks=(*kind.checks, check))
 
 
+def keys_of(kind: Kind) -> tuple[str, ...]:
+    """The columns that name a record, the strongest first: as they are declared, with the name last."""
+    declared = [field.column for field in kind.fields if field.keeps_former]
+    return tuple(sorted(declared, key=lambda column: column == NAME))
+
+
 def _with_aliases(kind: Kind) -> Kind:
-    return replace(kind, computed={**kind.computed, "aliases": listed_aliases(kind)}) if keys_of(kind) else kind
+    if not (keys := keys_of(kind)):
+        return kind
+    return replace(kind, computed={**kind.computed, "aliases": listed_aliases(kind.table, keys)})
 
 
 def _declared() -> dict[str, Kind]:

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from assetpilot.domain.identity.aliases import Alias, keys_of, names_something
+from assetpilot.domain.aliases import Alias, names_something
 from assetpilot.domain.identity.naming import KeyIndex
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds import BY_TABLE, keys_of
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Transaction
 
@@ -16,10 +16,6 @@ _TEXTS = "ANY (ARRAY(SELECT lower(json_array_elements_text(:texts))))"
 
 def of_table(tx: Transaction, table: str) -> list[Alias]:
     return _aliases(tx, table, "true") if keys_of(BY_TABLE[table]) else []
-
-
-def of_records(tx: Transaction, table: str, ids: Iterable[int]) -> list[Alias]:
-    return _aliases(tx, table, "record_id IN (SELECT unnest(CAST(:ids AS integer[])))", ids=integer_array(ids))
 
 
 def spelt(tx: Transaction, table: str, texts: Iterable[str]) -> list[Alias]:
@@ -57,7 +53,7 @@ def forget(tx: Transaction, table: str, ids: Iterable[int]) -> int:
 def _aliases(tx: Transaction, table: str, condition: str, **params: str) -> list[Alias]:
     rows = tx.value(
         f"""SELECT json_agg(json_build_array(record_id, field, value, first_record)) FROM aliases
-            WHERE {names_something(BY_TABLE[table])} AND {condition}""",
+            WHERE {names_something(table, keys_of(BY_TABLE[table]))} AND {condition}""",
         **params,
     )
     return [Alias(*row) for row in rows or ()]

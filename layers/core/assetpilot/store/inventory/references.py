@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from assetpilot.domain.aliases import NAME, names_something
 from assetpilot.domain.errors import AssetPilotError, no_such_record, printable
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.domain.graph.propagation import Node
-from assetpilot.domain.identity.aliases import NAME, keys_of, names_something
 from assetpilot.domain.identity.naming import STEPS, Spelling, Step, alerting_nodes
 from assetpilot.domain.keys import fold, has_accents, same_name
-from assetpilot.domain.kinds import BY_TABLE, declaration
+from assetpilot.domain.kinds import BY_TABLE, declaration, keys_of
 from assetpilot.domain.records import NodeType
 from assetpilot.domain.sentences import advice
 from assetpilot.store.inventory import aliases
@@ -181,7 +181,7 @@ def _at_step(step: Step, tx: Transaction, kind: NamedKind, reference: str) -> _M
     if step.spelling is Spelling.AS_TYPED:
         return _as_typed(step, tx, kind, reference)
     if step.is_former:
-        former = f"SELECT record_id FROM aliases WHERE {names_something(BY_TABLE[kind.table])}"
+        former = f"SELECT record_id FROM aliases WHERE {names_something(kind.table, kind.keys)}"
         tests = [f"id = ANY (ARRAY({former} AND field = '{key}' AND lower(value) = lower(:text)))" for key in kind.keys]
     elif step.spelling is Spelling.EXACT:
         tests = [f"lower({key}) = lower(:text) AND {key} = :text" for key in kind.keys]

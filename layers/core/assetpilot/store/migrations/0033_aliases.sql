@@ -10,6 +10,9 @@ CREATE TABLE aliases (
 );
 CREATE INDEX aliases_record ON aliases (entity, record_id);
 CREATE INDEX aliases_value ON aliases (entity, lower(value));
+-- PostgreSQL keeps its samples of a table that has been emptied, so an erased name would stay among them.
+ALTER TABLE aliases ALTER value SET STATISTICS 0;
+ALTER INDEX aliases_value ALTER 2 SET STATISTICS 0;
 
 -- An asset that came without a name went by its model, which names no one device.
 CREATE FUNCTION is_lost_key(field text, value text, successor text, model text) RETURNS boolean
