@@ -21,7 +21,7 @@ def test_import_then_export(serve):
     exported = client.get("/api/exports/locations")
     assert exported.headers["content-type"] == "text/csv; charset=utf-8"
     lines = exported.text.splitlines()
-    assert (lines[0], lines[-1], len(lines)) == ("name,city,parent", "Sklad,Łódź,", 14)
+    assert (lines[0], lines[-1], len(lines)) == ("\ufeffname,city,parent", "Sklad,Łódź,", 14)
     assert data(client.get("/api/exports/locations?format=json"))[-1] == {
         "name": "Sklad",
         "city": "Łódź",

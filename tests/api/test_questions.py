@@ -20,7 +20,7 @@ def tool(client, name, **arguments):
 
 def table(response):
     assert response.status_code == 200, response.text
-    return list(csv.DictReader(io.StringIO(response.text)))
+    return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
 
 
 def test_a_list_an_export_and_the_tool_agree(shared):

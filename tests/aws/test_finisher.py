@@ -61,7 +61,7 @@ def test_the_command_gets_a_large_export_from_the_bucket(cloud, api, cli):
         result = cli("export", "assets", ASSETPILOT_URL=str(client.base_url), ASSETPILOT_TOKEN=ADMIN_TOKEN)
         delivery.result()
 
-    assert result.stdout == direct
+    assert "\ufeff" + result.stdout == direct
     assert {("finisher", "s3:PutObject"), ("api", "s3:GetObject")} <= cloud.account.allowed
 
 

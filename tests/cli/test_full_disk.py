@@ -55,7 +55,7 @@ def test_an_export_replaces_the_file_behind_a_link_and_keeps_its_mode(cli, demo_
     file.touch(mode=0o600)
     link.symlink_to(file)
     assert cli("export", "assets", "--output", link, url=demo_url).stdout == ""
-    assert (file.read_text()[:4], file.stat().st_mode & 0o777, link.is_symlink()) == ("tag,", 0o600, True)
+    assert (file.read_text()[:5], file.stat().st_mode & 0o777, link.is_symlink()) == ("\ufefftag,", 0o600, True)
 
 
 def test_rejected_rows_that_do_not_fit_leave_the_earlier_ones(cramped, demo, tmp_path):

@@ -1,5 +1,6 @@
 """`assetpilot import` and `assetpilot export`."""
 
+import codecs
 import json
 import re
 import shutil
@@ -185,7 +186,11 @@ def export(
         if output:
             with writing(str(output)), replacing(output) as file:
                 _copy_export(draft, format, file)
-        elif format != "json" and sys.stdout.isatty():
+            return
+        # The byte-order mark is for Excel. To the next program in a pipe, it would be part of the first header.
+        if draft.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
+            draft.seek(0)
+        if format != "json" and sys.stdout.isatty():
             report(False, None, draft.read().decode().removesuffix("\n"))
         else:
             with whole_output():

@@ -1,5 +1,6 @@
 """An export as a long request, and the file that its job leaves."""
 
+import codecs
 from datetime import UTC, datetime
 from typing import IO
 from uuid import UUID
@@ -51,6 +52,9 @@ class LongExport(LongRequest):
     def draft(self, db: Database, clock: Clock, spool: IO[bytes], seconds: float | None) -> ExportedFile:
         """Writes the whole file to an empty spool, and rewinds that."""
         with whole_files.writing("the export to the server's temporary folder"):
+            if self.format == "csv":
+                # Without this mark, Excel reads the file in the computer's legacy encoding.
+                spool.write(codecs.BOM_UTF8)
             total = write_export(db, clock, self.kind, self.question, self.format, self.base_url, spool, seconds)
             spool.flush()
         size = spool.tell()
