@@ -18,7 +18,7 @@ ASSETS = """
     SELECT 'A-' || n, 'device-' || n, 'Laptop', CASE WHEN n % 20 = 0 THEN 'retired' ELSE 'available' END,
         jsonb_strip_nulls(jsonb_build_object(
             'Cost Centre', CASE WHEN n % 9 > 0 THEN 'CC-' || n % 40 END,
-            'OS Version', 10 + n % 6 || '.' || n % 13 || '.' || n % 3,
+            'App Version', 10 + n % 6 || '.' || n % 13 || '.' || n % 3,
             'Memory', CAST(8 << n % 4 AS text),
             'MAC', 'm' || left(md5(CAST(n AS text)), 11),
             'Colour', 'Space Grey', 'Contract', 'Lease ' || n % 7))
@@ -28,8 +28,8 @@ FILTERS = {
     "text": (("Cost Centre", "eq", "cc-7"), "lower(extra ->> 'Cost Centre') = 'cc-7'"),
     "number": (("Memory", "lt", 16), "CAST(extra ->> 'Memory' AS numeric) < 16"),
     "version": (
-        ("OS Version", "lt", "13.10"),
-        "CAST(string_to_array(extra ->> 'OS Version', '.') AS integer[]) < '{13,10}'",
+        ("App Version", "lt", "13.10"),
+        "CAST(string_to_array(extra ->> 'App Version', '.') AS integer[]) < '{13,10}'",
     ),
     "text that is unique": (("MAC", "eq", "mC4CA4238A0B"), "lower(extra ->> 'MAC') = 'mc4ca4238a0b'"),
 }

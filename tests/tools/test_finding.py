@@ -16,10 +16,10 @@ from tests.support.sql import execute
 from tests.tools.calls import Tools
 
 ASSETS = {
-    "A-10": ("Laptop", 2, {"OS Version": "13.6", "RAM": "16 GB", "Encrypted": "Yes", "Audited": "2026-03-01"}),
-    "A-1": ("laptops", 2, {"os version": "13.10", "RAM": "8GB", "Encrypted": "no", "Room": "Büro"}),
-    "A-2": ("Laptop", 3, {"OS Version": "9.2", "RAM": "1 TB", "Encrypted": "TRUE", "Room": "buro"}),
-    "A-3": ("Server", 3, {"OS Version": "14", "RAM": "unknown", "Audited": "2025-12-31T10:00", "Status": "Leased"}),
+    "A-10": ("Laptop", 2, {"App Version": "13.6", "RAM": "16 GB", "Insured": "Yes", "Audited": "2026-03-01"}),
+    "A-1": ("laptops", 2, {"app version": "13.10", "RAM": "8GB", "Insured": "no", "Room": "Büro"}),
+    "A-2": ("Laptop", 3, {"App Version": "9.2", "RAM": "1 TB", "Insured": "TRUE", "Room": "buro"}),
+    "A-3": ("Server", 3, {"App Version": "14", "RAM": "unknown", "Audited": "2025-12-31T10:00", "Status": "Leased"}),
     "A-4": ("Server", None, {"x'); DROP TABLE assets; --": "100%", "RAM": "32"}),
 }
 
@@ -63,12 +63,12 @@ def tags(answer):
 @pytest.mark.parametrize(
     ("condition", "expected"),
     [
-        (("os_version", "lt", "13.10"), ["A-10", "A-2"]),
-        (("OS Version", "eq", 14.0), ["A-3"]),
+        (("app_version", "lt", "13.10"), ["A-10", "A-2"]),
+        (("App Version", "eq", 14.0), ["A-3"]),
         (("RAM", "gt", 16), ["A-2", "A-4"]),
         (("RAM", "ge", "1TB"), ["A-2"]),
         (("RAM", "eq", "Unknown"), ["A-3"]),
-        (("encrypted", "eq", True), ["A-10", "A-2"]),
+        (("insured", "eq", True), ["A-10", "A-2"]),
         (("Audited", "lt", "2026-01-01"), ["A-3"]),
         (("Audited.year", "eq", 2026), ["A-10"]),
         (("room", "eq", "BURO"), ["A-1", "A-2"]),
@@ -93,7 +93,7 @@ def test_a_field_is_compared_by_its_type(found, condition, expected):
 
 def test_alternatives_order_and_pages(found):
     either = [{"any": where(("RAM", "lt", 10), ("category", "eq", "Server"))}]
-    assert tags(find(found, where=either, sort="-OS Version")) == ["A-3", "A-1", "A-4"]
+    assert tags(find(found, where=either, sort="-App Version")) == ["A-3", "A-1", "A-4"]
     first = find(found, sort=["RAM desc"], fields=["tag", "RAM"], limit=3)
     assert first["records"][0] == {"id": 3, "tag": "A-2", "RAM": "1 TB"}
     rest = find(found, sort=["RAM desc"], cursor=first["next_cursor"])
@@ -126,12 +126,12 @@ def test_groups_fold_spellings_and_say_what_is_blank(found):
     ("conditions", "said"),
     [
         ([("RAM", "gt", 16)], 'RAM is not a number in 1 asset, as with "unknown". They are left out.'),
-        ([("Encrypted", "eq", False)], "Encrypted is blank in 2 assets. They are left out."),
-        ([("OS Version", "ge", 13), ("OS Version", "lt", 14)], "OS Version is blank in 1 asset"),
-        ([("OS Version", "eq", 13)], "Not counted: 2 assets whose OS Version is only similar"),
+        ([("Insured", "eq", False)], "Insured is blank in 2 assets. They are left out."),
+        ([("App Version", "ge", 13), ("App Version", "lt", 14)], "App Version is blank in 1 asset"),
+        ([("App Version", "eq", 13)], "Not counted: 2 assets whose App Version is only similar"),
         ([("manufacturer", "eq", "dell")], 'as with "Dell Inc."'),
         ([("status", "eq", "available")], 'write "extra.Status"'),
-        ([("category", "eq", "server"), ("Encrypted", "eq", True)], 'Encrypted eq "true" emptied the result'),
+        ([("category", "eq", "server"), ("Insured", "eq", True)], 'Insured eq "true" emptied the result'),
         ([("category", "eq", "phone")], "Their category is Laptop (3) and Server (2)."),
         ([("model", "contains", "buro")], '"buro" occurs in Room (2).'),
     ],
@@ -149,7 +149,7 @@ def test_nothing_found_says_where_the_words_are(found):
 @pytest.mark.parametrize(
     ("arguments", "code", "said"),
     [
-        ({"where": where(("OS Verison", "eq", 1))}, "invalid_input", "Near ones: OS Version"),
+        ({"where": where(("App Verison", "eq", 1))}, "invalid_input", "Near ones: App Version"),
         ({"fields": ["department"]}, "invalid_input", "custodian.department"),
         ({"where": where(("status", "eq", "broken"))}, "invalid_input", "is not one of available"),
         ({"where": where(("purchased_on", "gt", "2026"))}, "invalid_input", "purchased_on.year"),
@@ -178,18 +178,18 @@ def test_fields_are_described_and_an_admin_may_declare_a_type(empty, clock):
 
     assert {name: (each["type"], each["filled"]) for name, each in described().items()} == {
         "RAM": ("number in GB", 5),
-        "OS Version": ("version", 4),
-        "Encrypted": ("boolean", 3),
+        "App Version": ("version", 4),
+        "Insured": ("boolean", 3),
         "Audited": ("date", 2),
         "Room": ("text", 2),
         "extra.Status": ("text", 1),
         "x'); DROP TABLE assets; --": ("number in %", 1),
     }
     assert described(kind="assets")["category"]["commonest"] == {"Laptop": 3, "Server": 2}
-    declaring = {"kind": "field_types", "records": [{"of_kind": "assets", "field": "os version", "type": "number"}]}
+    declaring = {"kind": "field_types", "records": [{"of_kind": "assets", "field": "app version", "type": "number"}]}
     assert tools.error("create_records", **declaring)["code"] == "forbidden"
     assert tools.call("create_records", declaring, local_caller("cli"))["ok"]
-    assert tags(find(tools, ("OS Version", "lt", 13.5))) == ["A-1", "A-2"]
+    assert tags(find(tools, ("App Version", "lt", 13.5))) == ["A-1", "A-2"]
     execute(empty, "UPDATE assets SET extra = extra - 'Room'")
     assert "Room" not in described()
 

@@ -7,6 +7,11 @@ import { LinkPicker, NodePicker } from "./pickers";
 
 const HTML_TYPES: Record<string, string> = { date: "date", moment: "datetime-local", number: "number", time: "time" };
 const WIDE = ["prose", "node", "nodes", "assets", "ticks"];
+const YES_OR_NO: [string, string][] = [
+  ["", ""],
+  ["true", "Yes"],
+  ["false", "No"],
+];
 
 interface Props {
   field: FormField;
@@ -52,6 +57,8 @@ function Control({ field, value, onChange }: Props) {
     <Labelled label={label}>
       {type === "choice" ? (
         <Choice {...shared} options={["", ...choices].map((each) => [each, spaced(each)])} />
+      ) : type === "yes or no" ? (
+        <Choice {...shared} options={YES_OR_NO} />
       ) : type === "prose" ? (
         <textarea className="field" rows={2} {...shared} onChange={(event) => onChange(name, event.target.value)} />
       ) : (

@@ -6,7 +6,7 @@ import { type FilterProps, OPS, said } from "./Filters";
 import { type Field, fieldOf, is } from "./kinds";
 
 function opsFor({ type }: Field) {
-  if (type === "boolean") return ["eq"];
+  if (type === "boolean") return ["eq", "empty", "not_empty"];
   if (["number", "date", "moment", "version"].includes(type))
     return Object.keys(OPS).filter((op) => !/^(in|contains)$/.test(op));
   return ["eq", "ne", ...(type === "choice" ? [] : ["contains"]), "empty", "not_empty"];
@@ -19,7 +19,8 @@ export function FilterDialog({ kind, where, onChange, onClose }: FilterProps & {
 
   function add() {
     const name = type === "link" && needsValue ? `${field.name}_id` : field.name;
-    onChange([...where, is(name, field.type === "boolean" ? value === "yes" : needsValue ? value : undefined, op)]);
+    const wanted = field.type === "boolean" ? value === "yes" : value;
+    onChange([...where, is(name, needsValue ? wanted : undefined, op)]);
     onClose();
   }
   return (

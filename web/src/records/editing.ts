@@ -7,12 +7,18 @@ import { getRecord, routeOf, type Whole } from "./queries";
 
 const [NEW_NAME, NEW_VALUE] = ["new field", "new value"];
 
+function inputType(field: Field) {
+  // A custom field may hold text that is not of its usual type, which a date or number input would drop.
+  if (field.origin === "custom") return "text";
+  // A box that is not ticked could not tell "no" from "not known".
+  return field.type === "boolean" ? "yes or no" : field.type;
+}
+
 export const formField = (kind: Kind, field: Field): FormField => ({
   name: field.edit_name ?? field.name,
   label: field.label,
-  // A custom field may hold text that is not of its usual type, which a date or number input would drop.
-  type: field.origin === "custom" ? "text" : field.type,
-  required: field.required || (field.type === "choice" && Boolean(field.default)),
+  type: inputType(field),
+  required: field.required || (["choice", "boolean"].includes(field.type) && Boolean(field.default)),
   choices: field.choices,
   to: field.to,
   suggests: field.is_suggested ? [kind.name, field.name] : undefined,

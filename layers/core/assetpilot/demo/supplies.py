@@ -73,9 +73,7 @@ def _describe(asset: Record) -> None:
     # Every thirteenth has never reported in.
     if asset["category"] in ("Laptop", "Desktop") and number % 13:
         system = "macOS" if asset["manufacturer"] == "Apple" else "Windows"
-        asset["extra"] = {
-            "OS": system,
-            "OS Version": SYSTEMS[system][number % len(SYSTEMS[system])],
-            "RAM": f"{(16, 16, 32, 8)[number % 4]} GB",
-            "Encrypted": "Yes" if number % 11 else "No",
-        }
+        asset["os"] = system
+        asset["os_version"] = SYSTEMS[system][number % len(SYSTEMS[system])]
+        asset["encrypted"] = number % 11 != 0
+        asset["extra"] = {"RAM": f"{(16, 16, 32, 8)[number % 4]} GB"}

@@ -98,6 +98,9 @@ class Asset(AssetSummary):
     order_number: str | None = Field(None, exclude_if=is_none)
     depreciation_months: int | None = Field(None, exclude_if=is_none)
     book_value: float | None = Field(None, exclude_if=is_none)
+    os: str | None = Field(None, exclude_if=is_none)
+    os_version: str | None = Field(None, exclude_if=is_none)
+    encrypted: bool | None = Field(None, description="Left out if it is not known.", exclude_if=is_none)
 
 
 class Checkout(BaseModel):

@@ -53,7 +53,7 @@ class Found(Page):
 
 @tool(title="Find records", effect=Effect.READ, toolset="finding", timeout=25)
 def find_records(request: Paging, context: ToolContext) -> Found:
-    """List, count, group and sum records of any kind. A field may be custom (such as "OS Version"), computed
+    """List, count, group and sum records of any kind. A field may be custom (such as "RAM"), computed
     (book_value, overdue, seats_free, low), reached through a link (custodian.department, location.site), or a date's
     .year, .quarter or .month. Case and accents do not matter. A link's value is a tag, name or email, and a location
     includes what is within it. Always pass on the `notes`: they say what is blank, and why nothing matched.

@@ -62,7 +62,7 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
     fields = [
         FieldInfo(
             name=each.name,
-            type=each.type,
+            type="version" if each.is_version else each.type,
             edit_name=each.edit_name,
             edited=each.edited,
             required=each.required,

@@ -35,13 +35,13 @@ def read_jamf(api: Api, secret: str, settings: dict[str, Any]) -> Listing:
         for what in ("building", "department")
         for each in api.by_page(f"api/v1/{what}s", JAMF_PAGE, sort="id:asc")
     }
-    query = {"section": [*_SECTIONS, "OPERATING_SYSTEM"], "sort": "id:asc"}
+    query = {"section": [*_SECTIONS, "OPERATING_SYSTEM", "DISK_ENCRYPTION"], "sort": "id:asc"}
     try:
         computers = api.by_page("api/v4/computers-inventory", JAMF_PAGE, **query)
     except Missing:  # An older server has only the first version of this route.
         computers = api.by_page("api/v1/computers-inventory", JAMF_PAGE, **query)
     # Unless it is lenient, one bad record fails its whole page. Only this route has the choice.
-    query = {"section": _SECTIONS, "sort": "mobileDeviceId:asc", "exception-handling": "LENIENT"}
+    query = {"section": [*_SECTIONS, "SECURITY"], "sort": "mobileDeviceId:asc", "exception-handling": "LENIENT"}
     mobiles = api.by_page("api/v2/mobile-devices/detail", JAMF_PAGE, **query)
     listing = Listing("jamf", ("assets",))
     for device in computers:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from assetpilot.domain.operating_systems import is_changing, is_encrypted
 from assetpilot.domain.wording import count
 from assetpilot.importing.reading.listing import Listing, Node, dig, items, members
 from assetpilot.importing.reading.snipe_assets import add_snipe_assets
@@ -11,12 +12,11 @@ from assetpilot.importing.reading.snipe_display import decoded
 INTUNE_FIELDS = (
     *("id", "deviceName", "serialNumber", "manufacturer", "model", "userPrincipalName", "userDisplayName"),
     *("emailAddress", "lastSyncDateTime", "operatingSystem", "osVersion", "complianceState", "managedDeviceOwnerType"),
+    "isEncrypted",
 )
 
 
 _INTUNE_EXTRAS = {
-    "OS": "operatingSystem",
-    "OS Version": "osVersion",
     "Compliance": "complianceState",
     "Ownership": "managedDeviceOwnerType",
     "Enrolled By": "userPrincipalName",
@@ -43,6 +43,9 @@ def add_intune_devices(listing: Listing, devices: Sequence[Any]) -> None:
             custodian_email=user.get("mail") or enrolled.get("emailAddress"),
             custodian_upn=upn,
             last_seen_on=device.get("lastSyncDateTime"),
+            os=device.get("operatingSystem"),
+            os_version=device.get("osVersion"),
+            encrypted=device.get("isEncrypted") if _has_reported(device) else None,
         )
         if not upn and device.get("users") != []:
             listing.holder_is_unknown(asset)
@@ -52,6 +55,11 @@ def add_intune_devices(listing: Listing, devices: Sequence[Any]) -> None:
             f"The primary user of {count(unknown, 'device')} is not given, so who has them stays as it is here. "
             "Whoever enrolled a device is not taken for its custodian."
         )
+
+
+def _has_reported(device: Any) -> bool:
+    """Graph has no blank for a date or a flag. It gives the year 1 and false."""
+    return not str(device.get("lastSyncDateTime")).startswith("0001-")
 
 
 def add_jamf_device(listing: Listing, device: Any, names: Mapping[tuple[str, str], str] | None = None) -> Node:
@@ -73,10 +81,6 @@ def add_jamf_device(listing: Listing, device: Any, names: Mapping[tuple[str, str
 
     asset = listing.asset(
         f"mobile:{device['mobileDeviceId']}" if "mobileDeviceId" in device else device["id"],
-        {
-            "OS": dig(device, "operatingSystem", "name") or device.get("deviceType"),
-            "OS Version": dig(device, "operatingSystem", "version") or general.get("osVersion"),
-        },
         tag=general.get("assetTag"),
         name=general.get("name") or general.get("displayName"),
         serial=hardware.get("serialNumber"),
@@ -89,10 +93,24 @@ def add_jamf_device(listing: Listing, device: Any, names: Mapping[tuple[str, str
         custodian_department=named("department"),
         warranty_until=bought.get("warrantyDate") or bought.get("warrantyExpiresDate"),
         last_seen_on=max((str(general[key]) for key in contacts if general.get(key)), default=None),
+        os=dig(device, "operatingSystem", "name") or device.get("deviceType"),
+        os_version=dig(device, "operatingSystem", "version") or general.get("osVersion"),
+        encrypted=_jamf_encryption(device),
     )
     if device.get("userAndLocation") is None:
         listing.holder_is_unknown(asset)
     return asset
+
+
+def _jamf_encryption(device: Any) -> bool | None:
+    """Of a Mac's boot partition, or a mobile device's data protection. FileVault is enabled before it has finished."""
+    if "mobileDeviceId" in device:
+        return is_encrypted(str(dig(device, "security", "dataProtected")))
+    boot = dig(device, "diskEncryption", "bootPartitionEncryptionDetails", "partitionFileVault2State")
+    if is_changing(str(boot)) or is_encrypted(str(boot)) is not None:
+        return is_encrypted(str(boot))
+    status = dig(device, "operatingSystem", "fileVault2Status")
+    return is_encrypted(str(status or boot or dig(device, "diskEncryption", "fileVault2Enabled")))
 
 
 def _add_saved_snipe(listing: Listing, assets: Sequence[Any]) -> None:
@@ -104,16 +122,17 @@ def _add_saved_jamf(listing: Listing, devices: Sequence[Any]) -> None:
         add_jamf_device(listing, device)
 
 
-_SAVED: dict[str, tuple[str, set[str], Callable[[Listing, Sequence[Any]], None]]] = {
-    "snipe-it": ("rows", {"id", "asset_tag", "status_label"}, _add_saved_snipe),
-    "intune": ("value", {"id", "deviceName", "lastSyncDateTime"}, add_intune_devices),
-    "jamf": ("results", {"id", "general", "hardware"}, _add_saved_jamf),
-}
+_SAVED: tuple[tuple[str, str, set[str], Callable[[Listing, Sequence[Any]], None]], ...] = (
+    ("snipe-it", "rows", {"id", "asset_tag", "status_label"}, _add_saved_snipe),
+    ("intune", "value", {"id", "deviceName", "lastSyncDateTime"}, add_intune_devices),
+    ("jamf", "results", {"id", "general", "hardware"}, _add_saved_jamf),
+    ("jamf", "results", {"mobileDeviceId", "general", "hardware"}, _add_saved_jamf),
+)
 
 
 def saved_listing(document: Any) -> Listing | None:
     """If the document is an answer of one of these APIs, or the list from one."""
-    for system, (key, marks, add) in _SAVED.items():
+    for system, key, marks, add in _SAVED:
         records = dig(document, key) or document
         if (
             isinstance(records, list)

@@ -1,5 +1,6 @@
 """RVTools' lists of vSphere hosts and virtual machines, and which machine runs on which host."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from assetpilot.importing.headers.columns import spelling_key
@@ -12,6 +13,7 @@ _KEPT = {
     "vm": ("Cluster", "CPUs", "Memory", "DNS Name", "Primary IP Address", "Resource pool", "Folder"),
 }
 _SYSTEMS = ("OS according to the VMware Tools", "OS according to the configuration file")
+_HYPERVISOR = re.compile(r"(?P<name>VMware ESXi?) (?P<version>[0-9.]+)")
 
 
 def lists(header: Sequence[str]) -> str | None:
@@ -32,6 +34,7 @@ def read_rvtools(tables: Sequence[Table]) -> Listing:
     listing = Listing("rvtools", ["dependencies"] if "vm" in types else [])
     for row in _rows(tables, "host"):
         is_down = (row.get("inmaintenancemode") or "").lower() == "true"
+        hypervisor = _HYPERVISOR.match(row.get("esxversion") or "")
         listing.asset(
             f"host:{row['host']}".lower(),
             _extra(row, "host"),
@@ -41,6 +44,8 @@ def read_rvtools(tables: Sequence[Table]) -> Listing:
             serial=row.get("serialnumber") or row.get("servicetag"),
             manufacturer=row.get("vendor"),
             model=row.get("model"),
+            os=hypervisor and hypervisor["name"],
+            os_version=hypervisor and hypervisor["version"],
             location=row.get("datacenter"),
         )
     for row in _rows(tables, "vm"):
@@ -52,13 +57,13 @@ def read_rvtools(tables: Sequence[Table]) -> Listing:
         key = f"{row.get('visdkserver') or ''} {row['vmid']}" if row.get("vmid") else row.get("vmuuid") or row["vm"]
         machine = listing.asset(
             f"vm:{key}".lower(),
-            _extra(row, "vm")
-            | {"Power state": state, "OS": next(filter(None, map(row.get, map(spelling_key, _SYSTEMS))), None)},
+            _extra(row, "vm") | {"Power state": state},
             name=row["vm"],
             category="Virtual Machine",
             status="in_use" if (state or "poweredOn").lower() == "poweredon" else "maintenance",
             location=row.get("datacenter"),
             notes=row.get("annotation"),
+            os=next(filter(None, map(row.get, map(spelling_key, _SYSTEMS))), None),
         )
         if name := row.get("host"):
             if not listing.has(host := Node("asset", f"host:{name}".lower())):

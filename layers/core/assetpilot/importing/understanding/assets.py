@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from assetpilot.domain.serials import is_placeholder
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.devices import adopt_device_columns, read_devices
 from assetpilot.importing.understanding.enrolments import in_order, superseded
 from assetpilot.importing.understanding.holders import Holders, read_holders
 from assetpilot.importing.understanding.sheet import Sheet
@@ -75,6 +76,7 @@ def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | 
     source, tags = sheet.source, sheet.text("tag")
     purchases = _plausible(sheet, "purchased_on", today + timedelta(3653))
     places = [placement or home for placement, home in zip(holders.places, homes, strict=True)]
+    adopt_device_columns(sheet)
     extras = [sheet.extra(index) for index in range(len(sheet))]
     for extra, home, place in zip(extras, homes, places, strict=True):
         if home and home != place:
@@ -97,10 +99,11 @@ def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | 
         "purchase_cost": sheet.amounts("purchase_cost"),
         "warranty_until": _warranty_ends(sheet, purchases),
         "depreciation_months": [
-            each.years * 12 + each.months + each.days // 30 or None if each else None
+            None if each is None else each.years * 12 + each.months + each.days // 30
             for each in sheet.lengths("depreciation_months", 600)
         ],
         "notes": sheet.prose("notes"),
+        **read_devices(sheet, extras),
         "extra": extras,
     }
     return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]

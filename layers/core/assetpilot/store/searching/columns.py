@@ -60,6 +60,11 @@ class Column:
         return bool(self.reader)
 
     @property
+    def is_stored_as_text(self) -> bool:
+        """Whatever its type, so that some of its values may not be of that type."""
+        return self.is_custom or self.type == "version"
+
+    @property
     def nesting(self) -> Nesting | None:
         """That of the kind which it links to."""
         return BY_TABLE[self.field.to].nesting if self.field and self.field.to else None
@@ -68,6 +73,8 @@ class Column:
         """What is compared, sorted and grouped by."""
         if self.reader:
             return self.reader.format(value)
+        if self.type == "version":
+            return f"as_version({value})"
         return f"folded({value})" if self.type in ("text", "link", "node") else value
 
 
@@ -224,7 +231,7 @@ class Columns:
         if name.lower().startswith(EXTRA_PREFIX):
             return self._from_extra(kind, alias, field_key(name[len(EXTRA_PREFIX) :]), EXTRA_PREFIX)
         if found := self._declared(kind, alias, key):
-            if key != "id" and (twin := self._custom_of(kind).get(key)):
+            if key != "id" and (twin := self._custom_of(kind).get(key)) and twin.shapes:
                 note = f'A custom field is also called {found.name}. To use it, write "{EXTRA_PREFIX}{twin.keys[0]}".'
                 if note not in self.notes:
                     self.notes.append(note)
@@ -243,6 +250,8 @@ class Columns:
             return Column(link.column, "link", f"CAST({alias}.{link.column} AS text)", link, f"{alias}.{link.column}")
         for field in (each for each in kind.fields if each.stored and field_key(each.name) == key):
             sql, type = self.stored_sql(kind, alias, field), _TYPES.get(field.type, field.type)
+            if field.is_version:
+                type = "version"
             if field.to:
                 title = f"{self._join(alias, field)}.{BY_TABLE[field.to].title or 'id'}"
                 return Column(field.name, type, f"CAST({title} AS text)", field, sql, description=field.description)

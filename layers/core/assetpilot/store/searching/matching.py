@@ -149,22 +149,20 @@ def _by_value(condition: Condition, column: Column, columns: Columns) -> Test:
     wanted, sign = condition.value, _SIGNS.get(condition.op)
     unreadable = f"SELECT item FROM {columns.bind(list(wanted))} items WHERE {read('item')} IS NULL LIMIT 1"
     if (text := columns.tx.value(unreadable, **columns.params)) is not None:
-        if column.is_custom and not sign:  # A custom number field may also hold text, such as "unknown".
+        if column.is_stored_as_text and not sign:  # A custom number field may also hold text, such as "unknown".
             return _by_text(condition, column, columns)
         problem = f'"{printable(text)}" is not {_EXAMPLES[column.type]}'
         if column.type == "date":
             problem += ". For a whole year or month, use " + field_name(column.name) + ".year or .month"
         raise _refusal(column, problem)
-    first = read(columns.bind(wanted[0]))
+    first, by_type = read(columns.bind(wanted[0])), column.is_stored_as_text
     if sign:
-        return Test(condition, column, lambda value: f"{column.typed(value)} {sign} {first}", by_type=column.is_custom)
+        return Test(condition, column, lambda value: f"{column.typed(value)} {sign} {first}", by_type=by_type)
     nearly = None
     if column.type == "version" and len(wanted) == 1:
         parts = wanted[0].count(".") + 1
         nearly = f"(as_version({{}}))[1:{parts:d}] = ({first})[1:{parts:d}]".format
-    return Test(
-        condition, column, lambda value: _one_of(column.typed(value), wanted, read, columns), nearly, column.is_custom
-    )
+    return Test(condition, column, lambda value: _one_of(column.typed(value), wanted, read, columns), nearly, by_type)
 
 
 def _by_choice(condition: Condition, column: Column, columns: Columns) -> Test:

@@ -190,12 +190,16 @@ class Selection:
     def patterns(self, everything: bool = False) -> list[Pattern]:
         """Unless `everything`, records that plainly fail a condition are left out, so that indexes serve.
 
-        A custom field's conditions are tried once for each different value, if its values repeat.
+        The conditions on a custom field or a version are tried once for each different value, if the values repeat.
         """
         inner, outer, narrowing, names = [], [], ["true"], (f"v{number}" for number in count())
 
-        custom = {test.column.name: test.column for clause in self.clauses for test in clause if test.column.is_custom}
-        repeating = {name for name, column in custom.items() if column.type != "text" or self._repeats(column)}
+        tested = {test.column.name: test.column for clause in self.clauses for test in clause}
+        repeating = {
+            name
+            for name, column in tested.items()
+            if column.is_stored_as_text and (column.type != "text" or self._repeats(column))
+        }
 
         def lifted(sql: str) -> str:
             inner.append(f"{sql} AS {(name := next(names))}")
@@ -311,7 +315,7 @@ class Selection:
         if column.spelt_freely_in:
             families = commonest_spellings(dict.fromkeys(self.columns.spellings(column), 1))
             return f"folded(coalesce({self.columns.bind(families, 'jsonb')} ->> {value}, {value}))"
-        if column.is_custom and column.type != "text":
+        if column.is_stored_as_text and column.type != "text":
             return f"{column.typed(value)}, CASE WHEN {column.typed(value)} IS NULL THEN folded({value}) END"
         return column.typed(value)
 

@@ -44,7 +44,7 @@ def _searched(columns: Columns) -> list[Column]:
         if link.public and (other_name := BY_TABLE[link.to].also_called):
             every.append(columns[f"{link.name}.{other_name}"])
     columns.notes = notes  # Custom fields are searched too, whatever they are called.
-    return [each for each in every if each.type in ("text", "choice", "link", "node")]
+    return [each for each in every if each.type in ("text", "version", "choice", "link", "node")]
 
 
 def _text_of(column: Column) -> str:
