@@ -22,9 +22,10 @@ from assetpilot.cli.finding import Conditions, Fields, GroupBy, MinCount, Query,
 from assetpilot.cli.json_export import copy_as_list
 from assetpilot.cli.output import whole_output
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.fields import DateOrder
 from assetpilot.domain.questions import Format
 from assetpilot.domain.wording import count
-from assetpilot.importing.options import MAX_BYTES, AnyKind, DateOrder, ImportOptions, Kind, Winner
+from assetpilot.importing.options import MAX_BYTES, AnyKind, ImportOptions, Kind, Winner
 from assetpilot.importing.whole_files import replacing, spool, writing
 
 QUIET_SECONDS = 2

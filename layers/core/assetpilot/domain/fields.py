@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 from pydantic_core import PydanticCustomError
@@ -13,6 +13,7 @@ MAX_NOTES = 10_000
 MAX_ID = 2**31 - 1
 # A header or a field that starts so names a key of `extra`, even one that is also a field's name.
 EXTRA_PREFIX = "extra."
+DateOrder = Literal["dmy", "mdy"]
 
 
 def storable(text: str) -> str:

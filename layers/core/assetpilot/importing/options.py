@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from assetpilot.domain.fields import MAX_NOTES
+from assetpilot.domain.fields import MAX_NOTES, DateOrder
 from assetpilot.domain.kinds import BY_NAME
 
 # Where headers fit several kinds equally badly, the first is guessed.
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 else:
     Kind = Literal[tuple(FILE_KINDS)]
     AnyKind = Literal[tuple(BY_NAME)]
-DateOrder = Literal["dmy", "mdy"]
 Winner = Literal["source", "inventory"]
 
 MAX_BYTES = 200_000_000

@@ -13,8 +13,8 @@ from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, Progress, TheCaller, TheInstallation, Uploads
 from assetpilot.domain.bodies import MB, BodyLimits
 from assetpilot.domain.errors import AssetPilotError, ErrorBody
-from assetpilot.domain.fields import Text
-from assetpilot.importing.options import MAX_BYTES, MAX_COLUMNS, QUERY_NAMES, DateOrder, ImportOptions, Kind, Winner
+from assetpilot.domain.fields import DateOrder, Text
+from assetpilot.importing.options import MAX_BYTES, MAX_COLUMNS, QUERY_NAMES, ImportOptions, Kind, Winner
 from assetpilot.importing.report import ImportReport, Outline
 from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.jobs import import_jobs

@@ -10,16 +10,17 @@ from typing import TypeVar, cast
 
 from dateutil.relativedelta import relativedelta
 
-from assetpilot.domain.fields import EXTRA_PREFIX, MAX_TEXT
+from assetpilot.domain import written_dates
+from assetpilot.domain.fields import EXTRA_PREFIX, MAX_TEXT, DateOrder
 from assetpilot.domain.keys import FULL_WIDTH
 from assetpilot.domain.sentences import advice, choice, field_name, joined
 from assetpilot.importing.headers.columns import PROBLEMS_COLUMN, field_of, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap, label_key, value_maps
-from assetpilot.importing.options import DateOrder, ImportOptions, Kind
+from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, scientific, value_of
 from assetpilot.importing.reading.table import Table
 from assetpilot.importing.report import Problems, quote, some_of
-from assetpilot.importing.understanding import dates, money, units
+from assetpilot.importing.understanding import money, units
 from assetpilot.importing.understanding.systems import FILE, SourceSystem
 
 Value = TypeVar("Value")
@@ -201,11 +202,13 @@ class Sheet:
 
     def dates(self, field: str) -> list[date | None]:
         texts = self._figures(field)
-        return self._parsed(field, texts, partial(dates.parse_date, order=self._date_order(field, texts)))
+        return self._parsed(field, texts, partial(written_dates.parse_date, order=self._date_order(field, texts)))
 
     def moments(self, field: str, zone: tzinfo) -> list[datetime | None]:
         texts = self._figures(field)
-        return self._parsed(field, texts, partial(dates.parse_moment, order=self._date_order(field, texts), zone=zone))
+        return self._parsed(
+            field, texts, partial(written_dates.parse_moment, order=self._date_order(field, texts), zone=zone)
+        )
 
     def flags(self, field: str) -> list[bool | None]:
         return [None if word is None else word == "true" for word in self.choices(field, _FLAGS)]
@@ -232,9 +235,9 @@ class Sheet:
         return {name: value for name, at in self.unrecognised.items() if cells[at] and (value := value_of(cells[at]))}
 
     def _date_order(self, field: str, texts: list[str | None]) -> DateOrder | None:
-        if self.options.date_order or not any(text and dates.has_year_last(text) for text in set(texts)):
+        if self.options.date_order or not any(text and written_dates.has_year_last(text) for text in set(texts)):
             return self.options.date_order
-        return self._settled(field, "order", dates.column_order) or units.date_order(self.title(field) or "")
+        return self._settled(field, "order", written_dates.column_order) or units.date_order(self.title(field) or "")
 
     def _settled(self, field: str, question: str, settle: Callable[[Iterable[str]], Value]) -> Value:
         """From the whole column: rows that are left out, or in another batch, still show how it is written."""

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from dateutil.relativedelta import relativedelta
 
-from assetpilot.importing.options import DateOrder
+from assetpilot.domain.fields import DateOrder
 from assetpilot.importing.reading.cells import scientific
 
 _TIME_UNITS = {

@@ -7,9 +7,9 @@ from datetime import date, datetime, time, tzinfo
 
 from dateutil import parser
 
+from assetpilot.domain.fields import DateOrder
 from assetpilot.domain.sentences import advice, option
 from assetpilot.domain.windows import in_utc
-from assetpilot.importing.options import DateOrder
 
 _TIME = r"(?:(?:T|,? +)\d{1,2}[:.]\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})([-/.]?)(\d\d|(?<=\D)\d(?=\D))\2(\d\d|(?<=\D)\d){_TIME}")
