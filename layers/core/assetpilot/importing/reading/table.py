@@ -8,16 +8,16 @@ from typing import Any, NamedTuple, overload
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_EXTRA_COLUMNS, MAX_ROWS
+from assetpilot.importing.reading.footers import is_footnote, is_total
 from assetpilot.importing.report import Problems, quote, refusal
 
 NumberedRow = tuple[int, list[str]]
 
-_TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
-_FIGURE = re.compile(r"([A-Z]{3} )?[\W\d]*(\d [^\W\d]+)?")
 # A comment, or the fence of text that was copied from a chat or a README.
 _REMARK = re.compile(r"(#+|//)( |$)|```")
 _UNIT = re.compile(
     r"[(\[]?(?:in )?(k?[$€£¥]|[kt]?(?:eur|usd|gbp|chf|sek|nok|dkk|cad|aud|jpy)|years?|yrs|months?|weeks?|days?|[kmgt]b"
+    r"|ans|mois|jours|jahre|monate|tage|años|meses|días"
     r"|[mg]hz|k?w|kg|%|pcs|units?|text|date|number|[dmy]{1,4}[-/.][dmy]{1,4}[-/.][dmy]{1,4})[)\]]?",
     re.IGNORECASE,
 )
@@ -39,9 +39,6 @@ class Rows(Sequence[list[str]]):
 
     def replace(self, place: int, cells: list[str]) -> None:
         self._packed[place] = _packed(cells)
-
-    def pop(self) -> None:
-        self._packed.pop()
 
     def __len__(self) -> int:
         return len(self._packed)
@@ -137,6 +134,7 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
     extras = sum(title.startswith(EXTRA_PREFIX) for title in table.header)
     _check_extent(0, len(header), extras)
     titled = max(at for at, title in enumerate(table.header, 1) if title)
+    follows_total = False
     for number, raw in body:
         cells = list(map(str.strip, raw))
         if number == header_row + 1 and _take_units(cells, table.header):
@@ -145,8 +143,12 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
         # Files that were joined end to end repeat their header.
         if not any(cells) or cells == table.header:
             continue
-        if len(cells) == 1 and _REMARK.match(cells[0]):
-            problems.add("warning", number, None, f"{quote(cells[0])} is not a record, and is left out.")
+        if (len(cells) == 1 and _REMARK.match(cells[0])) or (titled > 1 and is_footnote(cells, follows_total)):
+            problems.add("warning", number, None, f"{quote(''.join(cells))} is not a record, and is left out.")
+            continue
+        follows_total = bool(table.numbers) and is_total(cells)
+        if follows_total:
+            problems.add("warning", number, None, "This looks like a row of totals, and is left out.")
             continue
         _check_extent(number - header_row, len(header), extras)
         if len(cells) == len(header) or _fit(cells, len(header), titled, number, problems):
@@ -155,9 +157,6 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
             table.rows.append(cells)
         else:
             table.unfit[number] = cells
-    if len(table.rows) > 1 and _is_total(table.rows[-1]):
-        table.rows.pop()
-        problems.add("warning", table.numbers.pop(), None, "This looks like a row of totals, and is left out.")
     return table
 
 
@@ -211,8 +210,3 @@ def _check_sizes(cells: list[str], table: Table, number: int, problems: Problems
                 problems.add("error", number, table.header[at], f"The cell is over {MAX_CELL:,} characters long.")
                 table.unfit.setdefault(number, cells.copy())
                 cells[at] = cell[0]
-
-
-def _is_total(cells: list[str]) -> bool:
-    label, *figures = filter(None, cells)
-    return bool(_TOTAL.fullmatch(label) and figures and all(map(_FIGURE.fullmatch, figures)))

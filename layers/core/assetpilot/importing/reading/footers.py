@@ -1,0 +1,38 @@
+"""Rows that a report puts among or below its records: totals, and the lines that say who made it."""
+
+import re
+
+_TOTAL = r"(grand |sub-? ?|sous[- ])?(totals?|totaux|totales)|(gesamt|zwischen|end)?summe|(ins)?gesamt|suma|sum"
+_OF_WHAT = r"g[eé]n[eé]ral|costs?|value|price|amount|assets|devices|items|ht|ttc|\(.*\)"
+# A surveyor's "Total Station" is equipment, so only some words may follow.
+_LABEL = re.compile(rf"({_TOTAL})( ({_OF_WHAT}))? ?:?|(?P<group>({_TOTAL})\b.*:|.* (sub)?total)", re.IGNORECASE)
+_FIGURE = re.compile(r"([A-Z]{3} )?[\W\d]*(\d [^\W\d]+)?")
+_SIGNATURE = re.compile(
+    r"(report |data )?(exported|generated|printed|created|prepared|(last )?updated|exporté|généré|imprimé|exportiert"
+    r"|erstellt|gedruckt|exportado|generado|impreso)( (by|on|at|from|par|le|von|am|por|el) |:)"
+    r"|(page|seite|página) \d+ ?(of|sur|von|de|/)|(source|quelle|fuente|stand|notes?) ?: |end of (report|list|file)",
+    re.IGNORECASE,
+)
+
+
+def is_total(cells: list[str]) -> bool:
+    """It has a label, figures, and at most a few words on what they cover, such as "all sites"."""
+    filled = filter(None, cells)
+    if not (label := _LABEL.fullmatch(next(filled))):
+        return False
+    rest = list(filled)
+    words = [cell for cell in rest if not _FIGURE.fullmatch(cell)]
+    if len(words) == len(rest):
+        return False
+    if label["group"]:
+        return not words and not all(cells)
+    # With a digit, the other cell is more likely the tag of something that Total has made.
+    return len(words) <= 1 and not re.search(r"\d", "".join(words))
+
+
+def is_footnote(cells: list[str], follows_total: bool) -> bool:
+    """It has words in one cell, and nothing in the others."""
+    if cells.count("") != len(cells) - 1:
+        return False
+    text = "".join(cells)
+    return " " in text and (follows_total or bool(_SIGNATURE.match(text)))
