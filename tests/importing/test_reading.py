@@ -76,6 +76,11 @@ def test_other_forms_of_a_file_read_the_same(form):
         ('Stock list\n"Draft" of March\n\n' + CLEAN, [4]),
         (CLEAN + "Total,2,\n", [4]),
         (CLEAN + "Total:,2 items,EUR 12.50\n", [4]),
+        (CLEAN + "TOTAL,all sites,12500\n", [4]),
+        (CLEAN + "TOTAL,,12500\nExported by IT,,\n", [4, 5]),
+        (CLEAN + "Summe,,12500\n\nFor internal use only\n", [4, 6]),
+        (CLEAN + "Printed on Monday\n", [4]),
+        (CLEAN.replace("A-2", "München Total,,1\nA-2") + "Subtotal,,1\nGrand Total,,2\n", [3, 5, 6]),
         (CLEAN + "# counted in March\n", [4]),
         (f"```csv\n{CLEAN}```\n", [2, 5]),
     ],
@@ -89,6 +94,10 @@ def test_rows_that_are_not_records_are_left_out_with_a_warning(text, rows):
 def test_records_that_resemble_remarks_are_kept():
     assert read("tag\n#12\n")[0].text("tag") == ["#12"]
     assert values(read(CLEAN + "Total,Fuel pump 2,Paris\n")[0])[2] == ("Total", "Fuel pump 2", "Paris")
+    assert read("name,serial,cost\nLevel,1,300\nTotal Station,,9000\nBig printer,,\n")[0].text("name")[1:] == [
+        "Total Station",
+        "Big printer",
+    ]
 
 
 def test_windows_1252_needs_no_option():
@@ -139,7 +148,7 @@ def test_another_encoding_has_to_be_named():
         ("A-1,Router\n", None, 'No header was found.*starts with "A-1,Router"'),
         ('tag,name\nA,x\nB,"open\nC,y\n', None, "row 3: A quote is not closed"),
         ("tag,name\nA,Router, large\n", None, "row 2: The row has 3 cells and the header has 2"),
-        (CLEAN + "Printed on Monday\n", None, 'row 4: .* Remove "Printed on Monday"'),
+        (CLEAN + "Ask Bo\n", None, 'row 4: .* Remove "Ask Bo"'),
         ("tag,name\nA,x\0y\n", None, 'row 2: There is a NUL character in column "name"'),
         ("tag,name,x\0\nA,x,y\n", None, "row 1: There is a NUL character in the header"),
         (bytes(range(256)), None, "name its encoding with --encoding"),
@@ -155,7 +164,11 @@ def test_a_file_that_cannot_be_read_says_why(text, encoding, why):
 
 @pytest.mark.parametrize(
     "cell",
-    ["2023-01-23", "2023/1/23", "20230123", "2023-01-23T23:30:00Z", "1/23/23", "23.01.2023 08:00", "23-Jan-23"],
+    [
+        *("2023-01-23", "2023/1/23", "20230123", "2023-01-23T23:30:00Z", "1/23/23", "23.01.2023 08:00", "23-Jan-23"),
+        *("44949", "44949,75", "23 janvier 2023", "23-janv.-23", "23. Jänner 2023", "23 de enero de 2023"),
+        *("Jan. 23, 2023", "Monday, January 23rd, 2023 3:00 p.m."),
+    ],
 )
 def test_dates(cell):
     assert column("due_on", [cell]) == [date(2023, 1, 23)]
@@ -184,7 +197,7 @@ def test_whole_numbers():
     [
         ("due_on", ["2023-02-30"], "not a day in the calendar"),
         ("due_on", ["March 2023"], "not a date"),
-        ("due_on", ["44949"], "spreadsheet's day number"),
+        ("due_on", ["12345"], "not a date"),
         ("due_on", ["1/23/2023", "23/1/2023", "24/1/2023"], "not day first"),
         ("purchase_cost", ["1,299"], "could be 1299 or 1.299"),
         ("purchase_cost", ["(12.00)"], "is negative"),

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date, datetime, time, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from dateutil import parser
 
 from assetpilot.domain.fields import DateOrder
+from assetpilot.domain.keys import name_key
 from assetpilot.domain.sentences import advice, option
 from assetpilot.domain.windows import in_utc
 
@@ -20,6 +21,30 @@ _NEVER = re.compile(rf"(0000-00-00|0001[-/.]0?1[-/.]0?1|0?1[-/.]0?1[-/.](000)?1)
 _EPOCH = date(1970, 1, 1)
 _UNLIKE_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
+# A spreadsheet counts days from here, and shows the count in a cell that has lost its format.
+_DAY_ZERO = datetime.fromisoformat("1899-12-30")
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d{1,20})?")
+_WORD = re.compile(r"([^\W\d_]+)\.?")
+_MONTHS = {
+    "jan": "janvier janv januar janner jaenner enero ene",
+    "feb": "fevrier fevr fev februar febrero",
+    "mar": "mars marz maerz mrz marzo",
+    "apr": "avril avr abril abr",
+    "may": "mai mayo",
+    "jun": "juin juni junio",
+    "jul": "juillet juil juli julio",
+    "aug": "aout agosto ago",
+    "sep": "septembre septiembre setiembre",
+    "oct": "octobre oktober okt octubre",
+    "nov": "novembre noviembre",
+    "dec": "decembre dezember dez diciembre dic",
+}
+_IN_ENGLISH = {name: month for month, names in _MONTHS.items() for name in names.split()}
+_IN_ENGLISH |= dict.fromkeys(("de", "del", "er", "le", "den"), "")
+
+
+class DoubtfulOrder(ValueError):
+    """It is a date, but which one depends on whether the day or the month comes first."""
 
 
 def column_order(texts: Iterable[str]) -> DateOrder | None:
@@ -43,8 +68,18 @@ def parse_date(text: str, order: DateOrder | None) -> date | None:
     return None if day == _EPOCH else day
 
 
+def as_iso(text: str, order: DateOrder | None) -> str | None:
+    """As a custom field stores a date. One that is in that form already keeps its time. Raises as `parse_date` does."""
+    day = parse_date(text, order)
+    if day is None:
+        return None
+    return text if text.startswith((f"{day}T", f"{day} ")) else day.isoformat()
+
+
 def parse_moment(text: str, order: DateOrder | None, zone: tzinfo) -> datetime | None:
     """Without an offset it is a local time. Raises ValueError as `parse_date` does."""
+    if (numbered := _from_day_number(text)) and not text.isdecimal():
+        return in_utc(numbered, zone)
     if not (parts := _WITH_TIME.fullmatch(text)):
         raise ValueError("needs a day and a time, as in 2026-03-03 22:00.")
     if (day := parse_date(parts[1], order)) is None:
@@ -64,19 +99,29 @@ def _day(text: str, order: DateOrder | None) -> date:
             year += 2000 if year < 70 else 1900
         day, month = (first, second) if order == "dmy" else (second, first)
         if order is None and day != month and max(day, month) <= 12:
-            raise ValueError("could be day first or month first." + advice("choose_date_order"))
+            raise DoubtfulOrder("could be day first or month first." + advice("choose_date_order"))
         if order and day <= 12 < month <= 31:
-            raise ValueError(f"is not {_ORDER_NAMES[order]}, as the column is read. See " + option("date_order") + ".")
+            fault = f"is not {_ORDER_NAMES[order]}, as the column is read. See " + option("date_order") + "."
+            raise DoubtfulOrder(fault)
         return _calendar_day(year, month, day)
-    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        raise ValueError("looks like a spreadsheet's day number. Format the column as dates and save again.")
+    if numbered := _from_day_number(text):
+        return numbered.date()
     return _with_month_name(text)
+
+
+def _from_day_number(text: str) -> datetime | None:
+    """Outside the years that two digits can mean, five digits are more likely something else."""
+    if not _DAY_NUMBER.fullmatch(text):
+        return None
+    moment = _DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+    return moment if 1970 <= moment.year < 2070 else None
 
 
 def _with_month_name(text: str) -> date:
     """dateutil fills in whatever is missing, which two different defaults give away."""
     names = parser.parserinfo()
-    if len(text) < 60 and any(names.month(word) for word in re.findall(r"[A-Za-z]+", text)):
+    text = _WORD.sub(lambda word: _IN_ENGLISH.get(name_key(word[1]), word[1]), text)
+    if len(text) < 60 and any(map(names.month, _WORD.findall(text))):
         try:
             days = {parser.parse(text, default=default, ignoretz=True).date() for default in _UNLIKE_DEFAULTS}
         except (ValueError, ArithmeticError):

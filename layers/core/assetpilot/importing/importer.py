@@ -27,7 +27,6 @@ from assetpilot.inventory.writing import Json, Write, rehearse, write
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
 from assetpilot.store.inventory import bulk, source_values
-from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row, Transaction
 
 _USUAL_THRESHOLDS = gc.get_threshold()
@@ -67,9 +66,7 @@ def import_parts(
     file_digest: bytes | None = None,
 ) -> ImportReport:
     """Load tables as one change. A dry run makes the same change, and rolls it back."""
-    with db.snapshot() as tx:
-        secrecy = secrecy_of(tx)
-    load = _Load(understand(parts, options, saved_mappings, secrecy), options, clock, progress, file_digest)
+    load = _Load(understand(db, parts, options, saved_mappings), options, clock, progress, file_digest)
     terms = Write(caller, "import", clock.local_now(), alone=True)
     if options.dry_run:
         return ImportReport.model_validate(rehearse(db, terms, load.run))

@@ -14,6 +14,7 @@ from assetpilot.domain.sentences import advice
 from assetpilot.domain.where import field_key
 from assetpilot.domain.wording import count
 from assetpilot.inventory import rules
+from assetpilot.inventory.custom_dates import read_edited_dates
 from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.inventory.shapes import MAX_CUSTOM_FIELDS
@@ -56,6 +57,7 @@ def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
         _refuse_secret_fields(edit, kind, secrecy)
         if edit.current:
             _keep_hidden(edit, kind, secrecy)
+    read_edited_dates(context, edits)
     for link in kind.links:
         if linked := {edit[link.column] for edit in edits if edit.changes(link.column)} - {None}:
             editing.lock_linked(tx, BY_TABLE[link.to], linked)

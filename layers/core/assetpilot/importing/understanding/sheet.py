@@ -21,14 +21,15 @@ from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, scientific, v
 from assetpilot.importing.reading.table import Table
 from assetpilot.importing.report import Problems, quote, some_of
 from assetpilot.importing.understanding import money, units
+from assetpilot.importing.understanding.foreign_labels import NO, YES, in_english
 from assetpilot.importing.understanding.systems import FILE, SourceSystem
 
 Value = TypeVar("Value")
 
 # These are nobody's date or number, though they could be something's name.
-_NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?"}
+_NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "inconnu", "unbekannt", "desconocido", "k.a.", "n/d"}
 SAMPLE = 500
-_FLAGS = {"true": ("Yes", "Y", "1"), "false": ("No", "N", "0")}
+_FLAGS = {"true": ("Yes", "Y", "1", "Si", *YES), "false": ("No", "N", "0", *NO)}
 
 
 class Sheet:
@@ -46,6 +47,7 @@ class Sheet:
         quiet: bool = False,
     ) -> None:
         """With `batch`, only the rows at those places in the table. `quiet` says nothing of the header again."""
+        self.kind = kind
         self.options = options
         self.source = source
         self.header = table.header
@@ -63,6 +65,7 @@ class Sheet:
         self._labels = value_maps(options.value_mapping, kind)
         self._values: dict[tuple[str, int], list[str | None]] = {}
         self._faulty: set[int] = set()
+        self._custom_dates: dict[str, list[str | None]] = {}
         self.read_as: dict[str, dict[str, str]] = {}
         """For each field, the labels that stand for another value."""
         self.unrecognised = self._name_other_columns(kind)
@@ -142,7 +145,7 @@ class Sheet:
         return [value for value in values if value]
 
     def in_whole_file(self, field: str, text: str) -> bool:
-        return text in self._settled(field, "values", frozenset)
+        return text in self._settled(self._positions.get(field), "values", frozenset)
 
     def is_same_as(self, index: int, place: int) -> bool:
         return self._rows[index] == self._table.rows[place]
@@ -157,6 +160,9 @@ class Sheet:
         if field in self._labels and (mapped := self._labels[field].get(label_key(cell))) is not None:
             self.read_as.setdefault(field, {})[cell] = mapped
             return mapped or None
+        if english := in_english(self.kind, field, cell):
+            self.read_as.setdefault(field, {})[cell] = english
+            return english
         return None if cell in SPREADSHEET_ERRORS else value_of(cell)
 
     def text(self, field: str) -> list[str | None]:
@@ -202,13 +208,13 @@ class Sheet:
 
     def dates(self, field: str) -> list[date | None]:
         texts = self._figures(field)
-        return self._parsed(field, texts, partial(written_dates.parse_date, order=self._date_order(field, texts)))
+        order = self._date_order(self._positions.get(field), texts)
+        return self._parsed(field, texts, partial(written_dates.parse_date, order=order))
 
     def moments(self, field: str, zone: tzinfo) -> list[datetime | None]:
         texts = self._figures(field)
-        return self._parsed(
-            field, texts, partial(written_dates.parse_moment, order=self._date_order(field, texts), zone=zone)
-        )
+        order = self._date_order(self._positions.get(field), texts)
+        return self._parsed(field, texts, partial(written_dates.parse_moment, order=order, zone=zone))
 
     def flags(self, field: str) -> list[bool | None]:
         return [None if word is None else word == "true" for word in self.choices(field, _FLAGS)]
@@ -225,23 +231,51 @@ class Sheet:
             return money.column_mark({text for text in column if text not in numerals})
 
         def parse(text: str) -> Decimal:
-            mark = "." if text in numerals or money.is_plain(text) else self._settled(field, "mark", mark_of)
+            is_clear = text in numerals or money.is_plain(text)
+            mark = "." if is_clear else self._settled(self._positions[field], "mark", mark_of)
             return money.parse_money(text, mark, scale)
 
         return self._parsed(field, texts, parse)
 
     def extra(self, index: int) -> dict[str, str]:
         cells = self._rows[index]
-        return {name: value for name, at in self.unrecognised.items() if cells[at] and (value := value_of(cells[at]))}
+        extra = {name: value for name, at in self.unrecognised.items() if cells[at] and (value := value_of(cells[at]))}
+        for name, days in self._custom_dates.items():
+            if day := days[index]:
+                extra[name] = day
+            else:
+                extra.pop(name, None)
+        return extra
 
-    def _date_order(self, field: str, texts: list[str | None]) -> DateOrder | None:
-        if self.options.date_order or not any(text and written_dates.has_year_last(text) for text in set(texts)):
+    def read_as_dates(self, name: str) -> None:
+        """Give a custom field's dates in the one form that a search can compare. Its other texts stay as they are."""
+        at, title = self.unrecognised[name], self.header[self.unrecognised[name]]
+        texts = [value_of(cells[at]) for cells in self._rows]
+        order = self._date_order(at, texts)
+        days: dict[str | None, str | None] = {}
+        faults: dict[str | None, ValueError] = {}
+        for text in set(filter(None, texts)):
+            try:
+                days[text] = written_dates.as_iso(text, order)
+            except ValueError as fault:
+                days[text], faults[text] = text, fault
+        for index, each in enumerate(texts):
+            if isinstance(faults.get(each), written_dates.DoubtfulOrder):
+                self._faulty.add(index)
+                self._problems.add("error", self.numbers[index], title, f"{quote(each or '')} " + str(faults[each]))
+            elif each and each in faults and each.lower() not in _NO_VALUE:
+                note = f"{quote(each)} is not a date, so a search by date will not find it."
+                self._problems.add("warning", self.numbers[index], title, note)
+        self._custom_dates[name] = list(map(days.get, texts))
+
+    def _date_order(self, at: int | None, texts: list[str | None]) -> DateOrder | None:
+        if self.options.date_order or at is None or not any(map(written_dates.has_year_last, filter(None, set(texts)))):
             return self.options.date_order
-        return self._settled(field, "order", written_dates.column_order) or units.date_order(self.title(field) or "")
+        return self._settled(at, "order", written_dates.column_order) or units.date_order(self.header[at])
 
-    def _settled(self, field: str, question: str, settle: Callable[[Iterable[str]], Value]) -> Value:
+    def _settled(self, at: int | None, question: str, settle: Callable[[Iterable[str]], Value]) -> Value:
         """From the whole column: rows that are left out, or in another batch, still show how it is written."""
-        answers, at = self._table.rows.settled, self._positions.get(field)
+        answers = self._table.rows.settled
         if (question, at) not in answers:
             cells = () if at is None else (value_of(cells[at]) for cells in self._table.rows)
             answers[question, at] = settle(cell.translate(FULL_WIDTH) for cell in cells if cell)

@@ -1,14 +1,14 @@
 """Which kind and which source each of a file's tables is of, and so how its cells are to be read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.domain.secrecy import Secrecy
 from assetpilot.domain.sentences import option, with_parts
+from assetpilot.domain.where import field_key
 from assetpilot.importing.headers.columns import NATIVE, choose_kind, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import FILE_KINDS, ImportOptions
@@ -20,6 +20,9 @@ from assetpilot.importing.understanding.lookalikes import adopt_lookalikes
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.systems import API_LINKS, SourceSystem, marked, source_of
 from assetpilot.importing.understanding.withholding import withhold_secrets
+from assetpilot.store.database import Database
+from assetpilot.store.searching.custom_fields import CustomField, custom_fields
+from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
 BATCH_ROWS, BATCH_CELLS = 20_000, 2_000_000
@@ -36,6 +39,8 @@ class KnownTable:
     options: ImportOptions
     is_remembered: bool
     """The options have corrections from an earlier import."""
+    custom_fields: Mapping[str, CustomField] = field(default_factory=dict)
+    """Those that the inventory has for the kind, by `field_key`."""
 
     @property
     def batch_size(self) -> int:
@@ -53,7 +58,7 @@ class KnownTable:
         table = self.part.table
         order: Sequence[int] = range(len(table.rows))
         if self.is_batched and self.source.enrols:
-            sheets = (self.sheet(batch, Problems()) for batch in self._split(order))
+            sheets = (self.sheet(batch, Problems(), quiet=True) for batch in self._split(order))
             order = in_order(self.source, [day for sheet in sheets for day in sheet.dates("last_seen_on")])
             table.rows.settled["first"] = order[0]
         return self._split(order)
@@ -68,6 +73,10 @@ class KnownTable:
             if self.source.aliases:
                 sheet.ignore(API_LINKS)
             adopt_lookalikes(sheet)
+        if not quiet:
+            for name in sheet.unrecognised:
+                if (custom := self.custom_fields.get(field_key(name))) and custom.declared == "date":
+                    sheet.read_as_dates(name)
         return sheet
 
     def _split(self, order: Sequence[int]) -> list[Sequence[int]]:
@@ -75,13 +84,16 @@ class KnownTable:
 
 
 def understand(
-    parts: Sequence[Part], options: ImportOptions, saved_mappings: Sequence[Row], secrecy: Secrecy
+    db: Database, parts: Sequence[Part], options: ImportOptions, saved_mappings: Sequence[Row]
 ) -> list[KnownTable]:
     """Each table comes after those that it may refer to."""
     tables = [_known(part, options, saved_mappings, len(parts) > 1) for part in parts]
     tables.sort(key=lambda table: TABLES.index(table.kind.table))
     if options.mirror:
         _check_mirror(tables)
+    with db.snapshot() as tx:
+        secrecy = secrecy_of(tx)
+        tables = [replace(table, custom_fields=custom_fields(tx, table.kind)) for table in tables]
     for table in tables:
         positions = ColumnMap(table.options).positions(table.part.table.header, table.kind.name)
         withhold_secrets(table.part, table.kind, {at: field for field, at in positions.items()}, secrecy)

@@ -6,27 +6,32 @@ from decimal import Decimal
 from dateutil.relativedelta import relativedelta
 
 from assetpilot.domain.fields import DateOrder
+from assetpilot.domain.keys import name_key
 from assetpilot.importing.reading.cells import scientific
 
 _TIME_UNITS = {
-    "years": r"years?|yrs?|y|jahre?",
-    "months": r"months?|mos?|mths?|m",
-    "weeks": r"weeks?|wks?",
-    "days": r"days?|d",
+    "years": r"years?|yrs?|y|ans|an$|annees?|jahren?|jahr|anos?",
+    "months": r"months?|mos?|mths?|m|mois|monaten?|monat|mon|mes|meses",
+    "weeks": r"weeks?|wks?|semaines?|wochen?|semanas?",
+    # In "Durée d'amortissement", the d is no unit.
+    "days": r"days?|d(?!')|jours?|tagen?|dias?",
 }
-_LENGTH = re.compile(r"(\d{1,9}(?:[.,]\d\d?)?)[ -]?([a-z]*)\.?", re.IGNORECASE)
+_LENGTH = re.compile(r"(\d{1,9}(?:[.,]\d\d?)?)[ -]?([^\W\d_]*)\.?")
 _SCALES = {
-    Decimal(1000): r"thousands?|'?000s?|k ?[$€£]|[$€£] ?k|[kt] ?(eur|usd|gbp|chf)|(eur|usd|gbp|chf) k",
-    Decimal("0.01"): r"cents?|pence",
+    Decimal(
+        1000
+    ): r"thousands?|milliers|tausend|tsd|miles|'?000s?|k ?[$€£]|[$€£] ?k|[kt] ?(eur|usd|gbp|chf)|(eur|usd|gbp|chf) k",
+    Decimal("0.01"): r"cents?|pence|centimes|centimos|centavos",
 }
 
 
 def _has(words: str, text: str) -> bool:
-    return bool(re.search(rf"(?<![a-z0-9])({words})(?![a-z0-9])", text.lower()))
+    return bool(re.search(rf"(?<![a-z0-9])({words})(?![a-z0-9])", name_key(text)))
 
 
 def time_unit(text: str) -> str | None:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    # A German compound ends in its unit, as Garantiejahre does.
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z]|(jahre|monate)\b)", " ", text)
     return next((unit for unit, words in _TIME_UNITS.items() if _has(words, spaced)), None)
 
 
@@ -35,7 +40,9 @@ def money_scale(title: str) -> Decimal:
 
 
 def date_order(title: str) -> DateOrder | None:
-    return "dmy" if _has(r"dd?[-/.]mm?", title) else "mdy" if _has(r"mm?[-/.]dd?[-/.]y+", title) else None
+    if _has(r"(dd?|jj|tt)[-/.]mm?", title):
+        return "dmy"
+    return "mdy" if _has(r"mm?[-/.](dd?|jj|tt)[-/.](y+|a+|j+)", title) else None
 
 
 def parse_length(text: str, unit: str | None, most_months: int) -> relativedelta:
