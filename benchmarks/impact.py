@@ -174,7 +174,7 @@ def _count(db: Database, sql: str, node: int) -> int:
 
 def _impact(db: Database, node: int, reached: int) -> Callable[[], float]:
     def work() -> None:
-        counts = _call(db, "impact_analysis", node=f"node-{node}", max_depth=25)["counts"]
+        counts = _call(db, "impact_analysis", node=f"node-{node}")["counts"]
         assert counts["assets"] + counts["services"] == reached, counts
 
     return partial(seconds, work)

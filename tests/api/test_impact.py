@@ -42,7 +42,7 @@ def test_bounds(shared):
     assert short == data(scenario(shared, "DB-Server", limit=1))
 
 
-@pytest.mark.parametrize(("field", "value"), [("max_depth", 0), ("max_depth", 26), ("limit", 10_001), ("depth", 1)])
+@pytest.mark.parametrize(("field", "value"), [("max_depth", 0), ("limit", 10_001), ("depth", 1)])
 def test_bad_bounds(shared, field, value):
     assert bad_fields(shared.get("/api/impact/asset/502", params={field: value})) == [field]
     assert bad_fields(scenario(shared, "DB-Server", **{field: value})) == [field]

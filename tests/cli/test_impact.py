@@ -35,7 +35,7 @@ def test_several_nodes_as_json(cli, demo_url):
 def test_what_is_left_out_is_said_even_in_ascii(cli, demo_url):
     result = cli("impact", "Core-Switch-DC1", "--limit", 2, "--max-depth", 1, url=demo_url, PYTHONIOENCODING="ascii")
     assert result.returncode == 0
-    for words in ("0 services and 10 assets", "and 8 more (--limit)", "Raise --max-depth", "at this depth: 15"):
+    for words in ("0 services and 10 assets", "and 8 more (--limit)", "Leave out --max-depth", "at this depth: 15"):
         assert words in result.stdout
 
 
@@ -43,8 +43,8 @@ def test_mistakes(cli, demo_url):
     unknown = cli("impact", "DB-Serve", url=demo_url)
     assert (unknown.returncode, unknown.stdout) == (1, "")
     assert unknown.stderr == 'Error: No asset or service matches "DB-Serve". Near matches: DB-Server (AP-00502).\n'
-    too_deep = cli("impact", "DB-Server", "--max-depth", 26, "--json", url=demo_url)
-    assert (too_deep.returncode, json.loads(too_deep.stdout)["error"]["code"]) == (1, "invalid_input")
+    no_depth = cli("impact", "DB-Server", "--max-depth", 0, "--json", url=demo_url)
+    assert (no_depth.returncode, json.loads(no_depth.stdout)["error"]["code"]) == (1, "invalid_input")
     assert cli("impact").returncode == 2
 
 

@@ -91,7 +91,6 @@ def test_node_type_tells_an_asset_from_a_service_of_the_same_name(tools):
         ({"node": "S1", "also_down": ["nowhere"]}, "not_found"),
         ({"node": "S1", "node_type": "service"}, "not_found"),
         ({"node": "S1", "max_depth": 0}, "invalid_input"),
-        ({"node": "S1", "max_depth": 26}, "invalid_input"),
         ({"node": "S1", "also_down": ["L1"] * 100}, "invalid_input"),
     ],
 )

@@ -16,7 +16,7 @@ const NAMED = 12;
 export const listOpen = store(false);
 
 export const impactOf = (nodes: string[], limit: number, signal: AbortSignal) =>
-  data(api.POST("/api/impact", { body: { nodes, limit, max_depth: 25, skip_unknown: true }, signal }));
+  data(api.POST("/api/impact", { body: { nodes, limit, skip_unknown: true }, signal }));
 
 /** A large graph opens on its first nodes, so the services that are down are always named as well. */
 export function ServicesDown({ graph: { servicesDown = [], counts } }: { graph: Graph }) {

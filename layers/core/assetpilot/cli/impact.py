@@ -10,15 +10,18 @@ from rich.tree import Tree
 from assetpilot.cli.backend import Json
 from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
-from assetpilot.domain.graph.propagation import DEFAULT_DEPTH
 from assetpilot.domain.wording import count
 
 _STYLES = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "dim"}
+TREE_LEVELS = 10
+"""A deeper tree would leave a terminal no room for the names."""
 
 
 def impact(
     nodes: Annotated[list[str], typer.Argument(metavar="NODE...", help="Assets, services or location:NAME.")],
-    max_depth: Annotated[int, typer.Option(help="How many rounds to follow the failure.")] = DEFAULT_DEPTH,
+    max_depth: Annotated[
+        int | None, typer.Option(help="Stop after so many rounds. By default there is no limit.")
+    ] = None,
     limit: Annotated[int, typer.Option(help="The most nodes in each list. Counts stay exact.")] = 1000,
     as_json: JsonFlag = False,
 ) -> None:
@@ -37,12 +40,13 @@ def draw_impact(found: Json) -> None:
     services = count(counts["services"], "service") + (f" ({levels})" if levels else "")
     for place in found.get("locations", ()):
         out.print(f"{one_line(place['name'])} fails, with {count(place['assets'], 'asset')}.", style="bold")
-    out.print(f"Down: {services} and {count(counts['assets'], 'asset')}.\n", style="bold")
+    down = "Down so far" if found["truncated"] else "Down"
+    out.print(f"{down}: {services} and {count(counts['assets'], 'asset')}.\n", style="bold")
     for tree in _trees(found):
         out.print(tree, soft_wrap=False)
     _rest(counts["services"] + counts["assets"], len(found["services"]) + len(found["assets"]))
     if found["truncated"]:
-        out.print("The failure spreads further. Raise --max-depth to follow it.", style="yellow")
+        out.print("Leave out --max-depth to follow the failure to its end.", style="yellow")
 
     if found["degraded"]:
         heading = "Degraded at this depth" if found["truncated"] else "Degraded, but still up"
@@ -77,13 +81,17 @@ def _trees(found: Json) -> list[Tree]:
     for node in (*found["services"], *found["assets"]):
         children[_key(node["via"])].append(node)
 
-    def grow(tree: Tree, parent: Json) -> Tree:
+    def grow(tree: Tree, parent: Json, level: int = 0) -> Tree:
+        if level == TREE_LEVELS:
+            if _key(parent) in children:
+                tree.add(Text("… continued below", "dim"))
+            return tree
         for node in children.pop(_key(parent), ()):
-            grow(tree.add(label(node)), node)
+            grow(tree.add(label(node)), node, level + 1)
         return tree
 
     trees = [grow(Tree(Text.assemble(label(node), (" fails", "bold red"))), node) for node in found["failed"]]
-    # Past --limit, a listed node's cause may itself be unlisted.
+    # What is left lies below the last level of a tree, or has a cause that --limit has left out.
     for first, *_ in sorted(children.values(), key=lambda nodes: nodes[0]["depth"]):
         if _key(first["via"]) in children:
             trees.append(grow(Tree(Text(f"… {one_line(first['via']['name'])}", "dim")), first["via"]))

@@ -11,7 +11,7 @@ from rich.tree import Tree
 from assetpilot.cli.backend import Json
 from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
-from assetpilot.cli.impact import draw_unknowns, label
+from assetpilot.cli.impact import TREE_LEVELS, draw_unknowns, label
 from assetpilot.cli.output import whole_output
 from assetpilot.domain.records import Criticality
 from assetpilot.domain.wording import count, listing
@@ -66,7 +66,11 @@ def _draw_needs(found: Json) -> None:
             remark = f" {one_line(line['unavailable'])}"
         elif line.get("repeated"):
             remark = " …"
-        branches[line["depth"] :] = [branches[line["depth"] - 1].add(Text.assemble(label(line), (remark, "yellow")))]
+        level, needed_by = min(line["depth"], TREE_LEVELS + 1), ""
+        if level > TREE_LEVELS:
+            needed_by = f", for {one_line(line['needed_by'])}"
+        text = Text.assemble(label(line), (needed_by, "dim"), (remark, "yellow"))
+        branches[level:] = [branches[level - 1].add(text)]
     out.print(branches[0], soft_wrap=False)
     if (rest := found["total"] - len(found["tree"])) > 0:
         out.print(f"… and {count(rest, 'more line')}. The tool get_dependencies takes an offset.", style="dim")

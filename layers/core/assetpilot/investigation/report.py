@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import ErrorBody
-from assetpilot.domain.graph.propagation import MAX_DEPTH, node_of
+from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.records import NodeRef
 from assetpilot.domain.sentences import PartsOfEach, parts_of_each, with_parts
 from assetpilot.domain.spending import Cost
@@ -148,7 +148,7 @@ def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UU
     failed = [node_of(first.node.type, first.node.id), *unexplained]
     # A record may have been deleted since.
     failed = [node for node, record in graph.describe(tx, failed).items() if record["id"]]
-    impact = analyse_with_edges(tx, failed, MAX_DEPTH, IMPACT_LISTED)
+    impact = analyse_with_edges(tx, failed, None, IMPACT_LISTED)
     used_model = any(step["model"] for step in done.values())
     notes = [] if used_model else [BY_RULES]
     notes += brief.notes

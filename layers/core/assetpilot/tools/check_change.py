@@ -4,7 +4,7 @@ from typing import Any
 from pydantic import Field
 
 from assetpilot.domain.fields import Day, Text
-from assetpilot.domain.graph.propagation import MAX_DEPTH, propagate
+from assetpilot.domain.graph.propagation import propagate
 from assetpilot.domain.records import Bounded
 from assetpilot.tools.answers.change_report import Assessment, Risk, Task
 from assetpilot.tools.answers.impact_report import Impact, describe_outcome, empty_locations, resolve_failures
@@ -37,7 +37,7 @@ def check_change(request: IntendedWork, context: ToolContext) -> Checked:
     found = Assessment(context, assets, window)
     risk = found.risk(offset)
     booked = Bounded[Task](total=len(found.booked), items=list(map(found.task, found.booked[offset:][:limit])))
-    outcome = propagate(found.graph, [*assets, *found.change.worst], MAX_DEPTH)
+    outcome = propagate(found.graph, [*assets, *found.change.worst])
     impact = describe_outcome(tx, assets[offset:][:limit], outcome, limit, offset, found.standing, assets)
     impact.locations = locations
     impact.warnings += empty_locations(locations)

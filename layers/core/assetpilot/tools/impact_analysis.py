@@ -1,13 +1,13 @@
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field
 
-from assetpilot.domain.fields import WHOLE, Text
-from assetpilot.domain.graph.propagation import DEFAULT_DEPTH, MAX_DEPTH
+from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded, NodeType
 from assetpilot.tools.answers.impact_report import MAX_FAILED, Edge, Impact, analyse_with_edges, resolve_failures
 from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
+from assetpilot.tools.inputs.impact_request import MaxDepth
 
 
 class Scenario(Paged):
@@ -16,7 +16,7 @@ class Scenario(Paged):
     also_down: list[Text] | None = Field(
         None, max_length=MAX_FAILED - 1, description="Other assets or services that fail at the same time."
     )
-    max_depth: Annotated[int, Field(ge=1, le=MAX_DEPTH), WHOLE] = DEFAULT_DEPTH
+    max_depth: MaxDepth = None
 
 
 class ImpactPage(Page, Impact):

@@ -6,9 +6,6 @@ from typing import NamedTuple, Protocol
 
 from assetpilot.domain.records import NodeType
 
-DEFAULT_DEPTH = 10
-MAX_DEPTH = 25
-
 Node = int
 """An asset's id, or a service's id negated: one integer keeps large graphs small and quick."""
 
@@ -59,7 +56,7 @@ class Outcome:
     truncated: bool = False
 
 
-def propagate(graph: Graph, failed: Iterable[Node], max_depth: int = DEFAULT_DEPTH) -> Outcome:
+def propagate(graph: Graph, failed: Iterable[Node], max_depth: int | None = None) -> Outcome:
     outcome = Outcome(frozenset(failed))
     gone = set(outcome.failed)
     groups: dict[Node, dict[str, Group]] = {}
@@ -88,7 +85,7 @@ def propagate(graph: Graph, failed: Iterable[Node], max_depth: int = DEFAULT_DEP
             if len(group.up) < group.min_up:
                 falling.setdefault(source, target)
 
-        if depth > max_depth:
+        if max_depth is not None and depth > max_depth:
             outcome.truncated = bool(falling)
             break
         causes = {via: Cause(depth, via) for via in set(falling.values())}

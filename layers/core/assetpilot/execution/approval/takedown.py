@@ -4,7 +4,6 @@ It is worked out twice: on the dependencies as the write leaves them, and as the
 second has had its dependencies changed by the same write, and nothing tells whether it really does without.
 """
 
-import sys
 from collections.abc import Collection, Iterable, Sequence
 
 from assetpilot.domain.changes import NAME_LENGTH, Change
@@ -104,7 +103,7 @@ def _taken_out(changes: Iterable[Change]) -> set[Node]:
 
 
 def _fail(tx: Transaction, nodes: Collection[Node]) -> Outcome:
-    return propagate(downstream(tx, nodes), nodes, sys.maxsize) if nodes else Outcome(frozenset())
+    return propagate(downstream(tx, nodes), nodes) if nodes else Outcome(frozenset())
 
 
 def _with_alternatives(causes: set[Node], outcome: Outcome) -> set[Node]:

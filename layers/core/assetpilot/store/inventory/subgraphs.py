@@ -1,6 +1,5 @@
 """Whole regions of the dependency graph, each in one statement however deep it goes."""
 
-import sys
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -53,7 +52,7 @@ class Standing:
         because = {node: node for node in nodes if node in self.statuses}
         if not because:
             return because
-        for node, cause in propagate(graph, list(because), sys.maxsize).down.items():
+        for node, cause in propagate(graph, list(because)).down.items():
             because[node] = because[cause.via]
         self._found |= because
         return because

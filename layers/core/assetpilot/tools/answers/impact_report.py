@@ -60,7 +60,7 @@ class Impact(BaseModel):
     failed: list[GraphNode]
     counts: Counts
     by_criticality: dict[Criticality, int] = Field(description="The services that are down.")
-    truncated: bool = Field(description="The failure spreads beyond max_depth.")
+    truncated: bool = Field(description="The failure spreads beyond max_depth, so the counts are too low.")
     services: list[Affected]
     assets: list[Affected]
     degraded: list[Affected]
@@ -124,7 +124,7 @@ def empty_locations(locations: Iterable[FailedLocation]) -> list[str]:
 def analyse_with_edges(
     tx: Transaction,
     failed: Sequence[Node],
-    max_depth: int,
+    max_depth: int | None,
     limit: int,
     offset: int = 0,
     locations: Sequence[FailedLocation] = (),
@@ -135,6 +135,12 @@ def analyse_with_edges(
     impact = describe_outcome(tx, failed, outcome, limit, offset, stored.standing)
     impact.locations = list(locations)
     impact.warnings += empty_locations(locations)
+    if outcome.truncated:
+        impact.warnings.insert(
+            0,
+            f"This answer is not complete: it stops at depth {max_depth}, as was asked, and the failure spreads "
+            "further. More goes down than is counted, and so may what is only degraded here.",
+        )
     listed = [node_of(each.type, each.id) for each in (*impact.services, *impact.assets, *impact.degraded)]
     edges = []
     for row in graph.edges_between(tx, listed, [*listed, *failed]):

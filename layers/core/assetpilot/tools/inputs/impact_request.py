@@ -7,7 +7,7 @@ from pydantic import Field
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import WHOLE, Text
-from assetpilot.domain.graph.propagation import DEFAULT_DEPTH, MAX_DEPTH, Node
+from assetpilot.domain.graph.propagation import Node
 from assetpilot.store.database import Database
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.answers.impact_report import (
@@ -22,9 +22,11 @@ from assetpilot.tools.contract import ToolInput
 DEFAULT_LIMIT = 1000
 TIMEOUT_SECONDS = 25
 
+MaxDepth = Annotated[Annotated[int, Field(ge=1, le=1_000_000), WHOLE] | None, Field(description="By default none.")]
+
 
 class ImpactBounds(ToolInput):
-    max_depth: Annotated[int, Field(ge=1, le=MAX_DEPTH), WHOLE] = DEFAULT_DEPTH
+    max_depth: MaxDepth = None
     limit: Annotated[int, Field(ge=1, le=10_000, description="Per list. Counts are exact."), WHOLE] = DEFAULT_LIMIT
 
     def analyse(self, tx: Transaction, failed: list[Node], locations: Sequence[FailedLocation] = ()) -> ImpactGraph:
