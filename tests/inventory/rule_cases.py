@@ -82,7 +82,59 @@ def reserved(asset, person):
     return insert("reservations", asset_id=asset, person_id=person, **DAYS)
 
 
+def categorised(asset, category):
+    return f"UPDATE assets SET category = '{category}' WHERE id = {asset}"
+
+
+def held(asset):
+    return f"UPDATE assets SET status = 'in_use', custodian_id = 1 WHERE id = {asset}"
+
+
+IMPLIED = f"{lent(1, 1)}; UPDATE checkouts SET implied = true, due_on = NULL"
+LOANS = "SELECT status || ' ' || (SELECT count(*) FROM checkouts) FROM assets WHERE id = 1"
+A2_IN_A1 = "UPDATE assets SET parent_id = 1, location_id = 1 WHERE id = 2"
+
 CONSEQUENCES = {
+    "held_device_is_lent": Case(
+        categorised(1, "Laptop"),
+        Change("assets", {"status": "in_use", "custodian_id": 1}, id=1),
+        (LOANS, "checked_out 1"),
+        merge=(f"{categorised(1, 'Laptop')}; {held(2)}", "assets", "1,2"),
+        premise_comes_later=False,
+    ),
+    "new_category_lends": Case(
+        held(1),
+        Change("assets", {"category": "Laptop"}, id=1),
+        (LOANS, "checked_out 1"),
+        merge=(f"{held(1)}; {categorised(2, 'Laptop')}", "assets", "1,2"),
+        premise_comes_later=False,
+    ),
+    "corrected_category_lends": Case(
+        f"{held(1)}; {categorised(1, 'Cameras')}",
+        Change("category_types", {"category": "Camera", "held_as": "personal"}),
+        (LOANS, "checked_out 1"),
+        premise_comes_later=False,
+    ),
+    "new_category_installs": Case(
+        IMPLIED,
+        Change("assets", {"category": "Server"}, id=1),
+        (LOANS, "in_use 0"),
+        merge=(f"{IMPLIED}; {categorised(2, 'Server')}", "assets", "1,2"),
+        premise_comes_later=False,
+    ),
+    "corrected_category_installs": Case(
+        f"{IMPLIED}; {categorised(1, 'Monitor')}",
+        Change("category_types", {"category": "Monitors", "held_as": "installed"}),
+        (LOANS, "in_use 0"),
+        premise_comes_later=False,
+    ),
+    "component_moves_with_parent": Case(
+        A2_IN_A1,
+        Change("assets", {"location_id": 2}, id=1),
+        ("SELECT location_id FROM assets WHERE id = 2", 2),
+        merge=(f"{A2_IN_A1}; {insert('assets', tag='A3', name='Twin', location_id=2)}", "assets", "1,3"),
+        premise_comes_later=False,
+    ),
     "loan_ends_with_asset": Case(
         lent(1, 1),
         A1_RETIRES,

@@ -71,7 +71,8 @@ def test_every_rule_has_a_case_and_a_name_of_its_own():
     assert DECLARED_INVARIANTS.keys() == INVARIANTS.keys()
     assert {name for name, rule in DECLARED_INVARIANTS.items() if rule.is_broken_by} == BAD_ROWS.keys()
     lasting = [name for name, (_, policy) in DECLARED_POLICIES.items() if policy.is_lasting]
-    assert all(case.merge for case in (*CONSEQUENCES.values(), *map(POLICIES.get, lasting)))
+    mergeable = [case for case in CONSEQUENCES.values() if case.change.kind != "category_types"]
+    assert all(case.merge for case in (*mergeable, *map(POLICIES.get, lasting)))
 
 
 @pytest.mark.parametrize(("name", "way"), table(CONSEQUENCES, (*ACTIONS, *REPORTS)))

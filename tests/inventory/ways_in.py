@@ -68,7 +68,7 @@ class Ways:
         return undo_changes(self.db, [change_id], ME, self.clock.local_now())
 
     def call(self, name, arguments):
-        return _data(Tools(self.db, self.clock).call(name, arguments))
+        return _data(Tools(self.db, self.clock).call(name, arguments, ME))
 
     def sql(self, statements):
         """As a plugin's tool, which knows of no rule."""

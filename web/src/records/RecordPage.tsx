@@ -117,11 +117,14 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
     case "assets": {
       const retiring = { ...editing(kind, record, { status: "retired" }), fields: [], confirm: "Retire" };
       const isLent = row.status === "checked_out";
+      const isLive = row.status !== "retired" && row.status !== "lost";
+      // Only installed equipment has an owner who cannot hand it back.
+      const isHeld = isLive && row.custodian_id && row.held_as !== "installed";
       return [
         row.status !== "retired" && !isLent && { ...retiring, label: "Retire", title: `Retire ${row.tag}?` },
         row.status !== "retired" && booking([record.id]),
         row.status === "available" && checkingOut(row, me.today),
-        ...(isLent || row.due_on ? loanActions(row.id, row.custodian_id, row.custodian, row.due_on) : []),
+        ...(isLent || isHeld || row.due_on ? loanActions(row.id, row.custodian_id, row.custodian, row.due_on) : []),
       ];
     }
     case "checkouts":

@@ -45,6 +45,7 @@ const WORDS: Record<NonNullable<Part["code"]>, string | ((name: string, text: st
   read_again: "",
   own_tools: "the buttons on its page",
   change_custodian: "",
+  settle_category: " The category decides, and an admin can say which it is under “Category types”.",
   plan_again: "",
   offboard: " Offboarding them hands everything over.",
   see_change: "",

@@ -22,6 +22,7 @@ ADVICE = {
     "read_again": " Read it again, and repeat your edit.",
     "own_tools": "{tools}",
     "change_custodian": ", which update_records changes",
+    "settle_category": " The category decides, and an admin can say which it is with a record of category_types.",
     "plan_again": " plan_maintenance gives safe waves.",
     "offboard": " The tool offboard_person hands everything over.",
     "see_change": " (change {name})",

@@ -5,8 +5,8 @@ record, `{table}` is the kind's table, and `{today}` and `{now}` are those of th
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 __all__ = ["After", "Consequence", "Invariant", "Policy", "Stage", "ends_with", "not_given_to"]
 
@@ -31,7 +31,8 @@ class After:
 
     column: str
     test: str = "true"
-    """In it, `old` and `new` are the column's values as text. They are NULL where there is no record."""
+    """In it, `old` and `new` are the column's values as text. They are NULL where there is no record.
+    `before` and `after` are the whole record, as JSON."""
     table: str = ""
     """By default that of the rule's own kind."""
 
@@ -48,6 +49,15 @@ class Consequence:
     """Tells the writer what was done to this kind's records, as in "2 tasks cancelled"."""
     is_cumulative: bool = False
     """Running it twice would count twice."""
+    steps: Mapping[str, str] = field(default_factory=dict)
+    """Named queries that run with the statement, as in a WITH clause. They may write too."""
+    adds: bool = False
+    """It adds records of its kind."""
+    is_judged: bool = True
+    """False if it only restates what was so already, which no policy should then refuse."""
+    in_undo: Literal["refused", "for later writes", "always"] = "refused"
+    """An undo is refused where this would change what later writes made, unless it destroys nothing. It then runs
+    for their records, or for all if no state may be without it."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from assetpilot.domain.rules import Policy
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.wording import count, listing
 from assetpilot.store import rules as stored
+from assetpilot.store.inventory import bulk
 from assetpilot.store.rules import Stretch
 from assetpilot.store.transaction import Transaction
 
@@ -24,6 +25,7 @@ MAX_ROUNDS = 10
 # Exclusive locks come first. Two writers who both held the shared one could never get the other.
 _POLICIES = sorted(POLICIES, key=lambda each: not each[1].is_exclusive)
 _LASTING = [(kind, policy) for kind, policy in _POLICIES if policy.is_lasting]
+_ADDED_TO = sorted({kind.table for kind, rule in CONSEQUENCES if rule.adds})
 
 
 class Breach(NamedTuple):
@@ -63,6 +65,7 @@ def enforce(tx: Transaction, now: datetime) -> Counter[str]:
 
 def accept_report(tx: Transaction, now: datetime) -> Effects:
     """For what a source says has happened, in a write that is alone. It has its consequences, and is not refused."""
+    bulk.advance_ids(tx, _ADDED_TO)  # A load has chosen its own ids, which a consequence must not take again.
     followed, woken = _run_consequences(tx, _LASTING, now)
     effects = Effects(followed)
     for kind, policy in _LASTING:
@@ -74,18 +77,21 @@ def accept_report(tx: Transaction, now: datetime) -> Effects:
 def check_restored(tx: Transaction, undone: Sequence[UUID], now: datetime) -> None:
     """For an undo, which puts back what was there, even if a source had reported it against a policy.
 
-    A breach that later writes have a part in is refused. So is a consequence for what they wrote, since an undo
-    cannot be undone.
+    A breach that later writes have a part in is refused. So is a consequence that would destroy what they wrote,
+    since an undo cannot be undone.
     """
     if not (stretch := stored.take_unjudged(tx)):
         return
     consequences = [(kind, rule) for kind, rule in CONSEQUENCES if not rule.is_cumulative]
     woken = stored.woken(tx, stretch, [*consequences, *_LASTING], now)
     for kind, rule in consequences:
-        if ids := woken.get(rule.name):
-            touched = stored.touched_after(tx, undone, rule.after[0].table or kind.table, ids)
-            if touched and (changed := stored.follow(tx, kind, rule, touched, stretch, now)):
-                raise _clash(f"It would leave {count(changed, kind.noun, kind.plural)} to be {rule.verb}.", rule.name)
+        ids = woken.get(rule.name)
+        if ids and rule.in_undo != "always":
+            ids = stored.touched_after(tx, undone, rule.after[0].table or kind.table, ids)
+        changed = stored.follow(tx, kind, rule, ids, stretch, now) if ids else 0
+        if changed and rule.in_undo == "refused":
+            raise _clash(f"It would leave {count(changed, kind.noun, kind.plural)} to be {rule.verb}.", rule.name)
+    stored.mark_judged(tx)
     for kind, policy in _LASTING:
         breaches = _breaches(tx, kind, policy, woken[policy.name], now) if policy.name in woken else []
         if breaches:
@@ -96,7 +102,7 @@ def check_restored(tx: Transaction, undone: Sequence[UUID], now: datetime) -> No
 
 
 def pass_over(tx: Transaction) -> None:
-    """For a write that replaces a whole state with another, in which all that follows is there already."""
+    """For a write that has seen to all that follows from it, and that no policy is to refuse."""
     stored.mark_judged(tx)
 
 
@@ -134,6 +140,7 @@ def _run_consequences(
         if not (changed := _follow_all(tx, woken, stretch, now)):
             return followed, to_judge
         followed += changed
+    tx.check_constraints()  # Records that lie within each other would follow each other for ever.
     raise RuntimeError(f"These consequences lead to each other without end: {', '.join(changed)}")
 
 

@@ -16,7 +16,7 @@ from assetpilot.store.audit import undo as reversing
 from assetpilot.store.audit.changes import count_changes, declared_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
-from assetpilot.store.inventory import sightings
+from assetpilot.store.inventory import checkouts, sightings
 from assetpilot.store.transaction import ConstraintViolation, Row, Transaction
 
 _TOUCH_SIGHTINGS = ("import", "delete", "remove_records", "merge_records")
@@ -56,6 +56,7 @@ def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: d
     ids = _undoable(tx, found, caller)
     try:
         for change_set in ids:
+            checkouts.clear_way_for_undo(tx, change_set)
             reversing.reverse(tx, change_set)
         tx.check_constraints()
     except ConstraintViolation as error:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from assetpilot.domain.kinds import links_to
+from assetpilot.domain.kinds import CONSEQUENCES, links_to
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.rules import After, Consequence, Policy, in_sql
 from assetpilot.store.query import integer_array
@@ -14,6 +14,8 @@ from assetpilot.store.transaction import Row, Transaction
 _OWN = "change_set_id = (SELECT CAST(CAST(current_setting('assetpilot.change_set') AS jsonb) ->> 'id' AS uuid))"
 # OFFSET makes this a range of ids. By its change set, each batch of an import would read all the earlier ones.
 _WRITTEN = f"SELECT * FROM (SELECT * FROM audit_log WHERE id > :since AND id <= :until OFFSET 0) recent WHERE {_OWN}"
+
+_UNJUDGED_RULES = ", ".join(f"'{rule.name}'" for _, rule in CONSEQUENCES if not rule.is_judged)
 
 
 class Stretch(NamedTuple):
@@ -68,9 +70,10 @@ def follow(
 ) -> int:
     """Returns how many records it changed. Their audit rows name the rule."""
     tx.execute("SELECT set_config('assetpilot.rule', :name, true)", name=rule.name)
+    steps = "".join(f", {name} AS ({query})" for name, query in rule.steps.items())
     changed = tx.execute(
         f"""WITH written AS ({_WRITTEN} AND entity = :table AND entity_id = ANY (:ids))
-            {in_sql(rule.statement, kind.table)}""",
+            {in_sql(f"{steps} {rule.statement}", kind.table)}""",
         since=stretch.since if stretch else 0,
         until=stretch.until if stretch else 0,
         table=rule.after[0].table or kind.table,
@@ -126,8 +129,9 @@ def _waking(kind: Kind, rule: Consequence | Policy, after: After) -> str:
     old, new = f"(before ->> '{after.column}')", f"(after ->> '{after.column}')"
     # A policy judges records of its own kind, to which another table's column links.
     record = f"CAST({new} AS integer)" if after.table and isinstance(rule, Policy) else "entity_id"
+    counts = f"(rule IN ({_UNJUDGED_RULES})) IS NOT TRUE" if isinstance(rule, Policy) else "true"
     return f"""json_agg({record}) FILTER (WHERE
-        CASE WHEN entity = '{after.table or kind.table}' AND {old} IS DISTINCT FROM {new}
+        CASE WHEN entity = '{after.table or kind.table}' AND {counts} AND {old} IS DISTINCT FROM {new}
         THEN (SELECT {in_sql(after.test, kind.table)} FROM (SELECT {old} AS old, {new} AS new) change) END)"""
 
 

@@ -236,6 +236,7 @@ CREATE TABLE checkouts (
     due_on date,
     in_at timestamp with time zone,
     notes text,
+    implied boolean DEFAULT false NOT NULL,
     CONSTRAINT checkouts_check CHECK ((in_at >= out_at)),
     CONSTRAINT checkouts_notes_check CHECK ((length(notes) <= 10000))
 );
@@ -1538,6 +1539,26 @@ CREATE FUNCTION has_accents(value text) RETURNS boolean
 CREATE FUNCTION heir_of(of_entity text, record integer) RETURNS integer
     LANGUAGE sql STABLE STRICT PARALLEL SAFE
     RETURN COALESCE((SELECT max(merges.kept_record) AS max FROM merges WHERE (((merges.entity)::text = heir_of.of_entity) AND (merges.dropped_record = heir_of.record))), record);
+
+CREATE FUNCTION held_since(asset integer, holder integer) RETURNS timestamp with time zone
+    LANGUAGE plpgsql STABLE
+    AS $$
+DECLARE
+    assets integer[] := asset || ARRAY(SELECT dropped_record FROM merges WHERE entity = 'assets' AND kept_record = asset);
+    holders integer[] := holder || ARRAY(SELECT dropped_record FROM merges WHERE entity = 'people' AND kept_record = holder);
+BEGIN
+    RETURN greatest(
+        (SELECT s.at FROM unnest(assets) known (id),
+             LATERAL (SELECT * FROM audit_log WHERE (entity, entity_id) = ('assets', known.id) OFFSET 0) l
+         JOIN change_sets s ON s.id = l.change_set_id
+         WHERE CAST(after ->> 'custodian_id' AS integer) = ANY (holders)
+             AND (before -> 'custodian_id' IS DISTINCT FROM after -> 'custodian_id'
+                  OR before ->> 'status' IN ('lost', 'retired'))
+             AND s.operation NOT IN ('undo', 'merge_records')
+             AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = s.id)
+         ORDER BY l.id DESC LIMIT 1),
+        (SELECT max(in_at) FROM checkouts WHERE asset_id = asset));
+END $$;
 
 CREATE FUNCTION in_words(field text, value text) RETURNS text
     LANGUAGE sql STABLE STRICT PARALLEL SAFE

@@ -3,9 +3,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.custody import not_known
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import Text
-from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, Criticality, PersonRef, days_late
+from assetpilot.domain.records import GONE, AssetRef, AssetStatus, Bounded, Criticality, PersonRef, days_late
 from assetpilot.domain.wording import count
 from assetpilot.inventory import rules
 from assetpilot.store.inventory import offboarding, retirement
@@ -44,6 +45,8 @@ class Offboarded(Page):
     assets_handed_over: Bounded[Held]
     services_handed_over: Bounded[HandedService]
     not_recovered: Bounded[Held] = Field(description="Lost and retired assets, which stay on the person's record.")
+    undecided: Bounded[Held] = Field(description="Not known to be personal or installed, so they stay with the person.")
+    warnings: list[str] = Field([], exclude_if=lambda warnings: not warnings)
     seats_released: int = 0
     reservations_released: int = 0
     tasks_handed_over: int = Field(
@@ -55,8 +58,8 @@ class Offboarded(Page):
 @tool(title="Offboard a person", effect=Effect.DESTRUCTIVE, always_ask=True, toolset="people")
 def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
     """Check in everything that a leaver has checked out, and hand their services and installed assets to a
-    successor, all at once and as of now. Their licence seats and reservations are released. Lost and retired
-    assets are reported and left as they are. The person's record stays, retired, and can be given nothing more.
+    successor, all at once and as of now. Their licence seats and reservations are released. Lost, retired and
+    undecided assets are reported and left as they are. The person's record stays, retired, and can be given nothing.
     """
     tx, today = context.tx, context.clock.today()
     person = PersonRef(**resolve(tx, PERSON, request.person))
@@ -67,8 +70,16 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
     lent: list[Row] = []
     installed: list[Row] = []
     gone: list[Row] = []
+    undecided: list[Row] = []
     for asset in offboarding.lock_holdings(tx, person.id):
-        (gone if asset["status"] in ("lost", "retired") else lent if asset["lent"] else installed).append(asset)
+        if asset["status"] in GONE:
+            gone.append(asset)
+        elif asset["lent"]:
+            lent.append(asset)
+        elif asset["held_as"] == "installed":
+            installed.append(asset)
+        else:
+            undecided.append(asset)
     services = offboarding.lock_services(tx, person.id)
     if successor:
         offboarding.hand_over(tx, _ids(installed), _ids(services), successor.id)
@@ -78,9 +89,13 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
     offboarding.take_back(tx, _ids(lent), context.clock.now())
     tasks = retirement.hand_over_tasks(tx, person.id, successor.id) if successor else 0
     reports = retirement.hand_over_reports(tx, person.id, successor.id) if successor else 0
+    rules.enforce(tx, context.clock.local_now())
     retired_on = offboarding.retire(tx, person.id, today)
     # They may have been retired before, and been reported with more since.
     followed = rules.catch_up(tx, "people", [person.id], context.clock.local_now())
+    if undecided:
+        # They have left, whatever they may still hold. A check shows it until it is settled.
+        rules.pass_over(tx)
 
     for asset in lent:
         asset["days_late"] = days_late(asset["due_on"], today)
@@ -90,6 +105,7 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
         "assets_handed_over": installed,
         "services_handed_over": services,
         "not_recovered": gone,
+        "undecided": undecided,
     }
     limit = context.list_limit
     result: dict[str, Any] = {name: {"total": len(rows), "items": rows[:limit]} for name, rows in lists.items()}
@@ -99,6 +115,9 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
         "tasks_handed_over": tasks + followed["task_leaves_its_assignee"],
         "reports_handed_over": reports,
     }
+    if undecided:
+        left = f"{person.name} still has {count(len(undecided), 'asset')}, to be checked in or given another holder. "
+        result["warnings"] = [left + not_known([asset["tag"] for asset in undecided])]
     if any(len(rows) > limit for rows in lists.values()):
         result["more"] = (
             f"All of it is done, but each list shows only {limit}. For this person, get_history lists every change, "

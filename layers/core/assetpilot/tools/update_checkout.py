@@ -7,6 +7,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetSummary, Checkout
 from assetpilot.domain.sentences import choice
 from assetpilot.inventory import rules
+from assetpilot.inventory.hooks.assets import warn_of_components
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts, editing
 from assetpilot.tools.contract import Effect, ToolContext, tool
@@ -39,14 +40,15 @@ def update_checkout(request: LoanChange, context: ToolContext) -> Changed:
     if action == "note" and not request.notes:
         raise invalid_fields([("notes", "Give the note")])
     heir = borrower(context, request.person) if request.person else None
-    asset_id, before = request.locked(context)
-    asset, checkout_id, warnings = get_asset(tx, asset_id, context.clock), before.id, []
+    asset_id, before, warnings = request.locked(context)
+    asset, checkout_id = get_asset(tx, asset_id, context.clock), before.id
     if action == "extend":
         editing.update(tx, "checkouts", before.id, {"due_on": request.due(context)})
     elif action == "lost":
         editing.update(tx, "checkouts", before.id, {"in_at": max(before.out_at, context.clock.now())})
         editing.update(tx, "assets", asset_id, {"status": "lost"})
-        warnings = rules.in_words(rules.enforce(tx, context.clock.local_now()))
+        warnings += rules.in_words(rules.enforce(tx, context.clock.local_now()))
+        warnings += warn_of_components(tx, [asset_id], "lost")
     elif heir:
         if heir == before.person.id or asset.status != "checked_out":
             state = (

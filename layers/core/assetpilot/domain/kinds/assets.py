@@ -1,6 +1,7 @@
 import re
 
 from assetpilot.domain import records
+from assetpilot.domain.custody import COMPONENTS_FOLLOW, held_as
 from assetpilot.domain.kind_parts import (
     EXPIRY_DAYS,
     Check,
@@ -51,11 +52,6 @@ def _cautions(asset: State) -> dict[str, str]:
 def searchable(record: str) -> str:
     """The expression that the trigram indexes are built on."""
     return f"searchable({', '.join(f'{record}.{column}' for column in SEARCHED_COLUMNS)})"
-
-
-def held_as(asset: str) -> str:
-    """SQL for what its category makes of it: `personal`, `installed` or `unknown`."""
-    return f"coalesce((SELECT categories_held_as()) ->> {asset}.category, 'unknown')"
 
 
 def loan_is_overdue(loan: str) -> str:
@@ -206,6 +202,21 @@ KIND = Kind(
             "warranty_until",
             rank=5,
         ),
+        Check(
+            "Devices to collect from leavers",
+            lambda today: [*_LIVE, clause("custodian.retired_on", "not_empty"), *none_of("held_as", ["installed"])],
+            rank=3,
+            is_rare=True,
+        ),
+        Check(
+            "Held assets not known to be personal or installed",
+            lambda today: [
+                clause("status", "eq", "in_use"),
+                clause("custodian", "not_empty"),
+                clause("held_as", "eq", "unknown"),
+            ],
+            is_rare=True,
+        ),
         Check("Lost assets", lambda today: [clause("status", "eq", "lost")], rank=9),
     ),
     reminders=(
@@ -256,6 +267,7 @@ KIND = Kind(
         Invariant("assets_tag_key", "conflict", "Another asset has this tag."),
         Invariant("not_within_itself", "invalid_input"),
         Invariant("available_has_no_custodian", "invalid_input", "An available asset has no custodian."),
+        COMPONENTS_FOLLOW,
         not_given_to(
             "custodian_is_no_leaver",
             "custodian_id",

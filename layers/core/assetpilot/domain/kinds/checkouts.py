@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+from assetpilot.domain.custody import IMPLIED_LOANS
 from assetpilot.domain.kind_parts import (
     Check,
     Computed,
@@ -45,6 +46,8 @@ def _only_the_return_differs(before: State, after: State) -> bool:
 
 def _sentence(before: State | None, after: State, subject: str, say: Say) -> str | None:
     if before is None and not after["in_at"]:
+        if after.get("implied"):
+            return f"{say('asset_id')} counts as on loan to {say('person_id')}, who holds it."
         due = f", due {after['due_on']}" if after["due_on"] else ""
         return f"{say('asset_id')} was checked out to {say('person_id')}{due}."
     if before and _only_the_return_differs(before, after) and bool(before["in_at"]) != bool(after["in_at"]):
@@ -81,6 +84,13 @@ KIND = Kind(
         Field("due_on", "day", label="due date", edited="never"),
         Field("in_at", "moment", label="return time", is_stamp=True, edited="never", screen_label="Returned"),
         Field("notes", "prose"),
+        Field(
+            "implied",
+            "flag",
+            default=False,
+            edited="never",
+            description="It follows from who was recorded as the holder, and they may have had it before out_at.",
+        ),
     ),
     computed={
         "overdue": Computed("boolean", _OVERDUE, "And still out."),
@@ -134,6 +144,7 @@ KIND = Kind(
             among="{t}.in_at IS NULL",
             setting="in_at = greatest(out_at, {now})",
         ),
+        *IMPLIED_LOANS,
         Policy(
             "loan_leaves_reserved_days",
             (

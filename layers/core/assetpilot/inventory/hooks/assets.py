@@ -8,7 +8,7 @@ from assetpilot.domain.wording import listing
 from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.hooks.interface import Hooks
 from assetpilot.store.inventory import checkouts, editing, loading, retirement, sightings
-from assetpilot.store.transaction import Row
+from assetpilot.store.transaction import Row, Transaction
 
 
 def _default_name(values: Row) -> Row:
@@ -27,7 +27,10 @@ def _prepare(context: WriteContext, edits: Sequence[Edit]) -> None:
             and edit["status"] in (None, "available")
         ):
             edit.columns["status"] = "in_use"
-        status, loan = edit["status"] or "available", loans.get(edit.id)
+        loan = loans.get(edit.id)
+        if loan and loan["implied"] and edit["status"] == "in_use":
+            edit.columns["status"] = "checked_out"  # That is how it was given, and giving it again is no change.
+        status = edit["status"] or "available"
         if _is_retired_by(edit) and (context.ends_loans or not loan):
             edit.columns.setdefault("custodian_id", None)
         elif loan:
@@ -45,6 +48,8 @@ def _prepare(context: WriteContext, edits: Sequence[Edit]) -> None:
 
 def _warn(context: WriteContext, edits: Sequence[Edit]) -> Iterator[str]:
     yield from _warn_of_remains(context, [edit.id for edit in edits if _is_retired_by(edit)])
+    lost = [edit.id for edit in edits if edit.current and edit["status"] == "lost" and edit.changes("status")]
+    yield from warn_of_components(context.tx, lost, "lost")
     serials = [edit for edit in edits if "serial" in edit.given and identifies(edit["serial"])]
     alike = editing.assets_with(context.tx, "serial", (edit["serial"] for edit in serials)) if serials else {}
     for edit in serials:
@@ -88,8 +93,13 @@ def _warn_of_remains(context: WriteContext, retired: list[int]) -> Iterator[str]
             f"What was retired no longer counts as up, but is still needed by {listing(dependents, shown=5)}. "
             "Remove or replace those dependencies."
         )
-    if components := retirement.components_of(context.tx, retired):
-        yield f"Its components are not retired: {listing(components, shown=5)}."
+    yield from warn_of_components(context.tx, retired, "retired")
+
+
+def warn_of_components(tx: Transaction, parents: list[int], status: str) -> Iterator[str]:
+    """They keep their own status, since they may have been taken out."""
+    if parents and (components := retirement.components_of(tx, parents)):
+        yield f"Its components are not {status}: {listing(components, shown=5)}."
 
 
 def _still_out(context: WriteContext, asset: Row) -> AssetPilotError:

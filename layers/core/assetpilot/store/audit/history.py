@@ -49,6 +49,8 @@ def custodians_during(tx: Transaction, period: Period, asset_id: int, limit: int
     spells = f"""(
         SELECT l.id, after ->> 'status' AS status, at AS since,
                lead(at) OVER (PARTITION BY entity_id ORDER BY l.id) AS until,
+               lead(rule IS NOT NULL AND after ->> 'status' = 'in_use') OVER (PARTITION BY entity_id ORDER BY l.id)
+                   AS was_no_loan,
                coalesce((SELECT kept_record FROM merges m WHERE m.entity = 'people' AND dropped_record = {custodian}),
                         {custodian}) AS person
         FROM {_TRAIL} WHERE entity = 'assets' AND entity_id = ANY ({assets}) AND position >= {LATEST_SEED}
@@ -57,8 +59,8 @@ def custodians_during(tx: Transaction, period: Period, asset_id: int, limit: int
         ) spell"""
     where = Conditions()
     where.add(
-        """person IS NOT NULL AND status <> 'checked_out' AND NOT EXISTS (
-               SELECT FROM checkouts WHERE asset_id = :asset AND person_id = person AND status <> 'in_use'
+        """person IS NOT NULL AND (status <> 'checked_out' OR was_no_loan) AND NOT EXISTS (
+               SELECT FROM checkouts WHERE asset_id = :asset AND person_id = person AND (status <> 'in_use' OR implied)
                    AND out_at <= since AND (in_at IS NULL OR in_at >= since))""",
         asset=asset_id,
     )

@@ -1,9 +1,12 @@
 """Handing assets out and taking them back."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
+from uuid import UUID
 
+from assetpilot.domain.custody import IS_ONLY_IMPLIED
 from assetpilot.domain.records import Checkout
-from assetpilot.store.query import person_json
+from assetpilot.store.query import integer_array, person_json
 from assetpilot.store.transaction import Transaction
 
 _COLUMNS = f"id, {person_json('person_id')} AS person, out_at, due_on, in_at, notes"
@@ -35,6 +38,46 @@ def check_out(
         notes=notes,
     )
     return Checkout(**row)
+
+
+def held_as(tx: Transaction, category: str | None) -> str:
+    """`personal`, `installed` or `unknown`."""
+    return str(tx.value("SELECT held_as(:category)", category=category)) if category else "unknown"
+
+
+def held_since(tx: Transaction, asset_ids: Iterable[int]) -> dict[int, datetime | None]:
+    """When each was last recorded as passing to its custodian."""
+    sql = "SELECT id, held_since(id, custodian_id) AS since FROM assets WHERE id = ANY (:ids)"
+    return {row["id"]: row["since"] for row in tx.rows(sql, ids=integer_array(asset_ids))}
+
+
+def imply_loan(tx: Transaction, asset_id: int, now: datetime) -> Checkout:
+    """Takes an asset that has a custodian and no loan as lent to them."""
+    tx.execute("UPDATE assets SET status = 'checked_out' WHERE id = :id AND status = 'in_use'", id=asset_id)
+    row = tx.one(
+        f"""INSERT INTO checkouts (asset_id, person_id, out_at, implied)
+            SELECT id, custodian_id, least(held_since(id, custodian_id), :now), true FROM assets WHERE id = :id
+            RETURNING {_COLUMNS}""",
+        id=asset_id,
+        now=now,
+    )
+    return Checkout(**row)
+
+
+def clear_way_for_undo(tx: Transaction, change_set: UUID) -> None:
+    """An upgrade or an undo may have implied a loan since that change. It goes if the asset had none before it.
+
+    The rules then imply whatever loan the restored asset calls for.
+    """
+    tx.execute(
+        f"""DELETE FROM checkouts loan USING (
+                SELECT DISTINCT ON (entity_id) entity_id, before FROM audit_log
+                WHERE change_set_id = :id AND entity = 'assets' ORDER BY entity_id, id) first
+            WHERE loan.asset_id = entity_id AND {IS_ONLY_IMPLIED}
+                AND (before ->> 'status' IN ('checked_out', 'maintenance', 'lost')
+                     AND CAST(before ->> 'custodian_id' AS integer) = loan.person_id) IS NOT TRUE""",
+        id=change_set,
+    )
 
 
 def check_in(tx: Transaction, asset_id: int, now: datetime) -> Checkout | None:

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 
+from assetpilot.domain.custody import held_as
 from assetpilot.store.query import CRITICALITY_RANK, integer_array
 from assetpilot.store.transaction import Row, Transaction
 
@@ -22,7 +23,7 @@ def lock_holdings(tx: Transaction, person_id: int) -> list[Row]:
     """The assets in someone's custody, in tag order, as they are once other writers have finished."""
     ids = tx.column("SELECT id FROM assets WHERE custodian_id = :id ORDER BY id FOR NO KEY UPDATE", id=person_id)
     return tx.rows(
-        """SELECT a.id, tag, name, status, c.id IS NOT NULL AS lent, due_on
+        f"""SELECT a.id, tag, name, status, c.id IS NOT NULL AS lent, due_on, {held_as("a")} AS held_as
            FROM assets a LEFT JOIN checkouts c ON c.asset_id = a.id AND in_at IS NULL
            WHERE a.id = ANY (:ids) ORDER BY tag""",
         ids=integer_array(ids),

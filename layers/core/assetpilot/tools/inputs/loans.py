@@ -4,11 +4,12 @@ from datetime import date, timedelta
 
 from pydantic import Field
 
+from assetpilot.domain.custody import not_known
 from assetpilot.domain.due_dates import require_between
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Day, LongText, Text
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.domain.records import Asset, Checkout
+from assetpilot.domain.records import GONE, Asset, Checkout
 from assetpilot.domain.sentences import advice, choice
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts
@@ -39,17 +40,17 @@ class OpenLoan(OneAsset):
     holder: Text | None = Field(None, description="Who should have it. If someone else does, nothing is changed.")
     notes: LongText | None = None
 
-    def locked(self, context: ToolContext) -> tuple[int, Checkout]:
-        """The asset's id, and its open checkout, to which the notes have been added."""
-        tx = context.tx
+    def locked(self, context: ToolContext) -> tuple[int, Checkout, list[str]]:
+        """The asset's id, its open checkout, to which the notes have been added, and any warnings."""
+        tx, warnings = context.tx, []
         asset_id = resolve(tx, ASSET, self.asset)["id"]
         lock_assets(tx, [asset_id])
         if (loan := checkouts.open_checkout(tx, asset_id)) is None:
             asset = get_asset(tx, asset_id, context.clock)
-            message = f"{asset.tag} is not checked out: its status is " + choice(asset.status) + "."
-            if asset.custodian:
-                message += f" {asset.custodian.name} is its custodian" + advice("change_custodian") + "."
-            raise AssetPilotError("not_checked_out", message, tag=asset.tag, status=asset.status)
+            if not asset.custodian or asset.status in GONE or checkouts.held_as(tx, asset.category) == "installed":
+                raise _not_out(asset)
+            loan = checkouts.imply_loan(tx, asset_id, context.clock.now())
+            warnings.append(f"It was taken to be on loan to {loan.person.name}. " + not_known([asset.tag]))
         person = loan.person
         if (
             self.holder not in (None, person.name, person.email)
@@ -59,7 +60,7 @@ class OpenLoan(OneAsset):
             raise AssetPilotError("conflict", message, holder=person)
         if self.notes:
             checkouts.add_note(tx, loan.id, self.notes)
-        return asset_id, loan
+        return asset_id, loan, warnings
 
 
 def borrower(context: ToolContext, reference: str) -> int:
@@ -75,6 +76,13 @@ def lend(
     if checkout := checkouts.check_out(context.tx, asset_id, person_id, due_on, context.clock.now(), notes):
         return checkout
     raise _conflict(get_asset(context.tx, asset_id, context.clock))
+
+
+def _not_out(asset: Asset) -> AssetPilotError:
+    message = f"{asset.tag} is not checked out: its status is " + choice(asset.status) + "."
+    if asset.custodian:
+        message += f" {asset.custodian.name} is its custodian" + advice("change_custodian") + "."
+    return AssetPilotError("not_checked_out", message, tag=asset.tag, status=asset.status)
 
 
 def _conflict(asset: Asset) -> AssetPilotError:
