@@ -30,10 +30,10 @@ def test_each_form_reads_the_same(empty, form):
 def test_one_record_with_related_objects_and_a_long_number(empty):
     site, ports = '{"id": 4, "name": "Depot"}', '[{"name": "eth0"}]'
     load(
-        empty, f'{{"tag": "A", "serial": 89390100001234567891, "location": {site}, "ports": {ports}, "os": ["a", "b"]}}'
+        empty, f'{{"tag": "A", "serial": 89390100001234567891, "location": {site}, "ports": {ports}, "nets": ["a", "b"]}}'
     )
     assert stored(empty, "assets", "serial", "location", "extra") == [
-        ("89390100001234567891", "Depot", {"location.id": "4", "ports": ports, "os": "a, b"})
+        ("89390100001234567891", "Depot", {"location.id": "4", "ports": ports, "nets": "a, b"})
     ]
 
 
@@ -63,7 +63,7 @@ def test_a_title_in_brackets_is_not_json(empty):
         ('{"tag": "A"}\n{"tag": "B",}', "not valid at line 2"),
         ('[{"tag": "A"}, 7]', "A record is an object"),
         ('[{"tag": "A", "tag": "B"}]', 'the key "tag" twice'),
-        ('[{"colour": "red"}]', "No key is a known column"),
+        ('[{"colour": "red"}]', "No column's name is known: colour"),
         (r'[{"tag": "A\u0000"}]', "U+0000"),
         (r'[{"tag": "A", "\ud800": "x"}]', "U+D800"),
         ('{"tag": "A", "x": ' + "[" * 50 + "]" * 50 + "}", "nested more than 50"),

@@ -6,12 +6,15 @@ from decimal import Decimal
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.importing.headers.columns import NATIVE, choose_kind
+from assetpilot.importing.headers.columns import NATIVE
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.reading.files import read_parts
+from assetpilot.importing.reading.table import Rows
 from assetpilot.importing.reading.text import decode, encoding_of
 from assetpilot.importing.report import Problems
+from assetpilot.importing.understanding import kind_choice
+from assetpilot.importing.understanding.contents import Sample
 from assetpilot.importing.understanding.sheet import Sheet
 
 CLEAN = "tag,name,location\n007,Café till,München\nA-2,Router,Leeds\n"
@@ -30,6 +33,10 @@ def read(text, **options):
     problems, options = Problems(), ImportOptions(**options)
     table = read_table(text if isinstance(text, bytes) else text.encode(), options, problems)
     return Sheet(table, "assets", options, problems), problems
+
+
+def choose_kind(header, row, requested):
+    return kind_choice.choose_kind(header, Sample(Rows(header)), row, requested)
 
 
 def values(sheet):
@@ -145,7 +152,7 @@ def test_another_encoding_has_to_be_named():
         ("", None, "is empty"),
         (b"PK\x03\x04sheet", None, "workbook is damaged"),
         (b"\xd0\xcf\x11\xe0", None, "Save it as XLSX"),
-        ("A-1,Router\n", None, 'No header was found.*starts with "A-1,Router"'),
+        ("A-1,Router\n", None, "No column's name is known: A-1, Router.*--map.*add a header"),
         ('tag,name\nA,x\nB,"open\nC,y\n', None, "row 3: A quote is not closed"),
         ("tag,name\nA,Router, large\n", None, "row 2: The row has 3 cells and the header has 2"),
         (CLEAN + "Ask Bo\n", None, 'row 4: .* Remove "Ask Bo"'),

@@ -104,7 +104,7 @@ def test_the_limit_on_expansion(empty, monkeypatch):
     ("rows", "change", "why"),
     [
         ([], bytes, "The workbook is empty"),
-        ([("colour",), ("red",)], bytes, "No header was found in Stock"),
+        ([("colour",), ("red",)], bytes, "No column's name is known: colour"),
         ([("tag",), ("A",)], lambda xml: xml[:-30], "The workbook is damaged"),
     ],
 )

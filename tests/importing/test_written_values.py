@@ -89,5 +89,5 @@ def test_a_date_that_is_declared_later_and_then_edited(empty):
     for text, why in (("05/06/2027", "day first or month first"), ("later", "is not a date")):
         with pytest.raises(AssetPilotError, match=why):
             save(empty, "assets", {"extra.Lease End": text}, last)
-    save(empty, "assets", {"extra.Lease End": "12/31/2027"}, last)
+    save(empty, "assets", {"extra.Lease End": "31/12/2027"}, last)
     assert found_as_dates(empty)[2] == "2027-12-31"

@@ -31,6 +31,7 @@ const WORDS: Record<NonNullable<Part["code"]>, string | ((name: string, text: st
   lent_now: "",
   returned_now: (_, text) => (text.startsWith(";") ? "; returned now" : "returned now"),
   map_column: ` If so, choose it under ${control("map")}.`,
+  name_column: ` Say which under ${control("map")}.`,
   map_value: ` Say which under ${control("map")}.`,
   choose_date_order: ` Say which with ${control("date_order")}.`,
   choose_sheets: ` See ${control("sheet")}.`,

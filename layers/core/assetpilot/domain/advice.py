@@ -6,6 +6,7 @@ The web UI words each of these codes in the terms of its screens. Clients know t
 ADVICE = {
     # Imports and syncs.
     "map_column": " If so, give --map '{column}={name}'.",
+    "name_column": " Say which with --map 'COLUMN=FIELD'.",
     "map_value": " Say which with --map-value '{name}:LABEL=VALUE'.",
     "choose_date_order": " Say which with --date-order dmy or mdy.",
     "choose_sheets": " See --sheet and --all-sheets.",

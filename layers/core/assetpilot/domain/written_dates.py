@@ -97,6 +97,7 @@ def _day(text: str, order: DateOrder | None) -> date:
         first, second, year = map(int, parts.groups())
         if len(parts[3]) == 2:
             year += 2000 if year < 70 else 1900
+        order = order or column_order([text])
         day, month = (first, second) if order == "dmy" else (second, first)
         if order is None and day != month and max(day, month) <= 12:
             raise DoubtfulOrder("could be day first or month first." + advice("choose_date_order"))

@@ -1,13 +1,12 @@
-"""Which header means which field, and which kind of file a set of headers makes."""
+"""The headers that the kinds declare for their fields, and how much a row looks like a header."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from assetpilot.domain.fields import EXTRA_PREFIX
-from assetpilot.domain.sentences import option
+from assetpilot.importing.headers.senses import is_telling, is_vague
 from assetpilot.importing.options import FILE_KINDS, Kind
-from assetpilot.importing.report import refusal, some_of
 
 NATIVE = {name: tuple(field.name for field in kind.public_fields) for name, kind in FILE_KINDS.items()}
 WITHOUT_EXTRA = tuple(name for name, kind in FILE_KINDS.items() if not kind.has_extra)
@@ -31,9 +30,6 @@ REQUIRED = {
     name: kind.file_needs or tuple((field.name,) for field in kind.public_fields if field.required)
     for name, kind in FILE_KINDS.items()
 }
-
-# Files of any kind have these, so they prove nothing by themselves.
-_COMMONPLACE = {"name", "status", "notes", "location", "custodian", "manager"}
 
 
 def spelling_key(text: str) -> str:
@@ -65,66 +61,17 @@ def field_of(title: str, kind: Kind) -> str | None:
 
 
 def header_score(cells: Sequence[str], kind: Kind | None = None) -> int:
-    """How much a row looks like a header."""
-    known = max(len(field_positions(cells, each)) for each in ALIASES if kind in (None, each))
-    if known or kind not in (None, "assets"):
+    """How much a row looks like a header. A field's own name counts for more than words that suggest it."""
+    if known := max(_score_as(cells, each) for each in ALIASES if kind in (None, each)):
         return known
-    return int(len(_VAGUE.intersection(map(spelling_key, cells))) > 1)
+    if kind not in (None, "assets"):
+        return 0
+    return int(sum(spelling_key(cell) in _VAGUE or is_vague(cell) for cell in set(cells)) > 1)
 
 
-def choose_kind(header: Sequence[str], row: int, requested: Kind | None) -> Kind:
-    fields = {kind: field_positions(header, kind).keys() for kind in ALIASES}
-    seen = f"The headers are: {some_of(header, 12)}."
-    if requested:
-        if missing := _missing(requested, header):
-            raise refusal(f"A file of {requested} needs a column for {' or '.join(missing)}. {seen}", row)
-        return requested
-    # A custodian's email and username would make every list of people look like assets.
-    telling = {
-        kind: {field for field in fields[kind] if not field.startswith("custodian_")}
-        for kind in ALIASES
-        if not _missing(kind, header)
-    }
-    if counted := _counted_kind(header, fields, telling):
-        return counted
-    if "tag" in telling.get("assets", ()) or "serial" in telling.get("assets", ()):
-        telling = {kind: telling[kind] for kind in telling if {"asset", "tag", "serial"} & telling[kind]}
-    if not telling:
-        nearest = max(fields, key=lambda kind: len(fields[kind]))
-        return choose_kind(header, row, nearest)
-    most = max(map(len, telling.values()))
-    best = [kind for kind in telling if len(telling[kind]) == most]
-    proven = [kind for kind in best if telling[kind] - _COMMONPLACE]
-    if len(proven) != 1:
-        choices = " or ".join(proven or telling)
-        raise refusal(f"The rows could be {choices}: say which with " + option("kind") + f". {seen}", row)
-    return proven[0]
-
-
-def _counted_kind(
-    header: Sequence[str], fields: Mapping[Kind, Collection[str]], fitting: Collection[Kind]
-) -> Kind | None:
-    """Lists of licences and stock have most of the columns of assets. They lack tags, and have a number of each."""
-    if "tag" in fields["assets"] or "handouts" in fitting:
-        return None
-    if "licences" in fitting:
-        return "licences"
-    titles = set(map(spelling_key, header))
-    is_plain = "serial" not in fields["assets"] and not titles.isdisjoint(("quantity", "qty", "instock"))
-    return (
-        "stock"
-        if "stock" in fitting and (is_plain or "reorder_at" in fields["stock"] or "remaining" in titles)
-        else None
-    )
-
-
-def _missing(kind: Kind, header: Sequence[str]) -> tuple[str, ...]:
-    present = field_positions(header, kind)
-    if FILE_KINDS[kind].is_sighted and not set(map(spelling_key, VAGUE_ALIASES["name"])).isdisjoint(
-        map(spelling_key, header)
-    ):
-        return ()
-    return next((needed for needed in REQUIRED[kind] if present.keys().isdisjoint(needed)), ())
+def _score_as(cells: Sequence[str], kind: Kind) -> int:
+    suggestive = {cell for cell in cells if is_telling(cell, kind) and not _meaning(cell, kind)}
+    return 2 * len(field_positions(cells, kind)) + len(suggestive)
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.sentences import field_name, joined, option
+from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import advice, field_name, joined, option
 from assetpilot.importing.headers.columns import ALIASES, field_of, field_positions, header_score, spelling_key
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.report import quote, refusal, some_of
@@ -73,6 +74,13 @@ class ColumnMap:
                 raise _mistake("Two columns are mapped to " + field_name(field) + ".")
             mapped[field] = keys.index(key)
         return field_positions(["" if self.covers(title) else title for title in header], kind) | mapped
+
+
+def unknown_names(names: Sequence[str]) -> str:
+    """What to say of a file in which no column is known."""
+    shown = [name.strip() for name in names if name.strip()]
+    known = f"No column's name is known: {some_of(list(map(redact, shown)), 12)}. "
+    return known + "One must be read as a field such as tag, name or serial." + advice("name_column")
 
 
 def value_maps(pairs: Sequence[str], kind: Kind) -> dict[str, dict[str, str]]:

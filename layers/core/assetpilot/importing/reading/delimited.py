@@ -7,8 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.sentences import option
-from assetpilot.importing.headers.mapping import ColumnMap
+from assetpilot.importing.headers.mapping import ColumnMap, unknown_names
 from assetpilot.importing.options import HEADER_SEARCH_ROWS, MAX_CELL, MAX_COLUMNS
 from assetpilot.importing.reading.table import NumberedRow, Table, build_table, skip_titles
 from assetpilot.importing.reading.text import NAME_THE_ENCODING
@@ -38,10 +37,8 @@ def _find_header(text: str, columns: ColumnMap) -> tuple[str, int, list[str]]:
                     best_score, best = score, (separator, number, cells)
     if best is None:
         first_line = next(line for line in _lines(text) if line.strip()).strip()
-        message = (
-            "No header was found: a row of column names such as tag, name, serial, separated by commas, "
-            "semicolons, tabs or bars. See " + option("map") + f". The file starts with {quote(first_line)}."
-        )
+        names = first_line.split(max(SEPARATORS, key=first_line.count))
+        message = unknown_names([name.strip('"') for name in names]) + " If these are values, add a header above them."
         is_text = first_line.replace("\t", " ").isprintable() and first_line.isascii()
         raise refusal(message if is_text else message + " " + NAME_THE_ENCODING)
     return best

@@ -11,7 +11,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.secrets import without_named_secrets
 from assetpilot.domain.sentences import option
 from assetpilot.importing.headers.columns import NATIVE, WITHOUT_EXTRA
-from assetpilot.importing.headers.mapping import ColumnMap
+from assetpilot.importing.headers.mapping import ColumnMap, unknown_names
 from assetpilot.importing.options import MAX_NESTING
 from assetpilot.importing.reading.cells import protect
 from assetpilot.importing.reading.table import Table, build_from_records
@@ -58,8 +58,7 @@ def table_of(documents: list[tuple[int, Any]], numerals: set[str], columns: Colu
         raise refusal(f"This seems to be a dump of {whose} whole database, and not a list of records. {advice}")
     table = build_from_records(((number, _cells(record, number)) for number, record in records), problems)
     if table.rows and not columns.score(table.header):
-        keys = f"The keys are: {some_of(table.header, 12)}."
-        raise refusal("No key is a known column such as tag, name or serial. See " + option("map") + f". {keys}")
+        raise refusal(unknown_names(table.header))
     return table._replace(numerals=numerals)
 
 

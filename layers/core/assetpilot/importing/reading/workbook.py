@@ -14,8 +14,8 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from assetpilot.domain.errors import printable
-from assetpilot.domain.sentences import advice, option
-from assetpilot.importing.headers.mapping import ColumnMap
+from assetpilot.domain.sentences import advice
+from assetpilot.importing.headers.mapping import ColumnMap, unknown_names
 from assetpilot.importing.options import HEADER_SEARCH_ROWS, ImportOptions
 from assetpilot.importing.reading import rvtools
 from assetpilot.importing.reading.table import NumberedRow, Part, build_table, skip_titles
@@ -80,6 +80,8 @@ def _named(names: list[str], options: ImportOptions) -> list[str]:
 def _find_header(sheet: CalamineSheet, columns: ColumnMap) -> _Found:
     top = [list(map(_text, row)) for row in islice(sheet.iter_rows(), HEADER_SEARCH_ROWS)] if sheet.start else [[]]
     number, header = max(enumerate(top, 1), key=lambda each: columns.score(each[1]))
+    if not columns.score(header):
+        number, header = max(enumerate(top, 1), key=lambda each: sum(map(bool, each[1])))
     return _Found(sheet.name, number, header)
 
 
@@ -93,11 +95,10 @@ def _choose(
         return own, None
     chosen = [each for each in found if columns.score(each.header)]
     if not chosen:
-        wanted = "a row of column names such as tag, name, serial. See " + option("map") + "."
-        raise refusal(f"No header was found in {some_of([each.name for each in found])}: " + wanted)
+        raise refusal(f"Sheet {quote(found[0].name)}: " + unknown_names(found[0].header))
     if named or options.all_sheets:
         others = [each.name for each in found if each not in chosen]
-        return chosen, f"No header was found in {some_of(others)}, so nothing is read there." if others else None
+        return chosen, f"No column's name is known in {some_of(others)}, so nothing is read there." if others else None
     best = max(chosen, key=lambda each: columns.preference(each.header))
     others = [each.name for each in found if each is not best]
     note = f"Only sheet {quote(best.name)} is read, and not {some_of(others)}." + advice("choose_sheets")

@@ -27,7 +27,7 @@ from assetpilot.importing.report import (
 )
 from assetpilot.importing.reporting.examples import conflict_of, find_examples
 from assetpilot.importing.reporting.rejects import rejected_csv
-from assetpilot.importing.understanding.lookalikes import defaulted, notes_on_defaults, proposals
+from assetpilot.importing.understanding.lookalikes import defaulted, notes_on_reading
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.tables import KnownTable
 from assetpilot.inventory.rules import Effects, in_words
@@ -79,8 +79,7 @@ class Totals:
         self._unrecognised = list(sheet.unrecognised)
         if not sheet.system:
             self._mapping.columns = sheet.fields_read()
-            if self._known.kind.is_sighted:
-                self._mapping.proposed, self._defaulted = proposals(sheet), defaulted(sheet)
+            self._mapping.proposed, self._defaulted = sheet.proposed, defaulted(sheet)
         for field, labels in sheet.read_as.items():
             self._mapping.values[field] = dict(
                 sorted((self._mapping.values.get(field, {}) | labels).items())[:MAX_LISTED]
@@ -134,7 +133,10 @@ class Totals:
         }
         own = tallies.pop(kind.table, Tally(created=0, updated=0))
         withheld = [self._table.header[at] for at in sorted(self._table.rows.withheld)]
-        notes = [*notes_on_defaults(self._defaulted, self._mapping.proposed, own.created), *in_words(self._followed)]
+        notes = [
+            *notes_on_reading(self._known, self._defaulted, self._mapping.proposed, own.created),
+            *in_words(self._followed),
+        ]
         notes += self._notes_on_age()
         return ImportReport(
             kind=kind.name,

@@ -32,6 +32,10 @@ def is_plain(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text))
 
 
+def is_amount(text: str) -> bool:
+    return bool(_readings(text) or _ACCOUNTING_ZERO.fullmatch(text))
+
+
 def currencies(texts: Iterable[str]) -> list[str]:
     found = {parts[1] or parts[3] for text in texts if (parts := _AMOUNT.fullmatch(text))}
     return sorted(filter(None, found))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
 from functools import partial
-from itertools import islice
 from typing import TypeVar, cast
 
 from dateutil.relativedelta import relativedelta
@@ -27,8 +26,7 @@ from assetpilot.importing.understanding.systems import FILE, SourceSystem
 Value = TypeVar("Value")
 
 # These are nobody's date or number, though they could be something's name.
-_NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "inconnu", "unbekannt", "desconocido", "k.a.", "n/d"}
-SAMPLE = 500
+NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "inconnu", "unbekannt", "desconocido", "k.a.", "n/d"}
 _FLAGS = {"true": ("Yes", "Y", "1", "Si", *YES), "false": ("No", "N", "0", *NO)}
 
 
@@ -69,6 +67,8 @@ class Sheet:
         self.read_as: dict[str, dict[str, str]] = {}
         """For each field, the labels that stand for another value."""
         self.unrecognised = self._name_other_columns(kind)
+        self.proposed: dict[str, str] = {}
+        """Columns that are not read, and the field that each may be."""
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -90,6 +90,18 @@ class Sheet:
             if field in self._positions:
                 self.unrecognised[self.header[self._positions[field]]] = self._positions[field]
             self._positions[field] = at
+
+    def positions(self) -> dict[str, int]:
+        return dict(self._positions)
+
+    def read_columns(self, positions: Mapping[str, int], also_custom: Collection[int]) -> None:
+        """Read these columns as the fields, in place of those so far. Any that is no longer read is a custom field."""
+        custom = {self.header[at]: at for at in self._positions.values()} | self.unrecognised
+        taken = set(positions.values()).difference(also_custom)
+        self.unrecognised = {
+            name: at for name, at in sorted(custom.items(), key=lambda each: each[1]) if at not in taken
+        }
+        self._positions = dict(positions)
 
     def is_mapped(self, title: str) -> bool:
         return self._columns.covers(title)
@@ -138,11 +150,6 @@ class Sheet:
                     self.warn(index, field, f"The cell shows the error {cells[index]}, and is read as blank.")
             self._values[field, at] = list(map(values.__getitem__, cells))
         return list(self._values[field, at])
-
-    def sample(self, name: str) -> list[str]:
-        """The first values of an unrecognised column, which are the same for every batch."""
-        values = (value_of(cells[self.unrecognised[name]]) for cells in islice(self._table.rows, SAMPLE))
-        return [value for value in values if value]
 
     def in_whole_file(self, field: str, text: str) -> bool:
         return text in self._settled(self._positions.get(field), "values", frozenset)
@@ -263,7 +270,7 @@ class Sheet:
             if isinstance(faults.get(each), written_dates.DoubtfulOrder):
                 self._faulty.add(index)
                 self._problems.add("error", self.numbers[index], title, f"{quote(each or '')} " + str(faults[each]))
-            elif each and each in faults and each.lower() not in _NO_VALUE:
+            elif each and each in faults and each.lower() not in NO_VALUE:
                 note = f"{quote(each)} is not a date, so a search by date will not find it."
                 self._problems.add("warning", self.numbers[index], title, note)
         self._custom_dates[name] = list(map(days.get, texts))
@@ -284,7 +291,7 @@ class Sheet:
     def _figures(self, field: str) -> list[str | None]:
         texts = self.prose(field)
         plain = {text: text if text.isascii() else text.translate(FULL_WIDTH) for text in set(texts) if text}
-        figures: dict[str | None, str] = {text: each for text, each in plain.items() if each.lower() not in _NO_VALUE}
+        figures: dict[str | None, str] = {text: each for text, each in plain.items() if each.lower() not in NO_VALUE}
         return list(map(figures.get, texts))
 
     def _parsed(self, field: str, texts: list[str | None], parse: Callable[[str], Value]) -> list[Value | None]:

@@ -9,14 +9,16 @@ from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.sentences import option, with_parts
 from assetpilot.domain.where import field_key
-from assetpilot.importing.headers.columns import NATIVE, choose_kind, spelling_key
+from assetpilot.importing.headers.columns import NATIVE, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap
 from assetpilot.importing.options import FILE_KINDS, ImportOptions
 from assetpilot.importing.reading.table import Part
 from assetpilot.importing.report import Problems, quote, refusal
 from assetpilot.importing.understanding import remembered
+from assetpilot.importing.understanding.contents import Sample
 from assetpilot.importing.understanding.enrolments import in_order
-from assetpilot.importing.understanding.lookalikes import adopt_lookalikes
+from assetpilot.importing.understanding.judging import Judgement, judge
+from assetpilot.importing.understanding.kind_choice import choose_kind
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.systems import API_LINKS, SourceSystem, marked, source_of
 from assetpilot.importing.understanding.withholding import withhold_secrets
@@ -26,6 +28,7 @@ from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
 BATCH_ROWS, BATCH_CELLS = 20_000, 2_000_000
+_MATCHED_BY = ("tag", "serial", "name", "category", "manufacturer", "model", "purchased_on", "location")
 _KIND_NAMES = {spelling_key(word): name for name, kind in FILE_KINDS.items() for word in (name, kind.noun)}
 
 
@@ -72,12 +75,39 @@ class KnownTable:
                 sheet.adopt(meaning, aliases)
             if self.source.aliases:
                 sheet.ignore(API_LINKS)
-            adopt_lookalikes(sheet)
+        if not sheet.system:
+            self._read_by_words(sheet)
         if not quiet:
             for name in sheet.unrecognised:
                 if (custom := self.custom_fields.get(field_key(name))) and custom.declared == "date":
                     sheet.read_as_dates(name)
         return sheet
+
+    def _read_by_words(self, sheet: Sheet) -> None:
+        settled = self.part.table.rows.settled
+        if "columns" not in settled:
+            settled["columns"] = self._judged(sheet)
+        judged: Judgement = settled["columns"]
+        # An earlier import may have stored the column as a custom field, which would otherwise go stale.
+        stored = [judged.read[name] for name in judged.by_words if self._is_stored(judged, name)]
+        sheet.read_columns(judged.read, also_custom=stored)
+        sheet.proposed = {sheet.header[at]: name for at, name in judged.proposed.items()}
+
+    def _judged(self, sheet: Sheet) -> Judgement:
+        header, declared = sheet.header, sheet.positions()
+        in_play = {*declared.values(), *sheet.unrecognised.values()}
+        settled = {at for at, title in enumerate(header) if at not in in_play or sheet.is_mapped(title)}
+        judged = judge(header, Sample(self.part.table.rows), self.kind.name, declared, settled)
+        listed = judged.read.keys() - judged.by_words
+        if self.kind.is_sighted and listed & {"name", "model"} and not listed & {"tag", "serial", "source_id"}:
+            # Earlier imports have matched these rows by their descriptions, so a fuller one would make twins.
+            for name in [name for name in _MATCHED_BY if name in judged.by_words and self._is_stored(judged, name)]:
+                judged.by_words.remove(name)
+                del judged.read[name]
+        return judged
+
+    def _is_stored(self, judged: Judgement, name: str) -> bool:
+        return field_key(self.part.table.header[judged.read[name]]) in self.custom_fields
 
     def _split(self, order: Sequence[int]) -> list[Sequence[int]]:
         return [order[start : start + self.batch_size] for start in range(0, len(order) or 1, self.batch_size)]
@@ -87,7 +117,7 @@ def understand(
     db: Database, parts: Sequence[Part], options: ImportOptions, saved_mappings: Sequence[Row]
 ) -> list[KnownTable]:
     """Each table comes after those that it may refer to."""
-    tables = [_known(part, options, saved_mappings, len(parts) > 1) for part in parts]
+    tables = [identify(part, options, saved_mappings, len(parts) > 1) for part in parts]
     tables.sort(key=lambda table: TABLES.index(table.kind.table))
     if options.mirror:
         _check_mirror(tables)
@@ -100,7 +130,7 @@ def understand(
     return tables
 
 
-def _known(part: Part, options: ImportOptions, saved: Sequence[Row], is_one_of_several: bool) -> KnownTable:
+def identify(part: Part, options: ImportOptions, saved: Sequence[Row], is_one_of_several: bool) -> KnownTable:
     table = part.table
     part.problems.sheet = part.name if is_one_of_several else None
     source = source_of(table.header, table.system, options.source)
@@ -116,12 +146,13 @@ def _known(part: Part, options: ImportOptions, saved: Sequence[Row], is_one_of_s
 
 def _kind(part: Part, options: ImportOptions, is_one_of_several: bool) -> str:
     header, row = ColumnMap(options).rename(part.table.header), part.table.header_row
+    sample = Sample(part.table.rows)
     likely = "assets" if marked(header) and "parent" not in header else _KIND_NAMES.get(spelling_key(part.name or ""))
     if likely and not options.kind:
         with suppress(AssetPilotError):
-            return choose_kind(header, row, likely)
+            return choose_kind(header, sample, row, likely)
     try:
-        return choose_kind(header, row, options.kind)
+        return choose_kind(header, sample, row, options.kind)
     except AssetPilotError as error:
         if not is_one_of_several:
             raise
