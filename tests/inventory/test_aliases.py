@@ -118,19 +118,34 @@ def test_merges_hand_on_aliases_and_undo_takes_them_back(db, tools, clock):
     assert value(db, "SELECT count(*) FROM aliases") == 0
 
 
+def test_an_answer_has_the_current_name_and_the_aliases(db, tools):
+    execute(db, "UPDATE assets SET tag = 'B1' WHERE id = 1; UPDATE people SET name = 'Ann Ray' WHERE id = 1")
+    asset, person = tools.data("get_asset", asset="A1"), tools.data("get_person", person="Ann Lee")
+
+    assert [asset["tag"], asset["aliases"], person["name"], person["aliases"]] == ["B1", "A1", "Ann Ray", "Ann Lee"]
+
+
+def test_a_number_that_is_an_id_and_an_employee_number_is_ambiguous(db):
+    execute(db, "UPDATE people SET employee_number = CASE id WHEN 1 THEN '2' WHEN 3 THEN '3' ELSE '70' END")
+
+    assert refusal(db, "people", "2") == "ambiguous"
+    assert meant(db, "people", "id:2", "1", "3", "70") == [2, 1, 3, 2]
+
+
 def test_other_accents_are_another_name(db):
     assert meant(db, "people", "nguyen van hung", "Hung") == [2, 2]
     assert [refusal(db, "people", each) for each in ("Nguyễn Văn Hưng", "Hưng")] == ["not_found"] * 2
 
 
 def test_an_erasure_takes_the_aliases(db, tools, clock):
-    execute(db, "UPDATE people SET name = 'Ann Ray', username = 'aray' WHERE id = 1")
+    execute(db, "UPDATE people SET name = 'Ann Ray', username = 'aray', employee_number = 'E1' WHERE id = 1")
     execute(db, "UPDATE assets SET name = 'Ann Lee laptop' WHERE id = 1; UPDATE assets SET name = 'db1' WHERE id = 1")
     tools.data("merge_records", kind="people", keep="Ann Ray", drop="A. Lee")
 
     erase(db, local_caller("cli"), ErasureRequest(person="Ann Lee"), clock.local_now(), lambda: None)
 
     assert listed(tools, "people") == {}
+    assert value(db, "SELECT count(*) FROM audit_log WHERE after ->> 'employee_number' = 'E1'") == 0
     assert listed(tools, "assets") == {1: "Erased person 1 laptop"}
 
 
@@ -153,9 +168,19 @@ def test_an_upgrade_fills_in_aliases_and_employee_numbers_from_what_is_stored(se
         execute(db, "UPDATE assets SET tag = 'undone' WHERE id = 3")
         execute(db, "UPDATE assets SET tag = 'A3' WHERE id = 3")
         execute(db, "INSERT INTO undone SELECT id, id FROM change_sets ORDER BY position DESC LIMIT 2")
+        execute(
+            db,
+            """INSERT INTO people (id, name, extra) VALUES
+                   (11, 'Bo', '{"Employee Number": "E1", "Desk": "4"}'), (12, 'Cy', '{"Employee ID": 7}'),
+                   (13, 'Di', '{"Employee ID": "e9"}'), (14, 'Ed', '{"Staff ID": "E9"}'),
+                   (15, 'Flo', '{"Employee ID": "0"}'), (16, 'Gus', '{"Employee ID": "1", "Staff ID": "2"}')""",
+        )
 
         migrate(db)
 
+        people = rows(db, "SELECT employee_number, extra FROM people WHERE id > 10 ORDER BY id")
+        assert [tuple(each.values()) for each in people[:2]] == [("E1", {"Desk": "4"}), ("7", {})]
+        assert [(each["employee_number"], bool(each["extra"])) for each in people[2:]] == [(None, True)] * 4
         tools = Tools(db, clock)
         assert listed(tools, "assets") == {1: "A1"}
         assert listed(tools, "people") == {1: "A. Lee; Al Lee; al@old.test"}

@@ -44,6 +44,7 @@ class PersonRef(BaseModel):
 
 class Person(PersonRef):
     username: str | None
+    employee_number: str | None = Field(None, exclude_if=is_none)
     department: str | None
     retired_on: date | None = None
     manager: PersonRef | None = Field(None, exclude_if=is_none)
@@ -190,6 +191,7 @@ class Related(BaseModel):
 class Claims(Related):
     """What an asset or a person has besides. Each is shown only if there is any."""
 
+    aliases: str | None = Field(None, description="What it was called before.", exclude_if=is_none)
     licences: Bounded[str] | None = Field(None, exclude_if=is_none)
     reservations: Bounded[Reservation] | None = Field(None, description="Current and coming ones.", exclude_if=is_none)
 

@@ -43,7 +43,7 @@ def get_task(tx: Transaction, task_id: int, clock: Clock) -> AssetTask:
 def asset_detail(
     tx: Transaction, asset_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
 ) -> AssetDetail:
-    lookup, asset = _find(tx, "assets", asset_id, clock, shape_of(Asset))
+    lookup, asset = _find(tx, "assets", asset_id, clock, {**shape_of(Asset), "aliases": "aliases"})
     return AssetDetail(
         **asset,
         **lists_of(lookup, AssetDetail, asset_id, limit, offset),
@@ -57,7 +57,7 @@ def asset_detail(
 def person_detail(
     tx: Transaction, person_id: int, clock: Clock, limit: int = DETAIL_LIMIT, offset: int = 0
 ) -> PersonDetail:
-    lookup, person = _find(tx, "people", person_id, clock, {**shape_of(Person), "extra": "extra"})
+    lookup, person = _find(tx, "people", person_id, clock, {**shape_of(Person), "extra": "extra", "aliases": "aliases"})
     return PersonDetail(**person, **lists_of(lookup, PersonDetail, person_id, limit, offset))
 
 

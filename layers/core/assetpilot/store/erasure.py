@@ -113,7 +113,9 @@ def people_versions(tx: Transaction) -> list[Row]:
 
 
 def people(tx: Transaction) -> list[Row]:
-    return tx.rows("SELECT CAST(ctid AS text) AS place, id, name, email, username FROM people ORDER BY id")
+    return tx.rows(
+        "SELECT CAST(ctid AS text) AS place, id, name, email, username, employee_number FROM people ORDER BY id"
+    )
 
 
 def merged_people(tx: Transaction) -> dict[int, int]:

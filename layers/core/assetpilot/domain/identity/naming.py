@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from assetpilot.domain.aliases import NAME, Alias
@@ -41,7 +42,7 @@ class KeyIndex:
     def __init__(self, keys: Sequence[str], records: Iterable[Row], aliases: Iterable[Alias] = ()) -> None:
         self.keys = keys
         self.by_id = {record["id"]: record for record in records}
-        self._current: dict[str, dict[str, list[Row]]] = {}
+        self._current: dict[str, dict[str, dict[int, Row]]] = {}
         self._former: dict[tuple[str, str], list[Alias]] = defaultdict(list)
         self._aliases_of: dict[int, list[Alias]] = defaultdict(list)
         for alias in aliases:
@@ -53,9 +54,7 @@ class KeyIndex:
         self.by_id[record["id"]] = record
         for key, records in self._current.items():
             if record[key]:
-                alike = records[_slot(key, record[key])]
-                if not any(each is record for each in alike):
-                    alike.append(record)
+                records[_slot(key, record[key])][record["id"]] = record
 
     def add_alias(self, alias: Alias) -> None:
         self._former[alias.field, _slot(alias.field, alias.value)].append(alias)
@@ -69,16 +68,29 @@ class KeyIndex:
         is_alias = any(each.field == key and fold(each.value) == fold(value) for each in self.aliases_of(record))
         return is_alias and fold(record[key]) != fold(value)
 
-    def having(self, key: str, text: str | None, spelling: Spelling = Spelling.ANY_CASE) -> list[Row]:
+    def was_merged_into(self, record: Row) -> bool:
+        return any(alias.is_of_twin for alias in self.aliases_of(record))
+
+    def was_of_twin(self, record: Row, key: str, value: str | None) -> bool:
+        """A record that was merged into this one had the value."""
+        of_twins = (alias for alias in self.aliases_of(record) if alias.is_of_twin and alias.field == key)
+        return any(fold(alias.value) == fold(value) for alias in of_twins)
+
+    def having(
+        self, key: str, text: str | None, spelling: Spelling = Spelling.ANY_CASE, limit: int | None = None
+    ) -> list[Row]:
         if not text:
             return []
         if key not in self._current:
-            self._current[key] = defaultdict(list)
+            self._current[key] = defaultdict(dict)
             for record in self.by_id.values():
                 if record[key]:
-                    self._current[key][_slot(key, record[key])].append(record)
-        alike = self._current[key].get(_slot(key, text), ())
-        return [record for record in alike if record[key] == text or _fits(spelling, text, record[key])]
+                    self._current[key][_slot(key, record[key])][record["id"]] = record
+        alike = self._current[key].get(_slot(key, text))
+        if not alike:
+            return []
+        fitting = (record for record in alike.values() if record[key] == text or _fits(spelling, text, record[key]))
+        return list(islice(fitting, limit))
 
     def having_had(self, key: str, text: str | None, spelling: Spelling = Spelling.ANY_CASE) -> list[Row]:
         if not text or not self._former:

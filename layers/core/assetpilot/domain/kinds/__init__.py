@@ -30,6 +30,12 @@ def keys_of(kind: Kind) -> tuple[str, ...]:
     return tuple(sorted(declared, key=lambda column: column == NAME))
 
 
+def optional_unique_keys(kind: Kind) -> list[str]:
+    """Those that one record can give up and another take, as with a leaver's username."""
+    constraints = {invariant.constraint for invariant in kind.invariants}
+    return [key for key in keys_of(kind) if f"{kind.table}_{key}_key" in constraints and not kind[key].required]
+
+
 def _with_aliases(kind: Kind) -> Kind:
     if not (keys := keys_of(kind)):
         return kind

@@ -251,6 +251,7 @@ KIND = Kind(
         "custodian_last_name": ("Checked Out To: Last Name",),
         "custodian_email": ("Checked Out To: Email", "Email", "Email Address", "Primary User Email Address"),
         "custodian_username": ("Checked Out To: Username", "Username"),
+        "custodian_employee_number": people.EMPLOYEE_NUMBER_HEADERS,
         "custodian_upn": ("Primary User UPN",),
         "custodian_department": (),
         "source_id": (),

@@ -10,6 +10,10 @@ from assetpilot.domain.sentences import advice
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause
 
+EMPLOYEE_NUMBER_HEADERS = (
+    *("Employee Number", "Employee ID", "Employee No", "Employee Num", "Staff ID", "Staff Number"),
+    "Personnel Number",
+)
 _GIVEN_NOTHING = "name || ' is retired from the inventory, and can be given nothing.'"
 RETIRED = Stage("people", "retired_on", "{value} IS NOT NULL", _GIVEN_NOTHING)
 # Nothing is taken from someone whose last day is still to come.
@@ -29,9 +33,10 @@ _MENTION = """
         WHEN count(*) OVER (PARTITION BY lower(name)) = 1
             AND NOT EXISTS (SELECT FROM people o WHERE o.id <> p.id AND lower(o.email) = lower(p.name))
             AND NOT EXISTS (SELECT FROM people o WHERE o.id <> p.id AND lower(o.username) = lower(p.name))
+            AND NOT EXISTS (SELECT FROM people o WHERE o.id <> p.id AND lower(o.employee_number) = lower(p.name))
         THEN name
-        ELSE coalesce(email, username, name || ' (namesake ' || row_number() OVER (
-            PARTITION BY lower(name), coalesce(email, username) ORDER BY id) || ')')
+        ELSE coalesce(email, username, employee_number, name || ' (namesake ' || row_number() OVER (
+            PARTITION BY lower(name), coalesce(email, username, employee_number) ORDER BY id) || ')')
         END AS mention
     FROM people p"""
 
@@ -45,6 +50,12 @@ KIND = Kind(
         Field("name", required=True, headers=("Full Name", "Display Name"), keeps_former=True),
         Field("email", headers=("Email Address", "Mail"), is_code=True, keeps_former=True),
         Field("username", headers=("Login",), keeps_former=True),
+        Field(
+            "employee_number",
+            headers=EMPLOYEE_NUMBER_HEADERS,
+            is_code=True,
+            keeps_former=True,
+        ),
         Field("department", headers=("Dept",), is_suggested=True),
         Field("retired_on", "day", merged="apart", description="Null brings a retired person back."),
         Field(
@@ -78,6 +89,7 @@ KIND = Kind(
     rules=(
         Invariant("people_email_key", "conflict", "Another person has this email."),
         Invariant("people_username_key", "conflict", "Another person has this username."),
+        Invariant("people_employee_number_key", "conflict", "Another person has this employee number."),
         Policy(
             "leaver_holds_nothing",
             (After("retired_on", "old IS NULL"),),

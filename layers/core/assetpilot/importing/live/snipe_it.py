@@ -47,14 +47,17 @@ def _every(api: Api, path: str, **query: Any) -> Records:
 
 
 def _add_people(listing: Listing, users: Records) -> None:
-    # Snipe-IT lets people share an email, and here it identifies a person.
+    # Snipe-IT lets people share an email or an employee number, and here each identifies a person.
     emails = Counter(str(user.get("email")).lower() for user in users.values())
+    numbers = Counter(str(user.get("employee_num")).lower() for user in users.values())
     for id, user in users.items():
         if emails[str(user.get("email")).lower()] > 1:
             user["email"] = None
         fields = {name: user.get(name) for name in ("name", "username", "department", "email")}
         fields["manager"] = dig(users.get(dig(user, "manager", "id")), "username")
-        extra = {"Job Title": user.get("jobtitle"), "Employee Number": user.get("employee_num")}
+        extra, number = {"Job Title": user.get("jobtitle")}, user.get("employee_num")
+        is_shared = numbers[str(number).lower()] > 1
+        fields["employee_number"], extra["Employee Number"] = (None, number) if is_shared else (number, None)
         listing.add("people", id, fields, extra)
 
 

@@ -2,34 +2,37 @@
 
 from collections.abc import Sequence
 
-from assetpilot.domain.keys import grouped, name_key
+from assetpilot.domain.aliases import NAME
+from assetpilot.domain.identity.naming import KeyIndex
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.kinds.declaration import Field
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.matching.people import Directory
-from assetpilot.importing.matching.registers import Register
+from assetpilot.importing.matching.registers import AmbiguousName, Register
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.mentions import mentions_in
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.store.inventory import loading
+from assetpilot.store.inventory import aliases, loading
 
 
 def linked_ids(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
     if find := _FINDERS.get(field.to):
         return find(field, sheet, plan)
-    names = sheet.text(field.name)
     known = loading.titles(plan.tx, field.to)
-    by_title, in_full = (grouped(known, lambda row, by=key: name_key(row[by])) for key in ("title", "full_title"))  # type: ignore[misc]
-    found = [in_full[name_key(name)] or by_title[name_key(name)] if name else [] for name in names]
-    for index, name in enumerate(names):
-        if name and not found[index]:
+    in_full, by_title = (
+        KeyIndex([NAME], [row | {NAME: row[title]} for row in known], aliases.of_table(plan.tx, field.to))
+        for title in ("full_title", "title")
+    )
+    ids: list[int | None] = []
+    for index, name in enumerate(sheet.text(field.name)):
+        found = in_full.named(name) or by_title.named(name)
+        if name and not found:
             sheet.error(index, field.name, f"No {kind_of(field.to).noun} is called {quote(name)}. Import it first.")
-        elif name and found[index][1:]:
-            sheet.error(
-                index, field.name, f"{quote(name)} could be {some_of([row['full_title'] for row in found[index]])}."
-            )
-    return [rows[0]["id"] if len(rows) == 1 else None for rows in found]
+        elif name and len(found) > 1:
+            sheet.error(index, field.name, f"{quote(name)} could be {some_of([row['full_title'] for row in found])}.")
+        ids.append(found[0]["id"] if len(found) == 1 else None)
+    return ids
 
 
 def _people(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
@@ -44,7 +47,14 @@ def _assets(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None
 
 def _locations(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[int | None]:
     register = Register(plan, field.to)
-    return [register.find_or_add(name)["id"] if name else None for name in sheet.text(field.name)]
+    ids: list[int | None] = []
+    for index, name in enumerate(sheet.text(field.name)):
+        try:
+            ids.append(register.find_or_add(name)["id"] if name else None)
+        except AmbiguousName as error:
+            sheet.error(index, field.name, error.message)
+            ids.append(None)
+    return ids
 
 
 # People and locations are added as they are named, as in a list of assets. Anything else must be there.

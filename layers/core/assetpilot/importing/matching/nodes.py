@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from assetpilot.domain.keys import fold, grouped
+from assetpilot.domain.identity.naming import named_in_any
+from assetpilot.domain.keys import fold
 from assetpilot.domain.sentences import option
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.store.inventory import loading, sightings
+from assetpilot.store.inventory import aliases, loading, sightings
 from assetpilot.store.transaction import Row
 
 # Looking for near matches is slow, so only the first unknown names get them.
 MAX_SUGGESTIONS = 10
-_ASSET_KEYS = ("tag", "serial", "name")
 
 
 class Nodes:
@@ -24,8 +24,7 @@ class Nodes:
         self._sheet = sheet
         self._tx = plan.tx
         self._services = services or Register(plan, "services")
-        assets = loading.assets_called(plan.tx, set(filter(None, references)))
-        self._assets = {key: _by(key, assets) for key in _ASSET_KEYS}
+        self._assets = aliases.index_for(plan.tx, "assets", filter(None, references))
         # A table that we made from a system's own records refers to its assets by their ids there.
         self._by_source_id = sightings.by_source_id(plan.tx, plan.memory.source) if sheet.system else {}
         self._answers: dict[tuple[str, str | None, str], int | str] = {}
@@ -69,25 +68,17 @@ class Nodes:
         return f"No {node_type or 'asset or service'} is called {quote(text)}.{self._near(text)} " + advice
 
     def _matches(self, text: str, node_type: str | None) -> list[Row]:
-        folded = fold(text)
-        found = {key: [] if node_type == "service" else self._assets[key].get(folded, []) for key in _ASSET_KEYS}
-        if node_type != "asset" and (service := self._services.find(text)):
-            found["name"] = [service, *found["name"]]
-        exact = [[row for row in rows if row[key] == text] for key, rows in found.items()]
-        return next(filter(None, [*exact, *found.values()]), [])
+        indexes = {"asset": self._assets, "service": self._services.index}
+        return named_in_any([index for name, index in indexes.items() if node_type in (None, name)], text)
 
     def _near(self, text: str) -> str:
         if self._suggestions_left == 0:
             return ""
         self._suggestions_left -= 1
         names = [asset[key] for asset in loading.assets_like(self._tx, text) for key in ("tag", "name")]
-        names += [service["name"] for service in self._services.by_name.values()]
+        names += [service["name"] for service in self._services.records()]
         close = get_close_matches(text, set(names), cutoff=0.75)
         return f" Did you mean {' or '.join(map(quote, close))}?" if close else ""
-
-
-def _by(key: str, assets: list[Row]) -> dict[str, list[Row]]:
-    return grouped(assets, lambda asset: fold(asset[key]))
 
 
 def _node(row: Row) -> int:

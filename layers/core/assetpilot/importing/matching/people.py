@@ -1,121 +1,178 @@
 """Finds the people whom a file mentions, and adds those who are new."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from assetpilot.domain.keys import fold, grouped, name_key
+from assetpilot.domain.aliases import NAME, Alias
+from assetpilot.domain.identity.evidence import Evidence
+from assetpilot.domain.identity.naming import KeyIndex
+from assetpilot.domain.identity.people import (
+    CALLED,
+    IDENTIFIERS,
+    NUMBER,
+    Mention,
+    contradicted,
+    identify,
+    is_in_doubt,
+    is_other_name,
+)
+from assetpilot.domain.keys import accented_key, fold, has_accents, name_key
+from assetpilot.domain.kinds import BY_TABLE, keys_of
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
-from assetpilot.importing.understanding.mentions import EMAIL, IDENTIFIERS, Mention
+from assetpilot.importing.understanding.mentions import EMAIL
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.store.inventory import loading
+from assetpilot.store.inventory import aliases, loading
 from assetpilot.store.transaction import Row
 
 # How an export tells apart people who have nothing but the same name.
 _NAMESAKE = re.compile(r"(.+) \(namesake ([1-9]\d{0,5})\)")
+_PARTS = ("", "_first_name", "_last_name", "_email", "_username", "_upn", "_employee_number")
 
 
 def is_anonymous(person: Row) -> bool:
-    return not (person["email"] or person["username"])
+    return not any(person[key] for key in IDENTIFIERS)
 
 
-def describe(people: Sequence[Row]) -> str:
-    details = [p["email"] or p["username"] or p["department"] or "no email or username" for p in people]
-    return some_of([f"{person['name']} ({detail})" for person, detail in zip(people, details, strict=True)])
+def describe(people: Iterable[Row]) -> str:
+    return some_of([f"{person['name']} ({_detail(person)})" for person in people])
+
+
+def in_words(keys: Iterable[str]) -> str:
+    return " and ".join(f"the {key.replace('_', ' ')}" for key in IDENTIFIERS if key in keys)
 
 
 class Directory:
     """Its lookups raise ValueError with a message for the user."""
 
     def __init__(self, plan: ImportPlan) -> None:
-        self.ledger = plan.ledger("people")
+        self._plan, self.ledger = plan, plan.ledger("people")
         people = [self.ledger.updated.get(each["id"], each) for each in loading.everything(plan.tx, "people")]
         people += self.ledger.created.values()
-        self._by_id = {person["id"]: person for person in people}
-        self._by_name = grouped(people, lambda person: name_key(person["name"]))
-        self._by_identifier = {(key, fold(p[key])): p for p in people for key in IDENTIFIERS if p[key]}
+        self.people = KeyIndex(keys_of(BY_TABLE["people"]), people, aliases.of_table(plan.tx, "people", CALLED))
+        self._notes: list[str] = []
+        self._other_names: list[Alias] = []
 
     @classmethod
     def carried_on(cls, plan: ImportPlan) -> "Directory":
         """That of the batch before, if there was one."""
         directory: Directory = plan.earlier.directory or cls(plan)
+        directory._plan, directory.ledger = plan, plan.ledger("people")
         # If this batch fails, the directory has people who were never written.
-        directory.ledger, plan.directory, plan.earlier.directory = plan.ledger("people"), directory, None
+        plan.directory, plan.earlier.directory = directory, None
         return directory
 
     def resolve(self, sheet: Sheet, field: str, mentions: Sequence[Mention]) -> list[int | None]:
         """The id of each row's person."""
         ids: dict[Mention, int] = {}
         faults: dict[Mention, str] = {}
-        # Those with an email or username go first, so that a bare name means the same on every row.
-        for mention in sorted(filter(any, dict.fromkeys(mentions)), key=lambda each: not each.identifiers):
+        notes: dict[Mention, list[str]] = {}
+        distinct = list(filter(any, dict.fromkeys(mentions)))
+        rivals = accented_rivals(mention.name for mention in distinct)
+        # The most telling go first, so that a bare name, or one without its accents, means the same on every row.
+        for mention in sorted(distinct, key=lambda each: (not each.identifiers, _lacks_accents(each.name, rivals))):
             try:
-                ids[mention] = self._find_or_add(mention)["id"]
+                ids[mention] = self._find_or_add(mention, rivals)["id"]
             except ValueError as fault:
                 faults[mention] = str(fault)
-        suffixes = ("", "_first_name", "_last_name", "_email", "_username", "_upn")
-        column = next((field + suffix for suffix in suffixes if sheet.title(field + suffix)), None)
-        for index, mention in enumerate(mentions):
-            if mention in faults:
-                sheet.error(index, column, faults[mention])
+            if self._notes:
+                notes[mention] = self.take_notes()
+        self.finish()
+        column = next((field + part for part in _PARTS if sheet.title(field + part)), None)
+        if faults or notes:
+            for index, mention in enumerate(mentions):
+                if mention in faults:
+                    sheet.error(index, column, faults[mention])
+                for note in notes.pop(mention, ()):
+                    sheet.warn(index, column, note)
         return [ids.get(mention) for mention in mentions]
 
+    def take_notes(self) -> list[str]:
+        """The warnings that the latest lookups call for."""
+        notes, self._notes = self._notes, []
+        return notes
+
+    def finish(self) -> None:
+        aliases.add(self._plan.tx, "people", self._other_names)
+        self._other_names = []
+
     def fill_in(self, person_id: int, column: str, value: str) -> None:
-        person = self._by_id[person_id]
+        person = self.people.by_id[person_id]
         if not person[column]:
             self.ledger.assign(person, {column: value})
 
-    def identified(self, mention: Mention) -> Row | None:
-        keys = [(key, fold(value)) for key, value in mention.identifiers.items()]
-        found = {person["id"]: person for key in keys if (person := self._by_identifier.get(key))}
+    def identified(self, mention: Mention, has_left: bool = False, is_listed: bool = False) -> Evidence | None:
+        """`is_listed` is for a row of a list of people, which would change the person's name and keys."""
+        found = identify(self.people, mention, has_left)
         if len(found) > 1:
-            raise ValueError(f"The email and the username are two people's: {describe([*found.values()])}.")
-        return next(iter(found.values()), None)
+            keys = in_words({key for each in found for key in each.keys}).capitalize()
+            whose = "two people's" if len(found) == 2 else "several people's"
+            verb = "are" if " and " in keys else "is"
+            raise ValueError(f"{keys} {verb} {whose}: {describe(each.record for each in found)}.")
+        if found and is_in_doubt(self.people, mention, found[0]):
+            against = contradicted(mention, found[0])
+            doubt = f"{describe([found[0].record])} has {in_words(found[0].keys)}, but not {in_words(against)}."
+            if is_listed or NUMBER in against:
+                raise ValueError(f"{doubt} If they have left, retire them first. If they are meant, edit their record.")
+            self._notes.append(f"{doubt} {quote(mention.label)} is taken for them.")
+            return found[0]._replace(current=frozenset())
+        return found[0] if found else None
 
-    def named(self, name: str | None) -> list[Row]:
-        return self._by_name.get(name_key(name), [])
+    def named(self, name: str | None, rivals: dict[str, set[str]] | None = None) -> list[Row]:
+        """Where the file has this name with two sets of accents, somebody stored without any could be either."""
+        found = self.people.named(name, [NAME])
+        if rivals and len(rivals.get(name_key(name), ())) > 1 and has_accents(name):
+            unsure = [each for each in found if name_key(each[NAME]) == accented_key(each[NAME]) == name_key(name)]
+            if unsure:
+                raise ValueError(
+                    f"{describe(unsure)} could be {quote(name or '')}, or the one whose accents differ in this file. "
+                    "Give that person's name its accents first."
+                )
+        return found
 
-    def could_be(self, mention: Mention) -> list[Row]:
-        """People of that name who have no other email or username than the mention's."""
-        return [p for p in self.named(mention.name) if not any(p[key] for key in mention.identifiers)]
+    def could_be(self, mention: Mention, rivals: dict[str, set[str]] | None = None) -> list[Row]:
+        """People of that name who have none of the kinds of key that the mention gives."""
+        return [p for p in self.named(mention.name, rivals) if not any(p[key] for key in mention.identifiers)]
 
-    def add(self, mention: Mention) -> Row:
+    def add(self, mention: Mention, has_left: bool = False) -> Row:
         person = self.ledger.add({"name": mention.label})
-        self._by_id[person["id"]] = person
-        self._by_name[name_key(mention.label)].append(person)
-        self.identify(person, mention.identifiers)
+        self.people.add(person)
+        self.set_keys(person, mention.identifiers, has_left)
         return person
 
-    def identify(self, person: Row, identifiers: dict[str, str]) -> None:
-        for key, value in identifiers.items():
-            if fold(person[key]) != fold(value):
-                self._by_identifier.pop((key, fold(person[key])), None)
-                self._by_identifier[key, fold(value)] = person
-                self.ledger.assign(person, {key: value})
+    def set_keys(self, person: Row, values: dict[str, str], has_left: bool = False) -> None:
+        """Takes the keys that the source may write, from a leaver if need be. A former one is not set back."""
+        offered = {key: value for key, value in values.items() if self._is_free_for(person, key, value, has_left)}
+        if offered and person["id"] not in self.ledger.created:
+            former = {key for key, value in offered.items() if self.people.has_had(person, key, value)}
+            offered = self.admit(person, offered, former)
+        for key, value in offered.items():
+            if value and fold(person[key]) != fold(value):
+                for leaver in self.people.having(key, value):
+                    self._notes.append(f"{quote(value)} was the {key} of {describe([leaver])}, who has left.")
+                    self._replace(leaver, key, None)
+                self._replace(person, key, value)
 
-    def _find_or_add(self, mention: Mention) -> Row:
-        if not mention.identifiers:
-            return self._by_reference(mention.label)
-        person = self.identified(mention)
-        if person is None and len(candidates := self.could_be(mention)) == 1:
-            person = candidates[0]
-        if person is None:
-            return self.add(mention)
-        # A mention fills in what is missing. Only a list of people changes what is there.
-        self.identify(person, {key: value for key, value in mention.identifiers.items() if not person[key]})
-        return person
+    def admit(self, person: Row, values: Row, former: set[str]) -> Row:
+        """A source that gives a former value is behind, so it has no say over that field."""
+        return self._plan.memory.admit("people", person, values, lambda name, current: name not in former)
 
-    def _by_reference(self, text: str) -> Row:
-        return self.known_as(text) or self.add(Mention(text, text if re.fullmatch(EMAIL, text) else None))
+    def note_name(self, found: Evidence, name: str | None) -> None:
+        """Without this, a source that calls Robert Bob would seem to mean somebody else once he has left."""
+        person = found.record
+        is_sure = found.current and person["id"] not in self.ledger.created
+        if name and is_sure and is_other_name(self.people, name, person):
+            self._other_names.append(Alias(person["id"], CALLED, name, person["id"]))
+            self.people.add_alias(self._other_names[-1])
 
-    def known_as(self, text: str) -> Row | None:
-        owners = [p for key in IDENTIFIERS if (p := self._by_identifier.get((key, fold(text))))]
-        exact_owners = [p for p in owners if text in (p["email"], p["username"])]
-        named = self.named(text)
-        same = [p for p in named if p["name"] == text] or [p for p in named if fold(p["name"]) == fold(text)]
+    def known_as(self, text: str, rivals: dict[str, set[str]] | None = None) -> Row | None:
+        matches = self.people.named(text)
+        if rivals and matches:
+            self.named(text, rivals)
         last, _, first = text.partition(",")
-        matches = exact_owners[:1] or (same if text in (p["name"] for p in same) else owners[:1] or same or named)
-        matches = matches or (self.named(f"{first} {last}") if first else [])
+        if first and not matches:
+            matches = self.named(f"{first.strip()} {last}")
         if len(matches) > 1:
             raise ValueError(f"{quote(text)} could be {describe(matches)}. Give the email or the username.")
         if matches:
@@ -126,3 +183,48 @@ class Directory:
                 raise ValueError(f"{quote(text)} is not known yet. Import the people first.")
             return namesakes[int(parts[2]) - 1]
         return None
+
+    def _find_or_add(self, mention: Mention, rivals: dict[str, set[str]]) -> Row:
+        if not mention.identifiers:
+            text = mention.label
+            return self.known_as(text, rivals) or self.add(Mention(text, text if re.fullmatch(EMAIL, text) else None))
+        if found := self.identified(mention):
+            person = found.record
+            self.note_name(found, mention.name)
+        elif len(candidates := self.could_be(mention, rivals)) == 1:
+            person = candidates[0]
+        else:
+            return self.add(mention)
+        # A mention fills in what is missing. Only a list of people changes what is there.
+        self.set_keys(person, {key: value for key, value in mention.identifiers.items() if not person[key]})
+        return person
+
+    def _is_free_for(self, person: Row, key: str, value: str, has_left: bool) -> bool:
+        holders = [each for each in self.people.having(key, value) if each is not person]
+        if not holders:
+            return True
+        may_inherit = not (key == NUMBER or has_left or self.people.has_had(person, key, value))
+        return may_inherit and all(holder["retired_on"] for holder in holders)
+
+    def _replace(self, person: Row, key: str, value: str | None) -> None:
+        if person[key]:
+            self.people.add_alias(Alias(person["id"], key, person[key], person["id"]))
+        self.ledger.assign(person, {key: value})
+        self.people.add(person)
+
+
+def accented_rivals(names: Iterable[str | None]) -> dict[str, set[str]]:
+    """The ways in which a file puts accents on each name that it gives any."""
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for name in names:
+        if name and not name.isascii() and has_accents(name):
+            spellings[name_key(name)].add(accented_key(name))
+    return spellings
+
+
+def _lacks_accents(name: str | None, rivals: dict[str, set[str]]) -> bool:
+    return bool(rivals) and name_key(name) in rivals and not has_accents(name)
+
+
+def _detail(person: Row) -> str:
+    return next(filter(None, map(person.get, (*IDENTIFIERS, "department"))), "no email or username")

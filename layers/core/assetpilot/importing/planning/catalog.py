@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from assetpilot.domain.identity.people import Mention
 from assetpilot.domain.keys import fold
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.matching.people import Directory
@@ -12,7 +13,6 @@ from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.dependencies import Link, plan_links
 from assetpilot.importing.report import quote
-from assetpilot.importing.understanding.mentions import Mention
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
@@ -67,11 +67,12 @@ def _list_services(sheet: Sheet, services: Register, namespaces: list[str]) -> d
             sheet.warn(index, "entity_kind", f"{quote(kind)} is not a component or a resource, and is skipped.")
             continue
         service = services.find_or_add(_service_name(services, _reference(f"{kind}:{name}", namespaces[index])))
-        if (first := services.ledger.claim(service, index)) is not None:
-            sheet.error(index, "name", f"{quote(name)} is the same entity as row {sheet.numbers[first]}.")
-        else:
+        if (first := services.ledger.claim(service, index)) is None:
             services.ledger.merge(service, {"extra": {_KIND: fold(kind)}})
             listed[index] = service
+        else:
+            report = sheet.warn if services.index.was_merged_into(service) else sheet.error
+            report(index, "name", f"{quote(name)} is the same entity as row {sheet.numbers[first]}.")
     return listed
 
 
@@ -106,7 +107,7 @@ def _stated_links(
 
 def _api_links(sheet: Sheet, services: Register, listed: dict[int, Row]) -> Iterator[Link]:
     ends: dict[str, defaultdict[str, list[int]]] = {_PROVIDES: defaultdict(list), _CONSUMES: defaultdict(list)}
-    for service in services.by_name.values():
+    for service in services.records():
         for key, by_api in ends.items():
             for api in _split(service["extra"].get(key)):
                 by_api[api].append(-service["id"])

@@ -1,12 +1,13 @@
 """A list of any kind that has no planner of its own, read by the kind's declaration."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.sentences import field_name
 from assetpilot.importing.matching.links import linked_ids
-from assetpilot.importing.matching.registers import Register
+from assetpilot.importing.matching.registers import AmbiguousName, Register
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
@@ -27,13 +28,22 @@ def plan_declared(
     if inward := [field for field in fields if field.to == kind.table]:
         # The file's own records come first, so that they are added in its order.
         for name in filter(None, columns[kind.identity[0]]):
-            register.find_or_add(name)
+            with suppress(AmbiguousName):
+                register.find_or_add(name)
         columns |= {field.column: read_field(field, sheet, plan) for field in inward}
-    for index in range(len(sheet)):
+    # A row under a former name comes last, so that it is the one to be skipped if the record has its own row too.
+    for index in sorted(range(len(sheet)), key=lambda at: register.is_former(columns[kind.identity[0]][at])):
         values = {column: cells[index] for column, cells in columns.items()}
         if index in skipped or any(field.required and values[field.column] is None for field in identifying):
             continue
-        row = register.find_or_add(*map(values.pop, kind.identity))
+        try:
+            row = register.find_or_add(*map(values.pop, kind.identity))
+        except AmbiguousName as error:
+            sheet.error(index, identifying[0].name, error.message)
+            continue
+        if register.index.was_merged_into(row):
+            # One of the two may have lain within the other.
+            values |= {field.column: None for field in inward if values[field.column] == row["id"]}
         if (first := register.ledger.claim(row, index)) is not None:
             name = quote(columns[kind.title][index]) if kind.title else "This"
             sheet.warn(index, identifying[0].name, f"{name} repeats row {sheet.numbers[first]}, and is skipped.")

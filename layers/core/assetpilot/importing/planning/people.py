@@ -1,115 +1,192 @@
-"""A list of people. A row is matched by email or username, else by name where that is safe."""
+"""A list of people. A row is matched by employee number, email or username, else by name where that is safe."""
 
 from collections import Counter
+from contextlib import suppress
+from datetime import date
 
-from assetpilot.domain.keys import fold, name_key
-from assetpilot.importing.matching.people import Directory, describe, is_anonymous
-from assetpilot.importing.plan import ImportPlan, Ledger
+from assetpilot.domain.aliases import NAME
+from assetpilot.domain.identity.people import NUMBER, Mention, identify
+from assetpilot.domain.keys import fold, name_key, same_name
+from assetpilot.importing.matching.people import Directory, accented_rivals, describe, is_anonymous
+from assetpilot.importing.plan import ImportPlan, Ledger, respelled
 from assetpilot.importing.report import quote
-from assetpilot.importing.understanding.mentions import Mention
+from assetpilot.importing.understanding.mentions import employee_numbers
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
 
 def plan_people(sheet: Sheet, plan: ImportPlan) -> Ledger:
-    directory = Directory(plan)
-    ledger = directory.ledger
-    names = sheet.full_names("name", "first_name", "last_name")
-    mentions = list(map(Mention, names, sheet.text("email"), sheet.text("username")))
-    departments, retirements = sheet.text("department"), sheet.dates("retired_on")
-    by_name = _match_names(sheet, directory, mentions, departments)
-    listed: dict[int, Row] = {}
-    for index, mention in enumerate(mentions):
-        if sheet.is_faulty(index):
-            continue
-        try:
-            if not any(mention):
-                raise ValueError("A person needs a name, an email or a username.")
-            person = directory.identified(mention) or by_name.get(index) or directory.add(mention)
-        except ValueError as fault:
-            sheet.error(index, None, str(fault))
-            continue
-        if (first := ledger.claim(person, index)) is not None:
-            _report_repeat(sheet, index, first, mention, person)
-            continue
-        offered = mention.identifiers
-        if person["id"] not in ledger.created:
-            offered = {key: value for key, value in plan.memory.admit("people", person, offered).items() if value}
-        directory.identify(person, offered)
-        values = {"name": mention.name, "department": departments[index], "extra": sheet.extra(index)}
-        ledger.merge(person, values | {"retired_on": retirements[index]})
-        listed[index] = person
-    _link_managers(sheet, directory, listed)
-    return ledger
+    people = _PeopleList(sheet, plan)
+    people.plan_rows()
+    people.link_managers()
+    return people.ledger
 
 
-def _link_managers(sheet: Sheet, directory: Directory, listed: dict[int, Row]) -> None:
-    """A list of people adds nobody but its rows, so a manager who is not known stays a custom field."""
-    for index, text in enumerate(sheet.text("manager")):
-        if not text or index not in listed:
-            continue
-        try:
-            manager = directory.known_as(text)
-        except ValueError:
-            manager = None
-        if manager:
-            directory.ledger.merge(listed[index], {"manager_id": manager["id"]})
+class _PeopleList:
+    def __init__(self, sheet: Sheet, plan: ImportPlan) -> None:
+        self._sheet, self._directory = sheet, Directory(plan)
+        self.ledger, self._people = self._directory.ledger, self._directory.people
+        names = sheet.full_names("name", "first_name", "last_name")
+        numbers = employee_numbers(sheet, NUMBER)
+        self._mentions = list(map(Mention, names, sheet.text("email"), sheet.text("username"), numbers))
+        self._departments, self._retirements = sheet.text("department"), sheet.dates("retired_on")
+        self._known = [
+            identify(self._people, mention, bool(retired_on))
+            for mention, retired_on in zip(self._mentions, self._retirements, strict=True)
+        ]
+        self._twins = {at for at, known in enumerate(self._known) if known and self._is_of_twin(at, known[0].record)}
+        # The row of a merged-away record leaves the kept one free for a row of its own.
+        taken = {each.record["id"] for at, known in enumerate(self._known) if at not in self._twins for each in known}
+        waiting = {at: mention for at, mention in enumerate(self._mentions) if not self._known[at]}
+        matcher = _NameMatcher(sheet, self._directory, waiting, taken)
+        self._by_name = matcher.match(self._departments)
+        self._twins |= matcher.twins
+        self._listed: dict[int, Row] = {}
+
+    def plan_rows(self) -> None:
+        for index in self._in_order():
+            if not self._sheet.is_faulty(index):
+                try:
+                    self._plan_row(index, self._mentions[index], self._retirements[index])
+                except ValueError as fault:
+                    self._sheet.error(index, None, str(fault))
+            for note in self._directory.take_notes():
+                self._sheet.warn(index, None, note)
+        self._directory.finish()
+
+    def link_managers(self) -> None:
+        """A list of people adds nobody but its rows, so a manager who is not known stays a custom field."""
+        for index, text in enumerate(self._sheet.text("manager")):
+            if not text or index not in self._listed:
+                continue
+            person, manager = self._listed[index], None
+            with suppress(ValueError):
+                manager = self._directory.known_as(text)
+            if manager is None:
+                self._sheet.warn(index, "manager", f"{quote(text)} names no one person, and is kept as a custom field.")
+                self.ledger.merge(person, {"extra": {self._sheet.title("manager"): text}})
+            elif manager is not person or not self._people.was_merged_into(person):
+                self.ledger.merge(person, {"manager_id": manager["id"]})
+
+    def _in_order(self) -> list[int]:
+        """A leaver comes before whoever has their keys now, and a row of a merged-away record after the kept one's."""
+        first: set[int] = set()
+        if any(self._retirements):
+            keys = [[(key, fold(value)) for key, value in each.identifiers.items()] for each in self._mentions]
+            uses = Counter(key for own in keys for key in own)
+            first = {at for at, own in enumerate(keys) if self._retirements[at] and any(uses[key] > 1 for key in own)}
+            first |= {at for at, known in enumerate(self._known) if self._retirements[at] and known}
+        return sorted(range(len(self._sheet)), key=lambda index: (index in self._twins, index not in first))
+
+    def _is_of_twin(self, index: int, person: Row) -> bool:
+        if not self._people.was_merged_into(person):
+            return False
+        given = self._mentions[index].identifiers.items()
+        of_twin = [self._people.was_of_twin(person, key, value) for key, value in given]
+        # The kept record may have taken the other's keys, but it has no former one of the other's as its own.
+        return any(of_twin) if self._known[index][0].former else all(of_twin)
+
+    def _plan_row(self, index: int, mention: Mention, retired_on: date | None) -> None:
+        if not any(mention):
+            raise ValueError("A person needs a name, an email, a username or an employee number.")
+        directory, has_left = self._directory, bool(retired_on)
+        found = directory.identified(mention, has_left, is_listed=True)
+        person = found.record if found else self._by_name.get(index) or directory.add(mention, has_left)
+        if (first := self.ledger.claim(person, index)) is not None:
+            self._report_repeat(index, first, person)
+            return
+        values = {"name": mention.name, "department": self._departments[index], "retired_on": retired_on}
+        values = respelled(person, {**values, "extra": self._sheet.extra(index)})
+        if person["id"] not in self.ledger.created:
+            is_behind = found is None or bool(found.former) or index in self._twins
+            is_former = is_behind and self._people.has_had(person, NAME, mention.name)
+            values = directory.admit(person, values, {NAME} if is_former or _drops_accents(mention, person) else set())
+        directory.set_keys(person, mention.identifiers, has_left)
+        self.ledger.fill(person, values)
+        self._people.add(person)
+        if found:
+            directory.note_name(found, mention.name)
+        self._listed[index] = person
+
+    def _report_repeat(self, index: int, first: int, person: Row) -> None:
+        sheet, mention = self._sheet, self._mentions[index]
+        same = [key for key, value in mention.identifiers.items() if fold(value) == fold(person[key])]
+        field, earlier = next(iter(same), None), sheet.numbers[first]
+        numbers = {fold(self._mentions[at].employee_number) for at in (index, first)} - {""}
+        has_other_name = mention.name and not same_name(mention.name, self._mentions[first].name or person[NAME])
+        if self._twins & {index, first}:
+            note = f"is the same person as row {earlier} since a merge, and is skipped."
+            sheet.warn(index, field, f"{quote(mention.label)} {note}")
+        elif len(numbers) > 1 or has_other_name:
+            shared = (field or "identity").replace("_", " ")
+            sheet.error(index, field, f"{describe([person])} on row {earlier} has the same {shared}.")
         else:
-            sheet.warn(index, "manager", f"{quote(text)} names no one person, and is kept as a custom field.")
-            directory.ledger.merge(listed[index], {"extra": {sheet.title("manager"): text}})
+            sheet.warn(index, field, f"{quote(mention.label)} repeats row {earlier}, and is skipped.")
 
 
-def _match_names(
-    sheet: Sheet, directory: Directory, mentions: list[Mention], departments: list[str | None]
-) -> dict[int, Row]:
-    """The existing people for rows whose email and username, if any, are new. Nobody is matched twice."""
-    taken: set[int] = set()
-    waiting: dict[int, Mention] = {}
-    for index, mention in enumerate(mentions):
-        known = [directory.identified(Mention(None, **{k: v})) for k, v in mention.identifiers.items()]
-        taken.update(person["id"] for person in known if person)
-        if not any(known):
-            waiting[index] = mention
+def _drops_accents(mention: Mention, person: Row) -> bool:
+    """A system that cannot write accents has not renamed anybody."""
+    return bool(mention.name and mention.name.isascii() and not person[NAME].isascii()) and same_name(
+        mention.name, person[NAME]
+    )
 
-    matches: dict[int, Row] = {}
 
-    def free(people: list[Row]) -> list[Row]:
-        return [person for person in people if person["id"] not in taken]
+class _NameMatcher:
+    """Finds the stored people for rows whose keys, if they have any, are new. Nobody is matched twice."""
 
-    def match(index: int, person: Row) -> None:
-        matches[index] = person
-        taken.add(person["id"])
-        del waiting[index]
+    def __init__(self, sheet: Sheet, directory: Directory, waiting: dict[int, Mention], taken: set[int]) -> None:
+        self._sheet, self._directory, self._waiting, self._taken = sheet, directory, waiting, taken
+        self._matches: dict[int, Row] = {}
+        self.twins: set[int] = set()
+        """The rows that are about a record which was merged into the one that they match."""
 
-    # Namesakes with nothing else to go by pair off within a department, then in order.
-    for any_department in (False, True):
-        for index, mention in [each for each in waiting.items() if not each[1].identifiers]:
-            for person in filter(is_anonymous, free(directory.named(mention.name))):
-                if any_department or person["department"] == departments[index]:
-                    match(index, person)
-                    break
+    def match(self, departments: list[str | None]) -> dict[int, Row]:
+        if not self._directory.people.by_id:
+            return {}
+        # Namesakes with nothing else to go by pair off within a department, then in order.
+        for any_department in (False, True):
+            for index, mention in [each for each in self._waiting.items() if not each[1].identifiers]:
+                for person in filter(is_anonymous, self._free(self._directory.named(mention.name))):
+                    is_spelt_so = person[NAME] == mention.name
+                    if is_spelt_so and (any_department or person["department"] == departments[index]):
+                        self._take(index, person)
+                        break
+        rivals = accented_rivals(mention.name for mention in self._waiting.values())
+        namesakes = Counter(name_key(mention.name) for mention in self._waiting.values())
+        for index, mention in list(self._waiting.items()):
+            try:
+                self._match_row(index, mention, self._directory.could_be(mention, rivals), namesakes)
+            except ValueError as fault:
+                self._sheet.error(index, "name", str(fault))
+        return self._matches
 
-    rivals = Counter(name_key(mention.name) for mention in waiting.values())
-    for index, mention in list(waiting.items()):
-        # An asset file that gave only a username made a person of that name.
-        stand_ins = free(list(filter(is_anonymous, directory.named(mention.username))))
-        candidates = free(directory.could_be(mention))
+    def _match_row(self, index: int, mention: Mention, named: list[Row], namesakes: Counter[str]) -> None:
+        directory, candidates = self._directory, self._free(named)
+        # An asset file that gave only a username or a number made a person of that name.
+        keys = (mention.username, mention.employee_number)
+        stand_ins = self._free([p for key in keys for p in directory.people.having(NAME, key) if is_anonymous(p)])
+        twins = [each for each in named if directory.people.was_of_twin(each, NAME, mention.name)]
         if stand_ins:
-            match(index, stand_ins[0])
-        elif len(candidates) == 1 and rivals[name_key(mention.name)] == 1:
-            match(index, candidates[0])
+            self._take(index, stand_ins[0])
+        elif len(candidates) == 1 and (namesakes[name_key(mention.name)] == 1 or self._pairs_off(mention, candidates)):
+            self._take(index, candidates[0])
         elif candidates and mention.identifiers:
-            sheet.warn(index, "name", f"Added as a new person, though it may be {describe(candidates)}.")
+            self._sheet.warn(index, "name", f"Added as a new person, though it may be {describe(candidates)}.")
         elif candidates:
-            advice = "Give the email or the username."
-            sheet.error(index, "name", f"{quote(mention.label)} could be {describe(candidates)}. {advice}")
-    return matches
+            raise ValueError(f"{quote(mention.label)} could be {describe(candidates)}. Give the email or the username.")
+        elif len(twins) == 1 and not mention.identifiers:
+            self._take(index, twins[0])
 
+    def _pairs_off(self, mention: Mention, candidates: list[Row]) -> bool:
+        return not mention.identifiers and is_anonymous(candidates[0])
 
-def _report_repeat(sheet: Sheet, index: int, first: int, mention: Mention, person: Row) -> None:
-    same = [key for key, value in mention.identifiers.items() if fold(value) == fold(person[key])]
-    field, earlier = next(iter(same), None), sheet.numbers[first]
-    if mention.name and name_key(mention.name) != name_key(person["name"]):
-        sheet.error(index, field, f"{describe([person])} on row {earlier} has the same {field or 'identity'}.")
-    else:
-        sheet.warn(index, field, f"{quote(mention.label)} repeats row {earlier}, and is skipped.")
+    def _free(self, people: list[Row]) -> list[Row]:
+        return [person for person in people if person["id"] not in self._taken]
+
+    def _take(self, index: int, person: Row) -> None:
+        name, people = self._waiting[index].name, self._directory.people
+        if people.was_of_twin(person, NAME, name) and (person["id"] in self._taken or fold(name) != fold(person[NAME])):
+            self.twins.add(index)
+        self._matches[index] = person
+        self._taken.add(person["id"])
+        del self._waiting[index]

@@ -1,6 +1,5 @@
 """A list of services, which may also be a catalog or the nodes of a graph."""
 
-from assetpilot.domain.keys import fold
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan, Ledger
@@ -9,7 +8,7 @@ from assetpilot.importing.planning.declared import Columns, plan_declared
 from assetpilot.importing.reading.compose import PROJECT
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
-from assetpilot.store.inventory import loading
+from assetpilot.store.inventory import aliases
 
 
 def plan_services(sheet: Sheet, plan: ImportPlan) -> Ledger:
@@ -32,11 +31,7 @@ def _plan_graph_nodes(sheet: Sheet, plan: ImportPlan) -> Ledger:
                 )
         if sheet.system != "graphml":
             return set()
-        assets = {
-            fold(each[key])
-            for each in loading.assets_called(plan.tx, filter(None, names))
-            for key in ("tag", "serial", "name")
-        }
-        return {index for index, name in enumerate(names) if fold(name) in assets and not register.find(name)}
+        assets = aliases.index_for(plan.tx, "assets", filter(None, names))
+        return {index for index, name in enumerate(names) if assets.named(name) and not register.find(name)}
 
     return plan_declared(BY_NAME["services"], sheet, plan, not_services)

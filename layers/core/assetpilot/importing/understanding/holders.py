@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from assetpilot.domain.identity.people import Mention
 from assetpilot.domain.keys import name_key
-from assetpilot.importing.understanding.mentions import Mention, mentions_in, stands_for_nobody
+from assetpilot.importing.understanding.mentions import mentions_in, stands_for_nobody
 from assetpilot.importing.understanding.sheet import Sheet
 
 CHECKOUT_TYPES: dict[str, tuple[str, ...]] = {"user": ("Person",), "location": (), "asset": ()}
@@ -76,4 +77,4 @@ def _read_annotations(sheet: Sheet, types: list[str | None], mentions: list[Ment
                 types[index] = "asset"
             elif not model and mention.username in (None, key):
                 email = mention.email or (key if "@" in key else None)
-                mentions[index] = Mention(name or None, email, key)
+                mentions[index] = Mention(name or None, email, key, mention.employee_number)

@@ -1,41 +1,35 @@
-"""How a file names a person: by name, email or username, or as nobody."""
+"""How a file names a person: by name, email, username or employee number, or as nobody."""
 
 import re
-from typing import NamedTuple
 
+from assetpilot.domain.identity.people import NUMBER, Mention
 from assetpilot.domain.keys import fold
+from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET
 from assetpilot.importing.headers.columns import spelling_key
 from assetpilot.importing.understanding.sheet import Sheet
 
-IDENTIFIERS = ("email", "username")
 EMAIL = r"[^\s@<>]+@[^\s@<>]+"
 _NAME_AND_EMAIL = re.compile(rf"([^<>]*[^<>\s]) *<({EMAIL})>")
+_NO_NUMBER = re.compile(rf"[-0x?.*_ ]+|n\.a\.?|contractor|temp|{ROUNDED_BY_SPREADSHEET}", re.IGNORECASE)
 _NOBODY = {
     *("unassigned", "notassigned", "unallocated", "spare", "none", "nobody", "noone", "nouser", "noowner", "vacant"),
     *("unknown", "available", "stock", "instock", "storage", "instorage", "pool", "shared", "tbd", "tba", "?"),
 }
 
 
-class Mention(NamedTuple):
-    name: str | None
-    """Given alone, it may also be an email or a username."""
-    email: str | None = None
-    username: str | None = None
-
-    @property
-    def identifiers(self) -> dict[str, str]:
-        return {key: value for key in IDENTIFIERS if (value := getattr(self, key))}
-
-    @property
-    def label(self) -> str:
-        return self.name or self.email or self.username or ""
-
-
 def mentions_in(sheet: Sheet, field: str) -> list[Mention]:
     names = sheet.full_names(field, f"{field}_first_name", f"{field}_last_name")
-    cells = list(zip(names, *(sheet.text(f"{field}_{part}") for part in ("email", "username", "upn")), strict=True))
-    mentions = {each: _mention(*each) for each in set(cells)}
+    logins = (sheet.text(f"{field}_{part}") for part in ("email", "username", "upn"))
+    cells = list(zip(names, *logins, employee_numbers(sheet, f"{field}_{NUMBER}"), strict=True))
+    mentions = {each: _mention(*each[:4])._replace(employee_number=each[4]) for each in set(cells)}
     return [mentions[each] for each in cells]
+
+
+def employee_numbers(sheet: Sheet, field: str) -> list[str | None]:
+    """Without what is written for those who have none, such as 0 or TBD, which would make one person of them."""
+    texts = sheet.text(field)
+    blanks = {text for text in set(texts) if text and (stands_for_nobody(text) or _NO_NUMBER.fullmatch(text))}
+    return [None if text in blanks else text for text in texts] if blanks else texts
 
 
 def stands_for_nobody(text: str | None) -> bool:

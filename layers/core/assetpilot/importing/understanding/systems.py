@@ -28,6 +28,8 @@ class SourceSystem:
     """What it is, where its name is the user's own."""
     types: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
     """The marks of each other type of object that it exports, whose ids count from 1 too."""
+    likely_types: Mapping[str, str] = field(default_factory=dict)
+    """For a file without the marks of any type, and without models: the one header that points to each."""
     has_hostnames: bool = False
     """Its names are as good as ids, so one may match an asset that has no serial to match by."""
 
@@ -83,6 +85,7 @@ SOURCES = (
             *_MACHINES,
         ),
         types={"rack": _RACKS, "vm": _MACHINES},
+        likely_types={"vm": "Cluster", "rack": "Height"},
         aliases={
             "source_id": ("ID",),
             "location": ("Site",),
@@ -152,7 +155,15 @@ def source_name(given: str) -> str:
 
 def object_type(header: Sequence[str], source: SourceSystem) -> str:
     """Empty for the source's usual one."""
-    return next((name for name, marks in source.types.items() if _has_marks(header, marks)), "")
+    if bears_marks(header, source):
+        return next((name for name, marks in source.types.items() if _has_marks(header, marks)), "")
+    if _has_marks(header, [(title,) for title in source.aliases.get("model", ())]):
+        return ""
+    return next((name for name, title in source.likely_types.items() if _has_marks(header, [(title,)])), "")
+
+
+def bears_marks(header: Sequence[str], source: SourceSystem) -> bool:
+    return _has_marks(header, source.marks)
 
 
 def _has_marks(header: Sequence[str], marks: Sequence[Sequence[str]]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from assetpilot.domain.erasing import Closeness, Eraser, Phrase
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
+from assetpilot.domain.identity.people import CALLED
 from assetpilot.domain.phrases import Phrases, plain
 from assetpilot.inventory.erasure.sweep import Swept, sweep
 from assetpilot.inventory.erasure.values import phrase_of
@@ -14,7 +15,7 @@ from assetpilot.store import erasure
 from assetpilot.store.inventory import aliases
 from assetpilot.store.transaction import Row, Transaction
 
-_IDENTIFIERS = ("name", "email", "username")
+_IDENTIFIERS = ("name", "email", "username", "employee_number")
 _PLACEHOLDER = re.compile(r"Erased person \d+")
 # Accounts that are named for a job. The same words are everywhere else too.
 _COMMON_ACCOUNTS = frozenset(
@@ -93,7 +94,8 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     # An id from before a seed may be somebody else's now.
     ids = {row["id"] for row in person.versions if row["is_since_seed"]}
     told = [*person.states, *(_as_state(row["said"]) for row in statements)]
-    blank: Row = {"name": person.placeholder, "email": None, "username": None, "department": None, "extra": {}}
+    told += [{"name": name, "extra": {}} for name in aliases.values_of(tx, "people", ids, CALLED)]
+    blank: Row = dict.fromkeys(_IDENTIFIERS) | {"name": person.placeholder, "department": None, "extra": {}}
     if person.place:
         erasure.write(tx, tables["people"], {person.place: blank})
         swept.erased["people"] += 1
@@ -113,10 +115,12 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
 
 
 def _phrases(tx: Transaction, person: Person, states: list[Row], others: set[str]) -> Iterator[Phrase]:
-    names, emails, usernames = (sorted({state[key] for state in states if state.get(key)}) for key in _IDENTIFIERS)
+    ever = (sorted({state[key] for state in states if state.get(key)}) for key in _IDENTIFIERS)
+    names, emails, usernames, numbers = ever
     names = [name for name in names if not _PLACEHOLDER.fullmatch(name)]
     parts = {word for name in names if " " in name for word in name.replace(",", " ").split() if len(word) > 2}
     details = {str(value) for state in states for value in (state.get("department"), *state["extra"].values()) if value}
+    details.update(numbers)
     in_use = erasure.in_use(tx, details | parts)
     taken = set(map(plain, others))
     taken_parts = {word for each in taken for word in each.split()}
@@ -172,7 +176,7 @@ def _as_state(said: Row) -> Row:
 
 
 def _known_as(state: Row) -> list[str]:
-    return [_typed(state[key]) for key in _IDENTIFIERS if state[key]]
+    return [_typed(state[key]) for key in _IDENTIFIERS if state.get(key)]
 
 
 def _typed(text: str) -> str:

@@ -30,6 +30,7 @@ _WRITE = (
 _LOAD = (
     f"MAINTAIN ON {_INVENTORY}, sightings",
     "DELETE ON earlier_sightings",
+    "INSERT ON aliases",
     "SELECT, INSERT ON statements, import_sources, imported_tables",
     "SELECT ON disputes",
     "SELECT, INSERT, UPDATE, DELETE ON mappings",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from assetpilot.domain.kinds import TABLES, kind_of, links_to
+from assetpilot.domain.kinds import TABLES, kind_of, links_to, optional_unique_keys
 from assetpilot.store.transaction import Row, Transaction
 
 _PARENTS = [table for table in TABLES if links_to(table)]
@@ -103,12 +103,29 @@ def reverse(tx: Transaction, change_set: UUID) -> None:
         *((action, table) for table in tables for action in ("update", "insert")),
         *(("delete", table) for table in reversed(_PARENTS)),
     ]
+    for table in touched:
+        _release_keys(tx, change_set, table)
     for action, table in order:
         if table in touched:
             # For the columns that have been added since the change.
             defaults: Row = {field.column: field.default for field in kind_of(table).fields}
             defaults["extra"] = {}
             tx.execute(_statement(tx, action, table), id=change_set, table=table, defaults=defaults)
+
+
+def _release_keys(tx: Transaction, change_set: UUID, table: str) -> None:
+    """A key that passed from one record to another must be free before it returns."""
+    for key in optional_unique_keys(kind_of(table)):
+        tx.execute(
+            f"""WITH rows AS MATERIALIZED (
+                    SELECT entity_id, lower(before ->> '{key}') AS had, lower(after ->> '{key}') AS got FROM audit_log
+                    WHERE change_set_id = :id AND entity = :table
+                        AND lower(before ->> '{key}') IS DISTINCT FROM lower(after ->> '{key}'))
+                UPDATE {table} SET {key} = NULL
+                WHERE id = ANY (ARRAY(SELECT entity_id FROM rows WHERE (got IN (SELECT had FROM rows)) IS TRUE))""",
+            id=change_set,
+            table=table,
+        )
 
 
 def _statement(tx: Transaction, action: str, name: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from assetpilot.domain.aliases import Alias, names_something
 from assetpilot.domain.identity.naming import KeyIndex
 from assetpilot.domain.kinds import BY_TABLE, keys_of
+from assetpilot.store.audit.changes import declared_change_set
+from assetpilot.store.inventory import bulk
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Transaction
 
@@ -14,15 +16,18 @@ _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 _TEXTS = "ANY (ARRAY(SELECT lower(json_array_elements_text(:texts))))"
 
 
-def of_table(tx: Transaction, table: str) -> list[Alias]:
-    return _aliases(tx, table, "true") if keys_of(BY_TABLE[table]) else []
+def of_table(tx: Transaction, table: str, *more: str) -> list[Alias]:
+    """`more` are fields besides the kind's keys."""
+    keys = (*keys_of(BY_TABLE[table]), *more)
+    return _aliases(tx, names_something(table, keys)) if keys else []
 
 
 def spelt(tx: Transaction, table: str, texts: Iterable[str]) -> list[Alias]:
     """Those that are one of the texts, in any case. Their records may have been deleted."""
     if not exist(tx, table):
         return []
-    return _aliases(tx, table, f"lower(value) = {_TEXTS}", texts=_as_json(texts))
+    counts = names_something(table, keys_of(BY_TABLE[table]))
+    return _aliases(tx, f"{counts} AND lower(value) = {_TEXTS}", texts=_as_json(texts))
 
 
 def exist(tx: Transaction, table: str) -> bool:
@@ -45,17 +50,27 @@ def index_for(
     return KeyIndex(keys or all_keys, records, aliases)
 
 
+def values_of(tx: Transaction, table: str, ids: Iterable[int], field: str) -> list[str]:
+    sql = "SELECT value FROM aliases WHERE entity = :table AND record_id = ANY (:ids) AND field = :field"
+    return tx.column(sql, table=table, ids=integer_array(ids), field=field)
+
+
 def forget(tx: Transaction, table: str, ids: Iterable[int]) -> int:
     sql = "DELETE FROM aliases WHERE entity = :table AND record_id = ANY (:ids)"
     return tx.execute(sql, table=table, ids=integer_array(ids))
 
 
-def _aliases(tx: Transaction, table: str, condition: str, **params: str) -> list[Alias]:
-    rows = tx.value(
-        f"""SELECT json_agg(json_build_array(record_id, field, value, first_record)) FROM aliases
-            WHERE {names_something(table, keys_of(BY_TABLE[table]))} AND {condition}""",
-        **params,
-    )
+def add(tx: Transaction, table: str, aliases: Sequence[Alias]) -> None:
+    """Those that no change to a record leaves behind. Undoing the write takes them back too."""
+    if aliases:
+        change_set = str(declared_change_set(tx))
+        columns = ("entity", *Alias._fields, "change_set_id")
+        bulk.copy_rows(tx, "aliases", columns, ((table, *alias, change_set) for alias in aliases))
+
+
+def _aliases(tx: Transaction, condition: str, **params: str) -> list[Alias]:
+    sql = f"SELECT json_agg(json_build_array({', '.join(Alias._fields)})) FROM aliases WHERE {condition}"
+    rows = tx.value(sql, **params)
     return [Alias(*row) for row in rows or ()]
 
 

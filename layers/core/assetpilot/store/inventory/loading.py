@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds import BY_TABLE, optional_unique_keys
 from assetpilot.store.inventory import bulk
 from assetpilot.store.query import full_title_of, integer_array, title_of
 from assetpilot.store.transaction import Row, Transaction
@@ -47,14 +47,6 @@ def tags_with_leading_zeros(tx: Transaction) -> list[str]:
     return tx.column("SELECT tag FROM assets WHERE tag ~ '^0+[0-9]+$' ORDER BY id")
 
 
-def assets_called(tx: Transaction, references: Iterable[str]) -> list[Row]:
-    matches = " UNION ".join(_assets_with(column, "texts") for column in ("tag", "serial", "name"))
-    return tx.rows(
-        f"SELECT id, tag, serial, name FROM assets WHERE id IN ({matches}) ORDER BY id",
-        texts=_json_list(references),
-    )
-
-
 def assets_like(tx: Transaction, text: str) -> list[Row]:
     return tx.rows(
         """SELECT id, tag, serial, name FROM assets
@@ -88,6 +80,12 @@ def update_rows(tx: Transaction, table: str, rows: Iterable[Row]) -> None:
     _copy(tx, staged, ("id", *columns), rows)
     tx.execute(f"ANALYZE {staged} (id)")
     assignments = ", ".join(f"{column} = s.{column}" for column in columns)
+    # A unique index is checked row by row, so a key must be given up before another row takes it.
+    for key in optional_unique_keys(BY_TABLE[table]):
+        tx.execute(
+            f"""UPDATE {table} t SET {assignments} FROM {staged} s WHERE s.id = t.id AND s.{key} IS NULL
+                    AND lower(t.{key}) IN (SELECT lower({key}) FROM {staged})"""
+        )
     tx.execute(f"UPDATE {table} t SET {assignments} FROM {staged} s WHERE s.id = t.id")
     tx.execute(f"DROP TABLE {staged}")
 

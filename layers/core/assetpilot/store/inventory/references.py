@@ -91,6 +91,9 @@ def resolve_ids(
             sql = f"""SELECT {column} AS key, min(id) AS id FROM {own.table if own else kind.table} a
                       WHERE {column} IN (SELECT json_array_elements_text(:given)) GROUP BY 1 HAVING count(*) = 1"""
             ids |= {row["key"]: row["id"] for row in tx.rows(sql, given=json.dumps(wanted))}
+    if own is PERSON and (numbers := [each for each in ids if each.isdecimal()]):
+        people = aliases.index_for(tx, "people", numbers)
+        ids = {each: id for each, id in ids.items() if not (each.isdecimal() and people.named(each))}
     for reference in references:
         if reference not in ids:
             if own is None:
@@ -159,10 +162,18 @@ def _match(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> Row |
         total = sum(each.total for each in matches)
         found = [row for each in matches for row in each.first]
         if total == 1:
+            _require_no_other_id(tx, kinds, reference, found[0])
             return found[0]
         if total:
             raise _ambiguous(reference, shown(tx, "assets", found), total)
     return None
+
+
+def _require_no_other_id(tx: Transaction, kinds: Sequence[NamedKind], reference: str, found: Row) -> None:
+    """Answers give people's ids, and employee numbers are often as small, so a bare number may mean either."""
+    if PERSON in kinds and (others := [row for row in _by_id(tx, PERSON, reference).first if row != found]):
+        error = _ambiguous(reference, [found, *others], 2)
+        raise AssetPilotError(error.code, f'{error.message} For the id, write "id:{reference}".', **error.details)
 
 
 class _Matches(NamedTuple):
