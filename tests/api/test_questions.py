@@ -102,7 +102,7 @@ def test_labels_link_to_their_assets_pages(serve):
     tool(client, "update_records", kind="assets", records=["Host-01"], values={"name": "Host-<script>"})
     page = client.get("/api/exports/assets?format=labels&q=Host-&base_url=https://it.example.com").text
 
-    assert re.findall(r"<title>(https.*?)</title>", page) == [
+    assert re.findall(r"<title>(https.*?)\?of=[0-9a-f]{8}</title>", page) == [
         f"https://it.example.com/inventory/{n}" for n in range(472, 476)
     ]
     assert "<script>" not in page and "Host-&lt;script&gt;" in page

@@ -67,7 +67,7 @@ def test_labels_lead_to_the_public_address(api):
     from_cloudfront = {"X-Forwarded-Host": "assets.example.com"}
     labels = api.get("/api/exports/assets", params={"format": "labels", "q": "DB-Server"}, headers=from_cloudfront)
 
-    assert "<title>https://assets.example.com/inventory/502</title>" in labels.text
+    assert "<title>https://assets.example.com/inventory/502?of=" in labels.text
 
 
 @pytest.mark.parametrize("path", ["/api/calendar.ics", "/api/assets", "/mcp"])

@@ -30,7 +30,8 @@ def test_each_form_reads_the_same(empty, form):
 def test_one_record_with_related_objects_and_a_long_number(empty):
     site, ports = '{"id": 4, "name": "Depot"}', '[{"name": "eth0"}]'
     load(
-        empty, f'{{"tag": "A", "serial": 89390100001234567891, "location": {site}, "ports": {ports}, "nets": ["a", "b"]}}'
+        empty,
+        f'{{"tag": "A", "serial": 89390100001234567891, "location": {site}, "ports": {ports}, "nets": ["a", "b"]}}',
     )
     assert stored(empty, "assets", "serial", "location", "extra") == [
         ("89390100001234567891", "Depot", {"location.id": "4", "ports": ports, "nets": "a, b"})

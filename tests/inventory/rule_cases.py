@@ -344,6 +344,7 @@ INVARIANTS = {
     "stock_name_key": insert("stock", name="cable", quantity=1),
     "enough_in_stock": insert("handouts", stock_id=1, person_id=1, quantity=11),
     "one_open_stocktake": f"{STOCKTAKE}; {STOCKTAKE}",
+    "label_addresses_key": "INSERT INTO label_addresses (address) VALUES ('it.example'), ('IT.example')",
     "one_item_each": f"{STOCKTAKE}; {ITEM}; {ITEM}",
     "assets_tag_key": insert("assets", tag="A1", name="Twin"),
     "available_has_no_custodian": "UPDATE assets SET custodian_id = 1",

@@ -94,18 +94,21 @@ def test_a_starter_gets_a_whole_kit_or_nothing_and_a_leaver_gives_it_up(tools):
 def test_a_stocktake_finds_what_does_not_add_up_and_applies_it_in_one_step(tools):
     shelf = [{"tag": f"B{n}", "location": "Berlin", "serial": "twin" if n > 2 else f"SB{n}"} for n in range(1, 5)]
     tools.data("create_records", kind="assets", records=[*shelf, {"tag": "D1", "location": "Depot"}])
+    tools.data("create_records", kind="assets", records=[{"tag": "B5", "location": "Berlin"}])
     started = tools.data("take_stock", location="Berlin", action="start")
-    assert started["missing"]["total"] == 6 and "checked out: 1 asset" in started["notes"][0]
+    assert started["missing"]["total"] == 7 and "checked out: 1 asset" in started["notes"][0]
     assert tools.error("take_stock", location="Berlin", action="start")["code"] == "conflict"
-    assert "everything would be lost" in tools.error("take_stock", location="Berlin", action="apply")["message"]
+    losing = {"location": "Berlin", "action": "apply", "mark_lost": True}
+    tools.data("create_records", kind="label_addresses", records=[{"address": "https://assets.example.com"}])
+    assert "everything would be lost" in tools.error("take_stock", **losing)["message"]
 
     scans = ["b1", "https://assets.example.com/inventory/1", "sb2", "twin", "D1", "D1", "P3", "R1", "??"]
     scanned = tools.data("take_stock", location="Berlin", action="scan", scanned=scans)
     assert [each["tag"] for each in scanned["misplaced"]["items"]] == ["D1", "P3", "R1"]
-    assert (scanned["found"], scanned["unknown"]["items"]) == (3, ["??"]) and "twin" in scanned["notes"][0]
+    assert (scanned["found"], scanned["unknown"]["items"]) == (3, ["??", "twin"]) and "twin" in scanned["notes"][0]
     tools.data("checkout_asset", asset="B4", person="cy", permanent=True)
 
-    tools.data("take_stock", location="Berlin", action="apply")
-    assert tools.tags(status="lost") == ["B3"]
+    tools.data("take_stock", **losing)
+    assert tools.tags(status="lost") == ["B5"]
     assert {"D1", "P3", "S1"} <= set(tools.tags(location="Berlin")) and tools.tags(status="retired") == ["R1"]
     assert tools.error("take_stock", location="Berlin", action="report")["code"] == "not_found"

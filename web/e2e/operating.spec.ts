@@ -112,13 +112,16 @@ test("a stocktake on a phone, by keyboard and by camera", async ({ page }) => {
   }
   await button(page, "Send again").click();
   await button(page, "Camera").click();
+  await expect(page.getByRole("list", { name: "Latest scans" })).toContainText(/not counted.*STRAYunknown/);
+  await act(page, button(page, "Count labels for assets.example"), {}, "Yes, count them");
   await expect(button(page, "2 found")).toBeVisible();
-  await expect(page.getByRole("list", { name: "Latest scans" })).toContainText(/C-2.*found.*STRAYunknown/);
   await expect(region(page, "Missing")).toContainText("C-3");
   await expectSound(page);
   await button(page, "Finish").click();
   await page.getByLabel("Mark what is missing as lost").check();
-  await act(page, button(page, "Review"), {}, "Finish");
+  await button(page, "Review").click();
+  await expect(page.getByRole("dialog")).toContainText("1 asset will be marked as lost.");
+  await page.getByRole("dialog").getByRole("button", { name: "Finish" }).click();
   await expect(told(page)).toContainText("Now lost: 1 asset.");
 });
 

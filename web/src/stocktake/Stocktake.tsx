@@ -10,11 +10,13 @@ import { Related } from "../records/Related";
 import { PagedList } from "../ui/PagedList";
 import { Notes, Page, Problem, StateBadge } from "../ui/parts";
 import { messageOf } from "../ui/sentences";
-import { capital, figure } from "../ui/words";
+import { capital, count, figure } from "../ui/words";
 import { Camera } from "./Camera";
 
 interface Counted {
   notes: string[];
+  would_be_lost: number;
+  unknown_addresses?: string[];
   scan: { what: string; result: string };
 }
 
@@ -41,6 +43,47 @@ const starting: Action = {
     return { message: "Scan or type each tag that you find.", warnings: notes, path: `/stocktake/${open.data[0]!.id}` };
   },
 };
+
+/** The review says how many would be lost, and the server refuses if that has changed since. */
+function finishing(location: string): Action {
+  let reviewed: number | undefined;
+  const { preview, run } = previewTool<Counted>(
+    "take_stock",
+    ({ lost }) => ({ location, action: "apply", mark_lost: Boolean(lost), expect_lost: reviewed }),
+    ({ notes }) => ({ message: notes[0]!, warnings: notes.slice(1) }),
+  );
+  return {
+    label: "Finish",
+    title: "Finish the stocktake",
+    intro: "What is misplaced is recorded as being here, and what is missing as missed in this count.",
+    fields: [{ name: "lost", label: "Mark what is missing as lost", type: "boolean" }],
+    async preview(values) {
+      const { data } = await callTool<Counted>("take_stock", { location, action: "report" }, undefined, true);
+      reviewed = data.would_be_lost;
+      return (
+        <>
+          <p className="font-semibold">{values.lost ? count(reviewed, "asset") : "Nothing"} will be marked as lost.</p>
+          <Notes notes={data.notes} />
+          {await preview!(values)}
+        </>
+      );
+    },
+    run,
+  };
+}
+
+const claiming = (location: string, address: string, onDone: () => void): Action => ({
+  label: `Count labels for ${address}`,
+  title: `Did this installation print the labels that lead to ${address}?`,
+  confirm: "Yes, count them",
+  intro: "They hold only a number. Another installation's label would be counted as a wrong asset.",
+  async run(_, key) {
+    const made = await callTool("create_records", { kind: "label_addresses", records: [{ address }] }, key);
+    await callTool("take_stock", { location, action: "report" }, newKey());
+    onDone();
+    return { message: "Those labels count from now on.", changeId: made.data.change_id };
+  },
+});
 
 export function Stocktakes() {
   return (
@@ -91,18 +134,7 @@ export function Stocktake({ id }: { id: string }) {
         () => "It is cancelled.",
       ),
     },
-    {
-      label: "Finish",
-      title: "Finish the stocktake",
-      intro: "What is misplaced is recorded as being here.",
-      fields: [{ name: "lost", label: "Mark what is missing as lost", type: "boolean" }],
-      ...previewTool<Counted>(
-        "take_stock",
-        ({ lost }) => ({ location, action: "apply", mark_lost: Boolean(lost) }),
-        ({ notes }) => notes[0]!,
-        ({ notes }) => <Notes notes={notes} />,
-      ),
-    },
+    finishing(location),
   ];
   return (
     <Page
@@ -131,7 +163,7 @@ export function Stocktake({ id }: { id: string }) {
         title={capital(shown)}
         kind={items}
         where={[own, is("result", shown)]}
-        columns={shown === "unknown" ? ["code"] : ["asset", "asset.name"]}
+        columns={shown === "unknown" ? ["code"] : ["asset", "asset.name", ...(status === "applied" ? ["excuse"] : [])]}
         none="None."
       />
     </Page>
@@ -143,11 +175,15 @@ function Scanner({ location }: { location: string }) {
   const [scans, setScans] = useState<Scan[]>([]);
   const [typed, setTyped] = useState("");
   const [camera, setCamera] = useState(false);
+  const [addresses, setAddresses] = useState<string[]>([]);
 
   async function send(code: string, key = newKey()) {
     setScans((all) => [{ key, code }, ...all.filter((each) => each.key !== key)]);
     const outcome = await callTool<Counted>("take_stock", { location, action: "scan", scanned: [code] }, key).then(
-      ({ data }) => ({ answer: data.scan }),
+      ({ data }) => {
+        setAddresses(data.unknown_addresses ?? []);
+        return { answer: data.scan };
+      },
       (error) => ({ error }),
     );
     setScans((all) => all.map((each) => (each.key === key ? { ...each, ...outcome } : each)));
@@ -185,6 +221,7 @@ function Scanner({ location }: { location: string }) {
         )}
       </form>
       {camera && <Camera onCode={send} />}
+      <ActionButtons actions={addresses.map((address) => claiming(location, address, () => setAddresses([])))} />
       <ul aria-label="Latest scans" aria-live="polite" className="small-buttons min-h-21 wrap-anywhere">
         {scans
           .filter((each, place) => place < SCANS_SHOWN || !each.answer)

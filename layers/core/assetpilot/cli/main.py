@@ -29,6 +29,7 @@ from assetpilot.cli import (
     runs,
     serve,
     sources,
+    stocktake,
     token,
     tool,
 )
@@ -64,6 +65,7 @@ app.command("import")(files.import_file)
 app.command("export")(files.export)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.approvals, name="approvals")
+app.add_typer(stocktake.app, name="stocktake")
 app.add_typer(erase.app, name="erase")
 app.add_typer(token.app, name="token")
 app.add_typer(sources.app, name="source")

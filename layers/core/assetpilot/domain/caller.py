@@ -1,6 +1,6 @@
 """Who is asking, and through which face."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from assetpilot.domain.errors import AssetPilotError
@@ -30,6 +30,8 @@ class Caller:
     """What the audit trail shows."""
     role: Role
     face: str
+    address: str | None = field(default=None, compare=False)
+    """Where they reached this installation, if they called a tool over HTTP."""
 
     @property
     def anonymous(self) -> bool:

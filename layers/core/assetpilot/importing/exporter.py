@@ -16,6 +16,7 @@ from assetpilot.domain.questions import Format, Question, require_exportable
 from assetpilot.importing.reading.cells import protect
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
+from assetpilot.store.inventory.stocktakes import label_mark
 from assetpilot.store.searching.file_columns import EXTRA, extra_keys, file_columns
 from assetpilot.store.searching.selection import BATCH
 from assetpilot.store.transaction import Row
@@ -65,7 +66,7 @@ def write_export(
             from assetpilot.importing.export_formats.labels import label_page
 
             assets = search.rows(["id", "tag", "name"], search.total, 0, question.sort)
-            file.writelines(piece.encode() for piece in label_page(_while_wanted(assets), base_url))
+            file.writelines(piece.encode() for piece in label_page(_while_wanted(assets), base_url, label_mark(tx)))
         elif format == "xlsx":
             from assetpilot.importing.export_formats.workbook import write_workbook
 

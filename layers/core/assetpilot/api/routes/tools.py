@@ -1,5 +1,6 @@
 """Routes that list the tools and call one."""
 
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -12,6 +13,7 @@ from assetpilot.api.answers import Listing, whole_list
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
 from assetpilot.api.failures import failure_response
+from assetpilot.api.origins import public_url
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import anyone
 from assetpilot.domain.changes import Change, ChangeGroup
@@ -52,6 +54,7 @@ async def call_tool(
     """The body is the tool's input, and the answer is its envelope. `preview` rolls a write back."""
     require_open(installation.executor.registry.get(name), caller)
     arguments = read_input(await request.body())
+    caller = replace(caller, address=public_url(request.scope))
     result = await run_in_threadpool(
         installation.executor.call, name, arguments, caller, idempotency_key, preview=preview
     )

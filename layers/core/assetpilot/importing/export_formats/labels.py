@@ -5,6 +5,7 @@ from html import escape
 
 import segno
 
+from assetpilot.domain.asset_labels import label_address
 from assetpilot.domain.plain_text import plain
 from assetpilot.store.transaction import Row
 
@@ -23,10 +24,10 @@ b { display: block; font-size: 11pt }
 """
 
 
-def label_page(assets: Iterable[Row], base_url: str) -> Iterator[str]:
+def label_page(assets: Iterable[Row], base_url: str, mark: str) -> Iterator[str]:
     yield _START
     for asset in assets:
-        address = f"{base_url.rstrip('/')}/inventory/{asset['id']}"
+        address = label_address(base_url, asset["id"], mark)
         code = segno.make_qr(address, error="m").svg_inline(omitsize=True, title=address)
         tag, name = escape(plain(asset["tag"])), escape(plain(asset["name"]))
         yield f'<div class="label">{code}<p><b>{tag}</b>{name}</p></div>'

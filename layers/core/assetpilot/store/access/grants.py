@@ -15,7 +15,7 @@ _REPORT_BLOCKED = ("INSERT ON blocked_calls", "USAGE ON SEQUENCE audit_log_id_se
 _REMEMBER = "SELECT, INSERT, DELETE ON memories"
 _READ = (
     f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings, aliases",
-    "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline",
+    "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline, label_mark",
     *_REPORT_BLOCKED,
 )
 _WRITE = (
