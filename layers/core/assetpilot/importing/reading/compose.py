@@ -1,5 +1,6 @@
 """A Compose file's services, and which of them needs which."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from assetpilot.importing.reading.listing import Listing, Node, dig, items, memb
 from assetpilot.importing.report import quote
 
 PROJECT = "Compose project"
+_WITH_DEFAULT = re.compile(r"(?<!\$)\$\{\w+:?-([^${}]*)\}")
 
 
 def is_compose(document: Any) -> bool:
@@ -66,4 +68,5 @@ def _stated(spec: Any) -> Iterator[str]:
 def _settings(spec: Any) -> list[tuple[str, Any]]:
     environment = dig(spec, "environment")
     listed = [str(each).partition("=")[::2] for each in items(environment)]
-    return [*((name, value) for name, value in listed), *members(environment).items()]
+    settings = [*listed, *members(environment).items()]
+    return [(name, _WITH_DEFAULT.sub(r"\1", value)) for name, value in settings if isinstance(value, str)]

@@ -3,16 +3,23 @@
 A Secret is never read.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+import re
+from collections import ChainMap, defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from assetpilot.importing.reading.addresses import hosts_in
+from assetpilot.importing.reading.addresses import has_unknown_host, hosts_in
 from assetpilot.importing.reading.listing import Listing, Node, dig, items, members
 from assetpilot.importing.report import quote, refusal, some_of
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "Rollout", "CronJob", "Job", "ReplicaSet", "Pod")
 _ROUTES = ("Ingress", "HTTPRoute", "GRPCRoute")
+_VARIABLE = re.compile(r"\$\$|\$\(([\w.-]+)\)")
+_OPTION = re.compile(r"(--?[\w.-]+)(?:=(.*))?", re.DOTALL)
+_DNS_LABEL = re.compile(r"[a-z0-9][a-z0-9-]*")
+_POD = re.compile(r".+-[0-9]+")
+# Variables that each repeat the one before would otherwise grow without bound. No address is longer.
+LONGEST_VARIABLE = 2000
 
 
 def is_kubernetes(documents: list[Any]) -> bool:
@@ -45,6 +52,13 @@ class _Cluster:
                 self._labelled[_namespace(each), key, str(value)].append(each)
         self._settings = {(_namespace(each), _name(each)): members(each.get("data")) for each in self._all("ConfigMap")}
         self._hosts: dict[tuple[str, str], Node] = {}
+        self._namespaces = {_namespace(each) for each in self._all("Service")}
+        self._unplaced = {_name(each) for each in self._all("Service") if not each["metadata"].get("namespace")}
+        # A pod is given a variable with the address of each Service in its namespace.
+        self._service_variables: dict[str, dict[str, Any]] = defaultdict(dict)
+        for each in self._all("Service"):
+            variable = f"{_name(each).upper().replace('-', '_')}_SERVICE_HOST"
+            self._service_variables[_namespace(each)][variable] = _name(each)
         for each in workloads:
             extra = {
                 "Images": [dig(one, "image") for one in _containers(each)],
@@ -93,27 +107,67 @@ class _Cluster:
             (dig(ref, "namespace"), dig(ref, "name")) for rule in rules for ref in items(dig(rule, "backendRefs"))
         ]
         for namespace, name in ((str(space or _namespace(route)), str(name)) for space, name in wanted if name):
-            elsewhere = name if namespace == "default" else f"{namespace}/{name}"
-            self.listing.needs(node, self._hosts.get((namespace, name)) or self.listing.service(elsewhere))
+            self.listing.needs(node, self._hosts.get((namespace, name)) or self.listing.service(_key(namespace, name)))
 
     def _call(self, workload: Any) -> None:
-        for host in (host for setting in self._settings_of(workload) for host in hosts_in(*setting)):
-            name, _, namespace = host.removesuffix(".cluster.local").removesuffix(".svc").partition(".")
-            if target := self._hosts.get((namespace or _namespace(workload), name)):
-                self.listing.needs(_node(workload, _name(workload)), target)
+        caller = _node(workload, _name(workload))
+        for name, value in (
+            each for container in _containers(workload) for each in self._settings_of(workload, container)
+        ):
+            if has_unknown_host(value):
+                self.listing.notes.append(f"{quote(caller.key)} calls a host that is set in a Secret or another file.")
+            for host in hosts_in(name, value):
+                if target := self._called(workload, host):
+                    self.listing.needs(caller, target)
 
-    def _settings_of(self, workload: Any) -> Iterator[tuple[str, Any]]:
+    def _called(self, workload: Any, host: str) -> Node | None:
+        """A host is `service`, `service.namespace`, `pod.service`, or in full `[pod.]service.namespace.svc…`."""
+        own, (short, is_full, _) = _namespace(workload), f"{host}.".partition(".svc.")
+        parts = short.rstrip(".").split(".")
+        if not (is_full and len(parts) in (2, 3) and all(map(_DNS_LABEL.fullmatch, parts))):
+            found = self._hosts.get(_short_name(parts, own))
+            if not found and parts[1:] and _POD.fullmatch(parts[0]):
+                return self._hosts.get(_short_name(parts[1:], own))
+            return found
+        name, namespace = parts[-2:]
+        if (namespace, name) in self._hosts:
+            return self._hosts[namespace, name]
+        # Manifests often leave their namespace to the command that applies them.
+        if name in self._unplaced and namespace not in self._namespaces and not workload["metadata"].get("namespace"):
+            self.listing.notes.append(
+                f"{quote(name)} has no namespace, and is taken to be the one in {quote(namespace)}."
+            )
+            return self._hosts["default", name]
+        node = self.listing.service(_key(namespace, name))
+        self.listing.notes.append(f"Service {quote(node.key)} is called, and is not in this file.")
+        return node
+
+    def _settings_of(self, workload: Any, container: Any) -> Iterator[tuple[str, Any]]:
+        """As the container gets them: a value may use `$(NAME)` of any variable that comes before it."""
+        namespace = _namespace(workload)
+
         def config_map(reference: Any) -> dict[str, Any]:
-            return self._settings.get((_namespace(workload), str(dig(reference, "name"))), {})
+            return self._settings.get((namespace, str(dig(reference, "name"))), {})
 
-        for container in _containers(workload):
-            for each in items(dig(container, "env")):
-                kept = dig(each, "valueFrom", "configMapKeyRef")
-                yield str(dig(each, "name")), dig(each, "value") or config_map(kept).get(str(dig(kept, "key")))
-            for each in items(dig(container, "envFrom")):
-                yield from config_map(dig(each, "configMapRef")).items()
-            for argument in (*items(dig(container, "command")), *items(dig(container, "args"))):
-                yield "", argument
+        variables: dict[str, Any] = {}
+        known = ChainMap(variables, self._service_variables[namespace])
+        for each in items(dig(container, "envFrom")):
+            prefix = dig(each, "prefix") or ""
+            variables |= {f"{prefix}{key}": value for key, value in config_map(dig(each, "configMapRef")).items()}
+        for each in items(dig(container, "env")):
+            kept = dig(each, "valueFrom", "configMapKeyRef")
+            value = _expanded(dig(each, "value"), known) or config_map(kept).get(str(dig(kept, "key")))
+            is_namespace = dig(each, "valueFrom", "fieldRef", "fieldPath") == "metadata.namespace"
+            variables[str(dig(each, "name"))] = namespace if is_namespace else value
+        yield from variables.items()
+        flag = ""
+        for argument in (*items(dig(container, "command")), *items(dig(container, "args"))):
+            text = _expanded(str(argument), known)
+            if option := _OPTION.fullmatch(text):
+                flag, text = option[1], option[2] or ""
+            if text:
+                yield flag, text
+                flag = ""
 
     def _place(self, workloads: list[Any]) -> None:
         """Only running pods say where a workload is."""
@@ -139,7 +193,28 @@ def _namespace(item: Any) -> str:
 
 
 def _node(item: Any, name: str) -> Node:
-    return Node("service", name if _namespace(item) == "default" else f"{_namespace(item)}/{name}")
+    return Node("service", _key(_namespace(item), name))
+
+
+def _key(namespace: str, name: str) -> str:
+    return name if namespace == "default" else f"{namespace}/{name}"
+
+
+def _short_name(parts: list[str], own_namespace: str) -> tuple[str, str]:
+    """The namespace and the name in `service` or `service.namespace`."""
+    return ".".join(parts[1:]) or own_namespace, parts[0]
+
+
+def _expanded(value: Any, variables: Mapping[str, Any]) -> str:
+    """A reference that cannot be filled in stays as it is, and `$$` stands for a dollar."""
+
+    def filled(reference: re.Match[str]) -> str:
+        if not reference[1]:
+            return "$"
+        text = variables.get(reference[1])
+        return text if isinstance(text, str) and 0 < len(text) <= LONGEST_VARIABLE else reference[0]
+
+    return _VARIABLE.sub(filled, "" if value is None else str(value))
 
 
 def _pod(workload: Any) -> Any:
