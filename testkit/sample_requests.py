@@ -40,6 +40,7 @@ TOOL_INPUTS: dict[str, Json] = {
     "update_checkout": {"asset": "AP-00016", "action": "lost"},
     "equip_person": {"person": "Shannon Kuhn", "stock": ["YubiKey 5C"]},
     "sync_source": {"source": "netbox"},
+    "settle_discrepancies": {"winner": "inventory", "ids": [1]},
     "investigate": {"nodes": ["Payroll"]},
     "take_stock": {"location": "Warehouse", "action": "start"},
 }

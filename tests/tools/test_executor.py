@@ -53,6 +53,7 @@ VALID = {
     "take_stock": {"location": "Depot", "action": "start"},
     "sync_source": {"source": "netbox"},
     "investigate": {"nodes": ["Billing"]},
+    "settle_discrepancies": {"winner": "inventory", "ids": [1]},
 }
 NEVER_VALID = ["a\0b", "\ud800", "x" * 5000, "  ", 10**5000, {"a": 1}, [[]], ["a\0b"], ["\ud800"], [10**5000]]
 ODD = [None, True, -1, 2**31, 2**64, 1.5, float("nan"), float("inf"), "0000-00-00", "0000-01-01", "9999-12-31", "%\\"]

@@ -1,3 +1,5 @@
+import { Link } from "wouter";
+import { listHref } from "../records/kinds";
 import type { ReactNode } from "react";
 import { ApiError, type Bounded, type Schemas } from "../api/client";
 import { Choice, Labelled, Notes, Problem, Section, Table } from "../ui/parts";
@@ -27,7 +29,7 @@ export function ReportView({ report, resolve, onResolve, children }: Props) {
   const parts = report.sheets?.length ? report.sheets : [report];
   return (
     <>
-      {onResolve && (resolve || parts.some(({ conflicts }) => conflicts?.total)) && (
+      {onResolve && (resolve || parts.some(({ conflicts, outdated }) => conflicts?.total || outdated)) && (
         <Labelled label="Where someone has changed what the file changes too">
           <Choice
             value={resolve ?? ""}
@@ -107,6 +109,15 @@ function Part({ report, children }: Props) {
             gone("No longer listed by the source", report.missing),
           ]}
         />
+        {Boolean(report.discrepancies) && (
+          <p>
+            {dry_run ? "It would record" : "It recorded"}{" "}
+            <Link className="link" href={listHref("discrepancies")}>
+              {count(report.discrepancies!, "new discrepancy", "new discrepancies")}
+            </Link>
+            , where a source says otherwise than the inventory.
+          </p>
+        )}
         {report.extra_columns.length > 0 && (
           <p className="text-soft break-words">Kept as custom fields: {report.extra_columns.join(", ")}.</p>
         )}

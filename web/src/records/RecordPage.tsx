@@ -14,9 +14,10 @@ import { capital } from "../ui/words";
 import { checkingOut, equipping, loanActions, offboarding } from "./custody";
 import { Dependencies } from "./Dependencies";
 import { adding, editable, editing, merging, removing } from "./editing";
-import { is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
+import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
 import { useRecord, type Whole } from "./queries";
 import { Related } from "./Related";
+import { isSettling, settling } from "./settling";
 import { Value } from "./Value";
 
 const IncidentStory = onDemand("incident story", async () => (await import("../incidents/Incident")).IncidentStory);
@@ -134,6 +135,8 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
         me.isAdmin && erasing(`Erase ${row.name}?`, () => ({ person: `id:${record.id}` })),
         ...(row.retired_on ? [] : [offboarding(row), equipping(row, me.today)]),
       ];
+    case "discrepancies":
+      return settling([record.id], listHref(kind.name));
     case "maintenance":
       return taskActions(row);
     case "incidents":
@@ -142,6 +145,10 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
       return [];
   }
 }
+
+/** A discrepancy is about an asset or a person, so on the page of one, the other column is blank. */
+const isImplied = (kind: Kind, link: Field, name: string) =>
+  name === link.name || name === "notes" || (isSettling(kind) && Boolean(fieldOf(kind, name).to));
 
 function Relations({ to, record: { id, linked } }: { to: Kind; record: Whole }) {
   const me = useMe();
@@ -157,7 +164,7 @@ function Relations({ to, record: { id, linked } }: { to: Kind; record: Whole }) 
         title={field.reverse_title ?? capital(kind.plural)}
         kind={kind}
         where={[is(`${field.name}_id`, id)]}
-        columns={kind.listed.filter((name) => name !== field.name && name !== "notes").slice(0, 4)}
+        columns={kind.listed.filter((name) => !isImplied(kind, field, name)).slice(0, 4)}
         sort={kind.title ? undefined : "-id"}
         isEmpty={linked[`${kind.name}.${field.name}`] === 0}
         none={addable ? "None." : undefined}

@@ -2,13 +2,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { useMe } from "../api/client";
-import { type Action, openAction } from "../forms/Action";
+import { type Action, ActionButtons, openAction } from "../forms/Action";
 import { Pager } from "../ui/Pager";
 import { Problem, Section } from "../ui/parts";
 import { editing, removing } from "./editing";
 import { type Condition, type Kind, listHref, mayAdd, type Row } from "./kinds";
 import { getRecord, recordsQuery, type Whole } from "./queries";
 import { RecordTable } from "./RecordTable";
+import { settling } from "./settling";
 import { withIds } from "./Value";
 
 const PER_PAGE = 10;
@@ -49,6 +50,8 @@ export function Related({ title, kind, where, columns, sort, actions, none, isEm
       </button>
     </>
   );
+  const settle = (row: Row) => <ActionButtons actions={settling([row.id as number])} />;
+  const ownActions = kind.name === "discrepancies" && me.mayWrite ? settle : undefined;
   return (
     <Section
       title={title}
@@ -71,7 +74,7 @@ export function Related({ title, kind, where, columns, sort, actions, none, isEm
           {...{ kind, columns }}
           rows={found!.data}
           // A record with a name has a life of its own, and is changed on its own page.
-          actions={!kind.title && mayAdd(me, kind) ? rowActions : undefined}
+          actions={!kind.title && mayAdd(me, kind) ? rowActions : ownActions}
         />
       )}
       <Pager of={title} size={PER_PAGE} {...{ page, total }} onPage={setPage} />

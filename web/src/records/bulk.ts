@@ -6,6 +6,7 @@ import { booking, planning } from "../maintenance/actions";
 import { count } from "../ui/words";
 import { editable, formField, sent } from "./editing";
 import { is, type Kind } from "./kinds";
+import { settling } from "./settling";
 
 export function bulkActions(kind: Kind, ids: number[]): (Action | false)[] {
   const chosen = { kind: kind.name, where: [is("id", ids, "in")] };
@@ -33,6 +34,7 @@ export function bulkActions(kind: Kind, ids: number[]): (Action | false)[] {
         (done) => `Changed ${many(done.updated.total)}.`,
       ),
     },
+    ...(kind.name === "discrepancies" ? settling(ids) : []),
     kind.name === "assets" && booking(ids),
     kind.name === "assets" && planning(ids),
     !kind.operations && {

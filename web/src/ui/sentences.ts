@@ -37,7 +37,7 @@ const WORDS: Record<NonNullable<Part["code"]>, string | ((name: string, text: st
   choose_sheets: ` See ${control("sheet")}.`,
   drop_needs_consent: "",
   consent_to_drop: " If they have really gone, preview the sync and confirm it.",
-  take_old_file: ` If the file is right, let it win under ${control("resolve")}.`,
+  take_old_file: " If the file is right, choose “Take the file's”.",
   list_fields: "",
   find_ids: "",
   use_contains: " “Contains” takes them too.",

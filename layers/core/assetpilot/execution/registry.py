@@ -48,6 +48,7 @@ BUILT_IN = (
     "take_stock",
     "sync_source",
     "investigate",
+    "settle_discrepancies",
 )
 
 

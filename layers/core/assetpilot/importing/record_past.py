@@ -123,11 +123,11 @@ class Pasts:
         for statement in source_values.statements(tx, table, ids, source=source):
             past = pasts[statement["entity_id"]]
             past.said |= self._words(table, statement["said"])
-            past.said_after |= dict.fromkeys(statement["said"], int(statement["after_entry"] or 0))
-        for each in source_values.disputes(tx, table, ids):
-            said = self.as_of_today(table, each["name"], each["said"])
-            dispute = Dispute(said, each["dispute"] == "conflict", each["winner"])
-            pasts[each["entity_id"]].disputes[each["source"], each["name"]] = dispute
+            past.said_after |= dict.fromkeys(statement["said"], statement["after_entry"])
+        for row in source_values.disputes(tx, table, ids):
+            said = self.as_of_today(table, row["name"], row["said"])
+            dispute = Dispute(said, row["dispute"] == "conflict", row["winner"])
+            pasts[row["entity_id"]].disputes[row["source"], row["name"]] = dispute
         return pasts
 
     def _note(self, past: Past, table: str, version: Row) -> None:

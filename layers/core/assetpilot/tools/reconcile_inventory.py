@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from assetpilot.domain.fields import WHOLE, Text
-from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, ShownText, is_none
+from assetpilot.domain.records import AssetRef, AssetStatus, Bounded, PersonRef, ShownText, is_none
+from assetpilot.domain.where import clause
+from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory import reconciling
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.jobs import sources
@@ -43,10 +45,22 @@ class Lookalikes(BaseModel):
     assets: Bounded[Device]
 
 
+class Discrepancy(BaseModel):
+    id: int
+    asset: AssetRef | None = Field(exclude_if=is_none)
+    person: PersonRef | None = Field(exclude_if=is_none)
+    field: str
+    value: str | None
+    source: str
+    source_value: str | None
+
+
 class Reconciliation(Page):
     source: str | None
     sources: Bounded[ImportedSource]
     live_sources: list[SyncState] = Field([], exclude_if=lambda each: not each)
+    discrepancies: Bounded[Discrepancy] = Field(description="A source says otherwise than the inventory.")
+    discrepancies_by_field: dict[str, int] = Field(exclude_if=lambda each: not each)
     not_in_inventory: Bounded[Sighted] = Field(description="An import added them, and no other register lists them.")
     duplicates: Bounded[Lookalikes]
     unseen: Bounded[Sighted] = Field(description="Longest first. Retired and lost assets are left out.")
@@ -61,17 +75,22 @@ class Reconciliation(Page):
 
 @tool(title="Reconcile the inventory", effect=Effect.READ, toolset="reports")
 def reconcile_inventory(request: Comparison, context: ToolContext) -> Reconciliation:
-    """Compare the inventory with its sources, such as Intune or NetBox: devices that it lacked, likely duplicates,
-    assets unseen or no longer listed, and retired or lost ones that still check in. It also has each live source's
-    last sync and conflicts.
+    """Compare the inventory with its sources, such as Intune or NetBox: values on which they disagree, devices that it
+    lacked, likely duplicates, assets unseen or no longer listed, and retired or lost ones that still check in. It also
+    has each live source's last sync and conflicts.
     """
     tx, limit, offset = context.tx, context.list_limit, request.offset
     known = reconciling.sources(tx)
     live = sources.listed(tx)
-    names = list(dict.fromkeys([*(each["name"] for each in known), *(each.name for each in live)]))
+    names = list(
+        dict.fromkeys([*(each["name"] for each in known), *(each.name for each in live), *reconciling.named(tx)])
+    )
     source = _named(request.source, names) if request.source else None
     since = context.clock.today() - timedelta(request.unseen_days)
+    disputed = Lookup(tx, "discrepancies", context.clock, [clause("source", "eq", source)] if source else [])
+    by_field = sorted(disputed.tally({"field": "field"}), key=lambda each: (-each["records"], each["field"]))
     lists: dict[str, Any] = {
+        "discrepancies": disputed.page(Discrepancy, limit, offset),
         "sources": Bounded[ImportedSource].model_validate({"total": len(known), "items": known[offset:][:limit]}),
         "not_in_inventory": Bounded[Sighted](**reconciling.unregistered(tx, source, limit, offset)),
         "duplicates": Bounded[Lookalikes](**reconciling.duplicates(tx, source, limit, offset)),
@@ -84,6 +103,7 @@ def reconcile_inventory(request: Comparison, context: ToolContext) -> Reconcilia
     }
     return Reconciliation(
         source=source,
+        discrepancies_by_field={each["field"]: each["records"] for each in by_field[:limit]},
         listed_only=reconciling.only_listed(tx, source),
         live_sources=[sync_state(tx, each) for each in live if source in (None, each.name)][:limit],
         without_source=reconciling.without_source(tx),

@@ -23,6 +23,11 @@ def sources(tx: Transaction) -> list[Row]:
                       FROM sightings GROUP BY source ORDER BY source""")
 
 
+def named(tx: Transaction) -> list[str]:
+    """A source of people alone has no sightings, and may still disagree."""
+    return tx.column("SELECT DISTINCT source FROM discrepancies WHERE person_id IS NOT NULL ORDER BY 1")
+
+
 def without_source(tx: Transaction) -> int:
     return int(tx.value("SELECT count(*) FROM assets a WHERE NOT EXISTS (SELECT FROM sightings WHERE asset_id = a.id)"))
 

@@ -76,7 +76,7 @@ def statements(
     """What was `said` of these records, oldest first. None stands for all."""
     records = "statements t" if ids is None else f"{_IDS} JOIN statements t ON entity_id = wanted.id"
     return tx.rows(
-        f"""SELECT source, entity_id, said, after_entry FROM {records}
+        f"""SELECT source, entity_id, said, coalesce(after_entry, 0) AS after_entry FROM {records}
             WHERE entity = :entity AND source = coalesce(:source, source) AND source <> :but_for AND dispute IS NULL
                 AND {_STANDING.format("t")} ORDER BY t.id""",
         source=source,

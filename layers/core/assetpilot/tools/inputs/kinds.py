@@ -1,5 +1,6 @@
 """The inputs that the general tools share: a kind, and some of its records."""
 
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
@@ -10,7 +11,7 @@ from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.sentences import joined
-from assetpilot.domain.where import SameWhere, field_key
+from assetpilot.domain.where import Clause, SameWhere, field_key
 from assetpilot.inventory.edit import WriteContext
 from assetpilot.inventory.finding import Search
 from assetpilot.inventory.saving import MAX_RECORDS
@@ -51,15 +52,22 @@ class Chosen(ToolInput):
                 message = "Nothing was changed: one of the records has just been removed."
                 raise AssetPilotError("not_found", message)
             return rows, []
-        search = Search(writing.tx, writing.kind, writing.clock, self.where or [])
-        if search.total > MAX_RECORDS:
-            raise invalid_fields(
-                [("where", f"It matches {search.total:,} records, and one change takes at most {MAX_RECORDS:,}")]
-            )
-        notes = search.notes()
-        if not (rows := search.selection.locked(MAX_RECORDS)):
-            raise AssetPilotError("not_found", joined(" ", ["Nothing matches, so nothing was changed.", *notes]))
-        return rows, notes
+        return matching(writing, self.where or [], lambda search: search.selection.locked(MAX_RECORDS))
+
+
+def matching(
+    writing: WriteContext, where: Sequence[Clause], read: Callable[[Search], list[Row]]
+) -> tuple[list[Row], list[str]]:
+    """The rows that a change is to be made to, and the search's notes."""
+    search = Search(writing.tx, writing.kind, writing.clock, where)
+    if search.total > MAX_RECORDS:
+        raise invalid_fields(
+            [("where", f"It matches {search.total:,} records, and one change takes at most {MAX_RECORDS:,}")]
+        )
+    notes = search.notes()
+    if not (rows := read(search)):
+        raise AssetPilotError("not_found", joined(" ", ["Nothing matches, so nothing was changed.", *notes]))
+    return rows, notes
 
 
 class Written(BaseModel):

@@ -1,0 +1,111 @@
+"""Agreeing claims nothing, and what is old never reverses what is later."""
+
+import pytest
+
+from tests.importing.files import export_csv, load, stored
+from tests.support.sql import value
+from tests.tools.calls import Tools
+
+INTUNE = "Device ID,Serial number,Last check-in,Compliance,Model,Primary user UPN\nd1,S1,2026-10-0{},{},{},{}\n"
+
+
+@pytest.fixture
+def tools(empty, clock):
+    return Tools(empty, clock)
+
+
+def device(db):
+    ((model, holder, extra),) = stored(db, "assets", "model", "custodian", "extra")
+    return extra["Compliance"], model, holder
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_file_that_agrees_with_a_device_manager_does_not_stop_its_news(empty, whole):
+    load(empty, INTUNE.format(1, "yes", "X1", "ann@example.test"))
+    part = "serial,model,custodian,Compliance\nS1,X1,ann@example.test,yes\n"
+    load(empty, export_csv(empty, "assets") if whole else part)
+    load(empty, INTUNE.format(2, "no", "X2", "bob@example.test"))
+    assert device(empty) == ("no", "X2", "bob@example.test")
+    # A copy of the inventory is no second opinion.
+    assert value(empty, "SELECT count(*) FROM discrepancies") == (0 if whole else 3)
+
+
+def test_an_old_export_does_not_turn_back_a_device_manager_s_later_values(empty):
+    load(empty, INTUNE.format(1, "yes", "X1", "ann@example.test"))
+    old = export_csv(empty, "assets")
+    load(empty, INTUNE.format(2, "no", "X2", "bob@example.test"))
+    report = load(empty, old)
+    assert (device(empty), report.outdated, report.change_id) == (("no", "X2", "bob@example.test"), 3, None)
+    assert "earlier export" in report.describe()
+
+
+@pytest.mark.parametrize("whole", [True, False])
+@pytest.mark.parametrize("first", ["tag,status\nL1,available\n", "tag\nL1\n", "tag,custodian\nL1,Ann\n"])
+def test_an_old_export_does_not_bring_back_a_loan(empty, tools, first, whole):
+    load(empty, "name,email\nAnn,ann@example.test\n")
+    load(empty, first)
+    tools.call("checkout_asset", {"asset": "L1", "person": "Ann", "permanent": True})
+    old = export_csv(empty, "assets") if whole else "tag,status,custodian\nL1,checked_out,Ann\n"
+    tools.data("checkin_asset", asset="L1")
+    load(empty, first)
+    load(empty, export_csv(empty, "assets"))
+    assert (load(empty, old).change_id, stored(empty, "assets", "status")) == (None, [("available",)])
+    load(empty, old, resolve="source")
+    assert stored(empty, "assets", "custodian") == [("Ann",)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "record"),
+    [("licence_seats", {"licence": "CAD", "person": "Ann"}), ("dependencies", {"source": "A", "target": "B"})],
+)
+def test_an_old_export_does_not_bring_back_a_seat_or_a_dependency(empty, tools, kind, record):
+    for file in ("name,email\nAnn,ann@example.test\n", "tag\nA\nB\n", "name,seats\nCAD,5\n"):
+        load(empty, file)
+    made = tools.data("create_records", kind=kind, records=[record])["created"]["items"][0]["id"]
+    old = export_csv(empty, kind)
+    tools.data("remove_records", kind=kind, records=[made])
+    assert [load(empty, old).created for _ in range(2)] == [0, 0]
+    assert load(empty, old, resolve="source").created == 1
+
+
+def test_an_export_that_is_edited_to_and_fro_is_followed(empty):
+    load(empty, "tag,location\nA,Oslo\n")
+    for number, (old, new) in enumerate([("Oslo", "Bodø"), ("Bodø", "Oslo"), ("Oslo", "Bodø")]):
+        load(empty, export_csv(empty, "assets").replace(old, new).replace("\nA,A,", f"\nA,A{number},"))
+        assert stored(empty, "assets", "location") == [(new,)]
+
+
+def test_a_register_that_has_followed_a_loan_and_its_return_can_lend_again(empty, tools):
+    def register(day, status, holder=""):
+        load(empty, f"tag,status,custodian,Exported\nL1,{status},{holder},day {day}\n")
+
+    register(1, "checked_out", "Ann")
+    tools.data("checkin_asset", asset="L1")
+    register(2, "available")
+    register(3, "checked_out", "Ann")
+    assert stored(empty, "assets", "custodian") == [("Ann",)]
+
+
+def test_a_file_that_comes_again_after_a_later_one_says_so_and_drops_nothing(empty):
+    load(empty, "tag\nvm\nhost-a\nhost-b\n")
+    monday, tuesday = (f"source,target\nvm,host-{each}\n" for each in "ab")
+    reports = [load(empty, file, mirror=True) for file in (monday, tuesday, monday)]
+    assert (stored(empty, "dependencies", "target"), reports[2].outdated) == ([("host-b",)], 1)
+    assert "This very file was imported on" in reports[2].describe()
+    load(empty, monday, mirror=True, resolve="source")
+    assert stored(empty, "dependencies", "target") == [("host-a",)]
+
+
+def test_a_file_that_comes_again_still_fills_what_could_not_be_known_before(empty):
+    file = "name,email,manager\nAnn,ann@example.test,Bob\n"
+    for each in (file, "name,email\nBob,bob@example.test\n", file):
+        load(empty, each)
+    assert stored(empty, "people", "manager")[0] == ("Bob",)
+
+
+def test_an_export_does_not_keep_a_source_from_dropping_its_own_seat(empty):
+    load(empty, "name,seats\nCAD,5\n")
+    load(empty, "licence,person\nCAD,Ann\nCAD,Bob\n", source="vendor")
+    load(empty, export_csv(empty, "licence_seats"))
+    load(empty, "licence,person\nCAD,Ann\n", source="vendor", mirror=True)
+    assert stored(empty, "licence_seats", "person") == [("Ann",)]
