@@ -32,7 +32,7 @@ def disputed(empty, tools):
 
 def listed(tools):
     found = tools.data("find_records", kind="discrepancies")["records"]
-    return [tuple(each.get(key) for key in ("field", "value", "source", "source_value")) for each in found["items"]]
+    return [tuple(each.get(key) for key in ("field", "value", "source", "source_value")) for each in found]
 
 
 def holder(db):
@@ -144,7 +144,7 @@ def test_settling_is_refused_whole_where_sources_differ_a_rule_forbids_it_or_the
     empty, tools, disputed
 ):
     load(empty, "Computer Name,Serial Number,Last Check-in,Email Address\nL1,S1,2026-10-01,cy@example.test\n")
-    ids = [each["id"] for each in tools.data("find_records", kind="discrepancies")["records"]["items"]]
+    ids = [each["id"] for each in tools.data("find_records", kind="discrepancies")["records"]]
     assert "intune and jamf say different" in tools.error("settle_discrepancies", winner="source", ids=ids)["message"]
     assert tools.error("settle_discrepancies", winner="source", ids=[ids[0], 999_999])["code"] == "not_found"
     assert tools.call("settle_discrepancies", {"winner": "source", "ids": ids}, VIEWER)["error"]["code"] == "forbidden"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from assetpilot.importing.headers.columns import NATIVE
 from tests.importing.files import export_csv, load, stored
 from tests.support.sql import value
 from tests.tools.calls import Tools
@@ -71,7 +72,7 @@ def test_an_old_export_does_not_bring_back_a_seat_or_a_dependency(empty, tools, 
 def test_an_export_that_is_edited_to_and_fro_is_followed(empty):
     load(empty, "tag,location\nA,Oslo\n")
     for number, (old, new) in enumerate([("Oslo", "Bodø"), ("Bodø", "Oslo"), ("Oslo", "Bodø")]):
-        load(empty, export_csv(empty, "assets").replace(old, new).replace("\nA,A,", f"\nA,A{number},"))
+        load(empty, export_csv(empty, "assets").replace(old, new) + f"B{number}" + "," * (len(NATIVE["assets"]) - 1))
         assert stored(empty, "assets", "location") == [(new,)]
 
 

@@ -36,8 +36,9 @@ class Sources:
         self.chance.choice(self.intune)[0] = self.chance.randrange(STAFF)
         self.chance.choice(self.intune)[1] = f"14.{self.day}"
         # It has the last device under another serial, which makes a twin.
+        serials = [*(f"S{n}" for n in range(DEVICES - 1)), "SX"]
         lines = [
-            f"d{n},PC-{n},{'SX' if n == DEVICES - 1 else f'S{n}'},2026-10-{self.day:02},p{holder}@example.test,{version}"
+            f"d{n},PC-{n},{serials[n]},2026-10-{self.day:02},p{holder}@example.test,{version}"
             for n, (holder, version) in enumerate(self.intune)
         ]
         return "\n".join(

@@ -77,3 +77,36 @@ test("a large file goes by a signed URL, and its undo outlasts a reload", async 
   await act(page, button(imported, "Undo"), {}, "Undo");
   await expect(imported).toContainText("undone");
 });
+
+test("what a second source disputes is settled on the asset's page, or in bulk from the list", async ({ page }) => {
+  const devices = [1, 2, 3];
+  const register = devices.map((number) => `D-${number},SN${number},Laptop,Ann Vale\n`).join("");
+  const intune = devices.map((number) => `SN${number},2026-01-05,bob@example.test,Bob Stone\n`).join("");
+  await page.goto(`${UPLOADING}/import`);
+  for (const file of [
+    `tag,serial,category,custodian\n${register}`,
+    `Serial number,Last check-in,Primary user UPN,Primary user display name\n${intune}`,
+  ]) {
+    await page.locator("input[type=file]").setInputFiles(csv(file));
+    await button(page, "Confirm the import").click();
+    await expect(region(page, /^Result: 3 rows/)).toBeVisible();
+  }
+  await page.getByRole("link", { name: "3 new discrepancies" }).click();
+  await expect(page.getByRole("row").filter({ hasText: "D-1" })).toContainText(/Ann Vale.*intune.*Bob Stone/);
+  await expectSound(page);
+
+  await page.goto(`${UPLOADING}/inventory/D-1`);
+  await expect(region(page, "Sources disagree")).toContainText("Bob Stone");
+  await expectSound(page);
+  await page.screenshot({ path: "/tmp/d1.png" });
+  await button(region(page, "Sources disagree"), "Take the source’s").click();
+  await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/d2.png" }); await page.keyboard.press("Escape");
+  await act(page, button(region(page, "Sources disagree"), "Take the source’s"), {}, "Preview", "Take the source’s");
+  await expect(region(page, "Details")).toContainText("Bob Stone");
+
+  await page.goto(`${UPLOADING}/records/discrepancies`);
+  await page.getByRole("checkbox").first().check();
+  await page.screenshot({ path: "/tmp/d3.png" });
+  await act(page, button(page, "Keep ours"), {}, "Preview", "Keep ours");
+  await expect(told(page)).toContainText("Settled 2 discrepancies.");
+});

@@ -1,11 +1,12 @@
 """Whether two sources disagree about a field, or only write one thing in two ways."""
 
 import re
+from functools import lru_cache
 
 from assetpilot.domain.kinds.declaration import Field
 from assetpilot.domain.where import field_key
 
-# One system says "Dell" and "Latitude 5440", and another "Dell Inc." and "Dell Latitude 5440".
+# One system says "Dell", and another "Dell Inc.".
 _SHORTENED = ("manufacturer", "supplier")
 
 
@@ -19,14 +20,15 @@ def disagree(field: Field, ours: str | None, theirs: str | None) -> bool:
     if field.column in _SHORTENED:
         shorter, longer = sorted((_words(ours), _words(theirs)), key=len)
         return longer[: len(shorter)] != shorter
-    if field.column == "model":
+    if field.column == "model":  # One system puts the maker in front.
         shorter, longer = sorted((_words(ours), _words(theirs)), key=len)
         return shorter not in (longer, longer[1:])
     return field_key(ours) != field_key(theirs)
 
 
-def _words(text: str) -> list[str]:
-    return [field_key(word) for word in re.findall(r"\w+", text)] or [text]
+@lru_cache(maxsize=4096)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(map(field_key, re.findall(r"\w+", text))) or (text,)
 
 
 def _release(version: str) -> str:

@@ -11,8 +11,8 @@ from assetpilot.importing.understanding.tables import KnownTable
 from assetpilot.store.inventory import source_values
 from assetpilot.store.transaction import Transaction
 
-# An earlier release's export lacks the fields that have been added since.
-_SHARE_OF_FIELDS = 0.75
+# An earlier release's export lacks the fields that have been added since: up to one in this many.
+_MAY_LACK_ONE_IN = 5
 
 
 @dataclass(frozen=True)
@@ -50,5 +50,5 @@ def arrival_of(tx: Transaction, table: KnownTable, file_digest: bytes | None) ->
 
 def _is_export(table: KnownTable) -> bool:
     fields = NATIVE[table.kind.name]
-    present = set(table.part.table.header).intersection(fields)
-    return table.source.name == FILE.name and len(present) >= len(fields) * _SHARE_OF_FIELDS > 3
+    lacking = set(fields).difference(table.part.table.header)
+    return table.source.name == FILE.name and len(lacking) <= len(fields) // _MAY_LACK_ONE_IN

@@ -18,6 +18,11 @@ CUSTODY = "custody"
 # Records that were not asked for beforehand are fetched with their neighbours, which a file usually lists too.
 BLOCK = 500
 _LINKS = {table: {link.column: link.to for link in kind.links} for table, kind in BY_TABLE.items()}
+# The fields whose past values may be written otherwise today.
+_DATED = {
+    table: {CUSTODY, *(each.column for each in kind.fields if each.type in ("link", "flag"))}
+    for table, kind in BY_TABLE.items()
+}
 
 Words = dict[str, str | None]
 """By field, a value as `plain` gives it."""
@@ -63,7 +68,7 @@ class Pasts:
     def __init__(self, tx: Transaction, arrival: Arrival) -> None:
         self._tx, self._arrival = tx, arrival
         self._pasts: dict[tuple[str, int], Past] = {}
-        self._others: dict[tuple[str, int], dict[str, Words]] = {}
+        self._others: dict[tuple[str, int], list[Row]] = {}
 
     def of(self, table: str, record_id: int) -> Past:
         if (table, record_id) not in self._pasts:
@@ -89,7 +94,14 @@ class Pasts:
             return {}
         if (table, row["id"]) not in self._others:
             self._read_others(table, _block_of(row["id"]))
-        return self._others[table, row["id"]]
+        words: dict[str, Words] = {}
+        for each in self._others[table, row["id"]]:
+            if "after" in each:
+                added = self._fields(table, each["after"])
+                words[each["source"]] = {name: added[name] for name in added if not _is_stand_in(name, added)}
+            else:
+                words.setdefault(each["source"], {}).update(self._words(table, each["said"]))
+        return words
 
     def as_of_today(self, table: str, name: str, value: str | None) -> str | None:
         """A value from the past, as the same thing would be written now."""
@@ -136,7 +148,7 @@ class Pasts:
         if version["by"] == "source":
             past.said |= {name: after.get(name) for name in changed}
             if before:
-                past.said_after |= dict.fromkeys(changed, version["id"])
+                past.said_after.update(dict.fromkeys(changed, version["id"]))
             return
         if before:
             past.replaced |= {(name, before.get(name)): version["id"] for name in changed}
@@ -147,19 +159,15 @@ class Pasts:
             past.edits |= {name: Edit(after.get(name), version["actor"], version["at"]) for name in changed}
 
     def _read_others(self, table: str, ids: range) -> None:
-        words: dict[int, dict[str, Words]] = {each: {} for each in ids}
-        for first in source_values.first_listings(self._tx, table, ids, but_for=self._arrival.source):
-            stated = self._fields(table, first["after"])
-            words[first["entity_id"]][first["source"]] = {
-                name: value for name, value in stated.items() if not _is_stand_in(name, stated)
-            }
-        for statement in source_values.statements(self._tx, table, ids, but_for=self._arrival.source):
-            known = words[statement["entity_id"]].setdefault(statement["source"], {})
-            known |= self._words(table, statement["said"])
-        self._others |= {(table, each): by_source for each, by_source in words.items()}
+        tx, source = self._tx, self._arrival.source
+        self._others |= {(table, each): [] for each in ids}
+        listings = source_values.first_listings(tx, table, ids, but_for=source)
+        for row in (*listings, *source_values.statements(tx, table, ids, but_for=source)):
+            self._others[table, row["entity_id"]].append(row)
 
     def _words(self, table: str, said: Words) -> Words:
-        return {name: self.as_of_today(table, name, value) for name, value in said.items()}
+        dated = _DATED[table].intersection(said)
+        return said | {name: self.as_of_today(table, name, said[name]) for name in dated} if dated else said
 
     def _fields(self, table: str, state: Row | None) -> Words:
         if state is None:

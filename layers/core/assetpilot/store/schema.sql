@@ -2001,7 +2001,8 @@ CREATE VIEW unsettled_disputes AS
                 CASE
                     WHEN (d.name = 'custody'::text) THEN heir_of('people'::text, (NULLIF(split_part(d.said, ' '::text, 2), ''::text))::integer)
                     ELSE NULL::integer
-                END AS holder) told)
+                END AS holder
+         OFFSET 0) told)
      CROSS JOIN LATERAL ( SELECT
                 CASE
                     WHEN (d.name <> 'custody'::text) THEN d.name
@@ -2010,18 +2011,21 @@ CREATE VIEW unsettled_disputes AS
                     WHEN ((told.status = ANY (ARRAY['maintenance'::text, 'lost'::text, 'retired'::text])) OR (a.status = ANY (ARRAY['maintenance'::text, 'lost'::text, 'retired'::text])) OR (COALESCE(told.holder, a.custodian_id) IS NULL)) THEN 'status'::text
                     WHEN ((told.status = 'in_use'::text) AND (told.holder IS NULL)) THEN 'status'::text
                     ELSE 'custodian_id'::text
-                END AS field) shown)
+                END AS field
+         OFFSET 0) shown)
      CROSS JOIN LATERAL ( SELECT
                 CASE d.entity
                     WHEN 'assets'::text THEN to_jsonb(a.*)
                     ELSE to_jsonb(p.*)
-                END AS state) record)
+                END AS state
+         OFFSET 0) record)
      CROSS JOIN LATERAL ( SELECT
                 CASE
                     WHEN starts_with(shown.field, 'extra.'::text) THEN ((record.state -> 'extra'::text) ->> substr(shown.field, 7))
                     WHEN (jsonb_typeof((record.state -> shown.field)) = 'number'::text) THEN (trim_scale(((record.state -> shown.field))::numeric))::text
                     ELSE (record.state ->> shown.field)
-                END AS value) ours)
+                END AS value
+         OFFSET 0) ours)
      CROSS JOIN LATERAL ( SELECT
                 CASE shown.field
                     WHEN 'status'::text THEN told.status
@@ -2030,7 +2034,8 @@ CREATE VIEW unsettled_disputes AS
                     WHEN 'parent_id'::text THEN (heir_of('assets'::text, (d.said)::integer))::text
                     WHEN 'manager_id'::text THEN (heir_of('people'::text, (d.said)::integer))::text
                     ELSE d.said
-                END AS value) theirs)
+                END AS value
+         OFFSET 0) theirs)
   WHERE ((d.winner IS NULL) AND (COALESCE(a.id, p.id) IS NOT NULL) AND (folded(ours.value) IS DISTINCT FROM folded(theirs.value)) AND (NOT (EXISTS ( SELECT
            FROM sightings
           WHERE (((sightings.asset_id = a.id) AND (sightings.source = d.source)) AND (sightings.missing_since IS NOT NULL))))) AND (NOT (EXISTS ( SELECT

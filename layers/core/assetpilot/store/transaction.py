@@ -66,6 +66,10 @@ class Transaction:
         names = [column["name"] for column in self._connection.columns]
         return [dict(zip(names, row, strict=True)) for row in rows]
 
+    def json_rows(self, sql: str, **params: Any) -> list[Row]:
+        """For many rows of plain values, which the driver parses far faster as one document. A date becomes text."""
+        return self.value(f"SELECT json_agg(found) FROM ({sql}) found", **params) or []
+
     def row(self, sql: str, **params: Any) -> Row | None:
         return next(iter(self.rows(sql, **params)), None)
 

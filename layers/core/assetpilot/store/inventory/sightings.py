@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable
+from datetime import date
 from uuid import UUID
 
 from assetpilot.domain.records import Sighting
@@ -34,12 +35,15 @@ def of_asset(tx: Transaction, asset_id: int) -> list[Sighting]:
 
 
 def of_assets(tx: Transaction, assets: Iterable[int]) -> list[Row]:
-    # Times stay text: an import only writes them back, and the driver is slow to parse them.
-    columns = ", ".join(f"CAST({each} AS text) AS {each}" if each.endswith("_at") else each for each in COLUMNS)
-    return tx.rows(
-        f"SELECT {columns} FROM sightings WHERE asset_id IN (SELECT unnest(CAST(:assets AS integer[])))",
+    """Their times stay text, since an import only writes them back."""
+    found = tx.json_rows(
+        f"SELECT {', '.join(COLUMNS)} FROM sightings WHERE asset_id IN (SELECT unnest(CAST(:assets AS integer[])))",
         assets=integer_array(assets),
     )
+    for sighting in found:
+        if sighting["last_seen_on"]:
+            sighting["last_seen_on"] = date.fromisoformat(sighting["last_seen_on"])
+    return found
 
 
 def assets_known_as(tx: Transaction, source: str, source_ids: Collection[str]) -> list[int]:

@@ -30,10 +30,11 @@ def history(tx: Transaction, source: str, table: str, ids: Iterable[int], of_eve
     """Each record's addition, and its changes by people and by imports of no known source, oldest first.
 
     `by` is `source`, `person`, `merge` or `other`. What a rule changed counts as a person's, since no source said it.
-    A record that has never changed comes without its `after`.
+    An addition comes without its `after` if the record has never changed, or if another source made it.
     """
-    return tx.rows(
-        f"""SELECT id, entity_id, by, actor, at, before, CASE WHEN versions > 1 THEN after END AS after FROM (
+    return tx.json_rows(
+        f"""SELECT id, entity_id, by, actor, at, before,
+                   CASE WHEN versions > 1 AND (before IS NOT NULL OR by <> 'other') THEN after END AS after FROM (
                 SELECT l.*, s.actor, CAST(s.at AS text) AS at, count(*) OVER (PARTITION BY entity_id) AS versions,
                        CASE WHEN s.operation IN ('seed', 'migration') THEN 'other'
                             WHEN s.operation = 'merge_records' THEN 'merge'
@@ -57,7 +58,7 @@ def history(tx: Transaction, source: str, table: str, ids: Iterable[int], of_eve
 
 def first_listings(tx: Transaction, table: str, ids: Iterable[int], but_for: str) -> list[Row]:
     """The `source` and the `after` of each record that another source added, by listing it and not by a mention."""
-    return tx.rows(
+    return tx.json_rows(
         f"""SELECT entity_id, i.source, after FROM {_IDS}, LATERAL (
                 SELECT * FROM audit_log WHERE (entity, entity_id) = (:table, wanted.id) AND before IS NULL
                 ORDER BY id DESC LIMIT 1) added
@@ -75,7 +76,7 @@ def statements(
 ) -> list[Row]:
     """What was `said` of these records, oldest first. None stands for all."""
     records = "statements t" if ids is None else f"{_IDS} JOIN statements t ON entity_id = wanted.id"
-    return tx.rows(
+    return tx.json_rows(
         f"""SELECT source, entity_id, said, coalesce(after_entry, 0) AS after_entry FROM {records}
             WHERE entity = :entity AND source = coalesce(:source, source) AND source <> :but_for AND dispute IS NULL
                 AND {_STANDING.format("t")} ORDER BY t.id""",
@@ -96,7 +97,7 @@ def said(tx: Transaction, source: str | None, entity: str, ids: Iterable[int] | 
 
 def disputes(tx: Transaction, table: str, ids: Iterable[int]) -> list[Row]:
     """Every source's, whether or not they are settled."""
-    return tx.rows(
+    return tx.json_rows(
         f"""SELECT source, entity_id, name, said, dispute, winner FROM disputes
             WHERE entity = :table AND entity_id IN (SELECT id FROM {_IDS})""",
         table=table,

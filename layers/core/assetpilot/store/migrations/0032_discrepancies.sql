@@ -58,6 +58,7 @@ WHERE d.dispute <> 'over' AND NOT EXISTS (SELECT FROM undone WHERE change_set_id
             AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = later.change_set_id));
 
 -- The disputes that nobody has settled, and that the record has not come to agree with.
+-- Each OFFSET has its value worked out once for a row, and not again wherever it is used.
 CREATE VIEW unsettled_disputes AS
 SELECT d.id, d.source, d.at, d.name, a.id AS asset_id, p.id AS person_id, told.status AS said_status,
        told.holder AS said_holder, shown.field, ours.value, theirs.value AS said
@@ -67,7 +68,7 @@ LEFT JOIN people p ON d.entity = 'people' AND p.id = d.entity_id
 CROSS JOIN LATERAL (
     SELECT CASE WHEN d.name = 'custody' THEN split_part(d.said, ' ', 1) END AS status,
            CASE WHEN d.name = 'custody'
-               THEN heir_of('people', CAST(nullif(split_part(d.said, ' ', 2), '') AS integer)) END AS holder) told
+               THEN heir_of('people', CAST(nullif(split_part(d.said, ' ', 2), '') AS integer)) END AS holder OFFSET 0) told
 CROSS JOIN LATERAL (
     SELECT CASE WHEN d.name <> 'custody' THEN d.name
         WHEN told.status = a.status AND told.holder IS NULL THEN 'status'
@@ -75,18 +76,18 @@ CROSS JOIN LATERAL (
         WHEN told.status IN ('maintenance', 'lost', 'retired') OR a.status IN ('maintenance', 'lost', 'retired')
             OR coalesce(told.holder, a.custodian_id) IS NULL THEN 'status'
         WHEN told.status = 'in_use' AND told.holder IS NULL THEN 'status'
-        ELSE 'custodian_id' END AS field) shown
-CROSS JOIN LATERAL (SELECT CASE d.entity WHEN 'assets' THEN to_jsonb(a) ELSE to_jsonb(p) END AS state) record
+        ELSE 'custodian_id' END AS field OFFSET 0) shown
+CROSS JOIN LATERAL (SELECT CASE d.entity WHEN 'assets' THEN to_jsonb(a) ELSE to_jsonb(p) END AS state OFFSET 0) record
 CROSS JOIN LATERAL (
     SELECT CASE WHEN starts_with(shown.field, 'extra.') THEN state -> 'extra' ->> substr(shown.field, 7)
         WHEN jsonb_typeof(state -> shown.field) = 'number' THEN CAST(trim_scale(CAST(state -> shown.field AS numeric)) AS text)
-        ELSE state ->> shown.field END AS value) ours
+        ELSE state ->> shown.field END AS value OFFSET 0) ours
 CROSS JOIN LATERAL (
     SELECT CASE shown.field WHEN 'status' THEN told.status WHEN 'custodian_id' THEN CAST(told.holder AS text)
         WHEN 'location_id' THEN CAST(heir_of('locations', CAST(d.said AS integer)) AS text)
         WHEN 'parent_id' THEN CAST(heir_of('assets', CAST(d.said AS integer)) AS text)
         WHEN 'manager_id' THEN CAST(heir_of('people', CAST(d.said AS integer)) AS text)
-        ELSE d.said END AS value) theirs
+        ELSE d.said END AS value OFFSET 0) theirs
 WHERE d.winner IS NULL AND coalesce(a.id, p.id) IS NOT NULL AND folded(ours.value) IS DISTINCT FROM folded(theirs.value)
     AND NOT EXISTS (SELECT FROM sightings WHERE (asset_id, source) = (a.id, d.source) AND missing_since IS NOT NULL)
     AND NOT EXISTS (
