@@ -100,7 +100,9 @@ test("what a second source disputes is settled on the asset's page, or in bulk f
   await expectSound(page);
   await page.screenshot({ path: "/tmp/d1.png" });
   await button(region(page, "Sources disagree"), "Take the source’s").click();
-  await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/d2.png" }); await page.keyboard.press("Escape");
+  await page.waitForTimeout(1500);
+  await page.screenshot({ path: "/tmp/d2.png" });
+  await page.keyboard.press("Escape");
   await act(page, button(region(page, "Sources disagree"), "Take the source’s"), {}, "Preview", "Take the source’s");
   await expect(region(page, "Details")).toContainText("Bob Stone");
 

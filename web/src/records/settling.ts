@@ -17,6 +17,11 @@ export function settling(ids: number[], path?: string): Action[] {
   const intro = "It stays settled until the source says something else.";
   return [
     { label: "Keep ours", title: `Keep the inventory’s value in ${many(ids.length)}?`, intro, ...settle("inventory") },
-    { label: "Take the source’s", title: `Take the source’s value in ${many(ids.length)}?`, intro, ...settle("source") },
+    {
+      label: "Take the source’s",
+      title: `Take the source’s value in ${many(ids.length)}?`,
+      intro,
+      ...settle("source"),
+    },
   ];
 }
