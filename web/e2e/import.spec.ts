@@ -98,17 +98,11 @@ test("what a second source disputes is settled on the asset's page, or in bulk f
   await page.goto(`${UPLOADING}/inventory/D-1`);
   await expect(region(page, "Sources disagree")).toContainText("Bob Stone");
   await expectSound(page);
-  await page.screenshot({ path: "/tmp/d1.png" });
-  await button(region(page, "Sources disagree"), "Take the source’s").click();
-  await page.waitForTimeout(1500);
-  await page.screenshot({ path: "/tmp/d2.png" });
-  await page.keyboard.press("Escape");
-  await act(page, button(region(page, "Sources disagree"), "Take the source’s"), {}, "Preview", "Take the source’s");
+  await act(page, button(region(page, "Sources disagree"), "Take the source’s"), {}, "Review", "Take the source’s");
   await expect(region(page, "Details")).toContainText("Bob Stone");
 
   await page.goto(`${UPLOADING}/records/discrepancies`);
   await page.getByRole("checkbox").first().check();
-  await page.screenshot({ path: "/tmp/d3.png" });
-  await act(page, button(page, "Keep ours"), {}, "Preview", "Keep ours");
+  await act(page, button(page, "Keep ours"), {}, "Review", "Keep ours");
   await expect(told(page)).toContainText("Settled 2 discrepancies.");
 });

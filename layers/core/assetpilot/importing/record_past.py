@@ -148,7 +148,7 @@ class Pasts:
         if version["by"] == "source":
             past.said |= {name: after.get(name) for name in changed}
             if before:
-                past.said_after.update(dict.fromkeys(changed, version["id"]))
+                past.said_after |= {name: int(version["id"]) for name in changed}
             return
         if before:
             past.replaced |= {(name, before.get(name)): version["id"] for name in changed}

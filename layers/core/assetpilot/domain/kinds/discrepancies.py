@@ -18,6 +18,7 @@ KIND = Kind(
     ),
     checks=(Check("Discrepancies with sources", lambda today: [], "since", rank=6, is_rare=True),),
     screen=Screen(titles=("{asset}: {field}", "{person}: {field}")),
+    rank=3,
     is_named=False,
     is_view=True,
     has_extra=False,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from assetpilot.domain.kinds.assets import held_as
+from assetpilot.domain.custody import held_as
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
