@@ -1,5 +1,7 @@
 """Three sources drift apart while people rename, merge and check in. No import that comes again changes anything."""
 
+from functools import partial
+from itertools import count
 from random import Random
 
 import pytest
@@ -8,7 +10,7 @@ from tests.importing.files import export_csv, load
 from tests.support.sql import rows
 from tests.tools.calls import Tools
 
-DEVICES, STAFF, STEPS = 5, 4, 22
+DEVICES, STAFF = 6, 4
 PLACES = ("Oslo", "Bergen", "Bodø")
 STATE = ("assets", "people", "locations", "checkouts", "aliases", "discrepancies")
 
@@ -53,47 +55,67 @@ class Sources:
         return "\n".join(["Name,Employee ID,Email,Department", *lines]), "hr"
 
 
-def act(tools, chance, step):
-    """One thing that a person does. It may be refused."""
+class People:
+    """What people do between imports. Each action says whether it was allowed."""
 
-    def some(table, condition="true", number=1):
-        ids = [f"id:{row['id']}" for row in rows(tools.db, f"SELECT id FROM {table} WHERE {condition} ORDER BY id")]
-        return chance.sample(ids, number) if len(ids) >= number else ["id:999"] * number
+    def __init__(self, tools, chance):
+        self.tools, self.chance, self.numbers = tools, chance, count()
 
-    def update(kind, **values):
-        return "update_records", {"kind": kind, "records": some(kind), "values": values}
-
-    def merge(kind):
-        keep, drop = some(kind, number=2)
-        return "merge_records", {"kind": kind, "keep": keep, "drop": drop}
-
-    everything = [{"field": "id", "op": "gt", "value": 0}]
-    name, arguments = chance.choice(
-        [
-            update("people", name=f"Renamed {step}", email=f"new{step}@example.test"),
-            update("assets", tag=f"T{step}", name=f"Desk {step}"),
-            update("assets", serial=f"R{step}"),
-            update("locations", name=f"Site {step}"),
-            update("people", department=None),
-            merge("assets"),
-            merge("people"),
-            merge("locations"),
-            *[("checkin_asset", {"asset": some("assets", "status = 'checked_out'")[0]})] * 3,
-            ("checkout_asset", {"asset": some("assets")[0], "person": some("people")[0], "permanent": True}),
-            ("settle_discrepancies", {"winner": chance.choice(["source", "inventory"]), "where": everything}),
+    def actions(self):
+        """Each at least once, in any order."""
+        deck = [
+            lambda: self.update("people", name="Renamed {}", email="new{}@example.test"),
+            lambda: self.update("assets", tag="T{}", name="Desk {}"),
+            lambda: self.update("assets", serial="R{}"),
+            lambda: self.update("locations", name="Site {}"),
+            lambda: self.update("people", department=""),
+            *(partial(self.merge, kind) for kind in ("assets", "assets", "people", "locations")),
+            *[self.check_in] * 3,
+            self.lend,
+            self.settle,
         ]
-    )
-    return name if tools.call(name, arguments)["ok"] else None
+        return self.chance.sample(deck, len(deck))
+
+    def update(self, kind, **texts):
+        number = next(self.numbers)
+        values = {field: text.format(number) or None for field, text in texts.items()}
+        return self.call("update_records", kind=kind, records=self.some(kind), values=values)
+
+    def merge(self, kind):
+        keep, drop = self.some(kind, number=2)
+        if kind == "assets":
+            self.call("checkin_asset", asset=self.chance.choice([keep, drop]))
+        return self.call("merge_records", kind=kind, keep=keep, drop=drop)
+
+    def check_in(self):
+        return self.call("checkin_asset", asset=self.some("assets", "status = 'checked_out'")[0])
+
+    def lend(self):
+        asset, person = *self.some("assets", "status = 'available'"), *self.some("people")
+        return self.call("checkout_asset", asset=asset, person=person, permanent=True)
+
+    def settle(self):
+        where = [{"field": "source", "op": "eq", "value": self.chance.choice(["intune", "finance"])}]
+        return self.call("settle_discrepancies", winner=self.chance.choice(["source", "inventory"]), where=where)
+
+    def some(self, table, condition="true", number=1):
+        ids = [
+            f"id:{row['id']}" for row in rows(self.tools.db, f"SELECT id FROM {table} WHERE {condition} ORDER BY id")
+        ]
+        return self.chance.sample(ids, number) if len(ids) >= number else ["id:999"] * number
+
+    def call(self, name, **arguments):
+        return self.tools.call(name, arguments)["ok"]
 
 
 def state(db, tables=STATE):
     return {table: sorted(map(repr, rows(db, f"SELECT * FROM {table}"))) for table in tables}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("N", 3))))
 def test_repeating_any_earlier_import_changes_nothing(empty, clock, seed):
-    chance, tools = Random(seed), Tools(empty, clock)
-    sources, imported, latest, done = Sources(chance), [], {}, set()
+    chance = Random(seed)
+    sources, imported, latest, allowed = Sources(chance), [], {}, 0
     makers = [sources.next_register, sources.next_intune, sources.next_staff]
 
     def bring(make):
@@ -109,12 +131,11 @@ def test_repeating_any_earlier_import_changes_nothing(empty, clock, seed):
 
     for make in chance.sample(makers, 3):
         bring(make)
-    for step in range(STEPS):
-        if step % 3:
-            done.add(act(tools, chance, step))
-        else:
+    for step, action in enumerate(People(Tools(empty, clock), chance).actions()):
+        allowed += action()
+        if step % 2:
             bring(chance.choice(makers))
-        if step % 7 == 6:
+        if step % 5 == 4:
             repeat([chance.choice(imported)])
             export = export_csv(empty, chance.choice(["assets", "people"]))
             repeat([(export, None)], STATE[:-1])
@@ -124,4 +145,4 @@ def test_repeating_any_earlier_import_changes_nothing(empty, clock, seed):
     # Saved again, these are not known as files, and each value has to be judged by itself.
     unknown = [*latest.values(), *(each for each in imported if each[0].startswith(("tag,name", "name,")))]
     repeat([(file.replace("\n", "\r\n"), source) for file, source in unknown], STATE[:-1])
-    assert {"update_records", "merge_records", "checkin_asset"} <= done
+    assert allowed >= 9

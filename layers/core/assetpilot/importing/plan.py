@@ -91,6 +91,8 @@ class Earlier:
     is_batched: bool = False
     places: dict[int, int] = field(default_factory=dict)
     """For each record that was listed, the place of its row in the table."""
+    listed_as_twins: set[int] = field(default_factory=set)
+    """Those of them whose row was that of a record which has been merged into them."""
     descriptions: Counter[str] = field(default_factory=Counter)
     """How many rows have had each tag that was made from a description."""
     directory: Any = None

@@ -131,7 +131,8 @@ class Memory:
         if is_news and has_say and not is_behind and (said == ours or not edit):
             return self._take(offer)
 
-        self._hear(table, row, name, theirs, past)
+        if is_news or not said:
+            self._hear(table, row, name, theirs, past)
         if edit:
             self._keep_edit(offer, edit, is_conflict=is_news and (said != ours or is_behind))
         if not (edit and self._is_disputed(offer, self.source)):

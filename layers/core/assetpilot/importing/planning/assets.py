@@ -26,7 +26,8 @@ def plan_assets(sheet: Sheet, plan: ImportPlan) -> Ledger:
     known = AssetIndex(sheet, plan, rows)
     merger = AssetMerger(sheet, plan, known, holders)
     listed: dict[int, Row] = {}
-    for index in plan.counting("Matching rows", told.order):
+    # The row of an asset that was merged away counts only where the kept asset has no row of its own.
+    for index in plan.counting("Matching rows", sorted(told.order, key=known.is_of_twin)):
         row, source_id = rows[index], known.source_ids[index]
         if not (sheet.is_faulty(index) or row["tag"] or row["serial"] or row["name"] or row["model"] or source_id):
             sheet.error(index, None, "An asset needs a tag, a serial, a name or a model.")
@@ -34,13 +35,18 @@ def plan_assets(sheet: Sheet, plan: ImportPlan) -> Ledger:
         if asset is None:
             tag = known.tags[index]
             asset = ledger.add({"tag": tag, "name": row["model"] or tag, "status": "available"})
-        if (place := plan.earlier.places.get(asset["id"])) is not None:
+        place = plan.earlier.places.get(asset["id"])
+        if known.is_of_twin(index) and (place is not None or asset["id"] in ledger.claims):
+            sheet.warn(index, None, f"This asset has been merged into {quote(asset['tag'])}, so its row is skipped.")
+        elif place is not None and asset["id"] not in plan.earlier.listed_as_twins:
             _report_repeat(sheet, source, index, sheet.number_of(place), row, sheet.is_same_as(index, place))
         elif (first := ledger.claim(asset, index)) is not None:
             is_identical = (row, said[index]) == (rows[first], said[first])
             _report_repeat(sheet, source, index, sheet.numbers[first], row, is_identical)
         elif merger.merge(index, asset, row, said[index], told.check_ins[index]):
             listed[index] = asset
+            if known.is_of_twin(index):
+                plan.earlier.listed_as_twins.add(asset["id"])
     link_components(sheet, plan, listed, holders.parents, stated=not plan.earlier.is_batched)
     return ledger
 

@@ -46,8 +46,9 @@ def history(tx: Transaction, source: str, table: str, ids: Iterable[int], of_eve
                 JOIN change_sets s ON s.id = l.change_set_id
                 LEFT JOIN (SELECT change_set_id, array_agg(source) AS told FROM import_sources GROUP BY 1) i
                     USING (change_set_id)
-                WHERE s.operation <> 'undo' AND l.after IS NOT NULL AND {_STANDING.format("l")}) versions
-            WHERE before IS NULL OR CASE WHEN by = 'other' THEN :every AND is_stated ELSE NOT is_stated END
+                WHERE s.operation <> 'undo' AND {_STANDING.format("l")}) versions
+            WHERE versions.after IS NOT NULL
+                AND (before IS NULL OR CASE WHEN by = 'other' THEN :every AND is_stated ELSE NOT is_stated END)
             ORDER BY id""",
         source=source,
         table=table,
