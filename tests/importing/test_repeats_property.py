@@ -112,7 +112,7 @@ def state(db, tables=STATE):
     return {table: sorted(map(repr, rows(db, f"SELECT * FROM {table}"))) for table in tables}
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("N", 3))))
+@pytest.mark.parametrize("seed", range(3))
 def test_repeating_any_earlier_import_changes_nothing(empty, clock, seed):
     chance = Random(seed)
     sources, imported, latest, allowed = Sources(chance), [], {}, 0
