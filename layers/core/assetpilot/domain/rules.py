@@ -72,6 +72,8 @@ class Policy:
     code: str = "not_available"
     advice: str = ""
     """Follows the fault in a refusal or a warning."""
+    if_reported: str = ""
+    """Follows it in a warning alone, where what the policy would have refused has happened."""
     about: str = "id"
     """The link to the record that the fault depends on. That is locked, so two writers cannot miss each other."""
     is_exclusive: bool = True

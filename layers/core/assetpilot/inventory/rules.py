@@ -70,7 +70,8 @@ def accept_report(tx: Transaction, now: datetime) -> Effects:
     effects = Effects(followed)
     for kind, policy in _LASTING:
         if ids := woken.get(policy.name):
-            effects.breaches += _breaches(tx, kind, policy, ids, now)
+            for breach in _breaches(tx, kind, policy, ids, now):
+                effects.breaches.append(breach._replace(message=breach.message + policy.if_reported))
     return effects
 
 

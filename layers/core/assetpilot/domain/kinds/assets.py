@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 from assetpilot.domain import records
 from assetpilot.domain.custody import COMPONENTS_FOLLOW, held_as
@@ -269,12 +270,15 @@ KIND = Kind(
         Invariant("not_within_itself", "invalid_input"),
         Invariant("available_has_no_custodian", "invalid_input", "An available asset has no custodian."),
         COMPONENTS_FOLLOW,
-        not_given_to(
-            "custodian_is_no_leaver",
-            "custodian_id",
-            people.RETIRED,
-            among="{t}.status NOT IN ('retired', 'lost')",
-            also=(After("status", "old IN ('retired', 'lost')"),),
+        replace(
+            not_given_to(
+                "custodian_is_no_leaver",
+                "custodian_id",
+                people.RETIRED,
+                among="{t}.status NOT IN ('retired', 'lost')",
+                also=(After("status", "old IN ('retired', 'lost')"),),
+            ),
+            if_reported=" The asset is to be collected, or given another owner.",
         ),
     ),
     cautions=_cautions,

@@ -1,5 +1,7 @@
 """Lists of licences and of their seats. Snipe-IT's may name a seat's holder beside the licence, or only count them."""
 
+import re
+import unicodedata
 from collections import Counter
 
 from assetpilot.domain.keys import grouped, name_key
@@ -17,10 +19,16 @@ from assetpilot.store.transaction import Row
 
 _SEAT = BY_NAME["licence_seats"]
 _TELLING = ("order_number", "expires_on", "seats")
+_USED = (
+    *("Seats Used", "Used Seats", "Seats In Use", "Seats Assigned", "Assigned Seats", "Used", "Consumed Units"),
+    *("Licenses Used", "Licences Used", "Assigned Licenses", "Assigned Licences"),
+)
+_COUNT = re.compile(r"-?\d{1,9}(?=([.,]00?)?$)")
 
 
 def plan_licences(sheet: Sheet, plan: ImportPlan) -> Ledger:
     sheet.adopt("seats_free", ("Licenses Available", "Seats Free", "Avail", "Available", "Remaining"))
+    sheet.adopt("seats_used", _USED)
     # In an export that has no holders, Email is the address that the licence is registered to.
     if sheet.has_any(("Username", "Full Name")):
         for field, title in (("holder", "Full Name"), ("holder_email", "Email"), ("holder_username", "Username")):
@@ -28,10 +36,8 @@ def plan_licences(sheet: Sheet, plan: ImportPlan) -> Ledger:
     sheet.require("name")
     columns = {field.column: read_field(field, sheet, plan) for field in BY_NAME["licences"].public_fields}
     rows = {index: {column: cells[index] for column, cells in columns.items()} for index in range(len(sheet))}
-    free, holders = (
-        sheet.whole_numbers("seats_free", 0, 999_999_999),
-        Directory(plan).resolve(sheet, "holder", mentions_in(sheet, "holder")),
-    )
+    used, free = sheet.whole_numbers("seats_used", 0, 999_999_999), _seats_free(sheet)
+    holders = Directory(plan).resolve(sheet, "holder", mentions_in(sheet, "holder"))
     licences, seats = Register(plan, "licences"), Register(plan, "licence_seats")
     _tell_apart(sheet, licences, {index: row for index, row in rows.items() if row["name"]})
     listed: dict[int, Row] = {}
@@ -47,9 +53,27 @@ def plan_licences(sheet: Sheet, plan: ImportPlan) -> Ledger:
     _name_holders(plan, {licence["id"]: licence for licence in listed.values()}, seats.ledger)
     taken = Counter(seat["licence_id"] for seat in seats.records())
     for index, licence in listed.items():
-        if (left := free[index]) is not None and licence["seats"] is not None:
-            licences.ledger.assign(licence, {"unlisted_seats": max(licence["seats"] - left - taken[licence["id"]], 0)})
+        # What is free was counted from the file's own total, which the inventory may not have taken.
+        total = licence["seats"] if rows[index]["seats"] is None else rows[index]["seats"]
+        in_use, left = used[index], free[index]
+        if in_use is None and left is not None and total is not None:
+            in_use = total - left
+        is_news = licence["id"] in licences.ledger.created or not plan.memory.arrival.is_repeat
+        if in_use is not None and is_news:
+            licences.ledger.assign(licence, {"unlisted_seats": max(in_use - taken[licence["id"]], 0)})
     return licences.ledger
+
+
+def _seats_free(sheet: Sheet) -> list[int | None]:
+    """Below zero where more seats are in use than were bought. A word, such as "Unlimited", gives no count."""
+    counts: list[int | None] = []
+    for index, text in enumerate(sheet.text("seats_free")):
+        figures = unicodedata.normalize("NFKC", text or "").replace("\u2212", "-")
+        found = _COUNT.match(figures)
+        if text and not found and any(map(str.isdigit, figures)):
+            sheet.error(index, "seats_free", f"{quote(text)} is not a whole number.")
+        counts.append(int(found[0]) if found else None)
+    return counts
 
 
 def plan_seats(sheet: Sheet, plan: ImportPlan) -> Ledger:
