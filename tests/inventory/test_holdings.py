@@ -128,6 +128,11 @@ def test_a_correction_spares_real_loans_and_is_not_held_up_by_a_reservation(ways
     assert correct(ways, "Labtop", "personal")["warnings"] == ['No asset has the category "Labtop" yet.']
 
 
+def test_one_file_may_lend_by_its_rows_and_by_a_new_category(ways):
+    load(ways.db, "tag,category,custodian\nN1,Laptop,Bob Ray\nX2,Phone,\n")
+    assert (custody(ways.db)["N1"], custody(ways.db)["X2"]) == (("checked_out", "Bob Ray", True), ANN_HAS)
+
+
 def test_undoing_a_correction_also_settles_what_came_after_it(ways):
     correction = correct(ways, "Monitor", "installed")["change_id"]
     later = load(ways.db, "tag,category,status,custodian\nM1,Monitor,In Use,Ann Lee\n").change_id

@@ -65,7 +65,8 @@ def enforce(tx: Transaction, now: datetime) -> Counter[str]:
 
 def accept_report(tx: Transaction, now: datetime) -> Effects:
     """For what a source says has happened, in a write that is alone. It has its consequences, and is not refused."""
-    bulk.advance_ids(tx, _ADDED_TO)  # A load has chosen its own ids, which a consequence must not take again.
+    for table in _ADDED_TO:
+        bulk.advance_ids_of(tx, table)  # A load has chosen its own ids, which a consequence must not take again.
     followed, woken = _run_consequences(tx, _LASTING, now)
     effects = Effects(followed)
     for kind, policy in _LASTING:

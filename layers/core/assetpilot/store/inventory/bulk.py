@@ -38,12 +38,16 @@ def copy_rows(tx: Transaction, table: str, columns: Sequence[str], rows: Iterabl
     tx.copy_in(f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT csv)", _csv_chunks(iter(rows)))
 
 
-def advance_ids(tx: Transaction, tables: Iterable[str] = TABLES) -> None:
+def advance_ids(tx: Transaction) -> None:
     """After rows came with their own ids, make sure that new rows get later ones."""
-    for table in tables:
-        sequence = f"pg_get_serial_sequence('{table}', 'id')"
-        last = f"coalesce(pg_sequence_last_value(CAST({sequence} AS regclass)), 0)"
-        tx.execute(f"SELECT setval({sequence}, max(id)) FROM {table} HAVING max(id) > {last}")
+    for table in TABLES:
+        advance_ids_of(tx, table)
+
+
+def advance_ids_of(tx: Transaction, table: str) -> None:
+    sequence = f"pg_get_serial_sequence('{table}', 'id')"
+    last = f"coalesce(pg_sequence_last_value(CAST({sequence} AS regclass)), 0)"
+    tx.execute(f"SELECT setval({sequence}, max(id)) FROM {table} HAVING max(id) > {last}")
 
 
 def refresh_statistics(tx: Transaction, tables: Iterable[str] = TABLES) -> None:
