@@ -92,7 +92,7 @@ def test_two_systems_may_tag_one_asset_differently(empty):
     load(empty, REGISTER)
     other = netbox("1,sw-1,SN1,NB-9,Active,Leeds,,Switch,C9200")
     assert [warned(load(empty, other)) for _ in range(2)] == [[(2, "Asset tag")], []]
-    assert assets(empty) == [("L-1", "Kit", "checked_out", "C9200", "Ada Byrne")]
+    assert assets(empty) == [("L-1", "Kit", "in_use", "C9200", "Ada Byrne")]
     assert load(empty, "tag,serial\nL-2,SN1\n").created == 1
 
 

@@ -49,7 +49,7 @@ def test_records_are_created_by_reference_and_may_lie_within_each_other(tools):
     host, disk = asset(tools, "H1"), asset(tools, "D1")
     assert (host["extra"], host["components"]["items"][0]["tag"]) == ({"RAM": "64"}, "D1")
     assert (disk["name"], disk["status"], disk["parent"]["tag"]) == ("PM893", "in_use", "H1")
-    assert tools.tags(location="Depot") == ["H1"]
+    assert tools.tags(location="Depot") == ["D1", "H1"]
     assert (
         "within itself"
         in tools.error("update_records", kind="assets", records=["H1"], values={"parent": "D1"})["message"]
