@@ -82,12 +82,12 @@ def test_an_imports_problems_and_notes_have_parts(shared):
     file = b"tag,status,Warranty-ish\nN-1,--force,2030-01-01\nN-2,available,2030-01-01\n"
     refused = error(upload(shared, file, dry_run=True), 422, "invalid_file")
     (problem,) = refused["details"]["errors"]["items"]
-    report = data(upload(shared, b"tag,Warranty-ish\nN-1,some day\n", dry_run=True))
+    report = data(upload(shared, b"tag,Return Date\nN-1,2030-01-01\n", dry_run=True))
     notes = [coded(*each) for each in zip(report["notes"], report["note_parts"], strict=True) if each[1]]
 
     assert problem["parts"][0]["text"].startswith('"--force" is not one of ')
     assert coded(problem["message"], problem["parts"])[-1] == coded_in(refused)[-1] == ("map_value", "status")
-    assert notes == [[("field", "warranty_until"), ("map_column", "warranty_until")]]
+    assert notes == [[("field", "due_on"), ("map_column", "due_on")]]
 
 
 def test_a_model_is_given_the_message_without_its_parts(make_agent, stub):

@@ -64,6 +64,8 @@ def test_no_column_of_the_other_labelled_files_is_misread():
         ("Asset Tag,Assigned To,Owner Email\nA,Ann Lee,bo@x.test", "assets", "tag custodian"),
         ("Asset Tag,First Name\nA,Ann", "assets", "tag"),
         ("Asset Tag,User,Checked Out,Checked In\nA,Ann Lee,2025-01-06,", "assets", "tag custodian checked_out_on"),
+        ("Asset Tag;Prix\nA;1.2995E+03\nB;210\nC;about 90", "assets", "tag purchase_cost"),
+        ("Asset Tag,Issued\nA,5 March 2025", "assets", "tag checked_out_on"),
         ("Source;Cible\na;b", "dependencies", "source target"),
     ],
 )

@@ -60,6 +60,7 @@ FORMS = {
     "excel-unicode-text": CLEAN.replace(",", "\t").encode("utf-16"),
     "separator-hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty-rows": "\n" + CLEAN.replace("\n", "\n,,\n\n"),
+    "dashes": CLEAN.replace("location\n", "location\n---,---,---\n"),
     "empty-columns": CLEAN.replace("\n", ",,\n"),
     "header-spelling": CLEAN.replace("tag,name,location", " ASSET_TAG ,Asset Name*,Location (site)"),
     "repeated-header": CLEAN.replace("A-2", "tag,name,location\nA-2"),
@@ -197,6 +198,9 @@ def test_amounts(cells, amounts):
 
 def test_whole_numbers():
     assert column("warranty_months", ["36", "36.0", "36 months", "3.6E+01", "NaN"]) == [36, 36, 36, 36, None]
+    sheet, problems = read("tag;warranty\nA;1,200\nB;1.200\nC;1 000\nD;1.000\n")
+    assert sheet.whole_numbers("warranty_months", 0, 9999) == [1200, 1200, 1000, None]
+    assert "could be 1 or 1000" in problems.listed("error").items[0].message
 
 
 @pytest.mark.parametrize(

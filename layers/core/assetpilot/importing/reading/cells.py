@@ -10,7 +10,7 @@ SPREADSHEET_ERRORS = frozenset(
 # A spreadsheet may trim a cell before it looks for a formula, and takes the full-width signs too.
 _FORMULA = re.compile(r"[\s\x00-\x1f\u200b\ufeff]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
-_SCIENTIFIC = re.compile(r"\d([.,]\d{1,20})?E[+-]?\d\d?", re.IGNORECASE)
+SCIENTIFIC = re.compile(r"\d([.,]\d{1,20})?E[+-]?\d\d?", re.IGNORECASE)
 
 
 def value_of(cell: str) -> str | None:
@@ -26,7 +26,7 @@ def value_of(cell: str) -> str | None:
 
 def scientific(text: str) -> Decimal | None:
     """The number in a cell like 1.2995E+03. Raises ValueError with the rest of a sentence that starts with it."""
-    if not _SCIENTIFIC.fullmatch(text):
+    if not SCIENTIFIC.fullmatch(text):
         return None
     number = Decimal(text.replace(",", "."))
     if int(number.as_tuple().exponent) > 0:

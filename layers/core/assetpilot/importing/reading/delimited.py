@@ -45,10 +45,13 @@ def _find_header(text: str, columns: ColumnMap) -> tuple[str, int, list[str]]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    for line in re.finditer(r"[^\n]*\n|[^\n]+", text):
-        if line.end() - line.start() > MAX_COLUMNS * MAX_CELL:
-            raise refusal(f"A line is over {MAX_COLUMNS * MAX_CELL:,} characters long.")
-        yield line[0]
+    start, longest = 0, MAX_COLUMNS * MAX_CELL
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
+        if end - start > longest:
+            raise refusal(f"A line is over {longest:,} characters long.")
+        yield text[start:end]
+        start = end
 
 
 def _rows(text: str, separator: str, lenient_rows: int) -> Iterator[NumberedRow]:

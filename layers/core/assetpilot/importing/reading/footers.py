@@ -6,6 +6,8 @@ _TOTAL = r"(grand |sub-? ?|sous[- ])?(totals?|totaux|totales)|(gesamt|zwischen|e
 _OF_WHAT = r"g[eé]n[eé]ral|costs?|value|price|amount|assets|devices|items|ht|ttc|\(.*\)"
 # A surveyor's "Total Station" is equipment, so only some words may follow.
 _LABEL = re.compile(rf"({_TOTAL})( ({_OF_WHAT}))? ?:?|(?P<group>({_TOTAL})\b.*:|.* (sub)?total)", re.IGNORECASE)
+# Every row is looked at, and this rules out nearly all at a fraction of the cost.
+mentions_total = re.compile("tota|sum|gesamt").search
 _FIGURE = re.compile(r"([A-Z]{3} )?[\W\d]*(\d [^\W\d]+)?")
 _SIGNATURE = re.compile(
     r"(report |data )?(exported|generated|printed|created|prepared|(last )?updated|exporté|généré|imprimé|exportiert"
@@ -30,9 +32,6 @@ def is_total(cells: list[str]) -> bool:
     return len(words) <= 1 and not re.search(r"\d", "".join(words))
 
 
-def is_footnote(cells: list[str], follows_total: bool) -> bool:
-    """It has words in one cell, and nothing in the others."""
-    if cells.count("") != len(cells) - 1:
-        return False
-    text = "".join(cells)
+def is_footnote(text: str, follows_total: bool) -> bool:
+    """`text` is all that its row has."""
     return " " in text and (follows_total or bool(_SIGNATURE.match(text)))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_EXTRA_COLUMNS, MAX_ROWS
-from assetpilot.importing.reading.footers import is_footnote, is_total
+from assetpilot.importing.reading.footers import is_footnote, is_total, mentions_total
 from assetpilot.importing.report import Problems, quote, refusal
 
 NumberedRow = tuple[int, list[str]]
@@ -134,25 +134,31 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
     extras = sum(title.startswith(EXTRA_PREFIX) for title in table.header)
     _check_extent(0, len(header), extras)
     titled = max(at for at, title in enumerate(table.header, 1) if title)
-    follows_total = False
+    surely_fitting, follows_total = min(MAX_ROWS, MAX_CELLS // len(header)), False
     for number, raw in body:
         cells = list(map(str.strip, raw))
         if number == header_row + 1 and _take_units(cells, table.header):
             problems.add("warning", number, None, "This looks like a row of units. They count as part of the header.")
             continue
-        # Files that were joined end to end repeat their header.
-        if not any(cells) or cells == table.header:
+        whole = "".join(cells)
+        # A row of dashes is as good as empty, and files that were joined end to end repeat their header.
+        if not whole.strip("-") or cells == table.header:
             continue
-        if (len(cells) == 1 and _REMARK.match(cells[0])) or (titled > 1 and is_footnote(cells, follows_total)):
-            problems.add("warning", number, None, f"{quote(''.join(cells))} is not a record, and is left out.")
+        first = cells[0] or next(filter(None, cells))
+        if first == whole and (
+            (len(cells) == 1 and _REMARK.match(first)) or (titled > 1 and is_footnote(first, follows_total))
+        ):
+            problems.add("warning", number, None, f"{quote(first)} is not a record, and is left out.")
             continue
-        follows_total = bool(table.numbers) and is_total(cells)
+        follows_total = mentions_total(first.lower()) is not None and bool(table.numbers) and is_total(cells)
         if follows_total:
             problems.add("warning", number, None, "This looks like a row of totals, and is left out.")
             continue
-        _check_extent(number - header_row, len(header), extras)
+        if number - header_row > surely_fitting:
+            _check_extent(number - header_row, len(header), extras)
         if len(cells) == len(header) or _fit(cells, len(header), titled, number, problems):
-            _check_sizes(cells, table, number, problems)
+            if len(whole) > MAX_CELL:
+                _check_sizes(cells, table, number, problems)
             table.numbers.append(number)
             table.rows.append(cells)
         else:

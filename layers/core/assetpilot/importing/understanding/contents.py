@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
+from assetpilot.domain.keys import FULL_WIDTH
 from assetpilot.domain.written_dates import DoubtfulOrder, parse_date
 from assetpilot.importing.headers.senses import Contents
 from assetpilot.importing.headers.words import words_of
@@ -18,7 +19,6 @@ from assetpilot.importing.understanding.statuses import is_status
 SAMPLE = 200
 LONGEST_NAME = 120
 _FLAGS = {word.lower() for word in ("true", "false", "yes", "no", "y", "n", "x", "si", *YES, *NO)}
-_DIGITS_OF_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1(19|20)\d\d\b")
 # An owner is as often a part of the company as a person.
 _NO_PERSON = """it ict hr team dept department group service services desk helpdesk support office operations ops sales
     finance marketing engineering resources success management infrastructure security facilities legal company
@@ -39,7 +39,7 @@ class Sample:
         return self._all[:SAMPLE] + self._all[SAMPLE::step]
 
     def values(self, at: int) -> list[str]:
-        texts = (value_of(cells[at]) for cells in self.rows)
+        texts = (value_of(cells[at].translate(FULL_WIDTH)) for cells in self.rows)
         return [text for text in texts if text and text.lower() not in NO_VALUE and text not in SPREADSHEET_ERRORS]
 
     def share(self, at: int, contents: Contents) -> float | None:
@@ -59,7 +59,24 @@ def _is_nobody(text: str) -> bool:
 
 
 def _is_text(text: str) -> bool:
-    return len(text) <= LONGEST_NAME and text.lower() not in _FLAGS and not _DIGITS_OF_A_DATE.match(text)
+    # Digits alone may be a day's number, and are as likely a tag.
+    return len(text) <= LONGEST_NAME and text.lower() not in _FLAGS and (text.isdecimal() or not _is_date(text))
+
+
+def _is_date(text: str) -> bool:
+    try:
+        parse_date(text, None)
+    except ValueError as fault:
+        return isinstance(fault, DoubtfulOrder)
+    return True
+
+
+def _is_length(text: str) -> bool:
+    try:
+        units.parse_length(text, "days", 600)
+    except ValueError:
+        return False
+    return True
 
 
 def _has_digit(text: str) -> bool:
@@ -75,9 +92,8 @@ def _is_email(text: str) -> bool:
 
 
 def _is_person(text: str) -> bool:
-    if "@" in text or text.upper().startswith("CN="):
-        return "@" in text and _is_text(text)
-    return _is_label(text) and not (" " in text and _has_digit(text))
+    """A directory's path to a person is no name."""
+    return _is_label(text) and not text.upper().startswith("CN=")
 
 
 def _is_full_name(text: str) -> bool:
@@ -92,17 +108,6 @@ def _is_status(text: str) -> bool:
     return is_status(in_english("assets", "status", text) or text)
 
 
-def _parses(parse: Callable[[str], object]) -> Callable[[str], bool]:
-    def test(text: str) -> bool:
-        try:
-            parse(text)
-        except ValueError as fault:
-            return isinstance(fault, DoubtfulOrder)
-        return True
-
-    return test
-
-
 _TESTS: dict[Contents, Callable[[str], bool]] = {
     "anything": lambda text: True,
     "text": _is_text,
@@ -115,10 +120,10 @@ _TESTS: dict[Contents, Callable[[str], bool]] = {
     "email": _is_email,
     # The account of a computer ends in a dollar sign.
     "username": lambda text: _is_label(text) and " " not in text and not text.endswith("$") and len(text) < 32,
-    "date": _parses(lambda text: parse_date(text, None)),
+    "date": _is_date,
     "amount": money.is_amount,
-    "length": _parses(lambda text: units.parse_length(text, "days", 600)),
-    "count": lambda text: bool(re.fullmatch(r"\d{1,9}([.,]00?)?", text)),
+    "length": _is_length,
+    "count": lambda text: bool(re.fullmatch(r"\d[\d.,' ]*(E\+\d+)?", text)),
     "flag": lambda text: text.lower() in _FLAGS or bool(in_english("assets", "encrypted", text)),
     "status": _is_status,
     "known status": _is_status,

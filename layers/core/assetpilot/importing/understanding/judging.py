@@ -6,13 +6,10 @@ from dataclasses import dataclass, field
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.keys import name_key
 from assetpilot.importing.headers.columns import VAGUE_ALIASES, spelling_key
-from assetpilot.importing.headers.senses import SENSES, Contents, Sense
+from assetpilot.importing.headers.senses import SENSES, Sense
 from assetpilot.importing.headers.words import meanings_among, meanings_of
 from assetpilot.importing.understanding.contents import LONGEST_NAME, Sample
 
-# The share of a column's values that must fit. A status is read with a few unknown labels, which can then be mapped.
-CONFIRMING, SUGGESTING = 0.8, 0.5
-_CONFIRMING_SHARES: dict[Contents, float] = {"status": 0.5, "known status": 1}
 MOST_JUDGED = 200
 _OWNER = {"owner", "responsible"}
 _NOT_THE_ASSET = {"other_subject", "warranty", "licence", "contract", "order", "user", "employee", "os", "repair"}
@@ -45,6 +42,13 @@ def judge(
 ) -> Judgement:
     """`declared` has the fields whose headers are listed. The `settled` columns are left as they are."""
     return _Judge(header, sample, kind, declared, settled).judgement()
+
+
+def _confirms(share: float, sense: Sense) -> bool:
+    """Under a sure header most values are enough. The others are then errors, as they are under a listed one."""
+    if sense.holds == "known status":
+        return share == 1
+    return share > 0.5 if sense.weight == "sure" else share >= 0.8
 
 
 class _Judge:
@@ -125,8 +129,7 @@ class _Judge:
             return
         fitting = [at for at in self._free() if sense.fits(self._meanings[at]) and not self._is_rival(sense, at)]
         shares = {at: self._sample.share(at, sense.holds) for at in fitting}
-        enough = _CONFIRMING_SHARES.get(sense.holds, CONFIRMING)
-        confirmed = [at for at, share in shares.items() if share is not None and share >= enough]
+        confirmed = [at for at, share in shares.items() if share is not None and _confirms(share, sense)]
         if not confirmed and sense.weight == "sure":
             # An empty column can do no harm, and may be what shows the kind.
             confirmed = [at for at, share in shares.items() if share is None]
@@ -137,7 +140,7 @@ class _Judge:
             return
         for at, share in shares.items():
             # A column that is called a status is one, whatever its labels are.
-            if share is not None and (share >= SUGGESTING or sense.holds == "status"):
+            if share is not None and (share >= 0.5 or sense.holds == "status"):
                 self._found.proposed.setdefault(at, sense.field)
 
     def _may_read(self, sense: Sense, at: int) -> bool:

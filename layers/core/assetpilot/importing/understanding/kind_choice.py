@@ -38,11 +38,14 @@ class _Choice:
     def likeliest(self) -> Kind:
         fitting = [kind for kind, each in self._judged.items() if not _missing(kind, _firm_fields(each))]
         if not fitting:
-            return self.checked(max(self._judged, key=lambda kind: len(self._evidence[kind])))
+            return self.checked(max(self._judged, key=self._nearness))
         kind = self._counted_kind(fitting) or self._best_of(fitting)
         if kind == "assets":
             self._rule_out_histories()
         return kind
+
+    def _nearness(self, kind: Kind) -> tuple[int, int]:
+        return len(self._evidence[kind]), len(self._evidence[kind] - _COMMONPLACE)
 
     def _evidence_of(self, kind: Kind, judged: Judgement) -> set[str]:
         # A custodian's email and username would make every list of people look like assets.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
-from assetpilot.importing.reading.cells import scientific
+from assetpilot.importing.reading.cells import SCIENTIFIC, scientific
 
 MAX_AMOUNT = 10**12
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|[A-Z]{3}|kr\.?|zł|Kč|Fr\."
@@ -33,7 +33,7 @@ def is_plain(text: str) -> bool:
 
 
 def is_amount(text: str) -> bool:
-    return bool(_readings(text) or _ACCOUNTING_ZERO.fullmatch(text))
+    return bool(_readings(text) or _ACCOUNTING_ZERO.fullmatch(text) or SCIENTIFIC.fullmatch(text))
 
 
 def currencies(texts: Iterable[str]) -> list[str]:

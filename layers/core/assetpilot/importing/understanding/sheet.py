@@ -27,6 +27,7 @@ Value = TypeVar("Value")
 
 # These are nobody's date or number, though they could be something's name.
 NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "inconnu", "unbekannt", "desconocido", "k.a.", "n/d"}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})?")
 _FLAGS = {"true": ("Yes", "Y", "1", "Si", *YES), "false": ("No", "N", "0", *NO)}
 
 
@@ -198,6 +199,10 @@ class Sheet:
 
     def whole_numbers(self, field: str, least: int, most: int, unit: str = "") -> list[int | None]:
         def count(text: str) -> int:
+            if re.fullmatch(r"[1-9]\d{0,2}[.,]000", text):
+                raise ValueError(f"could be {text[:-4]} or {text[:-4]}000. Write it with digits alone.")
+            if _THOUSANDS.fullmatch(text):
+                text = re.sub(r"\D", "", text)
             digits = re.fullmatch(rf"(\d{{1,9}})(?:[.,]00?)?(?: ?{unit}s?)?", text, re.IGNORECASE)
             number = Decimal(digits[1]) if digits else scientific(text)
             if number is None or not least <= number <= most or number % 1:
