@@ -55,6 +55,15 @@ test("columns, labels and the encoding are mapped, and nothing carries over to t
   await expect(page.getByText("1 to update")).toBeVisible();
 });
 
+test("a kind in doubt is asked for, and one press answers", async ({ page }) => {
+  await page.goto(`${DEMO}/import`);
+  await page.locator("input[type=file]").setInputFiles(csv("Nom;Lieu\nAccueil;Lyon\n"));
+  await expect(page.locator("main")).toContainText("say which with “The rows are”");
+  await expectSound(page);
+  await button(page, "Read them as assets").click();
+  await expect(region(page, /^Dry run: 1 row of assets/)).toBeVisible();
+});
+
 test("one sheet of a workbook is chosen", async ({ page }) => {
   await page.goto(`${DEMO}/import`);
   await page.locator("input[type=file]").setInputFiles(process.env.WORKBOOK!);

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
-import { useMe } from "../api/client";
+import { ApiError, useMe } from "../api/client";
 import { importFile, outlineFile } from "../api/upload";
 import { useWrite } from "../api/useWrite";
 import { lastDone } from "../forms/Action";
@@ -10,6 +10,7 @@ import { useChange } from "../history/Undo";
 import { listHref } from "../records/kinds";
 import { Blank, Notes, Page, Section } from "../ui/parts";
 import { messageOf } from "../ui/sentences";
+import { spaced } from "../ui/words";
 import { Columns } from "./Columns";
 import { FileProblems, ReportView } from "./ImportReport";
 import { asQuery, type Choices, Options } from "./Options";
@@ -49,6 +50,21 @@ export function Import() {
         <ChangeSets operation="import" size={5} none="There are none yet." />
       </Section>
     </Page>
+  );
+}
+
+/** Where the headers leave the kind in doubt, the error names the candidates. */
+function KindQuestion({ error, onAnswer }: { error: Error; onAnswer(kind: Choices["kind"]): void }) {
+  const kinds = error instanceof ApiError && (error.details.kinds as NonNullable<Choices["kind"]>[] | undefined);
+  if (!kinds) return null;
+  return (
+    <div role="group" aria-label="What the rows could be" className="flex flex-wrap gap-2">
+      {kinds.map((kind) => (
+        <button key={kind} className="button" onClick={() => onAnswer(kind)}>
+          Read them as {spaced(kind)}
+        </button>
+      ))}
+    </div>
   );
 }
 
@@ -115,6 +131,7 @@ function Loading({ file, serial }: { file: File; serial: number }) {
         {(trial.isFetching || load.isPending) && `${stage}…`}
       </p>
       <FileProblems error={load.error ?? trial.error} />
+      {trial.error && <KindQuestion error={trial.error} onAnswer={(kind) => change({ kind })} />}
       {(load.error ?? trial.error) && again}
       {trial.data && (
         <ReportView report={trial.data} resolve={choices.resolve} onResolve={(resolve) => change({ resolve })}>
