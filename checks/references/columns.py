@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from assetpilot.domain.kinds.declaration import Field
 from assetpilot.importing.headers.columns import ALIASES, REQUIRED, VAGUE_ALIASES
+from assetpilot.importing.headers.vocabulary import WORDS
 from assetpilot.importing.options import FILE_KINDS, Kind
 from checks.references.markdown import listed, table
 
@@ -12,7 +13,13 @@ _HOLDS |= {"moment": "a date and time", "flag": "yes or no"}
 
 
 def columns() -> str:
-    return "\n\n".join(map(_kind, FILE_KINDS))
+    return "\n\n".join([*map(_kind, FILE_KINDS), _words()])
+
+
+def _words() -> str:
+    rows = ([meaning.replace("_", " "), " ".join(words.split())] for meaning, words in WORDS.items())
+    about = "A header that is not listed above is [judged by its words](files.md#headers). These are the known ones."
+    return f"## Words\n\n{about}\n\n{table(['Meaning', 'Words'], rows)}"
 
 
 def _kind(name: Kind) -> str:
