@@ -66,6 +66,8 @@ def test_no_column_of_the_other_labelled_files_is_misread():
         ("Asset Tag,User,Checked Out,Checked In\nA,Ann Lee,2025-01-06,", "assets", "tag custodian checked_out_on"),
         ("Asset Tag;Prix\nA;1.2995E+03\nB;210\nC;about 90", "assets", "tag purchase_cost"),
         ("Asset Tag,Issued\nA,5 March 2025", "assets", "tag checked_out_on"),
+        ("Name;Personalnummer\nJörg Müller;4711", "people", "name employee_number"),
+        ("Numéro de série;Matricule\nS1;4711", "assets", "serial custodian_employee_number"),
         ("Source;Cible\na;b", "dependencies", "source target"),
     ],
 )

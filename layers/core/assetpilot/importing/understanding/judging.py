@@ -14,7 +14,14 @@ MOST_JUDGED = 200
 _OWNER = {"owner", "responsible"}
 _NOT_THE_ASSET = {"other_subject", "warranty", "licence", "contract", "order", "user", "employee", "os", "repair"}
 _GIVEN_BY = {
-    "custodian": ("custodian", "custodian_email", "custodian_username", "custodian_upn", "custodian_last_name"),
+    "custodian": (
+        "custodian",
+        "custodian_email",
+        "custodian_username",
+        "custodian_upn",
+        "custodian_last_name",
+        "custodian_employee_number",
+    ),
     "warranty_until": ("warranty_until", "warranty_months"),
 }
 

@@ -29,6 +29,8 @@ from assetpilot.store.transaction import Row
 
 BATCH_ROWS, BATCH_CELLS = 20_000, 2_000_000
 _MATCHED_BY = ("tag", "serial", "name", "category", "manufacturer", "model", "purchased_on", "location")
+# Earlier releases stored these as custom fields, and no upgrade has moved them.
+_LATELY_LISTED = {"custodian_employee_number"}
 _KIND_NAMES = {spelling_key(word): name for name, kind in FILE_KINDS.items() for word in (name, kind.noun)}
 
 
@@ -89,7 +91,8 @@ class KnownTable:
             settled["columns"] = self._judged(sheet)
         judged: Judgement = settled["columns"]
         # An earlier import may have stored the column as a custom field, which would otherwise go stale.
-        stored = [judged.read[name] for name in judged.by_words if self._is_stored(judged, name)]
+        understood = judged.by_words | (judged.read.keys() & _LATELY_LISTED)
+        stored = [judged.read[name] for name in understood if self._is_stored(judged, name)]
         sheet.read_columns(judged.read, also_custom=stored)
         sheet.proposed = {sheet.header[at]: name for at, name in judged.proposed.items()}
 
