@@ -68,6 +68,8 @@ def test_no_column_of_the_other_labelled_files_is_misread():
         ("Asset Tag,Issued\nA,5 March 2025", "assets", "tag checked_out_on"),
         ("Name;Personalnummer\nJörg Müller;4711", "people", "name employee_number"),
         ("Numéro de série;Matricule\nS1;4711", "assets", "serial custodian_employee_number"),
+        ("Asset Tag,User Name\nA,Ann Lee", "assets", "tag custodian"),
+        ("Asset Tag,Model,Service Date,Cost\nA,T14,2025-01-15,900", "assets", "tag model purchase_cost"),
         ("Source;Cible\na;b", "dependencies", "source target"),
     ],
 )
@@ -79,7 +81,7 @@ def test_the_kind_and_the_fields(file, kind, fields):
 @pytest.mark.parametrize(
     ("file", "proposed"),
     [
-        ("Asset Tag,Owner\nA,Finance Team", {"Owner": "custodian"}),
+        ("Asset Tag,Owner\nA,Data Platform", {"Owner": "custodian"}),
         ("Asset Tag,Supervisor Email,Warranty Type,Group Tag\nA,a@x.test,Gold,Sales", {}),
         (
             "Asset Tag,User Email,Holder Email\nA,a@x.test,b@x.test",
@@ -102,6 +104,10 @@ def test_a_doubtful_column_stays_custom_with_only_the_right_hint(file, proposed)
         ("Gizmo,Location\nA1,Oslo", ["locations", "assets"]),
         ("Inventarnummer;Datum;Fehler;Kosten\nA1;13.03.2026;Display;180", ["assets", "maintenance"]),
         ("Asset Tag,Date,Cost\nA1,2026-03-02,180", ["assets", "maintenance"]),
+        ("Asset Tag,Service Date,Description,Cost\nA1,2025-01-15,New screen,180", ["assets", "maintenance"]),
+        ("Serial,Model,Maintenance Type,Completion Date\nS1,T14,Repair,2025-01-15", ["assets", "maintenance"]),
+        ("Asset Tag,Borrower,Date Out,Date In\nA1,Ann Lee,2025-01-15,2025-02-15", ["assets"]),
+        ("Name,Owner\npc-1,Ann Lee", ["assets", "people", "locations", "services"]),
         ("Serial,Borrower,Date Returned\nS1,Ann Lee,2025-03-01", ["assets"]),
     ],
 )

@@ -112,6 +112,13 @@ class _Judge:
             self._drop("serial")
         if warranty in self._meanings and self._sample.share(warranty, "date") == 1:
             self._drop("warranty_months")
+        login = self._read.get("custodian_username", -1)
+        if login in self._meanings and self._takes_vague and "custodian" not in self._read and self._holds_names(login):
+            self._read["custodian"] = self._drop("custodian_username")
+
+    def _holds_names(self, at: int) -> bool:
+        """User Name may be the user's name."""
+        return self._sample.share(at, "full name") == 1 and self._sample.share(at, "email") == 0
 
     def _holds_surnames(self, at: int) -> bool:
         """A directory calls a surname sn."""

@@ -13,6 +13,7 @@ from assetpilot.importing.understanding.judging import MOST_JUDGED, Judgement, g
 
 # Files of any kind have these, so they prove nothing by themselves.
 _COMMONPLACE = {"name", "status", "notes", "location", "custodian", "manager"}
+_EVENTS = ("repair", "problem", "service", "completed")
 _NAMING_AN_ASSET = {"asset", "tag", "serial"}
 
 
@@ -40,8 +41,13 @@ class _Choice:
         if not fitting:
             return self.checked(max(self._judged, key=self._nearness))
         kind = self._counted_kind(fitting) or self._best_of(fitting)
-        if kind == "assets":
-            self._rule_out_histories()
+        # A list of what has happened to assets has their tags, and its other columns would pass for their fields.
+        if kind == "assets" and self._lists_repairs():
+            why = "They look like past repairs, whose costs are not what the assets cost. As maintenance, they need "
+            raise self._question(["assets", "maintenance"], why + 'a due_on, and a status of "done". ')
+        if kind == "assets" and self._lists_ended_loans():
+            why = "As assets, each would be lent to its user now. Past loans cannot be imported. "
+            raise self._question(["assets"], why, "assets or past loans")
         return kind
 
     def _nearness(self, kind: Kind) -> tuple[int, int]:
@@ -76,7 +82,9 @@ class _Choice:
             fitting = [kind for kind in fitting if evidence[kind] & _NAMING_AN_ASSET]
         most = max(len(evidence[kind]) for kind in fitting)
         best = [kind for kind in fitting if len(evidence[kind]) == most]
-        proven = [kind for kind in best if evidence[kind] - _COMMONPLACE]
+        # Laptops have owners too, so only our own spelling of that header speaks for services.
+        commonplace = _COMMONPLACE if "owner" in self._header else _COMMONPLACE | {"owner"}
+        proven = [kind for kind in best if evidence[kind] - commonplace]
         if not proven:
             # A kind that lacks a column may still be the one that is meant.
             rivals = [kind for kind in ("assets", "people") if len(evidence[kind]) >= max(most, 1)]
@@ -92,25 +100,23 @@ class _Choice:
             raise self._question([kind, "licences"])
         return kind
 
-    def _rule_out_histories(self) -> None:
-        """A list of what has happened to assets has their tags, and its other columns would pass for their fields."""
-        read = self._judged["assets"].read
+    def _lists_repairs(self) -> bool:
+        """A register may have a ticket or a date of service too, so those count only where no asset is described."""
         has_problem = any("problem" in each and each <= {"problem", "description", "type"} for each in self._meanings)
+        has_work = any(each - {"asset"} == {"repair", "type"} for each in self._meanings)
         has_cost = {"cost"} in self._meanings
-        has_day = self._has_dates({"date"})
-        has_repair_day = self._has_dates({"repair", "date"}, {"problem", "date"})
-        is_described = not {"name", "model", "category"}.isdisjoint(read)
-        if (has_problem and (has_day or has_repair_day or has_cost)) or (
-            has_cost and (has_repair_day or (has_day and not is_described))
-        ):
-            why = "They look like past repairs, whose costs are not what the assets cost. As maintenance, they need "
-            raise self._question(["assets", "maintenance"], why + 'a due_on, and a status of "done". ')
-        has_ended = self._has_dates({"returned"}, {"returned", "date"}) or (
-            "checked_out_on" in read and self._has_dates({"return"}, {"return", "date"})
-        )
-        if has_ended and any(each in read for each in giving("custodian")):
-            why = "As assets, each would be lent to its user now. Past loans cannot be imported. "
-            raise self._question(["assets"], why, "assets or past loans")
+        signs = sum(each - {"name", "number", "id"} == {"job"} for each in self._meanings)
+        signs += self._has_dates({"date"}, {"completed"}, *({event, "date"} for event in _EVENTS))
+        if self._evidence["assets"].isdisjoint(("name", "model", "category", "purchased_on")) and signs + has_cost > 1:
+            return True
+        return (has_problem and has_cost) or ((has_problem or has_work) and signs > 0)
+
+    def _lists_ended_loans(self) -> bool:
+        """A date of return alone may be the day that is due, and a check-in may be a device's call home."""
+        read = self._judged["assets"].read
+        has_ended = self._has_dates({"returned"}, {"returned", "date"})
+        has_both_ends = "checked_out_on" in read and self._has_dates({"return"}, {"return", "date"})
+        return (has_ended or has_both_ends) and any(each in read for each in giving("custodian"))
 
     def _has_dates(self, *meanings: set[str]) -> bool:
         places = [at for at, each in enumerate(self._meanings) if each in meanings]
