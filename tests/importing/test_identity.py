@@ -3,6 +3,7 @@
 import pytest
 
 from assetpilot.domain.caller import local_caller
+from assetpilot.inventory.erasure.service import ErasureRequest, erase
 from assetpilot.inventory.undo import undo_changes
 from tests.importing.files import errors, load, stored
 from tests.support.sql import execute, rows, value
@@ -136,6 +137,7 @@ def test_merged_assets_stay_one(empty, tools):
     merge(tools, "assets", "A1", "A2")
     merge(tools, "assets", "A4", "S3")
 
+    assert changes_by(empty, text) == []
     assert changes_by(empty, "tag,name,serial\nA2,twin,S2\n,loose,S3\n") == []
 
 
@@ -231,3 +233,23 @@ def test_a_row_that_could_be_either_of_two_assets_is_refused(empty):
         assert errors(empty, text, kind="assets")[0][2].startswith("This could be any of B3, B4")
     load(empty, "tag,serial\nA1,S2\nA2,S1\n")
     assert stored(empty, "assets", "serial")[:2] == [("S2",), ("S1",)]
+
+
+def test_an_old_file_brings_back_a_deleted_person_but_not_an_erased_one(empty, tools, clock):
+    files = {
+        "people": "name,email,manager\nAnn Lee,ann@example.test,\nBo Ek,,Ann Lee\nCy Li,,\n",
+        "assets": "tag,status,custodian\nA1,Checked Out,Ann Lee <ann@example.test>\n",
+        "licences": "name,seats\nOffice,5\n",
+        "licence_seats": "licence,person\nOffice,Ann Lee\n",
+    }
+    for kind, text in files.items():
+        load(empty, text, kind=kind)
+    tools.data("remove_records", kind="people", records=["Cy Li"])
+    erase(empty, local_caller("cli"), ErasureRequest(person="Ann Lee"), clock.local_now(), lambda: None)
+
+    for kind, text in [*files.items()] * 2:
+        load(empty, text, kind=kind)
+
+    assert people(empty, "name", "extra") == [("Erased person 1", {}), ("Bo Ek", {}), ("Cy Li", {})]
+    assert stored(empty, "assets", "status", "custodian") == [("checked_out", "Erased person 1")]
+    assert value(empty, "SELECT array_agg(person_id) FROM licence_seats") == [1]

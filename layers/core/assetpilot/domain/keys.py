@@ -24,13 +24,18 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> defaultdict[Key, 
 
 def fold(text: str | None) -> str:
     """Lower case as the database's unique indexes have it, which is letter by letter."""
-    return text.replace("Σ", "\N{GREEK SMALL LETTER SIGMA}").replace("İ", "i").lower() if text else ""
+    if not text:
+        return ""
+    if text.isascii():
+        return text.lower()
+    return text.replace("Σ", "\N{GREEK SMALL LETTER SIGMA}").replace("İ", "i").lower()
 
 
 def name_key(text: str | None) -> str:
     """A name without what typing varies: case, accents, width, spacing, a final dot, and curly quotes and dashes."""
-    key = accented_key(text)
-    return key if key.isascii() else _ACCENTS.sub("", key.translate(_LETTERS))
+    if text and text.isascii():
+        return " ".join(text.lower().removesuffix(".").split())
+    return _ACCENTS.sub("", accented_key(text).translate(_LETTERS))
 
 
 def accented_key(text: str | None) -> str:

@@ -12,7 +12,7 @@ class Evidence(NamedTuple):
 
     record: Row
     current: frozenset[str]
-    former: frozenset[str]
+    former: frozenset[str] = frozenset()
 
     @property
     def keys(self) -> frozenset[str]:
@@ -35,18 +35,17 @@ class Evidence(NamedTuple):
 
 def gather(index: KeyIndex, given: Mapping[str, str | None]) -> list[Evidence]:
     """For each record that has or had any of the given values."""
-    current: dict[int, set[str]] = {}
-    former: dict[int, set[str]] = {}
+    current: dict[int, list[str]] = {}
     for key, value in given.items():
         for record in index.having(key, value):
-            current.setdefault(record["id"], set()).add(key)
-        for record in index.having_had(key, value):
-            former.setdefault(record["id"], set()).add(key)
-    found = []
-    for id in current | former:
-        held = frozenset(current.get(id, ()))
-        found.append(Evidence(index.by_id[id], held, frozenset(former.get(id, ())) - held))
-    return found
+            current.setdefault(record["id"], []).append(key)
+    found = {id: Evidence(index.by_id[id], frozenset(keys)) for id, keys in current.items()}
+    if index.has_aliases:
+        for key, value in given.items():
+            for record in index.having_had(key, value):
+                known = found.get(record["id"]) or Evidence(record, frozenset())
+                found[record["id"]] = known._replace(former=(known.former | {key}) - known.current)
+    return list(found.values())
 
 
 def strongest(candidates: Iterable[Evidence]) -> list[Evidence]:

@@ -1,9 +1,8 @@
 """From one text, which may be any of a record's keys, to the records that it names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
-from itertools import islice
 from typing import NamedTuple
 
 from assetpilot.domain.aliases import NAME, Alias
@@ -42,6 +41,7 @@ class KeyIndex:
     def __init__(self, keys: Sequence[str], records: Iterable[Row], aliases: Iterable[Alias] = ()) -> None:
         self.keys = keys
         self.by_id = {record["id"]: record for record in records}
+        # For each key that has been asked for: by slot, the records that have or had a value there.
         self._current: dict[str, dict[str, dict[int, Row]]] = {}
         self._former: dict[tuple[str, str], list[Alias]] = defaultdict(list)
         self._aliases_of: dict[int, list[Alias]] = defaultdict(list)
@@ -49,15 +49,19 @@ class KeyIndex:
             if alias.record_id in self.by_id:
                 self.add_alias(alias)
 
+    @property
+    def has_aliases(self) -> bool:
+        return bool(self._former)
+
     def add(self, record: Row) -> None:
         """A record that is new, or that has a new value in a key."""
         self.by_id[record["id"]] = record
-        for key, records in self._current.items():
-            if record[key]:
-                records[_slot(key, record[key])][record["id"]] = record
+        for key, slots in self._current.items():
+            if value := record[key]:
+                slots[_slot_for(key)(value)][record["id"]] = record
 
     def add_alias(self, alias: Alias) -> None:
-        self._former[alias.field, _slot(alias.field, alias.value)].append(alias)
+        self._former[alias.field, _slot_for(alias.field)(alias.value)].append(alias)
         self._aliases_of[alias.record_id].append(alias)
 
     def aliases_of(self, record: Row) -> Sequence[Alias]:
@@ -65,11 +69,12 @@ class KeyIndex:
 
     def has_had(self, record: Row, key: str, value: str | None) -> bool:
         """The record had this value, and has it no longer."""
-        is_alias = any(each.field == key and fold(each.value) == fold(value) for each in self.aliases_of(record))
-        return is_alias and fold(record[key]) != fold(value)
+        if record["id"] not in self._aliases_of or fold(record[key]) == fold(value):
+            return False
+        return any(each.field == key and fold(each.value) == fold(value) for each in self.aliases_of(record))
 
     def was_merged_into(self, record: Row) -> bool:
-        return any(alias.is_of_twin for alias in self.aliases_of(record))
+        return record["id"] in self._aliases_of and any(alias.is_of_twin for alias in self.aliases_of(record))
 
     def was_of_twin(self, record: Row, key: str, value: str | None) -> bool:
         """A record that was merged into this one had the value."""
@@ -81,21 +86,19 @@ class KeyIndex:
     ) -> list[Row]:
         if not text:
             return []
-        if key not in self._current:
-            self._current[key] = defaultdict(dict)
-            for record in self.by_id.values():
-                if record[key]:
-                    self._current[key][_slot(key, record[key])][record["id"]] = record
-        alike = self._current[key].get(_slot(key, text))
-        if not alike:
-            return []
-        fitting = (record for record in alike.values() if record[key] == text or _fits(spelling, text, record[key]))
-        return list(islice(fitting, limit))
+        found: list[Row] = []
+        if alike := self._slots(key).get(_slot_for(key)(text)):
+            for record in alike.values():
+                if record[key] == text or _fits(spelling, text, record[key]):
+                    found.append(record)
+                    if len(found) == limit:
+                        break
+        return found
 
     def having_had(self, key: str, text: str | None, spelling: Spelling = Spelling.ANY_CASE) -> list[Row]:
         if not text or not self._former:
             return []
-        alike = self._former.get((key, _slot(key, text)), ())
+        alike = self._former.get((key, _slot_for(key)(text)), ())
         ids = {alias.record_id for alias in alike if _fits(spelling, text, alias.value)}
         return [self.by_id[id] for id in sorted(ids)]
 
@@ -107,10 +110,26 @@ class KeyIndex:
         return []
 
     def named(self, text: str | None, keys: Sequence[str] | None = None) -> list[Row]:
+        # Most texts of a first import are new, and are spared the steps.
+        if not text or not (keys := [key for key in keys or self.keys if self._may_have(key, text)]):
+            return []
         for step in STEPS:
             if found := self.at(step, text, keys):
                 return found
         return []
+
+    def _may_have(self, key: str, text: str) -> bool:
+        slot = _slot_for(key)(text)
+        return slot in self._slots(key) or (key, slot) in self._former
+
+    def _slots(self, key: str) -> dict[str, dict[int, Row]]:
+        if key not in self._current:
+            slots = self._current[key] = defaultdict(dict)
+            slot_of = _slot_for(key)
+            for id, record in self.by_id.items():
+                if record[key]:
+                    slots[slot_of(record[key])][id] = record
+        return self._current[key]
 
 
 def named_in_any(indexes: Sequence[KeyIndex], text: str) -> list[Row]:
@@ -136,9 +155,9 @@ def alerting_nodes(assets: KeyIndex, services: KeyIndex, text: str) -> list[Row]
     return gone
 
 
-def _slot(key: str, text: str) -> str:
-    """What all the spellings of a value have in common."""
-    return name_key(text) if key == NAME else fold(text)
+def _slot_for(key: str) -> Callable[[str], str]:
+    """Gives what all the spellings of a value have in common."""
+    return name_key if key == NAME else fold
 
 
 def _fits(spelling: Spelling, text: str, value: str | None) -> bool:

@@ -24,7 +24,8 @@ class Mention(NamedTuple):
 
     @property
     def identifiers(self) -> dict[str, str]:
-        return {key: value for key in IDENTIFIERS if (value := getattr(self, key))}
+        given = {"email": self.email, "username": self.username, NUMBER: self.employee_number}
+        return {key: value for key, value in given.items() if value}
 
     @property
     def label(self) -> str:
@@ -33,9 +34,13 @@ class Mention(NamedTuple):
 
 def identify(people: KeyIndex, mention: Mention, has_left: bool = False) -> list[Evidence]:
     """Nobody, the person, or those between whom the keys disagree. `has_left` is what the row says of its person."""
-    candidates = [
-        each for each in gather(people, mention.identifiers) if not _has_passed_on(people, mention, each, has_left)
-    ]
+    given = mention.identifiers
+    if not given:
+        return []
+    holders = people.having(*next(iter(given.items())))
+    if holders and is_just_so(mention, holders[0]):
+        return [Evidence(holders[0], frozenset(given))]
+    candidates = [each for each in gather(people, given) if not _has_passed_on(people, mention, each, has_left)]
     if len(candidates) < 2:
         return candidates
     return strongest(
@@ -43,15 +48,28 @@ def identify(people: KeyIndex, mention: Mention, has_left: bool = False) -> list
     )
 
 
+def is_just_so(mention: Mention, person: Row) -> bool:
+    """The row has the very name and keys of somebody who has not left, as nearly every row of a later import does."""
+    name, email, username, number = mention
+    return (
+        name == person[NAME]
+        and (not email or email == person["email"])
+        and (not username or username == person["username"])
+        and (not number or number == person[NUMBER])
+        and not person["retired_on"]
+    )
+
+
 def contradicted(mention: Mention, found: Evidence) -> list[str]:
     """The keys in which the person has another value than the row's, and never had the row's."""
-    return [key for key in mention.identifiers if found.record[key] and key not in found.keys]
+    agreeing = found.keys
+    return [key for key in mention.identifiers if key not in agreeing and found.record[key]]
 
 
 def is_in_doubt(people: KeyIndex, mention: Mention, found: Evidence) -> bool:
     """One key says that it is this person, and as much says that it is somebody new."""
     against = contradicted(mention, found)
-    if NUMBER in found.keys or not against:
+    if not against or NUMBER in found.keys:
         return False
     if NUMBER in against:
         return not mention.name or "email" in against or is_other_name(people, mention.name, found.record)

@@ -12,7 +12,7 @@ from assetpilot.domain.where import clause
 
 EMPLOYEE_NUMBER_HEADERS = (
     *("Employee Number", "Employee ID", "Employee No", "Employee Num", "Staff ID", "Staff Number"),
-    "Personnel Number",
+    *("Personnel Number", "Emp ID", "Emp No", "Personalnummer"),
 )
 _GIVEN_NOTHING = "name || ' is retired from the inventory, and can be given nothing.'"
 RETIRED = Stage("people", "retired_on", "{value} IS NOT NULL", _GIVEN_NOTHING)

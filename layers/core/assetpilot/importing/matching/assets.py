@@ -36,7 +36,8 @@ class AssetIndex:
         self._source = source
         self._rows = rows
         self._plan = plan
-        self._claims = ChainMap(plan.ledger("assets").claims, plan.earlier.places)
+        self._ledger = plan.ledger("assets")
+        self._claims = ChainMap(self._ledger.claims, plan.earlier.places)
         self.source_ids = self._read_source_ids()
         self._serials = self._telling_serials()
         self._given_tags = {row["tag"] for row in rows}
@@ -70,7 +71,7 @@ class AssetIndex:
         """Where a former key finds the asset, its former keys are taken out of the row, so that none is set back."""
         row = self._rows[index]
         for field in ("tag", "serial"):
-            if row[field] and _ROUNDED.fullmatch(row[field]):
+            if row[field] and "+" in row[field] and _ROUNDED.fullmatch(row[field]):
                 note = "was probably rounded by a spreadsheet. Format the column as text."
                 self._sheet.warn(index, field, f"{quote(row[field])} {note}")
         if index not in self._by_alias:
@@ -91,12 +92,13 @@ class AssetIndex:
 
     def note(self, index: int, asset: Row) -> None:
         """Let later rows find an asset by the tag and serial that this row gave it."""
-        self._assets.add(asset)
+        if asset["id"] in self._ledger.created or asset["id"] in self._ledger.updated:
+            self._assets.add(asset)
 
     def _by_current_keys(self, index: int) -> Row | None:
-        serial, same_id = self._serials[index], self._with_source_id(index)
         if self._rows[index]["tag"]:
-            return self._by_given_tag(index, same_id) or self._by_hostname(index)
+            return self._by_given_tag(index) or self._by_hostname(index)
+        serial, same_id = self._serials[index], self._with_source_id(index)
         if same_serial := self._assets.having("serial", serial):
             asset = self._only(index, "serial", [each for each in same_serial if each in same_id] or same_serial)
             if same_id and asset not in same_id:
@@ -173,26 +175,20 @@ class AssetIndex:
             del keys["serial"]
         return len(matches) == 1 and any(self._assets.was_of_twin(matches[0], *each) for each in keys.items())
 
-    def _by_given_tag(self, index: int, same_id: list[Row]) -> Row | None:
+    def _by_given_tag(self, index: int) -> Row | None:
         tag, serial = self.tags[index], self._serials[index]
-        similar = self._assets.having("tag", tag)
-        exact = [asset for asset in similar if asset["tag"] == tag]
-        # Tags that one file spells in two cases are two assets, as they may be in an export.
-        if matches := exact or [asset for asset in similar if not self._is_given(asset["tag"])]:
-            asset = self._only(index, "tag", matches)
-            if serial and fold(asset["serial"]) != serial and (others := self._first_with(serial)):
-                self._report_other_serial(index, asset, others[0], asset in same_id)
-            return asset
-        same_serial = self._first_with(serial)
-        if similar:
-            self._sheet.warn(index, "tag", f"Only case tells {quote(tag)} from {quote(similar[0]['tag'])}.")
-        candidates = [each for each in same_serial if len(same_serial) == 1 and self._may_be_tagged(each, tag)]
-        for found in (candidates, same_id):
-            if free := [each for each in found if not self._is_given(each["tag"]) and each["id"] not in self._claims]:
-                asset = self._only(index, "source_id", free)
-                if not has_generated_tag(asset) and self._known_as(asset, "source_tag") != tag:
-                    self._sheet.warn(index, "tag", f"{quote(tag)} is taken for {quote(asset['tag'])}, whose tag stays.")
+        if similar := self._assets.having("tag", tag):
+            exact = [asset for asset in similar if asset["tag"] == tag]
+            # Tags that one file spells in two cases are two assets, as they may be in an export.
+            if matches := exact or [asset for asset in similar if not self._is_given(asset["tag"])]:
+                asset = self._only(index, "tag", matches)
+                if serial and fold(asset["serial"]) != serial and (others := self._first_with(serial)):
+                    self._report_other_serial(index, asset, others[0])
                 return asset
+            self._sheet.warn(index, "tag", f"Only case tells {quote(tag)} from {quote(similar[0]['tag'])}.")
+        same_serial = self._first_with(serial)
+        if (same_serial or self.source_ids[index]) and (retagged := self._under_another_tag(index, same_serial)):
+            return retagged
         if tag in self._padded:
             note = f"is added beside {quote(self._padded[tag])}. Did a spreadsheet drop its leading zeros?"
             self._sheet.warn(index, "tag", f"{quote(tag)} {note}")
@@ -200,17 +196,28 @@ class AssetIndex:
             self._sheet.warn(index, "serial", f"{quote(same_serial[0]['tag'])} has the same serial.")
         return None
 
+    def _under_another_tag(self, index: int, same_serial: list[Row]) -> Row | None:
+        tag = self.tags[index]
+        by_serial = [each for each in same_serial if len(same_serial) == 1 and self._may_be_tagged(each, tag)]
+        for found in (by_serial, self._with_source_id(index)):
+            if free := [each for each in found if not self._is_given(each["tag"]) and each["id"] not in self._claims]:
+                asset = self._only(index, "source_id", free)
+                if not has_generated_tag(asset) and self._known_as(asset, "source_tag") != tag:
+                    self._sheet.warn(index, "tag", f"{quote(tag)} is taken for {quote(asset['tag'])}, whose tag stays.")
+                return asset
+        return None
+
     def _first_with(self, serial: str) -> list[Row]:
         """Two are enough to make it ambiguous, and a whole fleet may have been given the same."""
         return self._assets.having("serial", serial, limit=2)
 
-    def _report_other_serial(self, index: int, asset: Row, other: Row, has_same_id: bool) -> None:
+    def _report_other_serial(self, index: int, asset: Row, other: Row) -> None:
         """The tag is one asset's, and the serial another's."""
         if self._assets.has_had(asset, "serial", self._serials[index]):
             self._rows[index]["serial"] = None
         elif self._is_given(other["tag"]):
             return  # The file lists both, as it does to correct two serials that were swapped.
-        elif has_same_id or not identifies(asset["serial"]):
+        elif asset in self._with_source_id(index) or not identifies(asset["serial"]):
             self._sheet.warn(index, "serial", f"{quote(other['tag'])} has the same serial. Are they one asset?")
         else:
             self._sheet.error(
@@ -230,8 +237,9 @@ class AssetIndex:
     def _by_hostname(self, index: int) -> Row | None:
         """A name that one row and one asset have, where nothing says that they are two things."""
         row = self._rows[index]
-        is_hostname = self._hostnames and fold(row["name"]) in self._hostnames
-        named = self._assets.having(NAME, row["name"]) if is_hostname else []
+        if not self._hostnames or fold(row["name"]) not in self._hostnames:
+            return None
+        named = self._assets.having(NAME, row["name"])
         if len(named) != 1 or (asset := named[0])["id"] in self._claims or asset["status"] in ("retired", "lost"):
             return None
         if (

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from assetpilot.domain.aliases import NAME, Alias
 from assetpilot.domain.identity.evidence import Evidence
@@ -28,6 +28,7 @@ from assetpilot.store.transaction import Row
 
 # How an export tells apart people who have nothing but the same name.
 _NAMESAKE = re.compile(r"(.+) \(namesake ([1-9]\d{0,5})\)")
+_ERASED = "This file was imported before, so the person is taken for one who has been erased, and is not added."
 _PARTS = ("", "_first_name", "_last_name", "_email", "_username", "_upn", "_employee_number")
 
 
@@ -50,7 +51,10 @@ class Directory:
         self._plan, self.ledger = plan, plan.ledger("people")
         people = [self.ledger.updated.get(each["id"], each) for each in loading.everything(plan.tx, "people")]
         people += self.ledger.created.values()
-        self.people = KeyIndex(keys_of(BY_TABLE["people"]), people, aliases.of_table(plan.tx, "people", CALLED))
+        former = aliases.of_table(plan.tx, "people", CALLED)
+        self.people = KeyIndex(keys_of(BY_TABLE["people"]), people, former)
+        self._deleted = {fold(alias.value) for alias in former if alias.record_id not in self.people.by_id}
+        self._may_name_erased = plan.memory.arrival.is_repeat and aliases.has_erased(plan.tx)
         self._notes: list[str] = []
         self._other_names: list[Alias] = []
 
@@ -73,7 +77,8 @@ class Directory:
         # The most telling go first, so that a bare name, or one without its accents, means the same on every row.
         for mention in sorted(distinct, key=lambda each: (not each.identifiers, _lacks_accents(each.name, rivals))):
             try:
-                ids[mention] = self._find_or_add(mention, rivals)["id"]
+                if person := self._find_or_add(mention, rivals):
+                    ids[mention] = person["id"]
             except ValueError as fault:
                 faults[mention] = str(fault)
             if self._notes:
@@ -135,24 +140,41 @@ class Directory:
         """People of that name who have none of the kinds of key that the mention gives."""
         return [p for p in self.named(mention.name, rivals) if not any(p[key] for key in mention.identifiers)]
 
+    def is_erased(self, mention: Mention) -> bool:
+        """Of somebody who is not known. An erasure keeps nothing to know them by, not even a hash.
+
+        But a file that was imported before named only people who were then stored, and a deleted one leaves aliases.
+        """
+        is_erased = self._may_name_erased and self._deleted.isdisjoint(map(fold, filter(None, mention)))
+        if is_erased:
+            self._notes.append(_ERASED)
+        return is_erased
+
     def add(self, mention: Mention, has_left: bool = False) -> Row:
-        person = self.ledger.add({"name": mention.label})
+        given = mention.identifiers
+        free = {key: value for key, value in given.items() if not self.people.having(key, value)}
+        person = self.ledger.add({"name": mention.label, **free})
         self.people.add(person)
-        self.set_keys(person, mention.identifiers, has_left)
+        if len(free) < len(given):
+            self.set_keys(person, given, has_left)
         return person
 
     def set_keys(self, person: Row, values: dict[str, str], has_left: bool = False) -> None:
         """Takes the keys that the source may write, from a leaver if need be. A former one is not set back."""
-        offered = {key: value for key, value in values.items() if self._is_free_for(person, key, value, has_left)}
-        if offered and person["id"] not in self.ledger.created:
-            former = {key for key, value in offered.items() if self.people.has_had(person, key, value)}
-            offered = self.admit(person, offered, former)
-        for key, value in offered.items():
-            if value and fold(person[key]) != fold(value):
-                for leaver in self.people.having(key, value):
-                    self._notes.append(f"{quote(value)} was the {key} of {describe([leaver])}, who has left.")
-                    self._replace(leaver, key, None)
-                self._replace(person, key, value)
+        new = {key: value for key, value in values.items() if fold(person[key]) != fold(value)}
+        holders = {key: found[0] for key, value in new.items() if (found := self.people.having(key, value))}
+        for key, holder in list(holders.items()):
+            is_heir = not (key == NUMBER or has_left or self.people.has_had(person, key, new[key]))
+            if not (is_heir and holder["retired_on"]):
+                del holders[key], new[key]
+        if new and person["id"] not in self.ledger.created:
+            former = {key for key, value in new.items() if self.people.has_had(person, key, value)}
+            new = {key: value for key, value in self.admit(person, new, former).items() if value}
+        for key in (each for each in holders if each in new):
+            self._notes.append(f"{quote(new[key])} was the {key} of {describe([holders[key]])}, who has left.")
+            self._replace(holders[key], {key: None})
+        if new:
+            self._replace(person, new)
 
     def admit(self, person: Row, values: Row, former: set[str]) -> Row:
         """A source that gives a former value is behind, so it has no say over that field."""
@@ -184,32 +206,29 @@ class Directory:
             return namesakes[int(parts[2]) - 1]
         return None
 
-    def _find_or_add(self, mention: Mention, rivals: dict[str, set[str]]) -> Row:
+    def _find_or_add(self, mention: Mention, rivals: dict[str, set[str]]) -> Row | None:
         if not mention.identifiers:
             text = mention.label
-            return self.known_as(text, rivals) or self.add(Mention(text, text if re.fullmatch(EMAIL, text) else None))
+            if (known := self.known_as(text, rivals)) or self.is_erased(mention):
+                return known
+            return self.add(Mention(text, text if re.fullmatch(EMAIL, text) else None))
         if found := self.identified(mention):
             person = found.record
             self.note_name(found, mention.name)
         elif len(candidates := self.could_be(mention, rivals)) == 1:
             person = candidates[0]
         else:
-            return self.add(mention)
+            return None if self.is_erased(mention) else self.add(mention)
         # A mention fills in what is missing. Only a list of people changes what is there.
-        self.set_keys(person, {key: value for key, value in mention.identifiers.items() if not person[key]})
+        if missing := {key: value for key, value in mention.identifiers.items() if not person[key]}:
+            self.set_keys(person, missing)
         return person
 
-    def _is_free_for(self, person: Row, key: str, value: str, has_left: bool) -> bool:
-        holders = [each for each in self.people.having(key, value) if each is not person]
-        if not holders:
-            return True
-        may_inherit = not (key == NUMBER or has_left or self.people.has_had(person, key, value))
-        return may_inherit and all(holder["retired_on"] for holder in holders)
-
-    def _replace(self, person: Row, key: str, value: str | None) -> None:
-        if person[key]:
-            self.people.add_alias(Alias(person["id"], key, person[key], person["id"]))
-        self.ledger.assign(person, {key: value})
+    def _replace(self, person: Row, values: Mapping[str, str | None]) -> None:
+        for key in values:
+            if person[key]:
+                self.people.add_alias(Alias(person["id"], key, person[key], person["id"]))
+        self.ledger.assign(person, values)
         self.people.add(person)
 
 

@@ -1,6 +1,6 @@
 """A list of any kind that has no planner of its own, read by the kind's declaration."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,7 @@ from assetpilot.importing.matching.links import linked_ids
 from assetpilot.importing.matching.registers import AmbiguousName, Register
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.mentions import mentions_in
 from assetpilot.importing.understanding.sheet import Sheet
 
 Columns = dict[str, Sequence[Any]]
@@ -24,7 +25,7 @@ def plan_declared(
     fields = [field for field in kind.public_fields if field.edited != "never"]
     columns = {field.column: read_field(field, sheet, plan) for field in fields if field.to != kind.table}
     register = Register(plan, kind.table)
-    skipped = skip(columns, register) if skip else ()
+    skipped = {*(skip(columns, register) if skip else ()), *_about_erased(identifying, sheet, columns)}
     if inward := [field for field in fields if field.to == kind.table]:
         # The file's own records come first, so that they are added in its order.
         for name in filter(None, columns[kind.identity[0]]):
@@ -53,6 +54,14 @@ def plan_declared(
             if field.required and row[field.column] is None and not sheet.is_faulty(index):
                 sheet.error(index, field.name, f"A new {kind.noun} needs a value for " + field_name(field.name) + ".")
     return register.ledger
+
+
+def _about_erased(identifying: list[Field], sheet: Sheet, columns: Columns) -> Iterator[int]:
+    """The rows that go by a person who is neither found nor added."""
+    for field in (each for each in identifying if each.to == "people"):
+        for index, mention in enumerate(mentions_in(sheet, field.name)):
+            if any(mention) and columns[field.column][index] is None:
+                yield index
 
 
 def read_field(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[Any]:

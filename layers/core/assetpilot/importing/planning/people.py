@@ -5,10 +5,11 @@ from contextlib import suppress
 from datetime import date
 
 from assetpilot.domain.aliases import NAME
-from assetpilot.domain.identity.people import NUMBER, Mention, identify
-from assetpilot.domain.keys import fold, name_key, same_name
+from assetpilot.domain.identity.evidence import Evidence
+from assetpilot.domain.identity.people import NUMBER, Mention, identify, is_just_so
+from assetpilot.domain.keys import fold, has_accents, name_key, same_name
 from assetpilot.importing.matching.people import Directory, accented_rivals, describe, is_anonymous
-from assetpilot.importing.plan import ImportPlan, Ledger, respelled
+from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.mentions import employee_numbers
 from assetpilot.importing.understanding.sheet import Sheet
@@ -30,8 +31,9 @@ class _PeopleList:
         numbers = employee_numbers(sheet, NUMBER)
         self._mentions = list(map(Mention, names, sheet.text("email"), sheet.text("username"), numbers))
         self._departments, self._retirements = sheet.text("department"), sheet.dates("retired_on")
+        is_first_list = not self._people.by_id
         self._known = [
-            identify(self._people, mention, bool(retired_on))
+            [] if is_first_list else identify(self._people, mention, bool(retired_on))
             for mention, retired_on in zip(self._mentions, self._retirements, strict=True)
         ]
         self._twins = {at for at, known in enumerate(self._known) if known and self._is_of_twin(at, known[0].record)}
@@ -62,7 +64,9 @@ class _PeopleList:
             person, manager = self._listed[index], None
             with suppress(ValueError):
                 manager = self._directory.known_as(text)
-            if manager is None:
+            if manager is None and self._directory.is_erased(Mention(text)):
+                self._sheet.warn(index, "manager", *self._directory.take_notes())
+            elif manager is None:
                 self._sheet.warn(index, "manager", f"{quote(text)} names no one person, and is kept as a custom field.")
                 self.ledger.merge(person, {"extra": {self._sheet.title("manager"): text}})
             elif manager is not person or not self._people.was_merged_into(person):
@@ -90,23 +94,41 @@ class _PeopleList:
         if not any(mention):
             raise ValueError("A person needs a name, an email, a username or an employee number.")
         directory, has_left = self._directory, bool(retired_on)
-        found = directory.identified(mention, has_left, is_listed=True)
-        person = found.record if found else self._by_name.get(index) or directory.add(mention, has_left)
+        known = self._known[index]
+        if len(known) == 1 and is_just_so(mention, known[0].record):
+            found: Evidence | None = known[0]
+        else:
+            # An earlier row may have changed who has these keys.
+            found = directory.identified(mention, has_left, is_listed=True)
+        person = found.record if found else self._by_name.get(index)
+        if person is None and directory.is_erased(mention):
+            return
+        person = person or directory.add(mention, has_left)
         if (first := self.ledger.claim(person, index)) is not None:
             self._report_repeat(index, first, person)
             return
-        values = {"name": mention.name, "department": self._departments[index], "retired_on": retired_on}
-        values = respelled(person, {**values, "extra": self._sheet.extra(index)})
-        if person["id"] not in self.ledger.created:
-            is_behind = found is None or bool(found.former) or index in self._twins
-            is_former = is_behind and self._people.has_had(person, NAME, mention.name)
-            values = directory.admit(person, values, {NAME} if is_former or _drops_accents(mention, person) else set())
+        values = {"department": self._departments[index], "retired_on": retired_on, "extra": self._sheet.extra(index)}
+        self._listed[index] = person
+        if is_just_so(mention, person):
+            keys = {} if person["id"] in self.ledger.created else mention.identifiers
+            self.ledger.merge(person, {NAME: mention.name, **keys, **values})
+            return
         directory.set_keys(person, mention.identifiers, has_left)
-        self.ledger.fill(person, values)
-        self._people.add(person)
+        self._rename(person, mention.name, is_behind=found is None or bool(found.former) or index in self._twins)
+        self.ledger.merge(person, values)
         if found:
             directory.note_name(found, mention.name)
-        self._listed[index] = person
+
+    def _rename(self, person: Row, name: str | None, is_behind: bool) -> None:
+        """A row that found its person by a former key does not bring a former name back."""
+        values: Row = {NAME: name}
+        if person["id"] not in self.ledger.created:
+            if _drops_accents(name, person):
+                return
+            is_former = is_behind and self._people.has_had(person, NAME, name)
+            values = self._directory.admit(person, values, {NAME} if is_former else set())
+        self.ledger.fill(person, values)
+        self._people.add(person)
 
     def _report_repeat(self, index: int, first: int, person: Row) -> None:
         sheet, mention = self._sheet, self._mentions[index]
@@ -124,11 +146,9 @@ class _PeopleList:
             sheet.warn(index, field, f"{quote(mention.label)} repeats row {earlier}, and is skipped.")
 
 
-def _drops_accents(mention: Mention, person: Row) -> bool:
+def _drops_accents(name: str | None, person: Row) -> bool:
     """A system that cannot write accents has not renamed anybody."""
-    return bool(mention.name and mention.name.isascii() and not person[NAME].isascii()) and same_name(
-        mention.name, person[NAME]
-    )
+    return has_accents(person[NAME]) and not has_accents(name) and same_name(name, person[NAME])
 
 
 class _NameMatcher:
@@ -163,7 +183,7 @@ class _NameMatcher:
     def _match_row(self, index: int, mention: Mention, named: list[Row], namesakes: Counter[str]) -> None:
         directory, candidates = self._directory, self._free(named)
         # An asset file that gave only a username or a number made a person of that name.
-        keys = (mention.username, mention.employee_number)
+        keys = filter(None, (mention.username, mention.employee_number))
         stand_ins = self._free([p for key in keys for p in directory.people.having(NAME, key) if is_anonymous(p)])
         twins = [each for each in named if directory.people.was_of_twin(each, NAME, mention.name)]
         if stand_ins:

@@ -21,7 +21,7 @@ def mentions_in(sheet: Sheet, field: str) -> list[Mention]:
     names = sheet.full_names(field, f"{field}_first_name", f"{field}_last_name")
     logins = (sheet.text(f"{field}_{part}") for part in ("email", "username", "upn"))
     cells = list(zip(names, *logins, employee_numbers(sheet, f"{field}_{NUMBER}"), strict=True))
-    mentions = {each: _mention(*each[:4])._replace(employee_number=each[4]) for each in set(cells)}
+    mentions = {each: _mention(*each) for each in set(cells)}
     return [mentions[each] for each in cells]
 
 
@@ -33,10 +33,10 @@ def employee_numbers(sheet: Sheet, field: str) -> list[str | None]:
 
 
 def stands_for_nobody(text: str | None) -> bool:
-    return text is not None and len(text) < 30 and (spelling_key(text) or text) in _NOBODY
+    return text is not None and len(text) < 30 and "@" not in text and (spelling_key(text) or text) in _NOBODY
 
 
-def _mention(name: str | None, email: str | None, username: str | None, upn: str | None) -> Mention:
+def _mention(name: str | None, email: str | None, username: str | None, upn: str | None, number: str | None) -> Mention:
     name, email, username = (None if stands_for_nobody(each) else each for each in (name, email, username))
     # A user principal name is usually the person's email. Where it is not, it is their login.
     if upn and not email and "@" in upn:
@@ -44,5 +44,5 @@ def _mention(name: str | None, email: str | None, username: str | None, upn: str
     elif upn and fold(upn) != fold(email):
         username = username or upn
     if name and not email and (parts := _NAME_AND_EMAIL.fullmatch(name)):
-        return Mention(parts[1], parts[2], username)
-    return Mention(name, email, username)
+        return Mention(parts[1], parts[2], username, number)
+    return Mention(name, email, username, number)

@@ -27,7 +27,7 @@ OPERATION = "erase"
 NOT_REACHED = (
     "Backups and snapshots of the database, and old copies of rows on its disk until PostgreSQL overwrites them.",
     "Downloaded exports, and what was already sent to webhooks, mail, Slack, MCP clients and the model's provider.",
-    "The files and systems that you import from. If one still lists what was erased, the next import brings it back.",
+    "The files and systems that you import from. A sync or a new file that still lists what was erased brings it back.",
     "Server logs, uploaded files that have not expired, and the terminal's history of prompts.",
     "Free text that describes it in other words, or misspells it.",
 )

@@ -50,6 +50,11 @@ def index_for(
     return KeyIndex(keys or all_keys, records, aliases)
 
 
+def has_erased(tx: Transaction) -> bool:
+    """Only an erasure takes a record's keys away without leaving them here."""
+    return bool(tx.value("SELECT EXISTS (SELECT FROM change_sets WHERE operation = 'erase')"))
+
+
 def values_of(tx: Transaction, table: str, ids: Iterable[int], field: str) -> list[str]:
     sql = "SELECT value FROM aliases WHERE entity = :table AND record_id = ANY (:ids) AND field = :field"
     return tx.column(sql, table=table, ids=integer_array(ids), field=field)

@@ -11,8 +11,8 @@ WITH custom AS (
     FROM people, jsonb_each_text(extra)
 ), numbers AS (
     SELECT id, key, value FROM custom
-    WHERE header ~ '^(employee(number|id|no|num)|staff(id|number)|personnelnumber)$' AND value <> ''
-        AND header NOT IN (SELECT regexp_replace(lower(field), '[^a-z]', '', 'g') FROM field_secrecy
+    WHERE header ~ '^(employee(number|id|no|num)|staff(id|number)|personnelnumber|emp(id|no)|personalnummer)$'
+        AND value <> '' AND header NOT IN (SELECT regexp_replace(lower(field), '[^a-z]', '', 'g') FROM field_secrecy
                            WHERE kind = 'people' AND is_secret)
 ), plain AS (
     SELECT id, min(value) AS value, array_agg(key) AS keys FROM numbers
