@@ -68,6 +68,16 @@ def test_an_employee_number_follows_a_rename_and_an_old_file_does_not_undo_it(em
     assert stored(empty, "assets", "custodian") == [("Ann Ray",)] * 2
 
 
+def test_a_new_name_on_a_username_alone_is_pointed_out_and_not_set_back(empty):
+    old = "name,username\nAnn Lee,alee\n"
+    load(empty, old)
+
+    assert warnings(load(empty, "name,username\nAnn Ray,alee\n")) == [
+        '"Ann Lee" is renamed "Ann Ray", since the row has the username.'
+    ]
+    assert changes_by(empty, old) == []
+
+
 def test_a_leavers_username_passes_to_a_new_person_and_back_with_an_undo(empty, tools, clock):
     load(empty, JO)
     assert "retire them first" in errors(empty, JIM)[0][2]

@@ -6,9 +6,9 @@ from datetime import date
 
 from assetpilot.domain.aliases import NAME
 from assetpilot.domain.identity.evidence import Evidence
-from assetpilot.domain.identity.people import NUMBER, Mention, identify, is_just_so
+from assetpilot.domain.identity.people import NUMBER, Mention, identify, is_just_so, is_other_name
 from assetpilot.domain.keys import fold, has_accents, name_key, same_name
-from assetpilot.importing.matching.people import Directory, accented_rivals, describe, is_anonymous
+from assetpilot.importing.matching.people import Directory, accented_rivals, describe, in_words, is_anonymous
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.mentions import employee_numbers
@@ -114,21 +114,24 @@ class _PeopleList:
             self.ledger.merge(person, {NAME: mention.name, **keys, **values})
             return
         directory.set_keys(person, mention.identifiers, has_left)
-        self._rename(person, mention.name, is_behind=found is None or bool(found.former) or index in self._twins)
+        if mention.name:
+            self._rename(index, person, mention.name, found)
         self.ledger.merge(person, values)
-        if found:
-            directory.note_name(found, mention.name)
 
-    def _rename(self, person: Row, name: str | None, is_behind: bool) -> None:
-        """A row that found its person by a former key does not bring a former name back."""
+    def _rename(self, index: int, person: Row, name: str, found: Evidence | None) -> None:
         values: Row = {NAME: name}
         if person["id"] not in self.ledger.created:
             if _drops_accents(name, person):
                 return
-            is_former = is_behind and self._people.has_had(person, NAME, name)
-            values = self._directory.admit(person, values, {NAME} if is_former else set())
+            former = {NAME} if self._people.has_had(person, NAME, name) else set()
+            values = self._directory.admit(person, values, former)
+        if values[NAME] and found and NUMBER not in found.keys and is_other_name(self._people, name, person):
+            note = f"{quote(person[NAME])} is renamed {quote(name)}, since the row has {in_words(found.keys)}."
+            self._sheet.warn(index, "name", note)
         self.ledger.fill(person, values)
         self._people.add(person)
+        if found:
+            self._directory.note_name(found, name)
 
     def _report_repeat(self, index: int, first: int, person: Row) -> None:
         sheet, mention = self._sheet, self._mentions[index]
