@@ -108,6 +108,11 @@ class People:
         return self.tools.call(name, arguments)["ok"]
 
 
+def upside_down(file):
+    header, *lines = file.splitlines()
+    return "\n".join([header, *reversed(lines)])
+
+
 def state(db, tables=STATE):
     return {table: sorted(map(repr, rows(db, f"SELECT * FROM {table}"))) for table in tables}
 
@@ -141,8 +146,8 @@ def test_repeating_any_earlier_import_changes_nothing(empty, clock, seed):
             repeat([(export, None)], STATE[:-1])
             imported.append((export, None))
 
-    repeat(chance.sample(imported, len(imported)))
-    # Saved again, these are not known as files, and each value has to be judged by itself.
+    repeat([(file.replace("\n", "\r\n"), source) for file, source in chance.sample(imported, len(imported))])
+    # Sorted otherwise, these are not known as files, and each value has to be judged by itself.
     unknown = [*latest.values(), *(each for each in imported if each[0].startswith(("tag,name", "name,")))]
-    repeat([(file.replace("\n", "\r\n"), source) for file, source in unknown], STATE[:-1])
+    repeat([(upside_down(file), source) for file, source in unknown], STATE[:-1])
     assert allowed >= 9

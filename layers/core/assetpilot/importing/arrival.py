@@ -20,7 +20,7 @@ class Arrival:
     source: str
     resolve: Winner | None = None
     fingerprint: bytes | None = None
-    """Of the file and of how it is read. A live source has none, since it always tells how things are now."""
+    """Of its cells and of how it is read. A live source has none, since it always tells how things are now."""
     first_imported_at: datetime | None = None
     """Set if this very file has been imported before, and so has no news."""
     is_superseded: bool = False
@@ -33,12 +33,11 @@ class Arrival:
         return self.first_imported_at is not None
 
 
-def arrival_of(tx: Transaction, table: KnownTable, file_digest: bytes | None) -> Arrival:
+def arrival_of(tx: Transaction, table: KnownTable, is_file: bool) -> Arrival:
     source, options = table.source.name, table.options
-    if file_digest is None:
+    if not is_file:
         return Arrival(source, options.resolve)
-    reading = (table.part.name, sorted(options.mapping), sorted(set(options.value_mapping)), options.date_order)
-    fingerprint = sha256(file_digest + repr((*reading, options.encoding, options.mirror)).encode()).digest()
+    fingerprint = _fingerprint(table)
     if options.resolve == "source":
         return Arrival(source, options.resolve, fingerprint)
     earlier = source_values.earlier_import(tx, source, table.kind.table, fingerprint)
@@ -46,6 +45,16 @@ def arrival_of(tx: Transaction, table: KnownTable, file_digest: bytes | None) ->
     if earlier and (earlier["is_superseded"] or not options.skip_invalid):
         return Arrival(source, options.resolve, fingerprint, earlier["at"], earlier["is_superseded"], _is_export(table))
     return Arrival(source, options.resolve, fingerprint, is_export=_is_export(table))
+
+
+def _fingerprint(known: KnownTable) -> bytes:
+    """Of the cells and not the bytes, so that a file which has only been saved again is the same file."""
+    table, options = known.part.table, known.options
+    reading = (sorted(options.mapping), sorted(set(options.value_mapping)), options.date_order, options.mirror)
+    digest = sha256(repr((table.header, reading)).encode())
+    for cells in table.rows:
+        digest.update(("\0".join(cells) + "\0").encode(errors="replace"))
+    return digest.digest()
 
 
 def _is_export(table: KnownTable) -> bool:

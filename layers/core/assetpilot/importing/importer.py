@@ -4,7 +4,6 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha256
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
@@ -51,7 +50,7 @@ def import_data(
     with db.snapshot() as tx:
         saved = source_values.mappings(tx)
     parts = read_parts(data, options, ColumnMap(options, remembered.hints(saved)))
-    return import_parts(db, parts, options, caller, clock, progress, receipt, saved, sha256(data).digest())
+    return import_parts(db, parts, options, caller, clock, progress, receipt, saved, is_file=True)
 
 
 def import_parts(
@@ -63,10 +62,10 @@ def import_parts(
     progress: Callable[[str], None] = lambda stage: None,
     receipt: Receipt | None = None,
     saved_mappings: Sequence[Row] = (),
-    file_digest: bytes | None = None,
+    is_file: bool = False,
 ) -> ImportReport:
     """Load tables as one change. A dry run makes the same change, and rolls it back."""
-    load = _Load(understand(db, parts, options, saved_mappings), options, clock, progress, file_digest)
+    load = _Load(understand(db, parts, options, saved_mappings), options, clock, progress, is_file)
     terms = Write(caller, "import", clock.local_now(), alone=True)
     if options.dry_run:
         return ImportReport.model_validate(rehearse(db, terms, load.run))
@@ -79,7 +78,8 @@ class _Load:
     options: ImportOptions
     clock: Clock
     progress: Callable[[str], None]
-    file_digest: bytes | None
+    is_file: bool
+    """A file may be old, which a live source never is."""
 
     def run(self, tx: Transaction, change_id: UUID) -> Json:
         options, writer = self.options, Writer(tx, change_id)
@@ -102,7 +102,7 @@ class _Load:
 
     def _load_tables(self, tx: Transaction, writer: Writer, digest: Digest | None) -> Iterator[Totals]:
         now = self.clock.now()
-        arrivals = [arrival_of(tx, table, self.file_digest) for table in self.tables]
+        arrivals = [arrival_of(tx, table, self.is_file) for table in self.tables]
         for table, arrival in zip(self.tables, arrivals, strict=True):
             if table.is_batched:
                 bulk.prefer_indexes(tx)

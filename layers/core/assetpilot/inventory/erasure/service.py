@@ -35,7 +35,9 @@ _PLACES = {
     **dict.fromkeys(("audit_log", "change_sets", "blocked_calls"), "audit trail"),
     **dict.fromkeys(("runs", "run_steps", "run_events"), "conversations"),
     **dict.fromkeys(("proposals", "decisions"), "approvals"),
-    **dict.fromkeys(("statements", "sightings", "earlier_sightings", "mappings"), "what sources have said"),
+    **dict.fromkeys(
+        ("statements", "imported_tables", "sightings", "earlier_sightings", "mappings"), "what sources have said"
+    ),
     "idempotency_keys": "stored results",
     **dict.fromkeys(("queue", "long_requests"), "jobs"),
     "jobs": "investigations",
