@@ -18,7 +18,7 @@ def test_find_describe_and_the_command_that_an_export_gives(cli, demo_url, make_
 
         found = printed("find", "stock", "--where", "low=yes", "--where", "location != london", "--sum", "quantity")
         assert "Toner 147A" in found and "Found 1 record. The sum of quantity is 2." in found
-        assert "os_version" in printed("describe")
+        assert "RAM" in printed("describe")
         link = http.post("/api/tools/export_records", json={"kind": "people", "query": "o'brien", "fields": ["name"]})
         assert printed(*shlex.split(link.json()["data"]["command"])[1:-2]) == "name\nDeclan O'Brien\n"
 

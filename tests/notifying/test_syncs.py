@@ -168,6 +168,21 @@ def jamf(office, system):
     return system
 
 
+def test_a_sync_asks_for_what_tells_encryption(office, intune, jamf, empty):
+    jamf.lists[DEVICES] = [{"id": "d", "deviceName": "PC", "operatingSystem": "Windows", "isEncrypted": False}]
+    jamf.lists[MOBILES][0] |= {"deviceType": "iOS", "security": {"dataProtected": True}}
+    sync(office, "intune")
+    sync(office, "jamf")
+
+    asked = " ".join(path for path, _, _ in jamf.requests)
+    assert [word for word in ("isEncrypted", "section=DISK_ENCRYPTION", "section=SECURITY") if word not in asked] == []
+    assert stored(empty, "assets", "name", "os", "encrypted")[:3] == [
+        ("PC", "Windows", "false"),
+        ("iPad-0", "iOS", "true"),
+        ("iPad-1", None, None),
+    ]
+
+
 def test_a_mobile_device_was_seen_at_its_last_contact(office, jamf, empty):
     jamf.lists[MOBILES][0]["general"]["lastContactDate"] = "2026-11-04T08:00:00Z"
     jamf.lists[MOBILES][1]["general"]["lastContactDate"] = None
