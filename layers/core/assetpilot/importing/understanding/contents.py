@@ -18,7 +18,7 @@ from assetpilot.importing.understanding.statuses import is_status
 
 SAMPLE = 200
 LONGEST_NAME = 120
-_FLAGS = {word.lower() for word in ("true", "false", "yes", "no", "y", "n", "x", "si", *YES, *NO)}
+_FLAGS = {word.lower() for word in ("true", "false", "yes", "no", "y", "n", "x", *YES, *NO)}
 # These name a part of a company, and no person.
 _NO_PERSON = """it ict hr team dept department group service services desk helpdesk support office operations ops sales
     finance marketing engineering resources success management infrastructure security facilities legal company

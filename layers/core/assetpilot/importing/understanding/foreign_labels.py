@@ -3,7 +3,7 @@
 from assetpilot.domain.keys import name_key
 from assetpilot.importing.headers.columns import spelling_key
 
-YES = ("Oui", "Vrai", "Ja", "Wahr", "Sí", "Verdadero")
+YES = ("Oui", "Vrai", "Ja", "Wahr", "Sí", "Si", "Verdadero")
 NO = ("Non", "Faux", "Nein", "Falsch", "Falso")
 _NOBODY = """non attribué, non affecté, personne, aucun, libre, disponible, en stock, inconnu, nicht zugewiesen,
     niemand, keiner, frei, lager, unbekannt, sin asignar, no asignado, nadie, ninguno, desconocido, almacén"""

@@ -122,8 +122,10 @@ class _Judge:
 
     def _holds_surnames(self, at: int) -> bool:
         """A directory calls a surname sn."""
+        if self._header[at].lower() != "sn":
+            return False
         values = self._sample.values(at)
-        if self._header[at].lower() != "sn" or any(letter.isdigit() for text in values for letter in text):
+        if any(letter.isdigit() for text in values for letter in text):
             return False
         is_directory = not {"mail", "givenname", "cn"}.isdisjoint(map(spelling_key, self._header))
         return is_directory or any(map(str.istitle, values))

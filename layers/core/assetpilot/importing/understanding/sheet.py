@@ -28,7 +28,7 @@ Value = TypeVar("Value")
 # These are nobody's date or number, though they could be something's name.
 NO_VALUE = {"na", "none", "nan", "nat", "unknown", "tbd", "?", "inconnu", "unbekannt", "desconocido", "k.a.", "n/d"}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})?")
-_FLAGS = {"true": ("Yes", "Y", "1", "Si", *YES), "false": ("No", "N", "0", *NO)}
+_FLAGS = {"true": ("Yes", "Y", "1", *YES), "false": ("No", "N", "0", *NO)}
 
 
 class Sheet:
