@@ -181,3 +181,9 @@ def test_a_device_knows_its_own_system_better_than_a_register_does(empty, tools,
         [("14.2",)],
         [("os_version", "14.2", "file", "13.6")],
     )
+
+
+def test_one_about_a_leaver_can_be_settled(empty, tools):
+    load(empty, "email,department\nann@example.test,Sales\n", source="hr")
+    load(empty, "email,department,retired_on\nann@example.test,IT,2020-01-01\n", source="desk")
+    assert settle(tools, "inventory", "hr")["data"]["settled"] == 1

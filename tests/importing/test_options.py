@@ -124,3 +124,18 @@ def test_progress_counts_the_rows(empty, clock, monkeypatch):
         *("Reading", "Checking 3 rows", "Matching rows: 0 of 3", "Matching rows: 2 of 3"),
         *("Adding assets: 0 of 3", "Adding assets: 2 of 3", "Finishing"),
     ]
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"value_mapping": ("status:a\0b=lost",)}, "invalid_input"),
+        ({"value_mapping": ("status:\ud800=lost",)}, "invalid_input"),
+        ({"confirm": "0123"}, "inventory_moved"),
+    ],
+)
+def test_a_dry_run_refuses_the_options_that_the_import_would(empty, options, code, dry_run):
+    with pytest.raises(AssetPilotError) as refused:
+        load(empty, "tag,status\nA,lost\n", dry_run=dry_run, **options)
+    assert refused.value.code == code

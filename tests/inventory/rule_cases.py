@@ -346,6 +346,7 @@ INVARIANTS = {
     "one_open_stocktake": f"{STOCKTAKE}; {STOCKTAKE}",
     "label_addresses_key": "INSERT INTO label_addresses (address) VALUES ('it.example'), ('IT.example')",
     "one_item_each": f"{STOCKTAKE}; {ITEM}; {ITEM}",
+    "settled_once": "; ".join([insert("settlements", field="name", source="hr", winner="source", discrepancy=1)] * 2),
     "assets_tag_key": insert("assets", tag="A1", name="Twin"),
     "available_has_no_custodian": "UPDATE assets SET custodian_id = 1",
     "category_types_key": f"{typed('Battery', 'personal')}; {typed('batteries', 'installed')}",

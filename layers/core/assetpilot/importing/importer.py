@@ -46,6 +46,7 @@ def import_data(
     """
     caller.require_operator("import")
     check_file_size(data)
+    remembered.require_storable(options)
     progress("Reading")
     with db.snapshot() as tx:
         saved = source_values.mappings(tx)
@@ -90,6 +91,8 @@ class _Load:
             totals = list(self._load_tables(tx, writer, digest))
         report = combined([each.report() for each in totals]).model_copy(update={"plan": digest and str(digest)})
         large_drops = [drop for each in totals for drop in each.large_drops]
+        self._require_plan(report)
+        self._remember_mappings(tx)
         if options.dry_run:
             notes = [f"This would drop {each}" + advice("drop_needs_consent") + "." for each in large_drops]
             (report.sheets[-1] if report.sheets else report).add_notes(notes)
@@ -97,7 +100,6 @@ class _Load:
             self._require_consent(report, large_drops)
             self.progress("Finishing")
             writer.finish()
-            self._remember_mappings(tx)
         return report.model_dump(mode="json")
 
     def _load_tables(self, tx: Transaction, writer: Writer, digest: Digest | None) -> Iterator[Totals]:
@@ -118,12 +120,13 @@ class _Load:
         for table, arrival in zip(self.tables, arrivals, strict=True):
             writer.note_arrival(arrival, table.kind.table, now)
 
-    def _require_consent(self, report: ImportReport, large_drops: list[str]) -> None:
-        options = self.options
-        if options.confirm and options.confirm.strip() != report.plan:
+    def _require_plan(self, report: ImportReport) -> None:
+        if self.options.confirm and self.options.confirm.strip() != report.plan:
             message = "Nothing was changed: the inventory or the file has moved since that dry run. Make a new one."
             raise AssetPilotError("inventory_moved", message)
-        if large_drops and not (options.force or options.confirm):
+
+    def _require_consent(self, report: ImportReport, large_drops: list[str]) -> None:
+        if large_drops and not (self.options.force or self.options.confirm):
             dropped = " and ".join(large_drops)
             message = f"Nothing was changed: this would drop {dropped}." + advice("consent_to_drop")
             raise AssetPilotError("large_drop", message, report=report.model_dump(mode="json"))

@@ -61,7 +61,7 @@ def _policies(kind: Kind) -> list[Policy]:
     policies = [rule for rule in kind.rules if isinstance(rule, Policy)]
     for link in kind.links:
         closed = BY_TABLE[link.to].closed
-        if closed and not any(policy.about == link.column for policy in policies):
+        if closed and not link.gives_nothing and not any(policy.about == link.column for policy in policies):
             name = f"{kind.name}_{link.name}_is_open"
             policies.append(not_given_to(name, link.column, closed, is_lasting=False))
     return policies

@@ -32,6 +32,8 @@ class Field:
     """As in "Oslo still has 3 assets", when the link keeps its record from being removed."""
     is_history: bool = False
     """The link lets its record be retired instead."""
+    gives_nothing: bool = False
+    """The link only says what its record is about, so it may point to a record that is closed."""
     reverse: Reverse = field(default_factory=Reverse)
     alias: str = ""
     """Its name in edits and files, if that is not the column's."""

@@ -1,5 +1,6 @@
 from assetpilot.domain.kind_parts import Reverse, Screen
 from assetpilot.domain.kinds.declaration import Field, Kind, Say, State
+from assetpilot.domain.rules import Invariant
 
 
 def _record(settlement: State, say: Say) -> str:
@@ -20,7 +21,9 @@ KIND = Kind(
     identity=("asset_id", "person_id", "field"),
     fields=(
         Field("asset_id", "link", to="assets", is_history=True, edited="never", reverse=Reverse(None)),
-        Field("person_id", "link", to="people", is_history=True, edited="never", reverse=Reverse(None)),
+        Field(
+            "person_id", "link", to="people", is_history=True, gives_nothing=True, edited="never", reverse=Reverse(None)
+        ),
         Field("field", edited="never"),
         Field("source", edited="never"),
         Field("winner", "choice", choices={"source": (), "inventory": ()}, edited="never"),
@@ -31,6 +34,7 @@ KIND = Kind(
     has_extra=False,
     operations="settle_discrepancies",
     in_files=False,
+    rules=(Invariant("settled_once", "conflict", "Somebody has just settled this discrepancy."),),
     subject=lambda settlement, say: f"The settlement of {_record(settlement, say)}'s {say('field')}",
     sentence=_sentence,
 )
