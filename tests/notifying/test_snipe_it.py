@@ -255,3 +255,14 @@ def test_a_rate_limit_is_given_up_on_after_five_minutes():
         with pytest.raises(AssetPilotError, match="answered 429"):
             read_by_the_stub_s_clock(snipe)
         assert 300 <= snipe.seconds < 330
+
+
+def test_an_employee_number_is_a_key_unless_it_is_shared(office, snipe, empty):
+    snipe.users[0]["employee_num"] = snipe.users[1]["employee_num"] = "1"
+    snipe.users.append({"id": 3, "name": "Cy Li", "username": "cli", "employee_num": "E3"})
+    sync(office, "snipe-it")
+    snipe.users[2] |= {"name": "Cy Ek", "username": "cek"}
+    sync(office, "snipe-it")
+
+    assert stored(empty, "people", "name", "employee_number") == [("Ann", None), ("Bo", None), ("Cy Ek", "E3")]
+    assert "extra.Employee Number" in exported(empty)["people"]

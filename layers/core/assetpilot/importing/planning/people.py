@@ -28,8 +28,9 @@ class _PeopleList:
         self._sheet, self._directory = sheet, Directory(plan)
         self.ledger, self._people = self._directory.ledger, self._directory.people
         names = sheet.full_names("name", "first_name", "last_name")
-        numbers = employee_numbers(sheet, NUMBER)
-        self._mentions = list(map(Mention, names, sheet.text("email"), sheet.text("username"), numbers))
+        keys = [sheet.text("email"), sheet.text("username"), employee_numbers(sheet, NUMBER)]
+        self._mentions = list(map(Mention, names, *keys))
+        self._sharing = {index for column in keys for index in _repeated(column)}
         self._departments, self._retirements = sheet.text("department"), sheet.dates("retired_on")
         is_first_list = not self._people.by_id
         self._known = [
@@ -74,12 +75,8 @@ class _PeopleList:
 
     def _in_order(self) -> list[int]:
         """A leaver comes before whoever has their keys now, and a row of a merged-away record after the kept one's."""
-        first: set[int] = set()
-        if any(self._retirements):
-            keys = [[(key, fold(value)) for key, value in each.identifiers.items()] for each in self._mentions]
-            uses = Counter(key for own in keys for key in own)
-            first = {at for at, own in enumerate(keys) if self._retirements[at] and any(uses[key] > 1 for key in own)}
-            first |= {at for at, known in enumerate(self._known) if self._retirements[at] and known}
+        leavers = (at for at, retired_on in enumerate(self._retirements) if retired_on)
+        first = {at for at in leavers if at in self._sharing or self._known[at]}
         return sorted(range(len(self._sheet)), key=lambda index: (index in self._twins, index not in first))
 
     def _is_of_twin(self, index: int, person: Row) -> bool:
@@ -94,12 +91,7 @@ class _PeopleList:
         if not any(mention):
             raise ValueError("A person needs a name, an email, a username or an employee number.")
         directory, has_left = self._directory, bool(retired_on)
-        known = self._known[index]
-        if len(known) == 1 and is_just_so(mention, known[0].record):
-            found: Evidence | None = known[0]
-        else:
-            # An earlier row may have changed who has these keys.
-            found = directory.identified(mention, has_left, is_listed=True)
+        found = self._identified(index, has_left)
         person = found.record if found else self._by_name.get(index)
         if person is None and directory.is_erased(mention):
             return
@@ -117,6 +109,15 @@ class _PeopleList:
         if mention.name:
             self._rename(index, person, mention.name, found)
         self.ledger.merge(person, values)
+
+    def _identified(self, index: int, has_left: bool) -> Evidence | None:
+        mention, known = self._mentions[index], self._known[index]
+        if not (known or index in self._sharing):
+            return None
+        if len(known) == 1 and is_just_so(mention, known[0].record):
+            return known[0]
+        # An earlier row may have changed who has these keys.
+        return self._directory.identified(mention, has_left, is_listed=True)
 
     def _rename(self, index: int, person: Row, name: str, found: Evidence | None) -> None:
         values: Row = {NAME: name}
@@ -147,6 +148,13 @@ class _PeopleList:
             sheet.error(index, field, f"{describe([person])} on row {earlier} has the same {shared}.")
         else:
             sheet.warn(index, field, f"{quote(mention.label)} repeats row {earlier}, and is skipped.")
+
+
+def _repeated(column: list[str | None]) -> list[int]:
+    """The rows whose value another row has too."""
+    values = list(map(fold, column))
+    uses = Counter(values)
+    return [index for index, value in enumerate(values) if value and uses[value] > 1]
 
 
 def _drops_accents(name: str | None, person: Row) -> bool:
