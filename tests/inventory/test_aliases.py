@@ -119,10 +119,16 @@ def test_merges_hand_on_aliases_and_undo_takes_them_back(db, tools, clock):
 
 
 def test_an_answer_has_the_current_name_and_the_aliases(db, tools):
-    execute(db, "UPDATE assets SET tag = 'B1' WHERE id = 1; UPDATE people SET name = 'Ann Ray' WHERE id = 1")
+    execute(db, "UPDATE assets SET tag = 'B1', name = 'A1' WHERE id = 1")
+    execute(db, "UPDATE people SET name = 'Ann Ray' WHERE id = 1")
     asset, person = tools.data("get_asset", asset="A1"), tools.data("get_person", person="Ann Lee")
 
-    assert [asset["tag"], asset["aliases"], person["name"], person["aliases"]] == ["B1", "A1", "Ann Ray", "Ann Lee"]
+    assert [asset["tag"], asset["aliases"], person["name"], person["aliases"]] == [
+        "B1",
+        "A1; db1",
+        "Ann Ray",
+        "Ann Lee",
+    ]
 
 
 def test_a_number_that_is_an_id_and_an_employee_number_is_ambiguous(db):

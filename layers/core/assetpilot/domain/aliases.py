@@ -30,7 +30,8 @@ def names_something(table: str, keys: Sequence[str]) -> str:
 
 def listed_aliases(table: str, keys: Sequence[str]) -> Computed:
     counts = names_something(table, keys).replace("{", "{{").replace("}", "}}")
-    current = ", ".join(f"lower({{t}}.{key})" for key in keys)
+    # A former name that is now another key only stood in for a name.
+    current = " OR ".join(f"field IN ('{key}', '{NAME}') AND lower(value) = lower({{t}}.{key})" for key in keys)
     sql = f"""(SELECT string_agg(DISTINCT value, '; ' ORDER BY value) FROM aliases
-               WHERE record_id = {{t}}.id AND {counts} AND (lower(value) IN ({current})) IS NOT TRUE)"""
+               WHERE record_id = {{t}}.id AND {counts} AND ({current}) IS NOT TRUE)"""
     return Computed("text", sql, "What it was called before a change or a merge.")

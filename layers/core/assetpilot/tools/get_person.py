@@ -12,7 +12,7 @@ from assetpilot.tools.contract import Effect, ToolContext, tool
 
 
 class PersonLookup(Paged):
-    person: Text = Field(description="A name or part of one, an email, a username or an employee number.")
+    person: Text = Field(description="A name, email, username or employee number.")
 
 
 class PersonPage(Page, PersonDetail):
