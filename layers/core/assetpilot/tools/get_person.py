@@ -12,7 +12,7 @@ from assetpilot.tools.contract import Effect, ToolContext, tool
 
 
 class PersonLookup(Paged):
-    person: Text = Field(description="A name, email, username or employee number.")
+    person: Text = Field(description="Name, email, login or employee number.")
 
 
 class PersonPage(Page, PersonDetail):
