@@ -120,9 +120,9 @@ def test_an_import_says_what_it_left_out_and_keeps_the_rest(empty):
 
 
 def test_one_stray_key_does_not_cost_its_column(empty):
-    load(empty, f"tag,Comment\nA1,Loud fan\nA2,{BITLOCKER}\nA3,Scratched\n")
+    load(empty, f"tag,Finding\nA1,Loud fan\nA2,{BITLOCKER}\nA3,Scratched\n")
 
-    assert stored(empty, "assets", "extra") == [({"Comment": "Loud fan"},), ({},), ({"Comment": "Scratched"},)]
+    assert stored(empty, "assets", "extra") == [({"Finding": "Loud fan"},), ({},), ({"Finding": "Scratched"},)]
 
 
 def test_a_column_that_is_mapped_to_the_tag_is_read_whatever_its_name(empty):
