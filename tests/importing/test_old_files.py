@@ -128,3 +128,26 @@ def test_the_row_of_a_merged_asset_neither_fails_a_new_file_nor_undoes_anything(
         ("A", "Desk", "Oslo", None),
         ("C", "Chair", None, None),
     ]
+
+
+def test_a_merged_person_whom_their_source_then_renames_does_not_come_back(empty, tools):
+    file = "Name,Employee ID,Email\nAnn Lee,E1,ann@example.test\n{},E2,a.lee@example.test\n"
+    load(empty, file.format("Annie Berg"))
+    tools.data("merge_records", kind="people", keep="E1", drop="E2")
+    load(empty, file.format("Annie Ray"))
+    assert stored(empty, "people", "name") == [("Ann Lee",)]
+
+
+def test_a_department_that_was_emptied_is_not_filled_again_by_a_list_of_assets(empty, tools):
+    file = "Computer Name,Serial Number,Last Check-in,Full Name,Department\nMac,S1,2026-10-0{},Ann,Sales\n"
+    load(empty, file.format(1))
+    tools.data("update_records", kind="people", records=["Ann"], values={"department": None})
+    assert [load(empty, file.format(day)).change_id for day in (1, 2)] == [None, None]
+
+
+def test_a_former_name_of_two_locations_rejects_only_its_rows(empty, tools):
+    for name in ("North", "South"):
+        tools.data("create_records", kind="locations", records=[{"name": "Depot"}])
+        tools.data("update_records", kind="locations", records=["Depot"], values={"name": name})
+    report = load(empty, "tag,location\nA,Depot\nB,North\n", skip_invalid=True)
+    assert (report.created, [(each.row, each.column) for each in report.rejections.items]) == (1, [(2, "location")])

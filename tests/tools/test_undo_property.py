@@ -5,7 +5,8 @@ from random import Random
 
 from assetpilot.domain.kinds import BY_NAME, TABLES
 from assetpilot.execution.registry import load_registry
-from testkit.random_writes import ESTATE, random_write
+from testkit.random_writes import ASSETS, ESTATE, random_write
+from tests.importing.files import load
 from tests.support.sql import rows, value
 from tests.tools.calls import Tools, code_of
 
@@ -23,6 +24,9 @@ def test_undoing_everything_in_reverse_restores_the_first_state(empty, clock):
     tools, wrote = Tools(empty, clock), set()
     for kind, records in ESTATE.items():
         tools.data("create_records", kind=kind, records=records)
+    for source in ("finance", "desk"):
+        load(empty, "tag,model,location\n" + "".join(f"{tag},{source},{source}\n" for tag in ASSETS), source=source)
+    load(empty, "tag,location\n" + "".join(f"{each['tag']},{each['location']}\n" for each in ESTATE["assets"]))
     first = state(empty)
     for seed in SEEDS:
         chance, standing, story, now = Random(seed), [], [], first
@@ -30,8 +34,11 @@ def test_undoing_everything_in_reverse_restores_the_first_state(empty, clock):
         def some_id(kind, chance=chance):
             return chance.choice(value(empty, f"SELECT array_agg(id ORDER BY id) FROM {BY_NAME[kind].table}") or [1])
 
-        for _ in range(STEPS):
+        for step in range(STEPS):
             tool, given = random_write(chance, some_id)
+            if step == STEPS // 2:
+                where = [{"field": "source", "value": "desk"}]
+                tool, given = "settle_discrepancies", {"winner": ("source", "inventory")[seed % 2], "where": where}
             if standing and chance.random() < 0.1:
                 tool, given = "undo_change", {"change": chance.choice(standing)}
             before, answer = now, tools.call(tool, given)

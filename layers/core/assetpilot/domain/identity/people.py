@@ -92,6 +92,10 @@ def _has_passed_on(people: KeyIndex, mention: Mention, found: Evidence, has_left
     is_lapsed = has_left or found.record["retired_on"] or not found.current
     if not is_lapsed or NUMBER in found.current:
         return False
+    # A former number may have been a slip for another person's, unless a second key or a merge vouches for it.
+    is_vouched_for = len(found.keys) > 1 or people.was_of_twin(found.record, NUMBER, mention.employee_number)
+    if NUMBER in found.former and is_vouched_for:
+        return False
     against = contradicted(mention, found)
     if NUMBER in against or is_other_name(people, mention.name, found.record):
         return True

@@ -105,7 +105,7 @@ class Directory:
     def fill_in(self, person_id: int, column: str, value: str) -> None:
         person = self.people.by_id[person_id]
         if not person[column]:
-            self.ledger.assign(person, {column: value})
+            self.ledger.merge(person, {column: value})
 
     def identified(self, mention: Mention, has_left: bool = False, is_listed: bool = False) -> Evidence | None:
         """`is_listed` is for a row of a list of people, which would change the person's name and keys."""

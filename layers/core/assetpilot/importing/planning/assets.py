@@ -3,7 +3,7 @@
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
 from assetpilot.importing.matching.people import Directory
-from assetpilot.importing.matching.registers import Register
+from assetpilot.importing.matching.registers import AmbiguousName, Register
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.asset_merger import AssetMerger
 from assetpilot.importing.planning.components import link_components
@@ -20,7 +20,7 @@ def plan_assets(sheet: Sheet, plan: ImportPlan) -> Ledger:
     ledger, source = plan.ledger("assets"), sheet.source
     told = read_assets(sheet, plan.now.date())
     rows, holders = told.values, told.holders
-    _match_locations(plan, told)
+    _match_locations(sheet, plan, told)
     people = _match_holders(sheet, plan, holders)
     said = list(map(Custody, told.statuses, people, told.due_dates, holders.types, told.loan_starts))
     known = AssetIndex(sheet, plan, rows)
@@ -51,10 +51,16 @@ def plan_assets(sheet: Sheet, plan: ImportPlan) -> Ledger:
     return ledger
 
 
-def _match_locations(plan: ImportPlan, told: AssetRows) -> None:
-    register = Register(plan, "locations")
-    ids = {name: register.find_or_add(name)["id"] for name in told.locations}
-    for row in told.values:
+def _match_locations(sheet: Sheet, plan: ImportPlan, told: AssetRows) -> None:
+    register, ids, faults = Register(plan, "locations"), {}, {}
+    for name in told.locations:
+        try:
+            ids[name] = register.find_or_add(name)["id"]
+        except AmbiguousName as fault:
+            faults[name] = fault.message
+    for index, row in enumerate(told.values):
+        if row["location"] in faults:
+            sheet.error(index, "location", faults[row["location"]])
         row["location_id"] = ids.get(row.pop("location"))
 
 
