@@ -23,20 +23,27 @@ class Digest:
         for table, ledger in sorted(plan.ledgers.items()):
             for rows in (ledger.created, ledger.updated, ledger.removed):
                 if rows:
-                    self._hash.update(repr([self._values(plan, table, rows[id]) for id in sorted(rows)]).encode())
+                    self._hash.update(repr(self._columns(plan, table, [rows[id] for id in sorted(rows)])).encode())
         self._hash.update(repr([plan.missing, sorted(effects.followed.items())]).encode())
 
     def __str__(self) -> str:
         return self._hash.hexdigest()[:16]
 
-    def _values(self, plan: ImportPlan, table: str, row: Row) -> list[Any]:
-        # A tag that is made from a description has the id of a location in it.
-        generated = row["tag"] if row.get("tag") and has_generated_tag(row) else None
-        values = [table, self._id(table, row["id"]), sorted(row.get("extra", {}).items())]
+    def _columns(self, plan: ImportPlan, table: str, rows: list[Row]) -> list[Any]:
+        columns: list[Any] = [table, [self._id(table, row["id"]) for row in rows]]
+        columns.append([sorted(row.get("extra", {}).items()) for row in rows])
+        # A tag that is made from a description has the id of a location in it, and may stand in for the name.
+        generated = {row["tag"] for row in rows if row.get("tag") and has_generated_tag(row)}
         for field in (each for each in BY_TABLE[table].fields if each.stored):
-            value = row[field.column]
-            values.append(None if value in (plan.now, generated) else self._id(field.to, value) if field.to else value)
-        return values
+            values = [row[field.column] for row in rows]
+            if field.to:
+                values = [value and self._id(field.to, value) for value in values]
+            elif field.type == "moment":
+                values = [None if value == plan.now else value for value in values]
+            elif generated:
+                values = [None if value in generated else value for value in values]
+            columns.append(values)
+        return columns
 
     def _id(self, table: str, id: int | None) -> object:
         first = self._first_ids.get(table)

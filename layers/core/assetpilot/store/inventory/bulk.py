@@ -61,8 +61,12 @@ def prefer_indexes(tx: Transaction) -> None:
 
 def _csv_chunks(rows: Iterator[Sequence[Any]]) -> Iterator[str]:
     while batch := list(islice(rows, 2000)):
+        columns = [
+            [json.dumps(cell) if isinstance(cell, dict) else cell for cell in cells]
+            if dict in map(type, cells)
+            else cells
+            for cells in zip(*batch, strict=True)
+        ]
         chunk = io.StringIO()
-        csv.writer(chunk).writerows(
-            [json.dumps(cell) if isinstance(cell, dict) else cell for cell in row] for row in batch
-        )
+        csv.writer(chunk).writerows(zip(*columns, strict=True))
         yield chunk.getvalue()

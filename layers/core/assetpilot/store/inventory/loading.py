@@ -1,7 +1,10 @@
 """What an import reads and writes, in a number of statements that does not grow with the file."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE, optional_unique_keys
 from assetpilot.store.inventory import bulk
@@ -9,6 +12,12 @@ from assetpilot.store.query import full_title_of, integer_array, title_of
 from assetpilot.store.transaction import Row, Transaction
 
 COLUMNS = {table: kind.columns for table, kind in BY_TABLE.items()}
+_FROM_JSON: dict[str, Callable[[Any], Any]] = {
+    "day": date.fromisoformat,
+    "moment": datetime.fromisoformat,
+    # An amount has at most 14 digits, which a float keeps.
+    "money": lambda amount: Decimal(f"{amount:.2f}"),
+}
 
 
 def next_id(tx: Transaction, table: str) -> int:
@@ -32,7 +41,7 @@ def by_id(tx: Transaction, table: str, ids: Iterable[int]) -> dict[int, Row]:
 
 
 def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable[str], ids: Iterable[int]) -> list[Row]:
-    return tx.rows(
+    found = tx.json_rows(
         f"""SELECT * FROM assets
             WHERE id IN ({_assets_with("tag", "tags")} UNION {_assets_with("serial", "serials")}
                          UNION SELECT unnest(CAST(:ids AS integer[])))
@@ -41,6 +50,7 @@ def assets_identified_by(tx: Transaction, tags: Iterable[str], serials: Iterable
         serials=_json_list(serials),
         ids=integer_array(ids),
     )
+    return _typed("assets", found)
 
 
 def tags_with_leading_zeros(tx: Transaction) -> list[str]:
@@ -92,6 +102,16 @@ def update_rows(tx: Transaction, table: str, rows: Iterable[Row]) -> None:
 
 def delete_rows(tx: Transaction, table: str, ids: Iterable[int]) -> None:
     tx.execute(f"DELETE FROM {table} WHERE id = ANY (:ids)", ids=integer_array(ids))
+
+
+def _typed(table: str, rows: list[Row]) -> list[Row]:
+    """Rows that were read as JSON, with their dates and amounts as the driver would give them."""
+    for field in BY_TABLE[table].fields:
+        if field.stored and (read := _FROM_JSON.get(field.type)):
+            for row in rows:
+                if row[field.column] is not None:
+                    row[field.column] = read(row[field.column])
+    return rows
 
 
 def _copy(tx: Transaction, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
