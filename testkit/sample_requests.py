@@ -55,6 +55,8 @@ BODIES: dict[str, Json] = {
     "create_dependency": {"source": "AP-00009", "target": "DB-Server"},
     "create_deploy": {"node": "Payroll"},
     "create_field_type": {"of_kind": "assets", "field": "Probe", "type": "text"},
+    "create_category_type": {"category": "Probe", "held_as": "personal"},
+    "create_label_address": {"address": "https://probe.example.com"},
     "create_freeze": {"name": "Probe", **_DAYS},
     "create_incident": {"title": "Probe"},
     "create_licence": {"name": "Probe", "seats": 1},

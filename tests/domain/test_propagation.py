@@ -76,6 +76,8 @@ def test_a_group_without_a_down_member_takes_nothing_down():
 
 
 @pytest.mark.parametrize(("length", "down", "truncated"), [(9, 9, False), (10, 10, False), (11, 10, True)])
-def test_ten_rounds_by_default_and_truncated_only_if_another_would_matter(length, down, truncated):
-    outcome = propagate(estate_of(*((node + 1, node) for node in range(1, length + 1))), [1])
+def test_a_limit_on_rounds_truncates_only_if_another_would_matter(length, down, truncated):
+    chain = estate_of(*((node + 1, node) for node in range(1, length + 1)))
+    outcome = propagate(chain, [1], max_depth=10)
+    assert len(propagate(chain, [1]).down) == length
     assert (len(outcome.down), outcome.truncated) == (down, truncated)

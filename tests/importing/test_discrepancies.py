@@ -187,3 +187,15 @@ def test_one_about_a_leaver_can_be_settled(empty, tools):
     load(empty, "email,department\nann@example.test,Sales\n", source="hr")
     load(empty, "email,department,retired_on\nann@example.test,IT,2020-01-01\n", source="desk")
     assert settle(tools, "inventory", "hr")["data"]["settled"] == 1
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_device_manager_s_user_is_no_word_on_the_status(empty, tools, step):
+    for file in [intune("bob"), "tag,serial,status\nL1,S1,retired\n"][::step]:
+        load(empty, file)
+    assert (stored(empty, "assets", "status"), listed(tools)) == ([("retired",)], [])
+
+
+def test_namesakes_are_told_apart(empty, tools, disputed):
+    tools.data("update_records", kind="people", records=["Bob"], values={"name": "Ann"})
+    assert listed(tools) == [("custodian", "Ann (ann@example.test)", "intune", "Ann (bob@example.test)")]

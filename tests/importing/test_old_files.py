@@ -70,11 +70,12 @@ def test_an_old_export_does_not_bring_back_a_seat_or_a_dependency(empty, tools, 
     assert load(empty, old, resolve="source").created == 1
 
 
-def test_an_export_that_is_edited_to_and_fro_is_followed(empty):
-    load(empty, "tag,location\nA,Oslo\n")
-    for number, (old, new) in enumerate([("Oslo", "Bodø"), ("Bodø", "Oslo"), ("Oslo", "Bodø")]):
-        load(empty, export_csv(empty, "assets").replace(old, new) + f"B{number}" + "," * (len(NATIVE["assets"]) - 1))
-        assert stored(empty, "assets", "location")[0] == (new,)
+def test_an_export_s_edits_are_taken_and_its_old_values_are_not(empty):
+    load(empty, "tag,category,status,custodian,location\nA,Laptop,In Use,Ann,Oslo\n")
+    old = export_csv(empty, "assets")
+    load(empty, "tag,category,status,custodian,location\nA,Laptop,In Stock,,Oslo\n")
+    assert load(empty, old.replace("Oslo", "Bodø")).outdated == 1
+    assert stored(empty, "assets", "custodian", "location") == [(None, "Bodø")]
 
 
 def test_a_register_that_has_followed_a_loan_and_its_return_can_lend_again(empty, tools):
@@ -108,8 +109,10 @@ def test_a_file_that_comes_again_still_fills_what_could_not_be_known_before(empt
 def test_an_export_does_not_keep_a_source_from_dropping_its_own_seat(empty):
     load(empty, "name,seats\nCAD,5\n")
     load(empty, "licence,person\nCAD,Ann\nCAD,Bob\n", source="vendor")
-    load(empty, export_csv(empty, "licence_seats"))
+    old = export_csv(empty, "licence_seats")
+    load(empty, old)
     load(empty, "licence,person\nCAD,Ann\n", source="vendor", mirror=True)
+    load(empty, old)
     assert stored(empty, "licence_seats", "person") == [("Ann",)]
 
 

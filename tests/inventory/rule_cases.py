@@ -334,6 +334,7 @@ INVARIANTS = {
     "locations_name_key": insert("locations", name="oslo"),
     "not_within_itself": "UPDATE locations SET parent_id = 3 - id",
     "people_email_key": "UPDATE people SET email = 'all@example.com'",
+    "people_employee_number_key": "UPDATE people SET employee_number = 'E1'",
     "people_username_key": "UPDATE people SET username = 'all'",
     "freeze_ends_after_it_starts": insert("freezes", name="Peak", starts_on="2026-12-02", ends_on="2026-12-01"),
     "incident_ends_after_it_opens": insert(

@@ -55,7 +55,7 @@ class Past:
     """Its words on the records that were merged into this one."""
     edits: dict[str, Edit] = field(default_factory=dict)
     replaced: dict[tuple[str, str | None], int] = field(default_factory=dict)
-    """For each field and value that it has had, the entry by which somebody else last replaced it."""
+    """For each field and value that it has had, the entry that last replaced it, unless this source did."""
     disputes: dict[tuple[str, str], Dispute] = field(default_factory=dict)
     """By source and field."""
     is_as_added: bool = False
@@ -127,7 +127,7 @@ class Pasts:
     def _read(self, table: str, ids: set[int]) -> dict[int, Past]:
         tx, source, pasts = self._tx, self._arrival.source, {each: Past() for each in ids}
         # An export may be as old as any version, whoever made it.
-        for version in source_values.history(tx, source, table, ids, of_every_source=self._arrival.is_export):
+        for version in source_values.history(tx, source, table, ids, of_every_import=self._arrival.is_export):
             if version["before"] is None:
                 pasts[version["entity_id"]] = Past(is_as_added=version["by"] == "source" and not version["after"])
             if version["after"]:
@@ -145,13 +145,13 @@ class Pasts:
     def _note(self, past: Past, table: str, version: Row) -> None:
         before, after = self._fields(table, version["before"]), self._fields(table, version["after"])
         changed = [name for name in after.keys() | before.keys() if before.get(name) != after.get(name)]
+        if before and (version["by"] != "source" or self._arrival.is_export):
+            past.replaced |= {(name, before.get(name)): version["id"] for name in changed}
         if version["by"] == "source":
             past.said |= {name: after.get(name) for name in changed}
             if before:
                 past.said_after |= {name: int(version["id"]) for name in changed}
             return
-        if before:
-            past.replaced |= {(name, before.get(name)): version["id"] for name in changed}
         if version["by"] == "merge":
             # What a merge took from the twin is still its source's, but notes that it joined are nobody's.
             changed = [name for name in changed if before.get(name) and BY_TABLE[table][name].type == "prose"]

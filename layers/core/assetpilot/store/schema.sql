@@ -1366,7 +1366,8 @@ BEGIN
     -- These are for many people, or stay in their place, or are only named after a device.
     IF is_personal AND words ~ ('\m(' || concat_ws('|',
             'shared|kiosk|conference|meeting|room|lab|classroom|desk|ip|voip|system|virtual|cloud|industrial|panel',
-            'cart(?!e)|trolley|cabinet|locker|booth|software|licen[cs]e|partage|salle|fixe|konferenz|compartid[oa]|sala|fijo')
+            'environment(al)?|temperature|cart(?!e)|trolley|cabinet|locker|booth|software|licen[cs]e',
+            'partage|salle|fixe|konferenz|compartid[oa]|sala|fijo')
             || ')' || plural || '\M') THEN
         RETURN 'unknown';
     END IF;
@@ -1578,7 +1579,7 @@ END $$;
 
 CREATE FUNCTION in_words(field text, value text) RETURNS text
     LANGUAGE sql STABLE STRICT PARALLEL SAFE
-    RETURN CASE WHEN (field = 'location_id'::text) THEN ((SELECT locations.name FROM locations WHERE (locations.id = (in_words.value)::integer)))::text WHEN (field = 'parent_id'::text) THEN ((SELECT assets.tag FROM assets WHERE (assets.id = (in_words.value)::integer)))::text WHEN (field = ANY (ARRAY['custodian_id'::text, 'manager_id'::text])) THEN ((SELECT people.name FROM people WHERE (people.id = (in_words.value)::integer)))::text ELSE value END;
+    RETURN CASE WHEN (field = 'location_id'::text) THEN ((SELECT locations.name FROM locations WHERE (locations.id = (in_words.value)::integer)))::text WHEN (field = 'parent_id'::text) THEN ((SELECT assets.tag FROM assets WHERE (assets.id = (in_words.value)::integer)))::text WHEN (field = ANY (ARRAY['custodian_id'::text, 'manager_id'::text])) THEN (SELECT CASE WHEN (EXISTS (SELECT FROM people other WHERE ((lower((other.name)::text) = lower((p.name)::text)) AND (other.id <> p.id)))) THEN format('%s (%s)'::text, p.name, COALESCE((p.email)::text, (p.username)::text, ('id:'::text || p.id))) ELSE (p.name)::text END AS name FROM people p WHERE (p.id = (in_words.value)::integer)) ELSE value END;
 
 CREATE FUNCTION is_lost_key(field text, value text, successor text, model text) RETURNS boolean
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -2038,7 +2039,7 @@ CREATE VIEW unsettled_disputes AS
          OFFSET 0) theirs)
   WHERE ((d.winner IS NULL) AND (COALESCE(a.id, p.id) IS NOT NULL) AND (folded(ours.value) IS DISTINCT FROM folded(theirs.value)) AND (NOT (EXISTS ( SELECT
            FROM sightings
-          WHERE (((sightings.asset_id = a.id) AND (sightings.source = d.source)) AND (sightings.missing_since IS NOT NULL))))) AND (NOT (EXISTS ( SELECT
+          WHERE (((sightings.asset_id = a.id) AND (sightings.source = d.source)) AND ((sightings.missing_since IS NOT NULL) OR ((shown.field = 'status'::text) AND (told.holder IS NOT NULL) AND (NOT sightings.is_register))))))) AND (NOT (EXISTS ( SELECT
            FROM field_secrecy s
           WHERE (s.is_secret AND (s.kind = d.entity) AND (regexp_replace(folded(('extra.'::text || (s.field)::text)), '[\s_]'::text, ''::text, 'g'::text) = regexp_replace(folded(d.name), '[\s_]'::text, ''::text, 'g'::text)))))));
 

@@ -39,11 +39,11 @@ class Listed:
             if entry in self.before:
                 memory.kept_edits += 1
                 return True
-            if entry in self._withdrawn:
-                if arrival.is_repeat or (arrival.is_export and entry in self._removed_here):
-                    memory.outdated += 1
-                    return True
-            elif entry in self._removed_here:
+            is_withdrawn = entry in self._withdrawn
+            if (is_withdrawn and arrival.is_repeat) or (arrival.is_export and entry in self._removed_here):
+                memory.outdated += 1
+                return True
+            if not is_withdrawn and entry in self._removed_here:
                 memory.kept_edits += 1
                 return True
         if entry not in self.before:
@@ -52,7 +52,8 @@ class Listed:
 
     @read_once
     def _removed_here(self) -> set[Entry]:
-        return set(map(self._entry_of, source_values.removed_by_actions(self._plan.tx, self._table)))
+        removed = source_values.removed(self._plan.tx, self._table, by_imports_too=self._arrival.is_export)
+        return set(map(self._entry_of, removed))
 
     def _note(self, entry: Entry) -> None:
         owner, key = entry

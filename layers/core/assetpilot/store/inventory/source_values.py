@@ -26,7 +26,7 @@ class Objection(NamedTuple):
     state: str
 
 
-def history(tx: Transaction, source: str, table: str, ids: Iterable[int], of_every_source: bool) -> list[Row]:
+def history(tx: Transaction, source: str, table: str, ids: Iterable[int], of_every_import: bool) -> list[Row]:
     """Each record's addition, and its changes by people and by imports of no known source, oldest first.
 
     `by` is `source`, `person`, `merge` or `other`. What a rule changed counts as a person's, since no source said it.
@@ -48,12 +48,12 @@ def history(tx: Transaction, source: str, table: str, ids: Iterable[int], of_eve
                     USING (change_set_id)
                 WHERE s.operation <> 'undo' AND {_STANDING.format("l")}) versions
             WHERE versions.after IS NOT NULL
-                AND (before IS NULL OR CASE WHEN by = 'other' THEN :every AND is_stated ELSE NOT is_stated END)
+                AND (before IS NULL OR CASE WHEN is_stated THEN :every ELSE by <> 'other' END)
             ORDER BY id""",
         source=source,
         table=table,
         ids=integer_array(ids),
-        every=of_every_source,
+        every=of_every_import,
     )
 
 
@@ -120,14 +120,16 @@ def has_other_sources(tx: Transaction, source: str) -> bool:
     return bool(tx.value(sql, source=source))
 
 
-def removed_by_actions(tx: Transaction, table: str) -> list[Row]:
+def removed(tx: Transaction, table: str, by_imports_too: bool) -> list[Row]:
     """The last state of each record that a person or a rule has removed."""
     return tx.column(
         f"""SELECT before FROM audit_log l JOIN change_sets s ON s.id = l.change_set_id
             WHERE entity = :table AND after IS NULL AND {_STANDING.format("l")}
-                AND s.operation NOT IN ('undo', 'seed', 'migration') AND (s.operation <> 'import' OR rule IS NOT NULL)
+                AND s.operation NOT IN ('undo', 'seed', 'migration')
+                AND (s.operation <> 'import' OR rule IS NOT NULL OR :by_imports_too)
                 AND s.position > (SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed')""",
         table=table,
+        by_imports_too=by_imports_too,
     )
 
 

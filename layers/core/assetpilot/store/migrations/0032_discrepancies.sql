@@ -42,7 +42,10 @@ CREATE FUNCTION in_words(field text, value text) RETURNS text LANGUAGE sql STABL
 RETURN CASE
     WHEN field = 'location_id' THEN (SELECT name FROM locations WHERE id = CAST(value AS integer))
     WHEN field = 'parent_id' THEN (SELECT tag FROM assets WHERE id = CAST(value AS integer))
-    WHEN field IN ('custodian_id', 'manager_id') THEN (SELECT name FROM people WHERE id = CAST(value AS integer))
+    WHEN field IN ('custodian_id', 'manager_id') THEN (
+        SELECT CASE WHEN EXISTS (SELECT FROM people other WHERE lower(other.name) = lower(p.name) AND other.id <> p.id)
+            THEN format('%s (%s)', name, coalesce(email, username, 'id:' || id)) ELSE name END
+        FROM people p WHERE id = CAST(value AS integer))
     ELSE value END;
 
 -- Each source's latest dispute of each field. A source's word on custody is a status, a space, and the holder's id.
@@ -89,7 +92,9 @@ CROSS JOIN LATERAL (
         WHEN 'manager_id' THEN CAST(heir_of('people', CAST(d.said AS integer)) AS text)
         ELSE d.said END AS value OFFSET 0) theirs
 WHERE d.winner IS NULL AND coalesce(a.id, p.id) IS NOT NULL AND folded(ours.value) IS DISTINCT FROM folded(theirs.value)
-    AND NOT EXISTS (SELECT FROM sightings WHERE (asset_id, source) = (a.id, d.source) AND missing_since IS NOT NULL)
+    -- A device manager that names a user does not say thereby that the asset is in service.
+    AND NOT EXISTS (SELECT FROM sightings WHERE (asset_id, source) = (a.id, d.source) AND (missing_since IS NOT NULL
+        OR (shown.field = 'status' AND told.holder IS NOT NULL AND NOT is_register)))
     AND NOT EXISTS (
         SELECT FROM field_secrecy s WHERE s.is_secret AND s.kind = d.entity
             AND regexp_replace(folded('extra.' || s.field), '[\s_]', '', 'g') = regexp_replace(folded(d.name), '[\s_]', '', 'g'));

@@ -46,7 +46,8 @@ BEGIN
     -- These are for many people, or stay in their place, or are only named after a device.
     IF is_personal AND words ~ ('\m(' || concat_ws('|',
             'shared|kiosk|conference|meeting|room|lab|classroom|desk|ip|voip|system|virtual|cloud|industrial|panel',
-            'cart(?!e)|trolley|cabinet|locker|booth|software|licen[cs]e|partage|salle|fixe|konferenz|compartid[oa]|sala|fijo')
+            'environment(al)?|temperature|cart(?!e)|trolley|cabinet|locker|booth|software|licen[cs]e',
+            'partage|salle|fixe|konferenz|compartid[oa]|sala|fijo')
             || ')' || plural || '\M') THEN
         RETURN 'unknown';
     END IF;
