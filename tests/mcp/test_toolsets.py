@@ -29,7 +29,8 @@ async def test_the_whole_listing_stays_within_40_kb(make_agent):
     async with connected(build_server(make_agent(agent_host_tools=True).executor, ME, True)) as client:
         listed = (await client.list_tools()).model_dump(mode="json", by_alias=True, exclude_none=True)
 
-    assert len(listed["tools"]) == len(BUILT_IN) + 2 and len(json.dumps(listed).encode()) <= 40_000
+    as_sent = json.dumps(listed, separators=(",", ":")).encode()
+    assert len(listed["tools"]) == len(BUILT_IN) + 2 and len(as_sent) <= 40_000
 
 
 def test_a_client_chooses_toolsets_in_its_url_and_the_server_has_a_default(make_agent):
