@@ -55,17 +55,18 @@ def notes(tools):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        (MERGE, noting(records=["DROPPED"])),
+        (MERGE, noting(records=["id:2"])),
         (REMOVE, noting(records=["KEPT", "DROPPED"])),
         (MERGE, REMOVE),
-        (MERGE, ("checkout_asset", {"asset": "DROPPED", "person": "Ann Kept", "permanent": True})),
-        (MERGE, ("checkin_asset", {"asset": "DROPPED"})),
+        (MERGE, ("checkout_asset", {"asset": "id:2", "person": "Ann Kept", "permanent": True})),
+        (MERGE, ("checkin_asset", {"asset": "id:2"})),
         (REMOVE, ("schedule_maintenance", {"assets": ["DROPPED"], "kind": "repair", "due_on": "2026-12-01"})),
-        (MERGE_PEOPLE, ("offboard_person", {"person": "dropped@example.com"})),
+        (MERGE_PEOPLE, ("offboard_person", {"person": "id:2"})),
     ],
     ids=lambda call: call[0],
 )
 def test_a_write_to_a_record_that_is_going_is_refused_whole(tools, first, second):
+    """After a merge, its id names nothing. Its other keys name the kept record, except in a removal."""
     assert code_of(racing(tools, first, second)) == "not_found"
     assert value(tools.db, "SELECT count(*) FROM change_sets WHERE face <> 'sql'") == 1
 
@@ -82,14 +83,26 @@ def test_a_record_that_goes_by_any_other_way_is_missed_too(tools):
     ("first", "second"),
     [
         (MERGE, noting(records=["KEPT"])),
+        (MERGE, noting(records=["DROPPED"])),
         (MERGE, noting(where=[{"field": "model", "value": "X1"}])),
         (noting(records=["DROPPED"]), MERGE),
     ],
-    ids=["of the kept one", "of what the kept one takes over", "before the merge"],
+    ids=["of the kept one", "of the dropped one", "of what the kept one takes over", "before the merge"],
 )
 def test_an_edit_ends_up_on_the_kept_record(tools, first, second):
     assert code_of(racing(tools, first, second)) == "ok"
     assert notes(tools) == {"KEPT": "Dented"}
+
+
+def test_a_loan_under_the_dropped_tag_is_of_the_kept_asset(tools):
+    lend = ("checkout_asset", {"asset": "DROPPED", "person": "Ann Kept", "permanent": True})
+    assert code_of(racing(tools, MERGE, lend)) == "ok"
+    assert rows(tools.db, "SELECT tag, custodian_id FROM assets") == [{"tag": "KEPT", "custodian_id": 1}]
+
+
+def test_an_offboarding_under_the_dropped_email_retires_the_kept_person(tools):
+    assert code_of(racing(tools, MERGE_PEOPLE, ("offboard_person", {"person": "dropped@example.com"}))) == "ok"
+    assert rows(tools.db, "SELECT name FROM people WHERE retired_on IS NOT NULL") == [{"name": "Ann Kept"}]
 
 
 @pytest.mark.parametrize(("record_id", "code"), [(1, "stale_edit"), (2, "not_found")])

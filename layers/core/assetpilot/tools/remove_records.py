@@ -2,6 +2,7 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.records import Bounded
 from assetpilot.inventory import saving
+from assetpilot.store.inventory.references import refuse_merged_away
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.inputs.kinds import Chosen, Written, named, write_context
 
@@ -20,6 +21,7 @@ def remove_records(request: Chosen, context: ToolContext) -> Removed:
     writing, limit = write_context(request.kind, context), context.list_limit
     saving.admit(writing, adding_or_removing=True)
     rows, notes = request.locked(writing)
+    refuse_merged_away(writing.tx, writing.kind, request.records or ())
     before = named(writing, [row["id"] for row in rows], len(rows)).items
     retired, warnings = saving.remove(writing, rows)
     kept, gone = ([each for each in before if (each.id in retired) == stays] for stays in (True, False))

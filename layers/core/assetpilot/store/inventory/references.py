@@ -103,6 +103,22 @@ def resolve_ids(
     return [ids[reference] for reference in references]
 
 
+def refuse_merged_away(tx: Transaction, kind: declaration.Kind, references: Sequence[str]) -> None:
+    """Whoever removes a twin that has just been merged does not mean to remove the record that was kept."""
+    keys = keys_of(kind)
+    if not (keys and references and aliases.exist(tx, kind.table)):
+        return
+    index = aliases.index_for(tx, kind.table, references)
+    for reference in references:
+        if any(index.having(key, reference) for key in keys):
+            continue
+        for kept in index.named(reference):
+            if any(index.was_of_twin(kept, key, reference) for key in keys):
+                name = printable(next(filter(None, map(kept.get, keys))))
+                message = f'Nothing was changed: "{printable(reference)}" has been merged into "{name}".'
+                raise AssetPilotError("not_found", f"{message} To remove that, name it.")
+
+
 def _by_title(kind: declaration.Kind) -> NamedKind | None:
     if not kind.title:
         return None
