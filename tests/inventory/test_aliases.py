@@ -179,14 +179,15 @@ def test_an_upgrade_fills_in_aliases_and_employee_numbers_from_what_is_stored(se
             """INSERT INTO people (id, name, extra) VALUES
                    (11, 'Bo', '{"Employee Number": "E1", "Desk": "4"}'), (12, 'Cy', '{"Employee ID": 7}'),
                    (13, 'Di', '{"Employee ID": "e9"}'), (14, 'Ed', '{"Staff ID": "E9"}'),
-                   (15, 'Flo', '{"Employee ID": "0"}'), (16, 'Gus', '{"Employee ID": "1", "Staff ID": "2"}')""",
+                   (15, 'Flo', '{"Employee ID": "0"}'), (16, 'Gus', '{"Employee ID": "1", "Staff ID": "2"}'),
+                   (17, 'Hal', '{"Employee ID": "Pending"}')""",
         )
 
         migrate(db)
 
         people = rows(db, "SELECT employee_number, extra FROM people WHERE id > 10 ORDER BY id")
         assert [tuple(each.values()) for each in people[:2]] == [("E1", {"Desk": "4"}), ("7", {})]
-        assert [(each["employee_number"], bool(each["extra"])) for each in people[2:]] == [(None, True)] * 4
+        assert [(each["employee_number"], bool(each["extra"])) for each in people[2:]] == [(None, True)] * 5
         tools = Tools(db, clock)
         assert listed(tools, "assets") == {1: "A1"}
         assert listed(tools, "people") == {1: "A. Lee; Al Lee; al@old.test"}

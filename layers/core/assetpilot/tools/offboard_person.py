@@ -115,15 +115,27 @@ def offboard_person(request: Departure, context: ToolContext) -> Offboarded:
         "tasks_handed_over": tasks + followed["task_leaves_its_assignee"],
         "reports_handed_over": reports,
     }
+    result["warnings"] = [
+        _of_namesake(each, person) for each in offboarding.namesakes_with_holdings(tx, person.id)[:limit]
+    ]
     if undecided:
         left = f"{person.name} still has {count(len(undecided), 'asset')}, to be checked in or given another holder. "
-        result["warnings"] = [left + not_known([asset["tag"] for asset in undecided])]
+        result["warnings"].insert(0, left + not_known([asset["tag"] for asset in undecided]))
     if any(len(rows) > limit for rows in lists.values()):
         result["more"] = (
             f"All of it is done, but each list shows only {limit}. For this person, get_history lists every change, "
             "and get_person what was not recovered."
         )
     return Offboarded(person=person, retired_on=retired_on, successor=successor, **result)
+
+
+def _of_namesake(namesake: Row, person: PersonRef) -> str:
+    nouns = {"assets": "asset", "services": "service", "seats": "licence seat"}
+    held = " and ".join(count(namesake[column], noun) for column, noun in nouns.items() if namesake[column])
+    return (
+        f"Another record, {namesake['name']} (id:{namesake['id']}), has {held}, and no key tells the two apart. "
+        f"If it is the same person, offboard it too, and merge it into id:{person.id}."
+    )
 
 
 def _ids(rows: list[Row]) -> list[int]:

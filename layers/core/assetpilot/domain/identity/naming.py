@@ -118,6 +118,15 @@ class KeyIndex:
                 return found
         return []
 
+    def ever_named(self, text: str) -> list[Row]:
+        """By any key and at any step, so a record may come more than once."""
+        found: list[Row] = []
+        for key in self.keys:
+            if self._may_have(key, text):
+                spelling = Spelling.AS_TYPED if key == NAME else Spelling.ANY_CASE
+                found += self.having(key, text, spelling) + self.having_had(key, text, spelling)
+        return found
+
     def _may_have(self, key: str, text: str) -> bool:
         slot = _slot_for(key)(text)
         return slot in self._slots(key) or (key, slot) in self._former

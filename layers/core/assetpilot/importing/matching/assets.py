@@ -8,10 +8,11 @@ from itertools import chain
 
 from assetpilot.domain.aliases import NAME
 from assetpilot.domain.identity.assets import differing, once_tagged
-from assetpilot.domain.identity.naming import KeyIndex
+from assetpilot.domain.identity.naming import KeyIndex, Spelling
 from assetpilot.domain.keys import fold, grouped, name_key
 from assetpilot.domain.kinds import keys_of
 from assetpilot.domain.kinds.assets import KIND, has_generated_tag
+from assetpilot.domain.records import GONE
 from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET, identifies
 from assetpilot.domain.wording import count
 from assetpilot.importing.matching.provenance import Provenance
@@ -85,6 +86,18 @@ class AssetIndex:
             if self._assets.has_had(asset, key, row[key]):
                 row[key] = None
         return asset
+
+    def stored(self, index: int) -> Row | None:
+        """The one asset that the row's keys point to, before any row has been matched. It reports nothing."""
+        found = (
+            self._by_alias.get(index)
+            or self._assets.having("tag", self._rows[index]["tag"], Spelling.EXACT)
+            or self._assets.having("tag", self._rows[index]["tag"])
+            or self._with_source_id(index)
+            or self._first_with(self._serials[index])
+            or self._assets.having("tag", self.tags[index])
+        )
+        return found[0] if len(found) == 1 else None
 
     def is_of_twin(self, index: int) -> bool:
         """The row goes by a key of an asset that was merged away. It can be asked before `find`, or after."""
@@ -182,8 +195,11 @@ class AssetIndex:
             # Tags that one file spells in two cases are two assets, as they may be in an export.
             if matches := exact or [asset for asset in similar if not self._is_given(asset["tag"])]:
                 asset = self._only(index, "tag", matches)
-                if serial and fold(asset["serial"]) != serial and (others := self._first_with(serial)):
-                    self._report_other_serial(index, asset, others[0])
+                if serial and fold(asset["serial"]) != serial:
+                    if asset["status"] in GONE and self._is_successor(index, asset):
+                        self._report_reused_tag(index, asset)
+                    elif others := self._first_with(serial):
+                        self._report_other_serial(index, asset, others[0])
                 return asset
             self._sheet.warn(index, "tag", f"Only case tells {quote(tag)} from {quote(similar[0]['tag'])}.")
         same_serial = self._first_with(serial)
@@ -210,6 +226,24 @@ class AssetIndex:
     def _first_with(self, serial: str) -> list[Row]:
         """Two are enough to make it ambiguous, and a whole fleet may have been given the same."""
         return self._assets.having("serial", serial, limit=2)
+
+    def _is_successor(self, index: int, asset: Row) -> bool:
+        """The row has another serial than an asset that is gone, and nothing says that it is the same device."""
+        row, serial = self._rows[index], self._serials[index]
+        if asset["id"] in self._ledger.created or self._assets.has_had(asset, "serial", serial):
+            return False
+        last_said = self._plan.memory.last_said("assets", asset, "serial", asset["serial"])
+        if fold(last_said) == serial or asset in self._with_source_id(index):
+            return False
+        return identifies(asset["serial"]) or (self._source.is_register and "category" in differing(row, asset))
+
+    def _report_reused_tag(self, index: int, asset: Row) -> None:
+        self._sheet.error(
+            index,
+            "tag",
+            f"{quote(asset['tag'])} is {asset['status']}, and its serial is not {quote(self._rows[index]['serial'])}. "
+            "If its label is on another device now, give the old asset another tag first. Otherwise edit its serial.",
+        )
 
     def _report_other_serial(self, index: int, asset: Row, other: Row) -> None:
         """The tag is one asset's, and the serial another's."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from assetpilot.domain.aliases import NAME, Alias
 from assetpilot.domain.identity.evidence import Evidence
@@ -10,15 +10,21 @@ from assetpilot.domain.identity.naming import KeyIndex
 from assetpilot.domain.identity.people import (
     CALLED,
     IDENTIFIERS,
+    LISTED_AS,
     NUMBER,
     Mention,
+    contenders,
     contradicted,
+    has_other_given_name,
     identify,
     is_in_doubt,
     is_other_name,
+    is_unrelated_name,
+    may_be_other_name,
 )
 from assetpilot.domain.keys import accented_key, fold, has_accents, name_key
 from assetpilot.domain.kinds import BY_TABLE, keys_of
+from assetpilot.importing.matching.employee_numbers import SharedNumbers
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.mentions import EMAIL
@@ -30,6 +36,9 @@ from assetpilot.store.transaction import Row
 _NAMESAKE = re.compile(r"(.+) \(namesake ([1-9]\d{0,5})\)")
 _ERASED = "This file was imported before, so the person is taken for one who has been erased, and is not added."
 _PARTS = ("", "_first_name", "_last_name", "_email", "_username", "_upn", "_employee_number")
+
+Precedents = Callable[[int], Iterable[int]]
+"""Given a row, the ids of the people whom it may have meant so far, the likeliest first."""
 
 
 def is_anonymous(person: Row) -> bool:
@@ -47,11 +56,15 @@ def in_words(keys: Iterable[str]) -> str:
 class Directory:
     """Its lookups raise ValueError with a message for the user."""
 
-    def __init__(self, plan: ImportPlan) -> None:
+    def __init__(self, plan: ImportPlan, is_for_list: bool = False) -> None:
+        """`is_for_list` is for a list of people, whose rows change names and keys."""
+        self._is_for_list = is_for_list
+        self.shared_numbers = SharedNumbers()
         self._plan, self.ledger = plan, plan.ledger("people")
         people = [self.ledger.updated.get(each["id"], each) for each in loading.everything(plan.tx, "people")]
         people += self.ledger.created.values()
-        former = aliases.of_table(plan.tx, "people", CALLED)
+        other_names = [LISTED_AS] if is_for_list else [LISTED_AS, CALLED]
+        former = aliases.of_table(plan.tx, "people", *other_names)
         self.people = KeyIndex(keys_of(BY_TABLE["people"]), people, former)
         self._deleted = {fold(alias.value) for alias in former if alias.record_id not in self.people.by_id}
         self._may_name_erased = plan.memory.arrival.is_repeat and aliases.has_erased(plan.tx)
@@ -67,8 +80,14 @@ class Directory:
         plan.directory, plan.earlier.directory = directory, None
         return directory
 
-    def resolve(self, sheet: Sheet, field: str, mentions: Sequence[Mention]) -> list[int | None]:
+    def resolve(
+        self, sheet: Sheet, field: str, mentions: Sequence[Mention], precedents: Precedents | None = None
+    ) -> list[int | None]:
         """The id of each row's person."""
+        mentions = self.shared_numbers.removed_from(sheet, f"{field}_{NUMBER}", mentions)
+        settled = self._meant_as_before(mentions, precedents) if precedents else {}
+        if settled:
+            mentions = [Mention(None) if index in settled else each for index, each in enumerate(mentions)]
         ids: dict[Mention, int] = {}
         faults: dict[Mention, str] = {}
         notes: dict[Mention, list[str]] = {}
@@ -91,7 +110,10 @@ class Directory:
                     sheet.error(index, column, faults[mention])
                 for note in notes.pop(mention, ()):
                     sheet.warn(index, column, note)
-        return [ids.get(mention) for mention in mentions]
+        people = [ids.get(mention) for mention in mentions]
+        for index, person_id in settled.items():
+            people[index] = person_id
+        return people
 
     def take_notes(self) -> list[str]:
         """The warnings that the latest lookups call for."""
@@ -107,18 +129,19 @@ class Directory:
         if not person[column]:
             self.ledger.merge(person, {column: value})
 
-    def identified(self, mention: Mention, has_left: bool = False, is_listed: bool = False) -> Evidence | None:
-        """`is_listed` is for a row of a list of people, which would change the person's name and keys."""
+    def identified(self, mention: Mention, has_left: bool = False) -> Evidence | None:
         found = identify(self.people, mention, has_left)
         if len(found) > 1:
             keys = in_words({key for each in found for key in each.keys}).capitalize()
             whose = "two people's" if len(found) == 2 else "several people's"
             verb = "are" if " and " in keys else "is"
             raise ValueError(f"{keys} {verb} {whose}: {describe(each.record for each in found)}.")
+        if found and found[0].keys == {NUMBER}:
+            self._check_number(mention, found[0])
         if found and is_in_doubt(self.people, mention, found[0]):
             against = contradicted(mention, found[0])
             doubt = f"{describe([found[0].record])} has {in_words(found[0].keys)}, but not {in_words(against)}."
-            if is_listed or NUMBER in against:
+            if self._is_for_list or NUMBER in against:
                 raise ValueError(f"{doubt} If they have left, retire them first. If they are meant, edit their record.")
             self._notes.append(f"{doubt} {quote(mention.label)} is taken for them.")
             return found[0]._replace(current=frozenset())
@@ -139,6 +162,15 @@ class Directory:
     def could_be(self, mention: Mention, rivals: dict[str, set[str]] | None = None) -> list[Row]:
         """People of that name who have none of the kinds of key that the mention gives."""
         return [p for p in self.named(mention.name, rivals) if not any(p[key] for key in mention.identifiers)]
+
+    def others_named(self, name: str | None, person: Row) -> list[Row]:
+        return [each for each in self.named(name) if each is not person]
+
+    def note_namesakes(self, person: Row, namesakes: Iterable[Row]) -> None:
+        """Nothing says that they are one person, and no key says that they are two."""
+        if alike := [each for each in namesakes if not any(each[key] and person[key] for key in IDENTIFIERS)]:
+            ids = f'keep "id:{person["id"]}" and drop "id:{alike[0]["id"]}"'
+            self._notes.append(f"{describe([person])} may be {describe(alike)}. If so, merge the two records: {ids}.")
 
     def is_erased(self, mention: Mention) -> bool:
         """Of somebody who is not known. An erasure keeps nothing to know them by, not even a hash.
@@ -184,8 +216,9 @@ class Directory:
         """Without this, a source that calls Robert Bob would seem to mean somebody else once he has left."""
         person = found.record
         is_sure = found.current and person["id"] not in self.ledger.created
-        if name and is_sure and is_other_name(self.people, name, person):
-            self._other_names.append(Alias(person["id"], CALLED, name, person["id"]))
+        if name and is_sure and may_be_other_name(self.people, name, person):
+            field = LISTED_AS if self._is_for_list else CALLED
+            self._other_names.append(Alias(person["id"], field, name, person["id"]))
             self.people.add_alias(self._other_names[-1])
 
     def known_as(self, text: str, rivals: dict[str, set[str]] | None = None) -> Row | None:
@@ -206,6 +239,35 @@ class Directory:
             return namesakes[int(parts[2]) - 1]
         return None
 
+    def _meant_as_before(self, mentions: Sequence[Mention], precedents: Precedents) -> dict[int, int]:
+        """A source that writes what it wrote before has not changed its mind, whoever else answers to that by now."""
+        contested = {each: ids for each in set(mentions) if any(each) and (ids := contenders(self.people, each))}
+        settled: dict[int, int] = {}
+        if contested:
+            for index, mention in enumerate(mentions):
+                if mention in contested and (meant := [id for id in precedents(index) if id in contested[mention]]):
+                    settled[index] = meant[0]
+        return settled
+
+    def _check_number(self, mention: Mention, found: Evidence) -> None:
+        """Nothing but the number speaks for this person, and two systems may both count from 1001."""
+        person, name = found.record, mention.name
+        if not has_other_given_name(self.people, name, person):
+            return
+        against, others = contradicted(mention, found), self.others_named(name, person)
+        if against:
+            reason = f"not the name {quote(mention.label)} or {in_words(against)}"
+        elif others:
+            reason = f"the name is that of {describe(others)}"
+        elif self._is_for_list and is_unrelated_name(self.people, name, person):
+            reason = f"not the name {quote(mention.label)}"
+        else:
+            return
+        raise ValueError(
+            f"{describe([person])} has the employee number, but {reason}. "
+            "Correct the number or, if they are meant, edit their record."
+        )
+
     def _find_or_add(self, mention: Mention, rivals: dict[str, set[str]]) -> Row | None:
         if not mention.identifiers:
             text = mention.label
@@ -214,15 +276,41 @@ class Directory:
             return self.add(Mention(text, text if re.fullmatch(EMAIL, text) else None))
         if found := self.identified(mention):
             person = found.record
-            self.note_name(found, mention.name)
-        elif len(candidates := self.could_be(mention, rivals)) == 1:
-            person = candidates[0]
+            if mention.name and mention.name != person[NAME] and not self._accepts_name(found, mention.name):
+                return person
         else:
-            return None if self.is_erased(mention) else self.add(mention)
-        # A mention fills in what is missing. Only a list of people changes what is there.
-        if missing := {key: value for key, value in mention.identifiers.items() if not person[key]}:
+            namesakes = self.could_be(mention, rivals)
+            if len(namesakes) != 1 or namesakes[0]["retired_on"]:
+                return None if self.is_erased(mention) else self._add_beside(mention, namesakes)
+            person = namesakes[0]
+        # A mention fills in what the person has never had. Only a list of people changes what is there.
+        missing = {
+            key: value
+            for key, value in mention.identifiers.items()
+            if not (person[key] or self.people.has_had(person, key, value))
+        }
+        if missing:
             self.set_keys(person, missing)
         return person
+
+    def _add_beside(self, mention: Mention, namesakes: list[Row]) -> Row:
+        person = self.add(mention)
+        if namesakes:
+            self.note_namesakes(person, namesakes)
+        return person
+
+    def _accepts_name(self, found: Evidence, name: str) -> bool:
+        """False if it is somebody else's. The row's key still decides, but nothing is learnt from such a row."""
+        person, others = found.record, self.others_named(name, found.record)
+        taken = f"{quote(name)} is taken for {describe([person])}, since the row has {in_words(found.keys)}."
+        if others and may_be_other_name(self.people, name, person):
+            self._notes.append(f"{taken} The name is that of {describe(others)}.")
+            return False
+        if found.current and is_other_name(self.people, name, person):
+            self._notes.append(taken)
+        self.note_namesakes(person, others)
+        self.note_name(found, name)
+        return True
 
     def _replace(self, person: Row, values: Mapping[str, str | None]) -> None:
         for key in values:

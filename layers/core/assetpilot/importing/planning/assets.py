@@ -1,5 +1,8 @@
 """A list of assets, with the locations, people and checkouts that it implies."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
 from assetpilot.importing.matching.people import Directory
@@ -8,6 +11,7 @@ from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.asset_merger import AssetMerger
 from assetpilot.importing.planning.components import link_components
 from assetpilot.importing.planning.custody import Custody
+from assetpilot.importing.record_past import CUSTODY, custody
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.assets import AssetRows, read_assets
 from assetpilot.importing.understanding.holders import Holders
@@ -21,9 +25,9 @@ def plan_assets(sheet: Sheet, plan: ImportPlan) -> Ledger:
     told = read_assets(sheet, plan.now.date())
     rows, holders = told.values, told.holders
     _match_locations(sheet, plan, told)
-    people = _match_holders(sheet, plan, holders)
-    said = list(map(Custody, told.statuses, people, told.due_dates, holders.types, told.loan_starts))
     known = AssetIndex(sheet, plan, rows)
+    people = _match_holders(sheet, plan, holders, known)
+    said = list(map(Custody, told.statuses, people, told.due_dates, holders.types, told.loan_starts))
     merger = AssetMerger(sheet, plan, known, holders)
     listed: dict[int, Row] = {}
     # The row of an asset that was merged away counts only where the kept asset has no row of its own.
@@ -64,13 +68,23 @@ def _match_locations(sheet: Sheet, plan: ImportPlan, told: AssetRows) -> None:
         row["location_id"] = ids.get(row.pop("location"))
 
 
-def _match_holders(sheet: Sheet, plan: ImportPlan, holders: Holders) -> list[int | None]:
+def _match_holders(sheet: Sheet, plan: ImportPlan, holders: Holders, known: AssetIndex) -> list[int | None]:
     directory = Directory.carried_on(plan)
-    people = directory.resolve(sheet, "custodian", holders.mentions)
+    precedents = partial(_holders_so_far, plan, known) if known.existing else None
+    people = directory.resolve(sheet, "custodian", holders.mentions, precedents)
     for person, department in zip(people, holders.departments, strict=True):
         if person and department:
             directory.fill_in(person, "department", department)
     return people
+
+
+def _holders_so_far(plan: ImportPlan, known: AssetIndex, index: int) -> Iterator[int]:
+    """Who has the row's asset, and whom this source last named for it."""
+    if asset := known.stored(index):
+        current = custody(asset["status"], asset["custodian_id"])
+        for each in (current, plan.memory.last_said("assets", asset, CUSTODY, current)):
+            if each and (holder := each.partition(" ")[2]):
+                yield int(holder)
 
 
 def _report_repeat(sheet: Sheet, source: SourceSystem, index: int, first: int, row: Row, identical: bool) -> None:

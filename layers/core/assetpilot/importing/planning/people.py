@@ -6,12 +6,21 @@ from datetime import date
 
 from assetpilot.domain.aliases import NAME
 from assetpilot.domain.identity.evidence import Evidence
-from assetpilot.domain.identity.people import NUMBER, Mention, identify, is_just_so, is_other_name
+from assetpilot.domain.identity.people import (
+    NUMBER,
+    Mention,
+    contradicted,
+    has_other_given_name,
+    identify,
+    is_just_so,
+    is_other_name,
+    may_be_other_name,
+)
 from assetpilot.domain.keys import fold, has_accents, name_key, same_name
 from assetpilot.importing.matching.people import Directory, accented_rivals, describe, in_words, is_anonymous
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
-from assetpilot.importing.understanding.mentions import employee_numbers
+from assetpilot.importing.understanding.mentions import employee_numbers, means_no_number
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
@@ -25,11 +34,14 @@ def plan_people(sheet: Sheet, plan: ImportPlan) -> Ledger:
 
 class _PeopleList:
     def __init__(self, sheet: Sheet, plan: ImportPlan) -> None:
-        self._sheet, self._directory = sheet, Directory(plan)
+        self._sheet, self._directory = sheet, Directory(plan, is_for_list=True)
         self.ledger, self._people = self._directory.ledger, self._directory.people
         names = sheet.full_names("name", "first_name", "last_name")
-        keys = [sheet.text("email"), sheet.text("username"), employee_numbers(sheet, NUMBER)]
-        self._mentions = list(map(Mention, names, *keys))
+        logins = [sheet.text("email"), sheet.text("username")]
+        mentions = list(map(Mention, names, *logins, employee_numbers(sheet, NUMBER)))
+        self._mentions = self._directory.shared_numbers.removed_from(sheet, NUMBER, mentions)
+        self._written_numbers = sheet.prose(NUMBER)
+        keys = [*logins, [mention.employee_number for mention in self._mentions]]
         self._sharing = {index for column in keys for index in _repeated(column)}
         self._departments, self._retirements = sheet.text("department"), sheet.dates("retired_on")
         is_first_list = not self._people.by_id
@@ -41,9 +53,10 @@ class _PeopleList:
         # The row of a merged-away record leaves the kept one free for a row of its own.
         taken = {each.record["id"] for at, known in enumerate(self._known) if at not in self._twins for each in known}
         waiting = {at: mention for at, mention in enumerate(self._mentions) if not self._known[at]}
-        matcher = _NameMatcher(sheet, self._directory, waiting, taken)
+        matcher = _NameMatcher(sheet, self._directory, waiting, taken, self._retirements)
         self._by_name = matcher.match(self._departments)
         self._twins |= matcher.twins
+        self._namesakes = matcher.namesakes
         self._listed: dict[int, Row] = {}
 
     def plan_rows(self) -> None:
@@ -99,16 +112,40 @@ class _PeopleList:
         if (first := self.ledger.claim(person, index)) is not None:
             self._report_repeat(index, first, person)
             return
-        values = {"department": self._departments[index], "retired_on": retired_on, "extra": self._sheet.extra(index)}
+        if index in self._namesakes:
+            directory.note_namesakes(person, self._namesakes[index])
+        values = {"department": self._departments[index], "retired_on": retired_on, "extra": self._extra(index)}
         self._listed[index] = person
         if is_just_so(mention, person):
             keys = {} if person["id"] in self.ledger.created else mention.identifiers
             self.ledger.merge(person, {NAME: mention.name, **keys, **values})
             return
+        doubt = self._doubt_of_name(mention, found) if found else None
         directory.set_keys(person, mention.identifiers, has_left)
         if mention.name:
-            self._rename(index, person, mention.name, found)
+            self._rename(index, person, mention.name, found, doubt)
         self.ledger.merge(person, values)
+
+    def _extra(self, index: int) -> dict[str, str]:
+        """What stands for the employee number but is no key is kept as a custom field."""
+        extra, written = self._sheet.extra(index), self._written_numbers[index]
+        if written and not (self._mentions[index].employee_number or means_no_number(written)):
+            extra[self._sheet.title(NUMBER) or NUMBER] = written
+        return extra
+
+    def _doubt_of_name(self, mention: Mention, found: Evidence) -> str | None:
+        """The warning to give if the row renames the person. Ask before they have the row's keys."""
+        people, person, name = self._people, found.record, mention.name
+        if not may_be_other_name(people, name, person):
+            return None
+        renamed = f"{quote(person[NAME])} is renamed {quote(mention.label)}, since the row has {in_words(found.keys)}."
+        if others := [each for each in self._directory.others_named(name, person) if not is_anonymous(each)]:
+            return f"{renamed} The name is also that of {describe(others)}."
+        if NUMBER in found.keys:
+            is_doubtful = len(found.keys) == 1 and has_other_given_name(people, name, person)
+        else:
+            is_doubtful = is_other_name(people, name, person) or bool(contradicted(mention, found))
+        return renamed if is_doubtful else None
 
     def _identified(self, index: int, has_left: bool) -> Evidence | None:
         mention, known = self._mentions[index], self._known[index]
@@ -117,20 +154,22 @@ class _PeopleList:
         if len(known) == 1 and is_just_so(mention, known[0].record):
             return known[0]
         # An earlier row may have changed who has these keys.
-        return self._directory.identified(mention, has_left, is_listed=True)
+        return self._directory.identified(mention, has_left)
 
-    def _rename(self, index: int, person: Row, name: str, found: Evidence | None) -> None:
+    def _rename(self, index: int, person: Row, name: str, found: Evidence | None, doubt: str | None) -> None:
         values: Row = {NAME: name}
         if person["id"] not in self.ledger.created:
             if _drops_accents(name, person):
                 return
             former = {NAME} if self._people.has_had(person, NAME, name) else set()
             values = self._directory.admit(person, values, former)
-        if values[NAME] and found and NUMBER not in found.keys and is_other_name(self._people, name, person):
-            note = f"{quote(person[NAME])} is renamed {quote(name)}, since the row has {in_words(found.keys)}."
-            self._sheet.warn(index, "name", note)
+        is_renamed = values[NAME] not in (None, person[NAME])
+        if is_renamed and doubt:
+            self._sheet.warn(index, "name", doubt)
         self.ledger.fill(person, values)
         self._people.add(person)
+        if is_renamed:
+            self._directory.note_namesakes(person, self._directory.others_named(name, person))
         if found:
             self._directory.note_name(found, name)
 
@@ -165,9 +204,19 @@ def _drops_accents(name: str | None, person: Row) -> bool:
 class _NameMatcher:
     """Finds the stored people for rows whose keys, if they have any, are new. Nobody is matched twice."""
 
-    def __init__(self, sheet: Sheet, directory: Directory, waiting: dict[int, Mention], taken: set[int]) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        directory: Directory,
+        waiting: dict[int, Mention],
+        taken: set[int],
+        retirements: list[date | None],
+    ) -> None:
         self._sheet, self._directory, self._waiting, self._taken = sheet, directory, waiting, taken
+        self._retirements = retirements
         self._matches: dict[int, Row] = {}
+        self.namesakes: dict[int, list[Row]] = {}
+        """For a row that is added as a new person, those whom it may be."""
         self.twins: set[int] = set()
         """The rows that are about a record which was merged into the one that they match."""
 
@@ -197,12 +246,22 @@ class _NameMatcher:
         keys = filter(None, (mention.username, mention.employee_number))
         stand_ins = self._free([p for key in keys for p in directory.people.having(NAME, key) if is_anonymous(p)])
         twins = [each for each in named if directory.people.was_of_twin(each, NAME, mention.name)]
+        if mention.identifiers and not self._retirements[index]:
+            # A leaver's name or username may be a newcomer's, unlike their number.
+            leavers = [
+                p for p in stand_ins + candidates if p["retired_on"] and fold(p[NAME]) != fold(mention.employee_number)
+            ]
+            stand_ins = [each for each in stand_ins if each not in leavers]
+        else:
+            leavers = []
         if stand_ins:
             self._take(index, stand_ins[0])
+        elif leavers:
+            self.namesakes[index] = candidates or leavers
         elif len(candidates) == 1 and (namesakes[name_key(mention.name)] == 1 or self._pairs_off(mention, candidates)):
             self._take(index, candidates[0])
         elif candidates and mention.identifiers:
-            self._sheet.warn(index, "name", f"Added as a new person, though it may be {describe(candidates)}.")
+            self.namesakes[index] = candidates
         elif candidates:
             raise ValueError(f"{quote(mention.label)} could be {describe(candidates)}. Give the email or the username.")
         elif len(twins) == 1 and not mention.identifiers:

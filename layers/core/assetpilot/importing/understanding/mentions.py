@@ -6,11 +6,13 @@ from assetpilot.domain.identity.people import NUMBER, Mention
 from assetpilot.domain.keys import fold
 from assetpilot.domain.serials import ROUNDED_BY_SPREADSHEET
 from assetpilot.importing.headers.columns import spelling_key
+from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.sheet import Sheet
 
 EMAIL = r"[^\s@<>]+@[^\s@<>]+"
 _NAME_AND_EMAIL = re.compile(rf"([^<>]*[^<>\s]) *<({EMAIL})>")
 _NO_NUMBER = re.compile(rf"[-0x?.*_ ]+|n\.a\.?|contractor|temp|{ROUNDED_BY_SPREADSHEET}", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 _NOBODY = {
     *("unassigned", "notassigned", "unallocated", "spare", "none", "nobody", "noone", "nouser", "noowner", "vacant"),
     *("unknown", "available", "stock", "instock", "storage", "instorage", "pool", "shared", "tbd", "tba", "?"),
@@ -26,10 +28,20 @@ def mentions_in(sheet: Sheet, field: str) -> list[Mention]:
 
 
 def employee_numbers(sheet: Sheet, field: str) -> list[str | None]:
-    """Without what is written for those who have none, such as 0 or TBD, which would make one person of them."""
+    """Without what is written for those who have none, such as 0 or Pending, which would make one person of them."""
     texts = sheet.text(field)
-    blanks = {text for text in set(texts) if text and (stands_for_nobody(text) or _NO_NUMBER.fullmatch(text))}
+    given = set(filter(None, texts))
+    blanks = set(filter(means_no_number, given))
+    words = {text for text in given - blanks if not _DIGIT.search(text)}
+    if words:
+        first, text = next((index, text) for index, text in enumerate(texts) if text in words)
+        sheet.warn(first, field, f"A value without a digit, such as {quote(text)}, is not taken for a number.")
+    blanks |= words
     return [None if text in blanks else text for text in texts] if blanks else texts
+
+
+def means_no_number(text: str) -> bool:
+    return stands_for_nobody(text) or bool(_NO_NUMBER.fullmatch(text))
 
 
 def stands_for_nobody(text: str | None) -> bool:

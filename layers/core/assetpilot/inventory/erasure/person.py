@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from assetpilot.domain.erasing import Closeness, Eraser, Phrase
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
-from assetpilot.domain.identity.people import CALLED
+from assetpilot.domain.identity.people import CALLED, LISTED_AS
 from assetpilot.domain.phrases import Phrases, plain
 from assetpilot.inventory.erasure.sweep import Swept, sweep
 from assetpilot.inventory.erasure.values import phrase_of
@@ -94,7 +94,8 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     # An id from before a seed may be somebody else's now.
     ids = {row["id"] for row in person.versions if row["is_since_seed"]}
     told = [*person.states, *(_as_state(row["said"]) for row in statements)]
-    told += [{"name": name, "extra": {}} for name in aliases.values_of(tx, "people", ids, CALLED)]
+    for field in (CALLED, LISTED_AS):
+        told += [{"name": name, "extra": {}} for name in aliases.values_of(tx, "people", ids, field)]
     blank: Row = dict.fromkeys(_IDENTIFIERS) | {"name": person.placeholder, "department": None, "extra": {}}
     if person.place:
         erasure.write(tx, tables["people"], {person.place: blank})

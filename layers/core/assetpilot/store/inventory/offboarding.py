@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from assetpilot.domain.custody import held_as
+from assetpilot.domain.records import GONE
 from assetpilot.store.query import CRITICALITY_RANK, integer_array
 from assetpilot.store.transaction import Row, Transaction
 
@@ -36,6 +37,25 @@ def lock_services(tx: Transaction, person_id: int) -> list[Row]:
         f"""SELECT * FROM (SELECT id, name, criticality FROM services WHERE owner_id = :id
                            ORDER BY id FOR NO KEY UPDATE) s
             ORDER BY {CRITICALITY_RANK}, lower(name)""",
+        id=person_id,
+    )
+
+
+def namesakes_with_holdings(tx: Transaction, person_id: int) -> list[Row]:
+    """Those who have or had the person's name and hold something, where no key says that they are somebody else."""
+    return tx.rows(
+        f"""SELECT * FROM (
+                SELECT o.id, o.name,
+                    (SELECT count(*) FROM assets WHERE custodian_id = o.id AND status NOT IN {GONE}) AS assets,
+                    (SELECT count(*) FROM services WHERE owner_id = o.id) AS services,
+                    (SELECT count(*) FROM licence_seats WHERE person_id = o.id) AS seats
+                FROM people p JOIN people o ON o.id <> p.id
+                WHERE p.id = :id
+                    AND coalesce(p.email || o.email, p.username || o.username,
+                                 p.employee_number || o.employee_number) IS NULL
+                    AND folded(o.name) = ANY (folded(p.name) || ARRAY(
+                        SELECT folded(value) FROM aliases WHERE (entity, record_id, field) = ('people', :id, 'name')))
+            ) namesakes WHERE assets + services + seats > 0 ORDER BY id""",
         id=person_id,
     )
 
