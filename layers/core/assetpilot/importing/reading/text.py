@@ -18,9 +18,7 @@ def encoding_of(data: bytes) -> str:
     import chardet  # Only the Lambda functions that read files have it.
 
     # All of it is examined, since the first accent may come late. Control characters alone make it answer None.
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=(*UNICODE, *LEGACY), compat_names=False, no_match_encoding=None
-    )
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=(*UNICODE, *LEGACY), compat_names=False)
     return found["encoding"] or "utf-8"
 
 
