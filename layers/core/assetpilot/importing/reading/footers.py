@@ -32,6 +32,12 @@ def is_total(cells: list[str]) -> bool:
     return len(words) <= 1 and not re.search(r"\d", "".join(words))
 
 
+def is_stray(cells: list[str]) -> bool:
+    """It has words in one cell and nothing else. A single word is more likely a tag if it is short or has a digit."""
+    filled = [cell for cell in cells if cell]
+    return len(filled) == 1 and (" " in filled[0] or bool(re.fullmatch(r"\D{4,}", filled[0])))
+
+
 def is_footnote(text: str, follows_total: bool) -> bool:
     """`text` is all that its row has."""
     return " " in text and (follows_total or bool(_SIGNATURE.match(text)))

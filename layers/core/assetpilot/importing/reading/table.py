@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, overload
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_EXTRA_COLUMNS, MAX_ROWS
-from assetpilot.importing.reading.footers import is_footnote, is_total, mentions_total
+from assetpilot.importing.reading.footers import is_footnote, is_stray, is_total, mentions_total
 from assetpilot.importing.report import Problems, quote, refusal
 
 NumberedRow = tuple[int, list[str]]
 
+_FOOTER_ROWS, _ROWS_COMPARED = 5, 20
 # A comment, or the fence of text that was copied from a chat or a README.
 _REMARK = re.compile(r"(#+|//)( |$)|```")
 _UNIT = re.compile(
@@ -163,7 +164,20 @@ def build_table(header_row: int, header: list[str], body: Iterable[NumberedRow],
             table.rows.append(cells)
         else:
             table.unfit[number] = cells
+    _warn_of_last_rows(table, titled, problems)
     return table
+
+
+def _warn_of_last_rows(table: Table, titled: int, problems: Problems) -> None:
+    """A footer may say anything, and so may a record's name. So it is kept, where a known footnote is left out."""
+    first = end = len(table.rows)
+    while first > max(end - _FOOTER_ROWS, 0) and is_stray(table.rows[first - 1]):
+        first -= 1
+    filled = [sum(map(bool, cells)) for cells in table.rows[max(first - _ROWS_COMPARED, 0) : first]]
+    if filled and min(filled) > 1 and sum(filled) * 2 > titled * len(filled):
+        for place in range(first, end):
+            note = f"The row has only {quote(''.join(table.rows[place]))}, and is read as a record."
+            problems.add("warning", table.numbers[place], None, note + " If it is a footer, remove it.")
 
 
 def _empty(header_row: int, header: list[str]) -> Table:
