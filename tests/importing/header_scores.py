@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ def cases(name):
 def sheet_of(text, **options):
     options = ImportOptions(**options)
     [part] = read_parts(text.encode(), options, ColumnMap(options))
-    table = identify(part, options, (), is_one_of_several=False)
+    table = identify(part, options, (), False, date(2026, 6, 1), lambda tags, serials: [])
     return table.sheet(table.batches()[0], Problems())
 
 

@@ -103,7 +103,6 @@ def test_a_doubtful_column_stays_custom_with_only_the_right_hint(file, proposed)
         ("First Name,Last Name,Email,Laptop Serial\nAnn,Lee,a@x.test,S1", ["people", "assets"]),
         ("Gizmo,Location\nA1,Oslo", ["locations", "assets"]),
         ("Inventarnummer;Datum;Fehler;Kosten\nA1;13.03.2026;Display;180", ["assets", "maintenance"]),
-        ("Asset Tag,Date,Cost\nA1,2026-03-02,180", ["assets", "maintenance"]),
         ("Asset Tag,Service Date,Description,Cost\nA1,2025-01-15,New screen,180", ["assets", "maintenance"]),
         ("Serial,Model,Maintenance Type,Completion Date\nS1,T14,Repair,2025-01-15", ["assets", "maintenance"]),
         ("Asset Tag,Borrower,Date Out,Date In\nA1,Ann Lee,2025-01-15,2025-02-15", ["assets"]),

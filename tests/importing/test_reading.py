@@ -36,7 +36,9 @@ def read(text, **options):
 
 
 def choose_kind(header, row, requested):
-    return kind_choice.choose_kind(header, Sample(Rows(header)), row, requested)
+    return kind_choice.choose_kind(
+        header, Sample(Rows(header), date(2026, 6, 1)), row, requested, lambda tags, serials: []
+    )
 
 
 def values(sheet):
@@ -117,6 +119,7 @@ def test_windows_1252_needs_no_option():
     ("encoding", "names"),
     [
         ("cp1252", ["José Muñoz", "María Pérez"]),
+        ("cp1252", ["José Núñez", "Zoë Müller"]),
         ("cp1252", ["Monitor at £190.00", "Dock for Room 2 \N{EN DASH} east", "Cable at 12 €"]),
         ("cp1251", ["Иван Петров", "Ольга Смирнова"]),
         ("shift_jis", ["山田 太郎", "佐藤 花子"]),

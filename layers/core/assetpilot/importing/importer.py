@@ -66,7 +66,7 @@ def import_parts(
     is_file: bool = False,
 ) -> ImportReport:
     """Load tables as one change. A dry run makes the same change, and rolls it back."""
-    load = _Load(understand(db, parts, options, saved_mappings), options, clock, progress, is_file)
+    load = _Load(understand(db, parts, options, saved_mappings, clock.today()), options, clock, progress, is_file)
     terms = Write(caller, "import", clock.local_now(), alone=True)
     if options.dry_run:
         return ImportReport.model_validate(rehearse(db, terms, load.run))

@@ -8,7 +8,7 @@ from assetpilot.importing.headers.words import meanings_of
 
 Contents = Literal[
     "anything", "text", "label", "category", "code", "person", "full name", "email", "username", "date", "amount",
-    "length", "count", "flag", "status", "known status", "version",
+    "length", "count", "flag", "status", "known status", "version", "coming date",
 ]  # fmt: skip
 
 
@@ -91,6 +91,8 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         Sense("checked_out_on", "issued / date", "date"),
         Sense("due_on", "due / return date", "date"),
         Sense("due_on", "return end / date", "date"),
+        # A return that is still to come can only be the one that is due.
+        Sense("due_on", "return / date", "coming date", beside="checked_out_on"),
         Sense("due_on", "return / date", "date", "hint"),
         *_PURCHASE,
         Sense("supplier", "vendor / name", "label", "vague", beside="manufacturer"),
@@ -124,7 +126,7 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         Sense("manager", "manager|responsible email|upn / address work", "email"),
         Sense("manager", "manager username", "username"),
         Sense("manager", "manager|responsible / name full", "person"),
-        # A day that is still to come would retire the person at once.
+        # A day that is still to come would retire the person at once, so this is read only where all have left.
         Sense("retired_on", "leaving / date", "date", "hint"),
     ),
     "locations": (

@@ -83,7 +83,9 @@ class Custodies:
         self._assets.assign(asset, {"status": status, "custodian_id": holder})
         if not is_lent:
             if said.due_on:
-                self._sheet.warn(index, "due_on", "The asset is not checked out, so the date is ignored.")
+                self._sheet.warn(index, "due_on", "The asset is not checked out, so it has no due date.")
+            if said.since and said.holder and not had_it and not self._sheet.is_also_custom("checked_out_on"):
+                self._sheet.warn(index, "checked_out_on", "The holder has no loan, so the date is ignored.")
             if holder and status == "in_use" and not had_it:
                 self._warn_if_unknown(index, asset)
         elif checkout is None:

@@ -43,7 +43,7 @@ def read_assets(sheet: Sheet, today: date) -> AssetRows:
         holders=holders,
         statuses=_read_statuses(sheet, holders),
         due_dates=sheet.dates("due_on"),
-        loan_starts=sheet.dates("checked_out_on"),
+        loan_starts=_loan_starts(sheet, holders),
         check_ins=check_ins,
         order=order,
         locations=[name for name in dict.fromkeys(homes + holders.places) if name],
@@ -61,6 +61,16 @@ def _read_statuses(sheet: Sheet, holders: Holders) -> list[str | None]:
         if status == "available" and any(holder) and "deploy" not in (label or "").lower():
             sheet.warn(index, "status", f"The row says {quote(label or '')} and names a holder, so it is checked out.")
     return statuses
+
+
+def _loan_starts(sheet: Sheet, holders: Holders) -> list[date | None]:
+    days = sheet.dates("checked_out_on")
+    # Another system's own export has the last checkout of every asset that has come back.
+    if any(days) and not (sheet.system or sheet.source.annotates) and not sheet.is_also_custom("checked_out_on"):
+        for index, day in enumerate(days):
+            if day and not any(holders.mentions[index]):
+                sheet.warn(index, "checked_out_on", "The row names no holder, so the date is ignored.")
+    return days
 
 
 def _plausible(sheet: Sheet, field: str, latest: date) -> list[date | None]:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
 from functools import cached_property
 
+from assetpilot.domain.fields import DateOrder
 from assetpilot.domain.keys import FULL_WIDTH
-from assetpilot.domain.written_dates import DoubtfulOrder, parse_date
+from assetpilot.domain.written_dates import DoubtfulOrder, column_order, parse_date
 from assetpilot.importing.headers.senses import Contents
 from assetpilot.importing.headers.words import words_of
 from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, value_of
@@ -25,13 +28,14 @@ _NO_PERSON = """it ict hr team dept department group service services desk helpd
     corporate personal owned inc ltd llc corp gmbh ag sa sas sl equipe direction dsi informatique ressources abteilung
     vertrieb equipo departamento recursos sistemas"""
 _NO_PERSONS_WORDS = frozenset(_NO_PERSON.split())
+_AT_WORK = {"active", "employed", "current", "rehired", "on leave", "actif", "aktiv", "activo", "activa"}
 
 
 class Sample:
     """The first rows of a table and others from all through it, without their blanks."""
 
-    def __init__(self, rows: Rows) -> None:
-        self._all = rows
+    def __init__(self, rows: Rows, today: date) -> None:
+        self._all, self._today = rows, today
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -39,8 +43,7 @@ class Sample:
         return self._all[:SAMPLE] + self._all[SAMPLE::step]
 
     def values(self, at: int) -> list[str]:
-        texts = (value_of(cells[at].translate(FULL_WIDTH)) for cells in self.rows)
-        return [text for text in texts if text and text.lower() not in NO_VALUE and text not in SPREADSHEET_ERRORS]
+        return [text for cells in self.rows if (text := _value(cells[at]))]
 
     def share(self, at: int, contents: Contents) -> float | None:
         """How many of its different values are such, from 0 to 1. None if it has no values."""
@@ -51,7 +54,57 @@ class Sample:
             return None
         if contents == "code" and len(different) < len(values):
             return 0
+        if contents == "coming date":
+            return float(self._days(at) is not None and not self.has_mostly_passed(at))
         return sum(map(_TESTS[contents], different)) / len(different)
+
+    def has_mostly_passed(self, at: int) -> bool:
+        """At least half of its dates are today's or earlier, or may be."""
+        days = [min(each) for text in self.values(at) if (each := _readings(text))]
+        return bool(days) and sum(day <= self._today for day in days) * 2 >= len(days)
+
+    def all_have_left(self, at: int) -> bool:
+        """Each day in the whole column has passed, and no row says that the person has come back since."""
+        days = self._days(at)
+        if not days or any(day >= self._today for day in days.values()):
+            return False
+        for cells in self._all:
+            if left_on := days.get(_value(cells[at]) or ""):
+                others = [text for text in map(_value, cells[:at] + cells[at + 1 :]) if text]
+                if any(_speaks_against_leaving(text, left_on) for text in others):
+                    return False
+        return True
+
+    def _days(self, at: int) -> dict[str, date] | None:
+        """The day of each text in the whole column. None if any is not plainly a date, and so would be an error."""
+        texts = {text for cells in self._all if (text := _value(cells[at]))}
+        order = column_order(texts)
+        try:
+            return {text: day for text in texts if (day := parse_date(text, order))}
+        except ValueError:
+            return None
+
+
+def _value(cell: str) -> str | None:
+    text = value_of(cell.translate(FULL_WIDTH))
+    return text if text and text.lower() not in NO_VALUE and text not in SPREADSHEET_ERRORS else None
+
+
+def _readings(text: str) -> list[date]:
+    """The days that it may mean, with the day or the month first."""
+    orders: tuple[DateOrder, ...] = ("dmy", "mdy")
+    days = []
+    for order in orders:
+        with suppress(ValueError):
+            days.append(parse_date(text, order))
+    return [day for day in days if day]
+
+
+def _speaks_against_leaving(text: str, left_on: date) -> bool:
+    """Somebody who is hired again keeps the old date of leaving, beside a later date or a status."""
+    # Digits alone are more likely an employee number than a day's.
+    is_later = not text.isdecimal() and _has_digit(text) and any(day > left_on for day in _readings(text))
+    return is_later or text.lower() in _AT_WORK
 
 
 def _is_nobody(text: str) -> bool:

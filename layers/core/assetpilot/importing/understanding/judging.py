@@ -84,6 +84,7 @@ class _Judge:
             self._pair_names("custodian_")
         elif self._kind == "people":
             self._pair_names("")
+            self._find_leavers()
         proposed = self._found.proposed.items()
         self._found.proposed = {at: each for at, each in proposed if at in self._free() and not self._has(each)}
         return self._found
@@ -93,7 +94,9 @@ class _Judge:
         return [at for at in self._meanings if at not in taken]
 
     def _has(self, field: str) -> bool:
-        return any(each in self._read for each in giving(field))
+        """An empty column of emails gives no holder, and so must not keep a column of names from being read."""
+        others = (self._read[each] for each in giving(field) if each in self._read)
+        return field in self._read or any(map(self._sample.values, others))
 
     def _take(self, field: str, at: int, is_vague: bool = False) -> None:
         self._read[field] = at
@@ -189,6 +192,11 @@ class _Judge:
                 self._found.vague.add("status")
             elif share > 0.6:
                 self._found.proposed.setdefault(at, "status")
+
+    def _find_leavers(self) -> None:
+        places = [at for at, each in self._found.proposed.items() if each == "retired_on"]
+        if "retired_on" not in self._read and len(places) == 1 and self._sample.all_have_left(places[0]):
+            self._take("retired_on", places[0], is_vague=True)
 
     def _pair_names(self, prefix: str) -> None:
         """Beside Prénom or Vorname, a plain Nom or Name is the surname. Beside Apellidos, Nombre is the first name."""

@@ -9,17 +9,19 @@ from assetpilot.importing.headers.words import meanings_among, meanings_of
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.report import refusal, some_of
 from assetpilot.importing.understanding.contents import Sample
+from assetpilot.importing.understanding.histories import FindAssets, History
 from assetpilot.importing.understanding.judging import MOST_JUDGED, Judgement, giving, judge
 
 # Files of any kind have these, so they prove nothing by themselves.
 _COMMONPLACE = {"name", "status", "notes", "location", "custodian", "manager"}
-_EVENTS = ("repair", "problem", "service", "completed")
 _NAMING_AN_ASSET = {"asset", "tag", "serial"}
 
 
-def choose_kind(header: Sequence[str], sample: Sample, row: int, requested: Kind | None) -> Kind:
+def choose_kind(
+    header: Sequence[str], sample: Sample, row: int, requested: Kind | None, find_assets: FindAssets
+) -> Kind:
     choice = _Choice(header, sample, row, [requested] if requested else list(FILE_KINDS))
-    return choice.checked(requested) if requested else choice.likeliest()
+    return choice.checked(requested) if requested else choice.likeliest(find_assets)
 
 
 class _Choice:
@@ -36,19 +38,25 @@ class _Choice:
             raise refusal(f"A file of {kind} needs a column for {' or '.join(missing)}. {self._seen}" + how, self._row)
         return kind
 
-    def likeliest(self) -> Kind:
+    def likeliest(self, find_assets: FindAssets) -> Kind:
         fitting = [kind for kind, each in self._judged.items() if not _missing(kind, _firm_fields(each))]
         if not fitting:
             return self.checked(max(self._judged, key=self._nearness))
         kind = self._counted_kind(fitting) or self._best_of(fitting)
-        # A list of what has happened to assets has their tags, and its other columns would pass for their fields.
-        if kind == "assets" and self._lists_repairs():
+        if kind == "assets":
+            self._ask_about_history(History(self._header, self._sample, self._judged[kind], find_assets))
+        return kind
+
+    def _ask_about_history(self, history: History) -> None:
+        if history.lists_sales():
+            why = "As assets, what each was sold or disposed of for would become its purchase cost. "
+            raise self._question(["assets"], why + "To keep that apart, map its column to extra. ", "assets or sales")
+        if history.lists_repairs():
             why = "They look like past repairs, whose costs are not what the assets cost. As maintenance, they need "
             raise self._question(["assets", "maintenance"], why + 'a due_on, and a status of "done". ')
-        if kind == "assets" and self._lists_ended_loans():
+        if history.lists_ended_loans():
             why = "As assets, each would be lent to its user now. Past loans cannot be imported. "
             raise self._question(["assets"], why, "assets or past loans")
-        return kind
 
     def _nearness(self, kind: Kind) -> tuple[int, int]:
         return len(self._evidence[kind]), len(self._evidence[kind] - _COMMONPLACE)
@@ -89,6 +97,8 @@ class _Choice:
             # A kind that lacks a column may still be the one that is meant.
             rivals = [kind for kind in ("assets", "people") if len(evidence[kind]) >= max(most, 1)]
             proven = list(dict.fromkeys([*fitting, *rivals]))
+        if set(proven) == {"assets", "maintenance"} and self._is_due_from_holders():
+            return "assets"
         if len(proven) != 1:
             raise self._question(proven)
         [kind] = proven
@@ -100,27 +110,11 @@ class _Choice:
             raise self._question([kind, "licences"])
         return kind
 
-    def _lists_repairs(self) -> bool:
-        """A register may have a ticket or a date of service too, so those count only where no asset is described."""
-        has_problem = any("problem" in each and each <= {"problem", "description", "type"} for each in self._meanings)
-        has_work = any(each - {"asset"} == {"repair", "type"} for each in self._meanings)
-        has_cost = {"cost"} in self._meanings
-        signs = sum(each - {"name", "number", "id"} == {"job"} for each in self._meanings)
-        signs += self._has_dates({"date"}, {"completed"}, *({event, "date"} for event in _EVENTS))
-        if self._evidence["assets"].isdisjoint(("name", "model", "category", "purchased_on")) and signs + has_cost > 1:
-            return True
-        return (has_problem and has_cost) or ((has_problem or has_work) and signs > 0)
-
-    def _lists_ended_loans(self) -> bool:
-        """A date of return alone may be the day that is due, and a check-in may be a device's call home."""
-        read = self._judged["assets"].read
-        has_ended = self._has_dates({"returned"}, {"returned", "date"})
-        has_both_ends = "checked_out_on" in read and self._has_dates({"return"}, {"return", "date"})
-        return (has_ended or has_both_ends) and any(each in read for each in giving("custodian"))
-
-    def _has_dates(self, *meanings: set[str]) -> bool:
-        places = [at for at, each in enumerate(self._meanings) if each in meanings]
-        return any(self._sample.share(at, "date") for at in places)
+    def _is_due_from_holders(self) -> bool:
+        """The rows have a holder, whom a task has no field for, and only a header's words suggest a task's date."""
+        assets, tasks = self._judged["assets"], self._judged["maintenance"]
+        holders = {assets.read[each] for each in giving("custodian") if each in assets.read}
+        return "due_on" in tasks.by_words and bool(holders - set(tasks.read.values()))
 
     def _question(self, kinds: list[Kind], why: str = "", choices: str | None = None) -> AssetPilotError:
         asked = f"The rows could be {choices or ' or '.join(kinds)}: say which with " + option("kind") + ". "

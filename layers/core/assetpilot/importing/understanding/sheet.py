@@ -104,6 +104,9 @@ class Sheet:
         }
         self._positions = dict(positions)
 
+    def is_also_custom(self, field: str) -> bool:
+        return self._positions.get(field) in self.unrecognised.values()
+
     def is_mapped(self, title: str) -> bool:
         return self._columns.covers(title)
 

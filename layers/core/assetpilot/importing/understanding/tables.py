@@ -1,8 +1,9 @@
 """Which kind and which source each of a file's tables is of, and so how its cells are to be read."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import TABLES
@@ -17,12 +18,15 @@ from assetpilot.importing.report import Problems, quote, refusal
 from assetpilot.importing.understanding import remembered
 from assetpilot.importing.understanding.contents import Sample
 from assetpilot.importing.understanding.enrolments import in_order
+from assetpilot.importing.understanding.histories import FindAssets
 from assetpilot.importing.understanding.judging import Judgement, judge
 from assetpilot.importing.understanding.kind_choice import choose_kind
+from assetpilot.importing.understanding.leftovers import with_leftovers
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.systems import API_LINKS, SourceSystem, marked, source_of
 from assetpilot.importing.understanding.withholding import withhold_secrets
 from assetpilot.store.database import Database
+from assetpilot.store.inventory import loading
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
@@ -44,6 +48,7 @@ class KnownTable:
     options: ImportOptions
     is_remembered: bool
     """The options have corrections from an earlier import."""
+    today: date
     custom_fields: Mapping[str, CustomField] = field(default_factory=dict)
     """Those that the inventory has for the kind, by `field_key`."""
 
@@ -89,18 +94,20 @@ class KnownTable:
         settled = self.part.table.rows.settled
         if "columns" not in settled:
             settled["columns"] = self._judged(sheet)
+            is_assets = self.kind.is_sighted
+            settled["leftovers"] = with_leftovers(settled["columns"], self.part.table.rows) if is_assets else []
         judged: Judgement = settled["columns"]
         # An earlier import may have stored the column as a custom field, which would otherwise go stale.
         understood = judged.by_words | (judged.read.keys() & _LATELY_LISTED)
         stored = [judged.read[name] for name in understood if self._is_stored(judged, name)]
-        sheet.read_columns(judged.read, also_custom=stored)
+        sheet.read_columns(judged.read, also_custom=stored + settled["leftovers"])
         sheet.proposed = {sheet.header[at]: name for at, name in judged.proposed.items()}
 
     def _judged(self, sheet: Sheet) -> Judgement:
         header, declared = sheet.header, sheet.positions()
         in_play = {*declared.values(), *sheet.unrecognised.values()}
         settled = {at for at, title in enumerate(header) if at not in in_play or sheet.is_mapped(title)}
-        judged = judge(header, Sample(self.part.table.rows), self.kind.name, declared, settled)
+        judged = judge(header, Sample(self.part.table.rows, self.today), self.kind.name, declared, settled)
         listed = judged.read.keys() - judged.by_words
         if self.kind.is_sighted and listed & {"name", "model"} and not listed & {"tag", "serial", "source_id"}:
             # Earlier imports have matched these rows by their descriptions, so a fuller one would make twins.
@@ -117,10 +124,15 @@ class KnownTable:
 
 
 def understand(
-    db: Database, parts: Sequence[Part], options: ImportOptions, saved_mappings: Sequence[Row]
+    db: Database, parts: Sequence[Part], options: ImportOptions, saved_mappings: Sequence[Row], today: date
 ) -> list[KnownTable]:
     """Each table comes after those that it may refer to."""
-    tables = [identify(part, options, saved_mappings, len(parts) > 1) for part in parts]
+
+    def find_assets(tags: Iterable[str], serials: Iterable[str]) -> list[Row]:
+        with db.snapshot() as tx:
+            return loading.assets_identified_by(tx, tags, serials, ())
+
+    tables = [identify(part, options, saved_mappings, len(parts) > 1, today, find_assets) for part in parts]
     tables.sort(key=lambda table: TABLES.index(table.kind.table))
     if options.mirror:
         _check_mirror(tables)
@@ -133,7 +145,14 @@ def understand(
     return tables
 
 
-def identify(part: Part, options: ImportOptions, saved: Sequence[Row], is_one_of_several: bool) -> KnownTable:
+def identify(
+    part: Part,
+    options: ImportOptions,
+    saved: Sequence[Row],
+    is_one_of_several: bool,
+    today: date,
+    find_assets: FindAssets,
+) -> KnownTable:
     table = part.table
     part.problems.sheet = part.name if is_one_of_several else None
     source = source_of(table.header, table.system, options.source)
@@ -144,18 +163,19 @@ def identify(part: Part, options: ImportOptions, saved: Sequence[Row], is_one_of
             raise refusal("The file has no records.")
         table.header.extend(NATIVE[kind])
     is_remembered = bool((own.mapping or own.value_mapping) and not (options.mapping or options.value_mapping))
-    return KnownTable(part, FILE_KINDS[table.kind or _kind(part, own, is_one_of_several)], source, own, is_remembered)
+    name = table.kind or _kind(part, own, is_one_of_several, today, find_assets)
+    return KnownTable(part, FILE_KINDS[name], source, own, is_remembered, today)
 
 
-def _kind(part: Part, options: ImportOptions, is_one_of_several: bool) -> str:
+def _kind(part: Part, options: ImportOptions, is_one_of_several: bool, today: date, find_assets: FindAssets) -> str:
     header, row = ColumnMap(options).rename(part.table.header), part.table.header_row
-    sample = Sample(part.table.rows)
+    sample = Sample(part.table.rows, today)
     likely = "assets" if marked(header) and "parent" not in header else _KIND_NAMES.get(spelling_key(part.name or ""))
     if likely and not options.kind:
         with suppress(AssetPilotError):
-            return choose_kind(header, sample, row, likely)
+            return choose_kind(header, sample, row, likely, find_assets)
     try:
-        return choose_kind(header, sample, row, options.kind)
+        return choose_kind(header, sample, row, options.kind, find_assets)
     except AssetPilotError as error:
         if not is_one_of_several:
             raise
