@@ -6,7 +6,7 @@ NPM := $(BIN)/python web/build.py
 LAYERS := base files mcp metrics model notify redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo web test test-cli test-aws test-extras test-model test-netbox test-browser coverage screenshots lint format dev pins cdk cdk-app doctor smoke bench evals soak generated dist
+.PHONY: demo web test test-cli test-stored test-aws test-extras test-model test-netbox test-browser coverage screenshots lint format dev pins cdk cdk-app doctor smoke bench evals soak generated dist
 
 # With LOCAL=1 a model on this machine answers.
 demo: web
@@ -21,6 +21,9 @@ test: dev web
 
 test-cli: dev web
 	$(BIN)/pytest -q -n 2 tests/cli/test_*.py
+
+test-stored: dev web
+	$(BIN)/pytest -q -n 2 tests/privacy/test_*.py tests/release/test_*.py
 
 test-aws: dev web
 	$(BIN)/pytest -q -n 2 tests/aws/test_*.py
@@ -41,11 +44,11 @@ test-netbox: dev
 test-browser: dev web
 	$(NPM) run e2e
 
-# Of `make test` and `make test-cli`, and slower than they are. For a part: make coverage ARGS=tests/domain
+# Of `make test`, `test-cli` and `test-stored`, and slower than they are. For a part: make coverage ARGS=tests/domain
 coverage: dev web
 	rm -rf .build/coverage
 	$(BIN)/coverage run -m pytest -q -n 2 $(ARGS)
-	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py)
+	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py tests/privacy/test_*.py tests/release/test_*.py)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 	$(BIN)/coverage html

@@ -2,7 +2,6 @@
 
 import pytest
 
-from assetpilot.importing.headers.columns import NATIVE
 from assetpilot.importing.understanding import tables
 from tests.importing.files import export_csv, load, stored
 from tests.support.sql import value
