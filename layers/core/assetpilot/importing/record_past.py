@@ -17,7 +17,7 @@ CUSTODY = "custody"
 """An asset's status and custodian, which change together."""
 # Records that were not asked for beforehand are fetched with their neighbours, which a file usually lists too.
 BLOCK = 500
-_LINKS = {table: {link.column: link.to for link in kind.links} for table, kind in BY_TABLE.items()}
+LINKS = {table: {link.column: link.to for link in kind.links} for table, kind in BY_TABLE.items()}
 # The fields whose past values may be written otherwise today.
 _DATED = {
     table: {CUSTODY, *(each.column for each in kind.fields if each.type in ("link", "flag"))}
@@ -108,7 +108,7 @@ class Pasts:
         if value and name == CUSTODY:
             status, _, holder = value.partition(" ")
             return custody(status, self._heir("people", int(holder)) if holder else None)
-        if value and self._heirs and (linked := _LINKS[table].get(name)):
+        if value and self._heirs and (linked := LINKS[table].get(name)):
             return str(self._heir(linked, int(value)))
         # Earlier releases wrote flags with a capital.
         return value.lower() if value in ("True", "False") and BY_TABLE[table][name].type == "flag" else value

@@ -9,7 +9,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.secrets import REDACTED, redact
 from assetpilot.importing.arrival import Arrival
-from assetpilot.importing.record_past import Dispute, Edit, Past, Pasts, plain
+from assetpilot.importing.record_past import LINKS, Dispute, Edit, Past, Pasts, plain
 from assetpilot.store.inventory.source_values import Objection
 from assetpilot.store.transaction import Row, Transaction
 
@@ -118,8 +118,8 @@ class Memory:
 
         if arrival.resolve == "source" and (edit or has_say):
             return self._take(offer)
-        # A file that comes again can only fill a blank, as when a manager that it names has become known.
-        fills_blank = is_news and ours is None and said is None and not BY_TABLE[table].part_of
+        # A file that comes again can only fill a blank link, as when a manager that it names has become known.
+        fills_blank = is_news and ours is None and said is None and name in LINKS[table]
         if (arrival.is_export and replaced_by) or (arrival.is_repeat and not fills_blank):
             if edit and not is_news:
                 self._keep_edit(offer, edit, is_conflict=False)

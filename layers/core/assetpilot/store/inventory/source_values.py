@@ -76,7 +76,9 @@ def statements(
     tx: Transaction, entity: str, ids: Iterable[int] | None, source: str | None = None, but_for: str = ""
 ) -> list[Row]:
     """What was `said` of these records, oldest first. None stands for all."""
-    records = "statements t" if ids is None else f"{_IDS} JOIN statements t ON entity_id = wanted.id"
+    # OFFSET keeps this a lookup for each record, where the planner would read the whole table for a few hundred.
+    of_each = "LATERAL (SELECT * FROM statements WHERE (entity, entity_id) = (:entity, wanted.id) OFFSET 0) t"
+    records = "statements t" if ids is None else f"{_IDS}, {of_each}"
     return tx.json_rows(
         f"""SELECT source, entity_id, said, coalesce(after_entry, 0) AS after_entry FROM {records}
             WHERE entity = :entity AND source = coalesce(:source, source) AND source <> :but_for AND dispute IS NULL
