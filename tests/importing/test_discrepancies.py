@@ -192,7 +192,7 @@ def test_one_about_a_leaver_can_be_settled(empty, tools):
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_device_manager_s_user_is_no_word_on_the_status(empty, tools, step):
     for file in [intune("bob"), "tag,serial,status\nL1,S1,retired\n"][::step]:
-        load(empty, file)
+        assert load(empty, file).discrepancies == 0
     assert (stored(empty, "assets", "status"), listed(tools)) == ([("retired",)], [])
 
 

@@ -50,7 +50,7 @@ class Memory:
         self.objections: list[Objection] = []
         """The disputes that begin or end."""
         self.clashes: list[Clash] = []
-        self.kept_edits = self.outdated = self.discrepancies = 0
+        self.kept_edits = self.outdated = 0
 
     def recall(self, table: str, ids: Iterable[int]) -> None:
         self.pasts.recall(table, ids)
@@ -177,8 +177,6 @@ class Memory:
             return
         past.disputes[source, name] = Dispute(theirs, state == "conflict", "inventory" if state == "kept" else None)
         self.objections.append(Objection(source, table, row["id"], name, theirs, state))
-        if is_discrepancy and state != "kept":
-            self.discrepancies += 1
 
     def _hear(self, table: str, row: Row, name: str, theirs: str | None, past: Past) -> None:
         if past.said.get(name) != theirs:

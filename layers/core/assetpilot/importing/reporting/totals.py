@@ -31,7 +31,7 @@ from assetpilot.importing.understanding.lookalikes import defaulted, notes_on_re
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.importing.understanding.tables import KnownTable
 from assetpilot.inventory.rules import Effects, in_words
-from assetpilot.store.inventory import loading
+from assetpilot.store.inventory import loading, source_values
 
 # A mirror needs consent to drop more than a few records, if they are also a large share of its own.
 FEW, LARGE_SHARE = 5, 0.25
@@ -64,6 +64,8 @@ class Totals:
 
     def add_effects(self, batch: Batch, effects: Effects) -> None:
         self._followed += effects.followed
+        if objections := batch.plan.memory.objections:
+            self._discrepancies += source_values.discrepancies_among_latest(batch.plan.tx, len(objections))
         claims = batch.listed.claims if batch.listed else {}
         for breach in effects.breaches:
             records = ((breach.kind.table, breach.id), breach.about)
@@ -109,7 +111,6 @@ class Totals:
             self._updated[table].update(id for id in ledger.updated if id < first)
         self._kept_edits += plan.memory.kept_edits
         self._outdated += plan.memory.outdated
-        self._discrepancies += plan.memory.discrepancies
         clashes = plan.memory.clashes
         _extend(self._conflicts, (conflict_of(plan, clash) for clash in clashes), len(clashes))
 

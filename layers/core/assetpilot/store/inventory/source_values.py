@@ -108,6 +108,12 @@ def disputes(tx: Transaction, table: str, ids: Iterable[int]) -> list[Row]:
     )
 
 
+def discrepancies_among_latest(tx: Transaction, objections: int) -> int:
+    """How many of the objections that were saved last a search would now show."""
+    first = tx.value("SELECT id FROM statements ORDER BY id DESC LIMIT 1 OFFSET :rest", rest=objections - 1)
+    return int(tx.value("SELECT count(*) FROM unsettled_disputes WHERE id >= :first", first=first))
+
+
 def heirs(tx: Transaction) -> dict[str, dict[int, int]]:
     """By table, the record that each merged one has become."""
     found: dict[str, dict[int, int]] = {}
