@@ -114,4 +114,5 @@ test("what a second source disputes is settled on the asset's page, or in bulk f
   await page.getByRole("checkbox").first().check();
   await act(page, button(page, "Keep ours"), {}, "Review", "Keep ours");
   await expect(told(page)).toContainText("Settled 2 discrepancies.");
+  await expect(page.getByText("0 discrepancies", { exact: true })).toBeVisible();
 });

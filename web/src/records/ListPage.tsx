@@ -123,7 +123,7 @@ export function ListPage({ kind }: { kind: Kind }) {
             </p>
             {ids.size > 0 && (
               <>
-                <ActionButtons actions={bulkActions(kind, [...ids])} />
+                <ActionButtons actions={bulkActions(kind, [...ids], () => select(new Set()))} />
                 {ids.size < total && total <= MOST_SELECTED && (
                   <button className="button" onClick={() => selectAll.mutate()}>
                     Select all {figure(total)}

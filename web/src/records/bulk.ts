@@ -8,7 +8,8 @@ import { editable, formField, sent } from "./editing";
 import { is, type Kind } from "./kinds";
 import { settling } from "./settling";
 
-export function bulkActions(kind: Kind, ids: number[]): (Action | false)[] {
+/** `onGone` is called once an action has taken the records off their list. */
+export function bulkActions(kind: Kind, ids: number[], onGone: () => void): (Action | false)[] {
   const chosen = { kind: kind.name, where: [is("id", ids, "in")] };
   const many = (number: number) => count(number, kind.noun, kind.plural);
   const fieldIn = (values: Values) => editable(kind).find(({ label }) => label === values.field);
@@ -22,6 +23,14 @@ export function bulkActions(kind: Kind, ids: number[]): (Action | false)[] {
     const name = fieldIn(values)!.edit_name!;
     return { ...chosen, values: sent(kind, { [name]: values[name] ?? "" }) };
   }
+  const ending = (action: Action): Action => ({
+    ...action,
+    async run(values, key) {
+      const done = await action.run(values, key);
+      onGone();
+      return done;
+    },
+  });
   return [
     editable(kind).length > 0 && {
       label: "Change a field",
@@ -34,19 +43,20 @@ export function bulkActions(kind: Kind, ids: number[]): (Action | false)[] {
         (done) => `Changed ${many(done.updated.total)}.`,
       ),
     },
-    ...(kind.name === "discrepancies" ? settling(ids) : []),
+    ...(kind.name === "discrepancies" ? settling(ids).map(ending) : []),
     kind.name === "assets" && booking(ids),
     kind.name === "assets" && planning(ids),
-    !kind.operations && {
-      label: "Remove",
-      title: `Remove ${many(ids.length)}?`,
-      confirm: "Remove them",
-      ...previewTool<Record<"deleted" | "retired", Bounded<unknown>>>(
-        "remove_records",
-        () => chosen,
-        ({ deleted, retired }) =>
-          `Removed ${many(deleted.total)}${retired.total ? `, and retired ${retired.total}` : ""}.`,
-      ),
-    },
+    !kind.operations &&
+      ending({
+        label: "Remove",
+        title: `Remove ${many(ids.length)}?`,
+        confirm: "Remove them",
+        ...previewTool<Record<"deleted" | "retired", Bounded<unknown>>>(
+          "remove_records",
+          () => chosen,
+          ({ deleted, retired }) =>
+            `Removed ${many(deleted.total)}${retired.total ? `, and retired ${retired.total}` : ""}.`,
+        ),
+      }),
   ];
 }

@@ -12,7 +12,7 @@ export function settling(ids: number[], path?: string): Action[] {
     previewTool<{ settled: number }>(
       "settle_discrepancies",
       () => ({ ids, winner }),
-      ({ settled }) => ({ message: `Settled ${many(settled)}.`, path }),
+      ({ settled }) => ({ message: `Settled ${many(settled)}.`, ...(path && { path }) }),
     );
   const intro = "It stays settled until the source says something else.";
   return [
