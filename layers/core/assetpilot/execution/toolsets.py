@@ -16,7 +16,7 @@ PURPOSES = {
     "maintenance": "book, check or plan work",
     "causes": "needs, weak points; investigate",
     "history": "who held or changed something",
-    "reports": "exports, labels, reports; sync, compare or settle sources; arithmetic",
+    "reports": "exports, labels, reports; sync or compare sources; arithmetic",
     "people": "change a loan; equip or offboard someone",
     "stocktake": "count a location",
     "memory": "remember or forget a fact",

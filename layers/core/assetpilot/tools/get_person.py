@@ -12,7 +12,7 @@ from assetpilot.tools.contract import Effect, ToolContext, tool
 
 
 class PersonLookup(Paged):
-    person: Text = Field(description="Name, email, login or employee number.")
+    person: Text = Field(description="A name or part of one, an email or a username.")
 
 
 class PersonPage(Page, PersonDetail):
