@@ -155,7 +155,8 @@ def main(program, earlier_commit=None):
         eventually(lambda: steps.describe_execution(executionArn=run["execution"])["status"] != "RUNNING")
         run = api.get(f"/api/agent/runs/{run['id']}").json()["data"]
         db = stack.enter_context(Database.at(database_url))
-        written = rows(db, "SELECT actor, operation, execution FROM change_sets WHERE operation <> 'seed'")
+        by_callers = "SELECT actor, operation, execution FROM change_sets WHERE operation NOT IN ('seed', 'migration')"
+        written = rows(db, by_callers)
 
         assert (run["status"], len(run["steps"])) == ("succeeded", 5), run
         assert written == [{"actor": "admin", "operation": "checkout_asset", "execution": run["execution"]}]
