@@ -31,7 +31,7 @@ from assetpilot.store.searching.custom_fields import CustomField, custom_fields
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
-BATCH_ROWS, BATCH_CELLS = 20_000, 2_000_000
+BATCH_ROWS, BATCH_CELLS = 15_000, 2_000_000
 _MATCHED_BY = ("tag", "serial", "name", "category", "manufacturer", "model", "purchased_on", "location")
 # Earlier releases stored these as custom fields, and no upgrade has moved them.
 _LATELY_LISTED = {"custodian_employee_number"}
