@@ -125,7 +125,7 @@ class RecordQuery(PageQuery):
 
     def question(self, group_by: str | None = None, sum: str | None = None, min_count: int = 1) -> Question:
         texts = self.model_dump(include={"where", "sort", "fields"}) | {"group_by": group_by, "sum": sum}
-        parsed = {name: tuple(value) for name, value in validated(_Parsed, texts)}
+        parsed: dict[str, Any] = {name: tuple(value) for name, value in validated(_Parsed, texts)}
         parsed["where"] = (*self.own_conditions(), *parsed["where"])
         return Question(
             " ".join(filter(None, (self.words, None if self.searched else self.q))) or None,

@@ -1,4 +1,4 @@
-"""The time, as the inventory sees it."""
+"""The time as the inventory sees it, and the currency that it counts in."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
@@ -8,6 +8,8 @@ from datetime import UTC, date, datetime, tzinfo
 class Clock:
     zone: tzinfo = UTC
     frozen_at: datetime | None = None
+    currency: str | None = None
+    """That of an amount which names none. It travels with the zone, since both say where the company is."""
 
     def now(self) -> datetime:
         return self.frozen_at or datetime.now(UTC)

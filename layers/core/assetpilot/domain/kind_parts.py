@@ -86,7 +86,7 @@ class Check:
     """A saved question, whose matches need attention."""
 
     title: str
-    where: Conditions
+    where: Sequence[Clause]
     sort: str | None = None
     rank: int = 100
     """The lowest is shown first."""

@@ -1,6 +1,7 @@
 """What can be asked of the records of a kind. The tools, the list routes and the exports all take this."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from assetpilot.domain.errors import invalid_fields
@@ -20,6 +21,16 @@ class Question:
     group_by: tuple[str, ...] = ()
     sum: tuple[str, ...] = ()
     min_count: int = 1
+    average: tuple[str, ...] = ()
+    minimum: tuple[str, ...] = ()
+    maximum: tuple[str, ...] = ()
+    currency: str | None = None
+    """Amounts are converted to it."""
+    as_of: date | None = None
+    sample: int | None = None
+    seed: str | None = None
+    check: str | None = None
+    """The name of a check, whose conditions must hold too."""
 
 
 def require_exportable(kind: str, question: Question, format: Format, records: int) -> None:

@@ -1,5 +1,6 @@
 """Conditions on records, as every face takes them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -12,6 +13,7 @@ from pydantic_core import PydanticCustomError
 from assetpilot.domain.fields import MAX_TEXT, Text, storable
 
 MAX_CONDITIONS, MAX_VALUES, MAX_FIELDS, MAX_WORDS = 20, 10_000, 50, 20
+_FROM_TODAY = re.compile(r"today(?: *([-+]) *([0-9]{1,5}) *(?:d|days?)?)?", re.IGNORECASE)
 
 Op = Literal["eq", "ne", "lt", "le", "gt", "ge", "contains", "in", "empty", "not_empty"]
 
@@ -104,6 +106,21 @@ def has_not_ended(field: str, today: date) -> Clause:
 
 def ends_within(field: str, today: date, days: int) -> list[Clause]:
     return [has_not_ended(field, today), clause(field, "le", today + timedelta(days))]
+
+
+def from_today(days: int) -> str:
+    """A day that moves with the calendar, for a condition that is saved."""
+    return f"today{days:+d}" if days else "today"
+
+
+def within_days(field: str, days: int) -> list[Clause]:
+    return [clause(field, "ge", from_today(0)), clause(field, "le", from_today(days))]
+
+
+def day_meant(text: str, today: date) -> date | None:
+    """Of a value such as `today` or `today-30`."""
+    parts = _FROM_TODAY.fullmatch(text)
+    return today + timedelta(int(parts[1] + parts[2]) if parts[1] else 0) if parts else None
 
 
 def none_of(field: str, values: Iterable[str]) -> list[Clause]:

@@ -59,7 +59,7 @@ def write_export(
 ) -> int:
     """Returns how many records match. Labels link to their assets' pages under `base_url`."""
     with db.export_snapshot() as tx, tx.time_limit(seconds) if seconds else nullcontext():
-        search = Search(tx, BY_NAME[kind], clock, question.where, question.query)
+        search = Search(tx, BY_NAME[kind], clock, question)
         require_exportable(kind, question, format, search.total)
         # The libraries of these two would slow every other start.
         if format == "labels":

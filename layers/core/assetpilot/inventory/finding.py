@@ -18,6 +18,8 @@ from assetpilot.domain.secrets import redact
 from assetpilot.domain.shapes import Shape, shape_of
 from assetpilot.domain.where import MAX_WORDS, Clause
 from assetpilot.domain.wording import count
+from assetpilot.inventory.checks import conditions_of
+from assetpilot.inventory.past import viewpoint_of
 from assetpilot.inventory.search_notes import SearchNotes
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
@@ -124,9 +126,13 @@ class Groups(NamedTuple):
 class Search:
     """It may name custom fields, and it says what its answer leaves out or cannot know."""
 
-    def __init__(
-        self, tx: Transaction, kind: Kind, clock: Clock, where: Sequence[Clause] = (), query: str | None = None
-    ) -> None:
+    def __init__(self, tx: Transaction, kind: Kind, clock: Clock, question: Question | None = None) -> None:
+        self.question = question = question or Question()
+        where, query = question.where, question.query
+        if question.check:
+            where = (*conditions_of(tx, kind, question.check), *where)
+        self.viewpoint = viewpoint_of(tx, kind, clock, question.as_of)
+        tx, clock = self.viewpoint.tx, self.viewpoint.clock
         if query and len(query.split()) > MAX_WORDS:
             raise invalid_fields([("query", f"Give at most {MAX_WORDS} words")])
         self.kind, self.columns, self._where = kind, Columns(tx, kind, clock), where
@@ -205,7 +211,8 @@ class Search:
 
     def notes(self, ended: bool = True) -> list[str]:
         """What a reader must know before trusting the count."""
-        return self._notes.on_total(self.total, ended)
+        notes = self._notes.on_total(self.total, ended)
+        return [*self.viewpoint.notes(), *notes]
 
     def blind_spots(self) -> list[str]:
         """Those of the notes that say what the conditions could not see."""

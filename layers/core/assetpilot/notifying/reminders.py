@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -21,7 +22,7 @@ ITEMS_IN_MESSAGE = 500
 
 def remind(db: Database, settings: Settings) -> None:
     now = settings.clock.local_now()
-    clock = Clock(settings.clock.zone, frozen_at=now)  # So that the day cannot change between two look-ups.
+    clock = replace(settings.clock, frozen_at=now)  # So that the day cannot change between two look-ups.
     with db.transaction() as tx:
         found = cache(lambda event: _needing_attention(tx, event, clock))
         # Locked, so that two workers do not both find a reminder unsent.

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.questions import Question
 from assetpilot.domain.records import AssetSummary
 from assetpilot.domain.where import Clause
 from assetpilot.inventory import record_input
@@ -81,4 +82,6 @@ def _choose(context: ToolContext, wanted: str, location: str | None, person_id: 
 
 
 def _search(context: ToolContext, conditions: list[dict[str, str]]) -> Search:
-    return Search(context.tx, BY_NAME["assets"], context.clock, list(map(Clause.model_validate, conditions)))
+    return Search(
+        context.tx, BY_NAME["assets"], context.clock, Question(where=tuple(map(Clause.model_validate, conditions)))
+    )

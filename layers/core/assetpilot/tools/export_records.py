@@ -36,7 +36,7 @@ def export_records(request: Export, context: ToolContext) -> Link:
     the link exactly as it is.
     """
     question = request.question()
-    search = Search(context.tx, BY_NAME[request.kind], context.clock, question.where, question.query)
+    search = Search(context.tx, BY_NAME[request.kind], context.clock, question)
     notes = search.groups(question, 1).notes if question.group_by or question.sum else []
     if not question.group_by:
         search.rows(search.shown(question), 1, 0, question.sort)

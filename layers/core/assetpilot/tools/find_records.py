@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from assetpilot.domain.errors import invalid_fields
-from assetpilot.domain.fields import WHOLE, Text
+from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Question
 from assetpilot.domain.records import is_none
@@ -27,13 +27,16 @@ class Asked(ToolInput):
         None, description="Of a group: 2 finds duplicates."
     )
 
+    as_of: Day | None = Field(None, description="The records as they stood at the end of that day.")
+    check: Text | None = Field(None, description="A check's name: its conditions.")
+
     def question(self) -> Question:
         if self.min_count and not self.group_by:
             raise invalid_fields([("min_count", "It needs group_by")])
         lists: dict[str, Any] = {
             name: tuple(getattr(self, name) or ()) for name in ("where", "fields", "sort", "group_by", "sum")
         }
-        return Question(self.query, **lists, min_count=self.min_count or 1)
+        return Question(self.query, **lists, min_count=self.min_count or 1, as_of=self.as_of, check=self.check)
 
 
 class Paging(Asked):
@@ -60,7 +63,7 @@ def find_records(request: Paging, context: ToolContext) -> Found:
     """
     question, limit = request.question(), context.limit(request.limit)
     offset, earlier_total = _place(request.cursor)
-    search = Search(context.tx, BY_NAME[request.kind], context.clock, question.where, question.query)
+    search = Search(context.tx, BY_NAME[request.kind], context.clock, question)
     found: dict[str, Any] = {}
     notes: list[str] = []
     if question.group_by or question.sum:

@@ -7,6 +7,7 @@ from assetpilot.domain.fields import WHOLE, Text
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.graph.waves import Planner
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.sentences import joined
 from assetpilot.domain.where import SameWhere
@@ -37,7 +38,7 @@ class Selection(ToolInput):
         if self.assets:
             found = named_assets(context, self.assets)
         else:
-            search = Search(context.tx, BY_NAME["assets"], context.clock, self.where or [])
+            search = Search(context.tx, BY_NAME["assets"], context.clock, Question(where=tuple(self.where or ())))
             rows, notes = search.rows(["id", "status"], MAX_ASSETS + 1), search.notes(ended=False)
             found = [row["id"] for row in rows if row["status"] not in ("retired", "lost")]
             if len(rows) > MAX_ASSETS:

@@ -7,6 +7,7 @@ from pydantic import Field
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import WHOLE, Day, Text, storable
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.questions import Question
 from assetpilot.domain.records import AssetStatus, AssetSummary
 from assetpilot.domain.shapes import shape_of
 from assetpilot.domain.where import MAX_WORDS, Clause, clause, ends_within, filters, has_ended, has_not_ended
@@ -105,7 +106,7 @@ def search_assets(request: Search, context: ToolContext) -> Matches:
 def _elsewhere(query: str, context: ToolContext) -> str | None:
     """Or a zero would pass for an answer, when the words are in a field that this tool does not read."""
     words = " ".join(query.split()[:MAX_WORDS])
-    wider = EveryField(context.tx, BY_NAME["assets"], context.clock, (), words).total
+    wider = EveryField(context.tx, BY_NAME["assets"], context.clock, Question(words)).total
     if wider > Lookup(context.tx, "assets", context.clock, _in_names(words)).count():
         return (
             f"{wider:,} assets have these words if custom fields, notes and places are searched too. Use find_records."

@@ -42,8 +42,8 @@ def get_attention(installation: TheInstallation) -> Data[list[Watched]]:
 
 
 def _look(tx: Transaction, clock: Clock, kind: Kind, check: Check) -> Watched | None:
-    where = check.where(clock.today())
-    search = Search(tx, kind, clock, where)
+    where = check.where
+    search = Search(tx, kind, clock, Question(where=tuple(where)))
     if check.is_rare and not search.selection.count():
         return None
     sort = [check.sort] if check.sort else []

@@ -32,7 +32,7 @@ def _look_up(installation: Installation, kind: Kind, query: RecordQuery) -> List
 def _search(installation: Installation, kind: Kind, query: RecordQuery) -> Listing[Any]:
     question = query.question()
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
-        search = Search(tx, kind, installation.clock, question.where, question.query)
+        search = Search(tx, kind, installation.clock, question)
         fields = search.shown(question) if question.fields else ["id"]
         rows = search.rows(fields, query.per_page, query.offset, question.sort)
         if rows and not question.fields:

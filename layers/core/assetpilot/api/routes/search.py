@@ -59,7 +59,7 @@ def get_whole_record(installation: TheInstallation, query: Annotated[RecordLooku
     kind = BY_NAME[query.kind]
     with installation.db.snapshot() as tx, tx.time_limit(READ_SECONDS):
         row = _row(tx, kind, query.reference)
-        search = Search(tx, kind, installation.clock, [clause("id", "eq", row["id"])])
+        search = Search(tx, kind, installation.clock, Question(where=(clause("id", "eq", row["id"]),)))
         fields = [*search.shown(Question(fields=("*",))), *(link.column for link in kind.links)]
         linked = {
             f"{other.name}.{link.name}": _count_linking(tx, installation.clock, other, link, row["id"])
@@ -75,7 +75,7 @@ def search_records(installation: TheInstallation, query: Annotated[SearchQuery, 
     found = []
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         for name in SEARCHED:
-            search = Search(tx, BY_NAME[name], installation.clock, query=query.q)
+            search = Search(tx, BY_NAME[name], installation.clock, Question(query.q))
             rows = search.rows(search.shown(Question()), HITS_SHOWN)
             found.append(Hits(kind=name, items=rows, total=search.total if len(rows) == HITS_SHOWN else len(rows)))
     return Data(data=found)

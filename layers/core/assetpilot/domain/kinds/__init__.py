@@ -20,7 +20,7 @@ def _with_policy_check(kind: Kind) -> Kind:
     words = f"nullif(concat_ws(' ', {', '.join(faults)}), '')"
     breach = Computed("text", words, "What is against the rules, as a source reported it.", is_searched=False)
     title = f"{kind.screen_plural.capitalize()} against the rules"
-    check = Check(title, lambda today: [clause("breaks_rule", "not_empty")], is_rare=True)
+    check = Check(title, [clause("breaks_rule", "not_empty")], is_rare=True)
     return replace(kind, computed={**kind.computed, "breaks_rule": breach}, checks=(*kind.checks, check))
 
 

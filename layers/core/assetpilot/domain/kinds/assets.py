@@ -20,7 +20,7 @@ from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Harm, Kind, Say, State
 from assetpilot.domain.rules import After, Invariant, Stage, not_given_to
 from assetpilot.domain.shapes import Nested, shape_of
-from assetpilot.domain.where import clause, ends_within, none_of
+from assetpilot.domain.where import clause, ends_within, none_of, within_days
 
 STATUSES = dict.fromkeys(("available", "checked_out", "in_use", "maintenance", "retired", "lost"), ())
 _HARMS: dict[str, Harm] = {"retired": "retired", "lost": "lost", "maintenance": "out_of_service"}
@@ -199,26 +199,26 @@ KIND = Kind(
     checks=(
         Check(
             "Warranties that end within 90 days",
-            lambda today: [*_LIVE, *ends_within("warranty_until", today, 90)],
+            [*_LIVE, *within_days("warranty_until", 90)],
             "warranty_until",
             rank=5,
         ),
         Check(
             "Devices to collect from leavers",
-            lambda today: [*_LIVE, clause("custodian.retired_on", "not_empty"), *none_of("held_as", ["installed"])],
+            [*_LIVE, clause("custodian.retired_on", "not_empty"), *none_of("held_as", ["installed"])],
             rank=3,
             is_rare=True,
         ),
         Check(
             "Held assets not known to be personal or installed",
-            lambda today: [
+            [
                 clause("status", "eq", "in_use"),
                 clause("custodian", "not_empty"),
                 clause("held_as", "eq", "unknown"),
             ],
             is_rare=True,
         ),
-        Check("Lost assets", lambda today: [clause("status", "eq", "lost")], rank=9),
+        Check("Lost assets", [clause("status", "eq", "lost")], rank=9),
     ),
     reminders=(
         Reminder(

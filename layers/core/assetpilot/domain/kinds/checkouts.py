@@ -100,7 +100,7 @@ KIND = Kind(
     checks=(
         Check(
             "Overdue loans",
-            lambda today: [IS_OVERDUE],
+            [IS_OVERDUE],
             "due_on",
             rank=2,
             undecided=[IS_OPEN, clause("due_on", "empty")],

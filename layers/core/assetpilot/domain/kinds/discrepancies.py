@@ -16,7 +16,7 @@ KIND = Kind(
         Field("source_value", edited="never", screen_label="Source says"),
         Field("since", "moment", edited="never"),
     ),
-    checks=(Check("Discrepancies with sources", lambda today: [], "since", rank=6, is_rare=True),),
+    checks=(Check("Discrepancies with sources", [], "since", rank=6, is_rare=True),),
     screen=Screen(titles=("{asset}: {field}", "{person}: {field}")),
     rank=3,
     is_named=False,

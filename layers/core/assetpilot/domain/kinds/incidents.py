@@ -40,7 +40,7 @@ KIND = Kind(
         ),
     },
     rank=7,
-    checks=(Check("Open incidents", lambda today: [clause("status", "eq", "open")], "-opened_at", rank=1),),
+    checks=(Check("Open incidents", [clause("status", "eq", "open")], "-opened_at", rank=1),),
     rules=(
         Invariant("incident_ends_after_it_opens", "invalid_input", "An incident cannot be resolved before it opens."),
         Invariant(

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import timedelta
 
 from assetpilot.domain.kind_parts import (
     Check,
@@ -9,7 +8,7 @@ from assetpilot.domain.kind_parts import (
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import After, Invariant, Policy
 from assetpilot.domain.shapes import as_named
-from assetpilot.domain.where import clause
+from assetpilot.domain.where import clause, from_today
 from assetpilot.domain.wording import count
 
 _SEATS_USED = "((SELECT count(*) FROM licence_seats WHERE licence_id = {t}.id) + {t}.unlisted_seats)"
@@ -50,7 +49,7 @@ KIND = Kind(
     checks=(
         Check(
             "Licences expired or ending within 60 days",
-            lambda today: [clause("expires_on", "le", today + timedelta(60))],
+            [clause("expires_on", "le", from_today(60))],
             "expires_on",
             rank=6,
         ),

@@ -18,7 +18,7 @@ from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
 from assetpilot.domain.records import OPEN_TASK, AssetRef, MaintenanceTask, PersonRef
 from assetpilot.domain.rules import After, Consequence, Invariant, ends_with, not_given_to
 from assetpilot.domain.shapes import Nested, as_named, shape_of
-from assetpilot.domain.where import clause, ends_within
+from assetpilot.domain.where import clause, within_days
 from assetpilot.domain.windows import LONGEST
 from assetpilot.domain.wording import count
 
@@ -147,10 +147,10 @@ KIND = Kind(
     },
     ended=Ended("status", "{t}.status = 'cancelled'", "cancelled"),
     checks=(
-        Check("Overdue maintenance", lambda today: [IS_OVERDUE], "due_on", rank=3),
+        Check("Overdue maintenance", [IS_OVERDUE], "due_on", rank=3),
         Check(
             f"Maintenance in the next {SOON_DAYS} days",
-            lambda today: [clause("status", "eq", "scheduled"), *ends_within("due_on", today, SOON_DAYS)],
+            [clause("status", "eq", "scheduled"), *within_days("due_on", SOON_DAYS)],
             "due_on",
             rank=4,
         ),

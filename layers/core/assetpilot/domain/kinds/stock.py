@@ -42,7 +42,7 @@ KIND = Kind(
     listed=("name", "location", "quantity", "reorder_at", "low"),
     computed={"low": Computed("boolean", "({t}.quantity <= {t}.reorder_at)", "At or below reorder_at.")},
     rank=6,
-    checks=(Check("Stock that is low", lambda today: [_IS_LOW], rank=7),),
+    checks=(Check("Stock that is low", [_IS_LOW], rank=7),),
     reminders=(
         Reminder(
             "stock.low",

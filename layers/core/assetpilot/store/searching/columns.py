@@ -245,7 +245,9 @@ class Columns:
             if field_key(name) == key and not computed.is_internal:
                 node = f"{alias}.{name}" if computed.type == "node" else None
                 sql = self.computed_sql(kind, alias, computed)
-                return Column(name, computed.type, sql, id_sql=node, description=computed.description)
+                return Column(
+                    name, _TYPES.get(computed.type, computed.type), sql, id_sql=node, description=computed.description
+                )
         for link in (each for each in kind.links if field_key(each.column) == key):
             return Column(link.column, "link", f"CAST({alias}.{link.column} AS text)", link, f"{alias}.{link.column}")
         for field in (each for each in kind.fields if each.stored and field_key(each.name) == key):

@@ -11,7 +11,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.sentences import choice, field_name, joined
-from assetpilot.domain.where import Condition, field_key
+from assetpilot.domain.where import Condition, day_meant, field_key
 from assetpilot.domain.windows import Window, read_moment
 from assetpilot.store.inventory.references import resolve_ids, resolve_node
 from assetpilot.store.query import integer_array, text_array
@@ -50,12 +50,25 @@ def test_of(condition: Condition, columns: Columns) -> Test:
         return Test(condition, column, lambda value: f"{column.id_sql or value} {is_blank}")
     if op == "contains":
         return Test(condition, column, _contains(column, condition.value[0], columns))
+    if column.type in ("date", "moment", "period"):
+        condition = _with_days(condition, column, columns.clock.today())
     build = _BY_TYPE.get(column.type, _by_value)
     test = build(condition, column, columns)
     if op == "ne":
         # A blank counts as different, so that "not Dell" includes the assets with no manufacturer.
         return Test(condition, column, lambda value: f"({test.holds(value)}) IS NOT TRUE", by_type=test.by_type)
     return test
+
+
+def _with_days(condition: Condition, column: Column, today: date) -> Condition:
+    """Each value such as `today+30` becomes that day, or the period in which it lies."""
+
+    def written(day: date) -> str:
+        periods = {"year": f"{day:%Y}", "quarter": f"{day:%Y}-Q{(day.month + 2) // 3}", "month": f"{day:%Y-%m}"}
+        return periods.get(column.name.rpartition(".")[2] if column.period else "", day.isoformat())
+
+    values = tuple(written(day) if (day := day_meant(text, today)) else text for text in condition.value)
+    return condition.model_copy(update={"value": values})
 
 
 def contains_by_index(value: str, text: str, columns: Columns) -> str:

@@ -9,6 +9,7 @@ from pydantic_core import PydanticCustomError
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.sentences import joined
 from assetpilot.domain.where import Clause, SameWhere, field_key
@@ -59,7 +60,7 @@ def matching(
     writing: WriteContext, where: Sequence[Clause], read: Callable[[Search], list[Row]]
 ) -> tuple[list[Row], list[str]]:
     """The rows that a change is to be made to, and the search's notes."""
-    search = Search(writing.tx, writing.kind, writing.clock, where)
+    search = Search(writing.tx, writing.kind, writing.clock, Question(where=tuple(where)))
     if search.total > MAX_RECORDS:
         raise invalid_fields(
             [("where", f"It matches {search.total:,} records, and one change takes at most {MAX_RECORDS:,}")]
