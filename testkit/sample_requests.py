@@ -57,6 +57,7 @@ BODIES: dict[str, Json] = {
     "create_field_type": {"of_kind": "assets", "field": "Probe", "type": "text"},
     "create_category_type": {"category": "Probe", "held_as": "personal"},
     "create_label_address": {"address": "https://probe.example.com"},
+    "create_exchange_rate": {"currency": "NOK", "rate": 0.09, "starts_on": "2026-01-01"},
     "create_freeze": {"name": "Probe", **_DAYS},
     "create_incident": {"title": "Probe"},
     "create_licence": {"name": "Probe", "seats": 1},

@@ -351,6 +351,10 @@ INVARIANTS = {
     "assets_tag_key": insert("assets", tag="A1", name="Twin"),
     "available_has_no_custodian": "UPDATE assets SET custodian_id = 1",
     "category_types_key": f"{typed('Battery', 'personal')}; {typed('batteries', 'installed')}",
+    "exchange_rates_key": "; ".join([insert("exchange_rates", currency="EUR", rate=1, starts_on="2026-01-01")] * 2),
+    "rate_is_between_two_currencies": insert(
+        "exchange_rates", currency="EUR", in_currency="EUR", rate=2, starts_on="2026-01-01"
+    ),
     "services_name_key": insert("services", name="wiki"),
     "one_open_checkout": f"{lent(1, 1)}; {lent(1, 2)}",
     "custody_agrees": "UPDATE assets SET status = 'checked_out', custodian_id = 1",
@@ -372,6 +376,10 @@ BAD_ROWS = {
     "freeze_ends_after_it_starts": (
         "freezes",
         "name,starts_on,ends_on\nSale,2026-12-01,2026-12-01\nPeak,2026-12-02,2026-12-01\n",
+    ),
+    "rate_is_between_two_currencies": (
+        "exchange_rates",
+        "currency,rate,starts_on,in_currency\nUSD,0.9,2026-01-01,EUR\nEUR,2,2026-01-01,EUR\n",
     ),
     "seat_has_one_holder": ("licence_seats", "licence,person,asset\nSketch,Ann,\nFigma,Ann,A1\n"),
     "window_is_whole": (

@@ -16,6 +16,7 @@ from assetpilot.domain import log_groups, metric_series
 from assetpilot.domain.caller import Role
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.money import Currency
 
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
@@ -28,6 +29,9 @@ class Settings(BaseSettings):
         None, description="Where the embedded PostgreSQL keeps its data. By default the user's data directory"
     )
     assetpilot_timezone: ZoneInfo | None = Field(None, description='Decides what "today" is. By default UTC')
+    assetpilot_currency: Currency | None = Field(
+        None, description="The ISO 4217 code of amounts that name no currency, such as `EUR`"
+    )
     assetpilot_now: datetime | None = Field(None, description="Freezes the inventory's clock at this time")
     database_url: SecretStr | None = Field(
         None, description="Any PostgreSQL 17 with `pg_trgm`. `sslmode` and `sslrootcert` work as in libpq"
@@ -345,7 +349,7 @@ class Settings(BaseSettings):
     def clock(self) -> Clock:
         zone = self.assetpilot_timezone or UTC
         now = self.assetpilot_now
-        return Clock(zone, now and now.replace(tzinfo=now.tzinfo or zone))
+        return Clock(zone, now and now.replace(tzinfo=now.tzinfo or zone), self.assetpilot_currency)
 
     @property
     def allowed_origins(self) -> list[str]:

@@ -57,3 +57,10 @@ Money = Annotated[
     Field(ge=0, max_digits=14, decimal_places=2),
     AfterValidator(lambda amount: amount or Decimal(0)),
 ]
+# Twelve decimals give the rate of a rupiah in pounds to seven digits.
+MAX_DECIMALS = 12
+Rate = Annotated[
+    Decimal,
+    Field(gt=0, lt=10**9, decimal_places=MAX_DECIMALS),
+    AfterValidator(lambda rate: Decimal(f"{rate.normalize():f}")),
+]

@@ -99,6 +99,11 @@ class Asset(AssetSummary):
     order_number: str | None = Field(None, exclude_if=is_none)
     depreciation_months: int | None = Field(None, exclude_if=is_none)
     book_value: float | None = Field(None, exclude_if=is_none)
+    currency: str | None = Field(None, description="Of all its amounts, if they name one.", exclude_if=is_none)
+    disposed_on: date | None = Field(None, exclude_if=is_none)
+    sale_price: float | None = Field(None, exclude_if=is_none)
+    value_at_disposal: float | None = Field(None, exclude_if=is_none)
+    disposal_gain: float | None = Field(None, description="A loss is below 0.", exclude_if=is_none)
     os: str | None = Field(None, exclude_if=is_none)
     os_version: str | None = Field(None, exclude_if=is_none)
     encrypted: bool | None = Field(None, description="Left out if it is not known.", exclude_if=is_none)
@@ -127,6 +132,7 @@ class MaintenanceTask(BaseModel):
     assignee: PersonRef | None = Field(None, exclude_if=is_none)
     notes: ShownText | None = Field(None, exclude_if=is_none)
     cost: float | None = Field(None, exclude_if=is_none)
+    currency: str | None = Field(None, exclude_if=is_none)
 
 
 class TaskAsset(AssetRef):

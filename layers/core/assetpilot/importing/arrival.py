@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
-from assetpilot.importing.headers.columns import NATIVE
+from assetpilot.importing.headers.columns import NATIVE, NOT_IN_OLDER_EXPORTS
 from assetpilot.importing.options import Winner
 from assetpilot.importing.understanding.systems import FILE
 from assetpilot.importing.understanding.tables import KnownTable
@@ -58,6 +58,6 @@ def _fingerprint(known: KnownTable) -> bytes:
 
 
 def _is_export(table: KnownTable) -> bool:
-    fields = NATIVE[table.kind.name]
-    lacking = set(fields).difference(table.part.table.header)
+    fields = set(NATIVE[table.kind.name]) - NOT_IN_OLDER_EXPORTS
+    lacking = fields.difference(table.part.table.header)
     return table.source.name == FILE.name and len(lacking) <= len(fields) // _MAY_LACK_ONE_IN

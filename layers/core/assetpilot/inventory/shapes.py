@@ -17,8 +17,9 @@ from pydantic import (
 )
 
 from assetpilot.domain import log_groups
-from assetpilot.domain.fields import EXTRA_PREFIX, MAX_ID, WHOLE, Day, LongText, Moment, Money, Text
+from assetpilot.domain.fields import EXTRA_PREFIX, MAX_ID, WHOLE, Day, LongText, Moment, Money, Rate, Text
 from assetpilot.domain.kinds import BY_NAME, declaration
+from assetpilot.domain.money import Currency
 
 MAX_CUSTOM_FIELDS = 300
 
@@ -48,6 +49,7 @@ _TYPES: dict[str, Any] = {
     "prose": LongText,
     "day": Day,
     "money": Money,
+    "number": Rate,
     "link": Id,
     "flag": bool,
     "moment": Moment,
@@ -100,6 +102,7 @@ def _field(field: declaration.Field, needed: bool = False) -> Any:
     least, most = field.bounds
     annotation = _TYPES.get(field.type) or Annotated[int, Field(ge=least, le=most), WHOLE]
     annotation = Literal[tuple(field.choices)] if field.choices else annotation
+    annotation = Currency if field.is_currency else annotation
     if needed:
         return annotation, Field(description=field.description)
     if field.required or field.default is not None:

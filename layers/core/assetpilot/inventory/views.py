@@ -109,7 +109,15 @@ _OWN_VIEWS = {
     "locations": _same_everywhere("locations", Location),
     "dependencies": _same_everywhere("dependencies", Dependency),
 }
-_TYPES: dict[str, Any] = {"day": date, "moment": datetime, "money": float, "whole": int, "flag": bool, "link": Linked}
+_TYPES: dict[str, Any] = {
+    "day": date,
+    "moment": datetime,
+    "money": float,
+    "number": float,
+    "whole": int,
+    "flag": bool,
+    "link": Linked,
+}
 
 
 @cache

@@ -1,7 +1,7 @@
 import re
 from dataclasses import replace
 
-from assetpilot.domain import records
+from assetpilot.domain import disposal, records
 from assetpilot.domain.custody import COMPONENTS_FOLLOW, held_as
 from assetpilot.domain.kind_parts import (
     EXPIRY_DAYS,
@@ -17,7 +17,7 @@ from assetpilot.domain.kind_parts import (
     in_graph,
 )
 from assetpilot.domain.kinds import people
-from assetpilot.domain.kinds.declaration import Field, Harm, Kind, Say, State
+from assetpilot.domain.kinds.declaration import CURRENCY, Field, Harm, Kind, Say, State
 from assetpilot.domain.rules import After, Invariant, Stage, not_given_to
 from assetpilot.domain.shapes import Nested, shape_of
 from assetpilot.domain.where import clause, ends_within, none_of, within_days
@@ -155,6 +155,15 @@ KIND = Kind(
             is_measured=True,
         ),
         Field("encrypted", "flag", description="Blank if it is not known.", is_measured=True),
+        CURRENCY,
+        Field(
+            "disposed_on",
+            "day",
+            label="disposal date",
+            headers=disposal.DATE_HEADERS,
+            description="When it was sold, scrapped or written off. That retires it.",
+        ),
+        Field("sale_price", "money", headers=disposal.PRICE_HEADERS, description="What its disposal brought in."),
     ),
     listed=("tag", "name", "category", "status", "model", "location", "custodian", "due_on"),
     computed={
@@ -177,11 +186,7 @@ KIND = Kind(
         "last_seen_on": Computed(
             "date", "(SELECT max(last_seen_on) FROM sightings WHERE asset_id = {t}.id)", "By any imported source."
         ),
-        "book_value": Computed(
-            "number",
-            "book_value({t}.purchase_cost, {t}.purchased_on, {t}.depreciation_months, {today})",
-            "Straight-line. Blank without a cost, a purchase date and depreciation_months.",
-        ),
+        **disposal.VALUES,
         "next_reserved_on": Computed(
             "date",
             "(SELECT min(starts_on) FROM reservations WHERE asset_id = {t}.id AND ends_on >= {today})",
@@ -270,6 +275,7 @@ KIND = Kind(
         Invariant("not_within_itself", "invalid_input"),
         Invariant("available_has_no_custodian", "invalid_input", "An available asset has no custodian."),
         COMPONENTS_FOLLOW,
+        *disposal.RULES,
         replace(
             not_given_to(
                 "custodian_is_no_leaver",

@@ -19,7 +19,7 @@ Harm = Literal["removed", "retired", "lost", "out_of_service", "unknown"]
 @dataclass(frozen=True)
 class Field:
     column: str
-    type: Literal["text", "prose", "day", "money", "whole", "choice", "link", "moment", "flag"] = "text"
+    type: Literal["text", "prose", "day", "money", "whole", "number", "choice", "link", "moment", "flag"] = "text"
     required: bool = False
     default: Any = None
     """The column's own. A field that has one cannot be emptied."""
@@ -45,6 +45,8 @@ class Field:
     description: str | None = None
     is_code: bool = False
     """Its text may be all digits, and is still no number."""
+    is_currency: bool = False
+    """Its text is an ISO 4217 code."""
     is_spelt_freely: bool = False
     """A plural in it is the same value as its singular. The column needs an index."""
     is_version: bool = False
@@ -77,6 +79,17 @@ class Field:
     @property
     def edit_name(self) -> str:
         return self.alias or self.column
+
+
+CURRENCY = Field(
+    "currency",
+    is_currency=True,
+    is_suggested=True,
+    merged="apart",
+    headers=("Currency Code", "Purchase Currency", "Cost Currency", "Ccy", "Devise", "Währung", "Moneda"),
+    description="Of its amounts, as an ISO 4217 code. Blank counts as the installation's.",
+)
+"""A kind that has an amount declares this too. All of a record's amounts are in its one currency."""
 
 
 @dataclass(frozen=True)
@@ -203,6 +216,11 @@ class Kind:
     @property
     def links(self) -> list[Field]:
         return [each for each in self.fields if each.type == "link"]
+
+    @property
+    def amounts(self) -> list[str]:
+        """The columns that are in the record's `currency`."""
+        return [each.column for each in self.fields if each.type == "money"]
 
     def __getitem__(self, column: str) -> Field:
         """A column that is not declared reads as text."""

@@ -5,7 +5,7 @@ from assetpilot.domain.kind_parts import (
     Computed,
     expiry_reminder,
 )
-from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind
 from assetpilot.domain.rules import After, Invariant, Policy
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause, from_today
@@ -31,12 +31,13 @@ KIND = Kind(
         Field("unlisted_seats", "whole", default=0, description="Seats in use whose holders are not recorded."),
         Field("expires_on", "day", headers=("Expiration Date", "Expiry Date", "Expiration", "Expires")),
         Field("cost", "money", headers=("Purchase Cost",)),
+        CURRENCY,
         Field("supplier", headers=("Vendor",), is_suggested=True),
         Field("order_number"),
         Field("purchased_on", "day", headers=("Purchase Date",)),
         Field("notes", "prose"),
     ),
-    listed=("name", "seats", "seats_free", "expires_on", "cost", "supplier"),
+    listed=("name", "seats", "seats_free", "expires_on", "cost", "currency", "supplier"),
     computed={
         "seats_used": Computed("number", _SEATS_USED, "With unlisted_seats."),
         "seats_free": Computed(

@@ -14,7 +14,7 @@ from assetpilot.domain.kind_parts import (
 )
 from assetpilot.domain.kinds import assets, people
 from assetpilot.domain.kinds.checkouts import BY_DUE_DATE, IS_OVERDUE, OF_LIVE_ASSET, when_due
-from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
+from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind, Repeats, Say, State
 from assetpilot.domain.records import OPEN_TASK, AssetRef, MaintenanceTask, PersonRef
 from assetpilot.domain.rules import After, Consequence, Invariant, ends_with, not_given_to
 from assetpilot.domain.shapes import Nested, as_named, shape_of
@@ -133,6 +133,7 @@ KIND = Kind(
         ),
         Field("notes", "prose"),
         Field("cost", "money"),
+        CURRENCY,
         Field("repeat_day", "whole", public=False),
     ),
     computed={
