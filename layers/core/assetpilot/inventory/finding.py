@@ -24,7 +24,7 @@ from assetpilot.inventory.search_notes import SearchNotes
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
 from assetpilot.store.searching.matching import spellings_of
-from assetpilot.store.searching.selection import Order, Selection, Summary
+from assetpilot.store.searching.selection import LinkTest, Order, Selection, Summary
 from assetpilot.store.transaction import Row, Transaction
 
 COUNT = Column("count", "number", "")
@@ -137,13 +137,11 @@ class Search:
             raise invalid_fields([("query", f"Give at most {MAX_WORDS} words")])
         self.kind, self.columns, self._where = kind, Columns(tx, kind, clock), where
         self.selection = Selection(self.columns, where, query)
-        self._notes = SearchNotes(self.selection, where)
+        self._notes = SearchNotes(self.selection)
 
     @read_once
     def total(self) -> int:
-        if not self._where:
-            return self.selection.count()
-        return sum(each.records for each in self._notes.patterns if each.matches())
+        return self._notes.total if self._where else self.selection.count()
 
     def order(self, sort: Sequence[str], grouped: bool = False) -> list[Order]:
         """Each is a field, with a minus before it or `desc` after it for the largest first."""
@@ -166,7 +164,8 @@ class Search:
         if "*" in question.fields:
             return ["id", *columns.native(), *columns.computed(), *columns.custom()]
         usual = self.kind.listed or columns.native()
-        used = [test.column.name for clause in self.selection.clauses for test in clause]
+        tests = [test for clause in self.selection.clauses for test in clause]
+        used = [test.column.name for test in tests if not isinstance(test, LinkTest)]
         used += [each.column.name for each in self.order(question.sort)]
         return list(dict.fromkeys(["id", *(question.fields or (*usual, *used, *question.sum))]))
 

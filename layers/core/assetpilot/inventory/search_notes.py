@@ -5,21 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.errors import printable
-from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.sentences import advice, choice, field_name, joined
-from assetpilot.domain.where import Clause
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Column, Columns
 from assetpilot.store.searching.matching import Test
-from assetpilot.store.searching.selection import Order, Outcome, Pattern, Selection
+from assetpilot.store.searching.selection import LinkTest, Order, Outcome, Pattern, Selection
 
 VALUES_NAMED, WORDS_EXPLAINED, MOST_EXPLAINED = 12, 4, 10_000
 
 
 class SearchNotes:
-    def __init__(self, selection: Selection, where: Sequence[Clause]) -> None:
-        self.selection, self._where = selection, where
+    fates = ("left out", "included")
+    """Of a record that a condition cannot judge, as a rule and under `ne`."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self._where = selection, selection.where
         self.columns, self.kind = selection.columns, selection.columns.kind
 
     def on_total(self, total: int, ended: bool) -> list[str]:
@@ -27,12 +29,18 @@ class SearchNotes:
         if total == 0:
             return [*self._why_none(), *notes]
         notes = [*self._mixed_words(total), *notes]
-        if ended:
-            notes += self._ended()
+        if ended and (those := self._ended()):
+            notes.append(f"The total includes {those}.")
         return notes
 
     def blind_spots(self) -> list[str]:
-        return [*self.columns.notes, *self._left_out()]
+        tests = [test for clause in self.selection.clauses for test in clause if isinstance(test, LinkTest)]
+        of_links = [note for test in tests for note in _LinkNotes(test).all()]
+        return [*self.columns.notes, *self._left_out(), *of_links]
+
+    @read_once
+    def total(self) -> int:
+        return sum(each.records for each in self.patterns if each.matches())
 
     def _many(self, number: int) -> str:
         return count(number, self.kind.noun, self.kind.plural)
@@ -58,7 +66,8 @@ class SearchNotes:
                     yield test, [(each.clauses[at][place], each.records) for each in open_to_it]
 
     def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
-        column, fate = test.column, "included" if test.condition.op == "ne" else "left out"
+        left_out, included = self.fates
+        column, fate = test.column, included if test.condition.op == "ne" else left_out
         name = _name_of(column)
         is_alone = len(self._where) == 1 and not self.selection.query
         others = "" if is_alone else " that meet the other conditions"
@@ -110,14 +119,13 @@ class SearchNotes:
         ]
         return [joined(" ", told) + how] if told else []
 
-    def _ended(self) -> list[str]:
+    def _ended(self) -> str | None:
+        """As in "3 assets that are retired or lost", unless the conditions ask about that."""
         asked = {test.column.name for clause in self.selection.clauses for test in clause}
         if not self.kind.ended or self.kind.ended.field in asked:
-            return []
+            return None
         ended = sum(each.ended for each in self.patterns if each.matches()) if self._where else self.selection.ended()
-        if not ended:
-            return []
-        return [f"The total includes {self._many(ended)} that {'is' if ended == 1 else 'are'} {self.kind.ended.words}."]
+        return f"{self._many(ended)} that {'is' if ended == 1 else 'are'} {self.kind.ended.words}" if ended else None
 
     def _why_none(self) -> list[str]:
         patterns, clauses = self.selection.patterns(everything=True), self.selection.clauses
@@ -143,8 +151,8 @@ class SearchNotes:
 
     def _instead(self, at: int) -> Iterator[str]:
         """What there is, in place of what the emptying condition asked for."""
-        before = Selection(self.columns, self._where[:at], self.selection.query)
-        for test in self.selection.clauses[at][:3]:
+        before = Selection(self.columns, self._where[:at], self.selection.query, self.selection.among)
+        for test in [each for each in self.selection.clauses[at] if not isinstance(each, LinkTest)][:3]:
             column, wanted = test.column, test.condition.value
             order = (
                 [Order(column, test.condition.op in ("gt", "ge"))]
@@ -190,6 +198,28 @@ class SearchNotes:
                     yield f"{other.name}, which were not searched: " + there
 
 
+class _LinkNotes(SearchNotes):
+    """On the records that `has` or `has_no` looks at. One that is missed there changes the answer for another."""
+
+    fates = ("not counted", "counted")
+
+    def __init__(self, test: LinkTest) -> None:
+        super().__init__(test.linking)
+        self._link, self._lead = test.link, f"Of the linked {self.kind.plural_noun}: "
+
+    def all(self) -> list[str]:
+        if not Selection(self.columns, (), among=self.selection.among).exists():
+            return [self._link.none_recorded]
+        notes = self.blind_spots()
+        if self._where and not self.total:
+            notes = [*self._why_none(), *notes]
+        elif ended := self._ended():
+            notes.append(f"Also counted: {ended}.")
+        if self._link.is_nested:
+            notes.append(f"Those of the {BY_TABLE[self._link.field.to].plural_noun} within count too.")
+        return [self._lead + note for note in notes]
+
+
 def _seeks_one_text(clause: Sequence[Test]) -> bool:
     first = clause[0].condition.value
     return all(test.condition.op == "contains" and test.condition.value == first for test in clause)
@@ -201,6 +231,8 @@ def _name_of(column: Column) -> str:
 
 def _condition_of(test: Test) -> str:
     """As it was asked for. It starts with its field and ends with its values, unless it was too long to quote."""
+    if isinstance(test, LinkTest):
+        return test.column.name
     condition, text = test.condition, printable(str(test.condition))
     if test.column.is_custom or not text.startswith(condition.field):
         return text

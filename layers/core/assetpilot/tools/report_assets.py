@@ -9,7 +9,7 @@ from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.months import quarter
 from assetpilot.domain.records import AssetStatus, Bounded
 from assetpilot.domain.shapes import as_named
-from assetpilot.domain.where import Clause, clause, filters, none_of
+from assetpilot.domain.where import Clause, Condition, clause, filters, none_of
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.tools.answers.result_size import Page, Paged, more
@@ -155,7 +155,7 @@ def _name_links(assets: Lookup, groups: list[dict[Any, Any]]) -> None:
 def _date_range(where: list[Clause]) -> tuple[date | None, date | None]:
     """The first day that the conditions let in, and the day after the last."""
     firsts, beyonds = [], []
-    for condition in (each.any[0] for each in where):
+    for condition in (one for each in where for one in each.any if isinstance(one, Condition)):
         day = date.fromisoformat(condition.value[0])
         if condition.op == "ge":
             firsts.append(day)

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
@@ -15,6 +16,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kind_parts import Computed, Nesting
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.linking import ReverseLink, kind_named, reverse_link, reverse_links
 from assetpilot.domain.rules import in_sql
 from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.sentences import advice
@@ -37,6 +39,21 @@ class Period(NamedTuple):
     format: str
 
 
+class Owner(NamedTuple):
+    """The record whose field it is."""
+
+    id_sql: str
+    kind: Kind
+
+
+class Amount(NamedTuple):
+    """Money as it is stored."""
+
+    sql: str
+    currency_sql: str
+    """It is NULL where neither the record nor the installation names one."""
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -54,6 +71,11 @@ class Column:
     spelt_freely_in: str | None = None
     """The table, if a plural in this field is the same value as its singular."""
     period: Period | None = None
+    owner: Owner | None = None
+    """If it is reached through a link, so that several of the matches may share its record."""
+    amount: Amount | None = None
+    overlaps: bool = False
+    """Its value for one record includes that of others, so it cannot be added up."""
 
     @property
     def is_custom(self) -> bool:
@@ -96,6 +118,17 @@ class Columns:
     @read_once
     def secrecy(self) -> Secrecy:
         return secrecy_of(self.tx)
+
+    def beside(self, kind: Kind) -> Self:
+        """For a subquery on that kind. It has the same parameters, and joins and notes of its own."""
+        other = copy(self)
+        other.kind, other.secrecy, other.notes = kind, self.secrecy, []
+        other._joins, other._spellings = {}, {}
+        return other
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     @property
     def source(self) -> str:
@@ -208,7 +241,24 @@ class Columns:
             head = self._own(kind, alias, name[:at])
             if head and (found := self._part_of(head, alias, name[at + 1 :], steps)):
                 return found
-        return None
+        return self._count_of(kind, alias, name)
+
+    def _count_of(self, kind: Kind, alias: str, name: str) -> Column | None:
+        """`KIND.count`, or `KIND.LINK.count` where the kind has two links."""
+        other, *rest = name.split(".")
+        if len(rest) not in (1, 2) or field_key(rest[-1]) != "count" or not kind_named(other):
+            return None
+        link = reverse_link(kind, other, rest[0] if rest[1:] else None, name)
+        name = ".".join([link.kind.name, link.via, "count"] if rest[1:] else [link.kind.name, "count"])
+        if link.is_nested:
+            self.note(f"{name} includes those of the {kind.plural_noun} within.")
+        if link.kind.ended:
+            self.note(f"{name} includes those that are {link.kind.ended.words}.")
+        if not self.tx.value(f"SELECT EXISTS (SELECT FROM {link.kind.table} WHERE {link.field.column} IS NOT NULL)"):
+            self.note(link.none_recorded)
+        counts = points_to(link, f"linking.{link.field.column}", alias)
+        sql = f"(SELECT count(*) FROM {link.kind.table} linking WHERE {counts})"
+        return Column(name, "number", sql, overlaps=link.is_nested)
 
     def _part_of(self, head: Column, alias: str, rest: str, steps: int) -> Column | None:
         """What follows a dot: a field of a linked record, or a date's period."""
@@ -219,7 +269,11 @@ class Columns:
             if rest == "id" and head.id_sql:
                 return Column(f"{head.name}.id", "number", head.id_sql)
             if found := self._find(linked, self._join(alias, head.field), rest, steps - 1):
-                return replace(found, name=f"{head.name}.{found.name}")
+                owner = found.owner or Owner(f"{alias}.{head.field.column}", linked)
+                if found.type == "number" and not (found.field or found.is_custom):
+                    # What is counted for no record is blank, and not 0.
+                    found = replace(found, sql=f"CASE WHEN {owner.id_sql} IS NOT NULL THEN {found.sql} END")
+                return replace(found, name=f"{head.name}.{found.name}", owner=owner)
         elif head.type in ("date", "moment") and (unit := rest.lower()) in _PERIODS:
             day = head.typed(head.sql) if head.type == "date" else f"{head.sql} AT TIME ZONE {self._zone()}"
             period = Period(f"date_trunc('{unit}', CAST({day} AS timestamp))", _PERIODS[unit])
@@ -233,8 +287,7 @@ class Columns:
         if found := self._declared(kind, alias, key):
             if key != "id" and (twin := self._custom_of(kind).get(key)) and twin.shapes:
                 note = f'A custom field is also called {found.name}. To use it, write "{EXTRA_PREFIX}{twin.keys[0]}".'
-                if note not in self.notes:
-                    self.notes.append(note)
+                self.note(note)
             return found
         return self._from_extra(kind, alias, key)
 
@@ -300,7 +353,8 @@ class Columns:
 
         own, key = names(self.kind), field_key(name)
         linked = [f"{link.name}.{each}" for link in self.kind.links for each in names(BY_TABLE[link.to])]
-        spelt = {field_key(each): each for each in (*linked, *own)}
+        counts = [f"{link.kind.name}.count" for link in reverse_links(self.kind)]
+        spelt = {field_key(each): each for each in (*counts, *linked, *own)}
         headers = [each.name for each in self.kind.public_fields if key in map(field_key, (each.column, *each.headers))]
         within = [each for each in own if key in field_key(each) or (len(each) > 3 and field_key(each) in key)]
         through = [each for each in linked if field_key(each.partition(".")[2]) == key]
@@ -312,6 +366,13 @@ class Columns:
             hint = f"They have {', '.join(own[:40])}{', …' if len(own) > 40 else ''}."
         message = f'{self.kind.name} have no field "{printable(name)}". {hint}' + advice("list_fields")
         return AssetPilotError("invalid_input", message, field=printable(name), suggestions=near)
+
+
+def points_to(link: ReverseLink, linked_id: str, alias: str) -> str:
+    """SQL for whether a link's value counts for the record that has this alias."""
+    if nesting := BY_TABLE[link.field.to].nesting:
+        return f"{linked_id} = ANY (CAST((SELECT {nesting.within}({alias}.id)) AS integer[]))"
+    return f"{linked_id} = {alias}.id"
 
 
 class InternalColumns(Columns):

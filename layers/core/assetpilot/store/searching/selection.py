@@ -6,12 +6,13 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from assetpilot.domain.categories import commonest_spellings
+from assetpilot.domain.linking import ReverseLink, reverse_link
 from assetpilot.domain.rules import in_sql
 from assetpilot.domain.shapes import Shape
-from assetpilot.domain.where import Clause
+from assetpilot.domain.where import Clause, Condition, LinkCondition
 from assetpilot.store.query import integer_array
 from assetpilot.store.searching import words
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.columns import Column, Columns, points_to
 from assetpilot.store.searching.matching import Test, contains_by_index, test_of
 from assetpilot.store.searching.shaping import select_list
 from assetpilot.store.transaction import Row
@@ -72,16 +73,53 @@ class Summary(NamedTuple):
     """For each field that is grouped by, and then each that is summed."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class LinkTest(Test):
+    """`has` or `has_no`, as a test that a column made for it is true."""
+
+    asked: LinkCondition
+    link: ReverseLink
+    linking: "Selection"
+    """The records that count."""
+
+
 class Selection:
-    def __init__(self, columns: Columns, where: Sequence[Clause], query: str | None = None) -> None:
-        self.columns, self.query, self._tx = columns, query, columns.tx
-        self.clauses: list[list[Test]] = [[test_of(each, columns) for each in clause.any] for clause in where]
+    def __init__(
+        self, columns: Columns, where: Sequence[Clause], query: str | None = None, among: str = "true"
+    ) -> None:
+        """`among` is SQL for the records that are looked at at all."""
+        self.columns, self.where, self.query, self.among, self._tx = columns, where, query, among, columns.tx
+        self.clauses: list[list[Test]] = [[self._test(each) for each in clause.any] for clause in where]
         self._words = self._having(query.split()) if query else "true"
+
+    def _test(self, condition: Condition | LinkCondition) -> Test:
+        if isinstance(condition, LinkCondition):
+            return self._link_test(condition)
+        return test_of(condition, self.columns)
+
+    def _link_test(self, asked: LinkCondition) -> LinkTest:
+        link = reverse_link(self.columns.kind, asked.kind, asked.via, asked.word)
+        column = f"t.{link.field.column}"
+        linking = Selection(self.columns.beside(link.kind), asked.where, among=f"{column} IS NOT NULL")
+        # The subquery calls its own record `t` too, so it is tied to ours from outside.
+        found = f"FROM (SELECT {column} AS id {linking.sql}) linking WHERE {points_to(link, 'linking.id', 't')}"
+        sql = f"EXISTS (SELECT {found})"
+        if asked.min_count > 1:
+            sql = f"(SELECT count(*) {found}) >= {asked.min_count:d}"
+        name = f"{asked.word} {link.kind.name}"
+        return LinkTest(
+            Condition(field=name, value=("true",)),
+            Column(name, "boolean", f"({sql})" if asked.has else f"(NOT {sql})"),
+            lambda value: value,
+            asked=asked,
+            link=link,
+            linking=linking,
+        )
 
     @property
     def sql(self) -> str:
         """From FROM on. Ask for it after every column has been named, since a column may add a join."""
-        conditions = (self.holds, *filter(None, map(self._for_trigram_index, self.clauses)), self._words)
+        conditions = (self.holds, *filter(None, map(self._for_trigram_index, self.clauses)), self._words, self.among)
         return f"FROM {self.columns.source} WHERE {' AND '.join(f'({each})' for each in conditions)}"
 
     @property
@@ -117,6 +155,9 @@ class Selection:
     def count(self) -> int:
         return int(self._value(f"SELECT count(*) {self.sql}"))
 
+    def exists(self) -> bool:
+        return bool(self._value(f"SELECT EXISTS (SELECT {self.sql})"))
+
     def ended(self) -> int:
         return int(self._value(f"SELECT count(*) {self.sql} AND {self._is_ended}"))
 
@@ -130,7 +171,7 @@ class Selection:
         ids = self._tx.column(
             f"SELECT t.id {self.sql} {self.order_by(order)} LIMIT {limit:d} OFFSET {offset:d}", **self.columns.params
         )
-        chosen = f"unnest(CAST(:ids AS integer[])) WITH ORDINALITY page (id, place), {self.columns.source}"
+        chosen = f"unnest(CAST(:ids AS bigint[])) WITH ORDINALITY page (id, place), {self.columns.source}"
         sql = f"SELECT {_listed(shown)} FROM {chosen} WHERE t.id = page.id ORDER BY place"
         return [list(row.values()) for row in self._tx.rows(sql, **self.columns.params, ids=ids)] if ids else []
 
@@ -192,7 +233,7 @@ class Selection:
 
         The conditions on a custom field or a version are tried once for each different value, if the values repeat.
         """
-        inner, outer, narrowing, names = [], [], ["true"], (f"v{number}" for number in count())
+        inner, outer, narrowing, names = [], [], [self.among], (f"v{number}" for number in count())
 
         tested = {test.column.name: test.column for clause in self.clauses for test in clause}
         repeating = {
@@ -206,6 +247,11 @@ class Selection:
             return name
 
         for clause in self.clauses:
+            if not everything and len(clause) == 1 and isinstance(clause[0], LinkTest):
+                # It is never blank, so it only narrows, and PostgreSQL can make a join of it.
+                narrowing.append(clause[0].column.sql)
+                outer.append([lifted("true"), lifted("false"), "NULL", "NULL"])
+                continue
             for test in clause:
                 parts = _outcome(test, lifted(test.column.sql) if test.column.name in repeating else test.column.sql)
                 outer.append(
@@ -302,7 +348,7 @@ class Selection:
             f"SELECT json_agg(id) FROM (SELECT t.id FROM {self.columns.source} WHERE {test} LIMIT {NOTED}) found"
         )
         return (
-            f"t.id = ANY ({self.columns.bind(integer_array(ids or ()), 'integer[]')})"
+            f"t.id = ANY ({self.columns.bind(integer_array(ids or ()), 'bigint[]')})"
             if len(ids or ()) < NOTED
             else test
         )
@@ -359,12 +405,16 @@ def _outcome(test: Test, value: str) -> list[str]:
     holds = f"({test.holds(value)}) IS TRUE"
     unreadable = f"CASE WHEN {test.column.typed(value)} IS NULL THEN {value} END" if test.by_type else "NULL"
     near = f"CASE WHEN ({test.nearly(value)}) AND NOT {holds} THEN {value} END" if test.nearly else "NULL"
-    return [holds, f"{test.column.id_sql or value} IS NULL", unreadable, near]
+    return [holds, _is_blank(test, value), unreadable, near]
+
+
+def _is_blank(test: Test, value: str) -> str:
+    return "false" if isinstance(test, LinkTest) else f"{test.column.id_sql or value} IS NULL"
 
 
 def _of_interest(test: Test) -> list[str]:
     value = test.column.sql
-    blank = f"{test.column.id_sql or value} IS NULL"
+    blank = _is_blank(test, value)
     if test.nearly and test.column.is_custom:  # What equals a text also contains it.
         return [blank, test.nearly(value)]
     if test.nearly:

@@ -17,7 +17,7 @@ def all_occur(columns: Columns, words: Sequence[str]) -> str:
 
 def occurrences(columns: Columns, text: str, ids: list[int] | None = None) -> dict[str, int]:
     """The fields in which the text occurs, with their numbers of records, the most first. `ids` narrows it."""
-    among = "true" if ids is None else f"t.id IN {columns.bind(ids, 'integer')}"
+    among = "true" if ids is None else f"t.id IN {columns.bind(ids, 'bigint')}"
     like, tx = f"LIKE ALL ({_patterns(columns, [text])})", columns.tx
     searched = _searched(columns)
     counts = [f"count(*) FILTER (WHERE folded({_text_of(each)}) {like})" for each in searched]

@@ -9,10 +9,11 @@ from pydantic_core import PydanticCustomError
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.linking import kind_named
 from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.sentences import joined
-from assetpilot.domain.where import Clause, SameWhere, field_key
+from assetpilot.domain.where import Clause, SameWhere
 from assetpilot.inventory.edit import WriteContext
 from assetpilot.inventory.finding import Search
 from assetpilot.inventory.saving import MAX_RECORDS
@@ -22,12 +23,10 @@ from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import ToolContext, ToolInput
 
-_SPELLINGS = {field_key(each): kind.name for kind in BY_NAME.values() for each in (kind.noun, kind.table, kind.name)}
-
 
 def _known(name: str) -> str:
-    if found := _SPELLINGS.get(field_key(name).replace("license", "licence")):
-        return found
+    if found := kind_named(name):
+        return found.name
     raise PydanticCustomError("kind", f"The kinds are {', '.join(BY_NAME)}")
 
 
