@@ -159,7 +159,7 @@ class Model:
             "assets": """assets (tag, name, status, model, custodian_id, parent_id)
                          VALUES ('A' || CAST(:id AS text), 'A', 'in_use', :model, :custodian, :parent)""",
             "maintenance": """maintenance_tasks (id, asset_id, assignee_id, kind, due_on)
-                              VALUES (:id, :asset, :assignee, :kind, '2026-01-01')""",
+                              VALUES (:id, :asset, :assignee, :kind, DATE '2026-01-01' + CAST(:id AS integer))""",
         }
         with db.transaction() as tx:
             for kind, insert in inserts.items():
