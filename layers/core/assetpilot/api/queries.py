@@ -23,7 +23,8 @@ from assetpilot.domain.changes import UNAUDITED
 from assetpilot.domain.errors import invalid_fields, validated
 from assetpilot.domain.fields import MAX_ID, Day, Text
 from assetpilot.domain.kinds import TABLES
-from assetpilot.domain.questions import Format, Question
+from assetpilot.domain.money import Currency
+from assetpilot.domain.questions import Format, Question, SampleSize
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality
 from assetpilot.domain.runs import RunStatus
 from assetpilot.domain.where import Clause, FieldNames, Op, Where, clause
@@ -86,11 +87,28 @@ class _Parsed(BaseModel):
     sort: FieldNames
     group_by: FieldNames
     sum: FieldNames
+    average: FieldNames
+    minimum: FieldNames
+    maximum: FieldNames
 
     @field_validator("*", mode="wrap")
     @classmethod
     def _read(cls, given: str | None, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
         return handler(_from_json(given or "[]") if info.field_name == "where" else names_in(given))
+
+
+class Grouping(BaseModel):
+    """Each list of fields is separated by commas."""
+
+    group_by: str | None = None
+    sum: str | None = None
+    average: str | None = None
+    minimum: str | None = None
+    maximum: str | None = None
+    min_count: int = Field(1, ge=1, le=10**6)
+
+
+_AS_GIVEN = {"currency", "as_of", "sample", "seed", "check"}
 
 
 class RecordQuery(PageQuery):
@@ -99,6 +117,11 @@ class RecordQuery(PageQuery):
     where: str | None = Field(None, description="Conditions in JSON, as the tool find_records takes them.")
     sort: str | None = Field(None, description="Fields, separated by commas. -field puts the largest first.")
     fields: str | None = Field(None, description="Only these, as find_records gives them.")
+    currency: Currency | None = Field(None, description="Converts amounts at the stored rates.")
+    as_of: Day | None = Field(None, description="The records as they stood at the end of that day.")
+    sample: SampleSize | None = Field(None, description="So many at random, the same for the same `seed`.")
+    seed: Text | None = None
+    check: Text | None = Field(None, description="A check's name. Its conditions must hold too.")
     notes: bool = Field(True, description="Whether to say what the answer leaves out, which can be slow.")
 
     searched: ClassVar[tuple[str, ...]] = ()
@@ -108,7 +131,8 @@ class RecordQuery(PageQuery):
 
     @property
     def has_only_own_filters(self) -> bool:
-        return not (self.where or self.sort or self.fields or self.words or (self.q and not self.searched))
+        is_search = self.where or self.sort or self.fields or self.words or (self.q and not self.searched)
+        return not (is_search or self.model_dump(include=_AS_GIVEN, exclude_none=True))
 
     def own_conditions(self) -> list[Clause]:
         conditions = []
@@ -123,14 +147,17 @@ class RecordQuery(PageQuery):
     def require_known_values(self, lookup: Lookup) -> None:
         """Refuses a filter for which an empty list would pass for an answer."""
 
-    def question(self, group_by: str | None = None, sum: str | None = None, min_count: int = 1) -> Question:
-        texts = self.model_dump(include={"where", "sort", "fields"}) | {"group_by": group_by, "sum": sum}
+    def question(self, grouping: Grouping | None = None) -> Question:
+        grouping = grouping or Grouping()
+        texts = self.model_dump(include={"where", "sort", "fields"})
+        texts |= grouping.model_dump(include=set(_Parsed.model_fields))
         parsed: dict[str, Any] = {name: tuple(value) for name, value in validated(_Parsed, texts)}
         parsed["where"] = (*self.own_conditions(), *parsed["where"])
         return Question(
             " ".join(filter(None, (self.words, None if self.searched else self.q))) or None,
             **parsed,
-            min_count=min_count,
+            **self.model_dump(include=_AS_GIVEN),
+            min_count=grouping.min_count,
         )
 
 
@@ -170,11 +197,8 @@ class DependencyQuery(RecordQuery):
     target: Text | None = None
 
 
-class ExportOptions(BaseModel):
+class ExportOptions(Grouping):
     format: Format = "csv"
-    group_by: str | None = None
-    sum: str | None = None
-    min_count: int = Field(1, ge=1, le=10**6)
     base_url: HttpUrl | None = Field(None, description="What labels link to, if not this server as it was called.")
 
 
@@ -195,7 +219,7 @@ def read_export(kind: str, given: Mapping[str, str]) -> tuple[Question, ExportOp
     filled = {name: value for name, value in given.items() if value.strip()}
     options = validated(ExportOptions, filled)
     filters = validated(query_class(kind), {name: filled[name] for name in filled.keys() - ExportOptions.model_fields})
-    return filters.question(options.group_by, options.sum, options.min_count), options
+    return filters.question(options), options
 
 
 class RunQuery(PageQuery):

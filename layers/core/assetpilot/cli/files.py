@@ -18,7 +18,26 @@ import typer
 from assetpilot.cli.backend import Json
 from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, err, one_line, report
-from assetpilot.cli.finding import Conditions, Fields, GroupBy, MinCount, Query, Sort, Sum, read_conditions
+from assetpilot.cli.finding import (
+    AsOf,
+    Average,
+    CheckName,
+    Conditions,
+    Fields,
+    GroupBy,
+    Has,
+    HasNo,
+    InCurrency,
+    Maximum,
+    MinCount,
+    Minimum,
+    Query,
+    Sample,
+    Seed,
+    Sort,
+    Sum,
+    read_where,
+)
 from assetpilot.cli.json_export import copy_as_list
 from assetpilot.cli.output import whole_output
 from assetpilot.domain.errors import AssetPilotError
@@ -150,11 +169,21 @@ def export(
     as_json: JsonFlag = False,
     query: Query = None,
     where: Conditions = None,
+    has: Has = None,
+    has_no: HasNo = None,
+    check: CheckName = None,
     fields: Fields = None,
     sort: Sort = None,
     group_by: GroupBy = None,
     sum: Sum = None,
+    average: Average = None,
+    minimum: Minimum = None,
+    maximum: Maximum = None,
     min_count: MinCount = None,
+    currency: InCurrency = None,
+    as_of: AsOf = None,
+    sample: Sample = None,
+    seed: Seed = None,
     base_url: Annotated[str | None, typer.Option(help="The address of the web UI, which labels link to.")] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here. An earlier file stays if the export fails.")
@@ -166,17 +195,26 @@ def export(
         raise AssetPilotError(
             "invalid_input", f"Send a workbook to a file: assetpilot export {kind} --format xlsx --output FILE"
         )
+    conditions = read_where(where, has, has_no)
     given = {
         "format": format,
         "q": query,
-        "where": where and json.dumps(read_conditions(where)),
+        "where": json.dumps(conditions) if conditions else None,
+        "check": check,
         "fields": fields,
         "sort": sort,
     }
     given |= {
         "group_by": group_by,
         "sum": sum,
+        "average": average,
+        "minimum": minimum,
+        "maximum": maximum,
         "min_count": str(min_count or ""),
+        "currency": currency,
+        "as_of": as_of,
+        "sample": None if sample is None else str(sample),
+        "seed": seed,
         "base_url": base_url,
     }
     # The export is saved whole before any of it is printed, so that a failure prints none of it.

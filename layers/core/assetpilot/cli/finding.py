@@ -1,6 +1,7 @@
 """`assetpilot find` and `assetpilot describe`."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
@@ -10,9 +11,11 @@ from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json
 from assetpilot.cli.tables import draw_table
 from assetpilot.domain.errors import AssetPilotError, printable
-from assetpilot.domain.wording import count
+from assetpilot.domain.questions import AGGREGATES
+from assetpilot.domain.wording import count, listing
 from assetpilot.execution.json_input import read_input
 
+ROWS_SHOWN = 50
 _SIGNS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "~": "contains"}
 _CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|=|<|>|~)\s*(.*)", re.DOTALL)
 
@@ -27,6 +30,17 @@ Fields = Annotated[str | None, typer.Option(help="Those to show, separated by co
 Sort = Annotated[str | None, typer.Option(help="Fields. --sort=-FIELD puts the largest first.")]
 GroupBy = Annotated[str | None, typer.Option(help="Count by these fields.")]
 Sum = Annotated[str | None, typer.Option(help="Add up these fields.")]
+Average = Annotated[str | None, typer.Option(help="Give the average of these fields.")]
+Minimum = Annotated[str | None, typer.Option(help="Give the least value of these fields.")]
+Maximum = Annotated[str | None, typer.Option(help="Give the greatest value of these fields.")]
+InCurrency = Annotated[str | None, typer.Option(metavar="CODE", help="Convert amounts to it, at the stored rates.")]
+AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="As things stood at the end of that day.")]
+Sample = Annotated[int | None, typer.Option(help="So many at random, the same for the same seed.")]
+Seed = Annotated[str | None, typer.Option(help="Any text. By default it is today's date.")]
+CheckName = Annotated[str | None, typer.Option(metavar="NAME", help="Only the matches of this check.")]
+_LINKED = "'KIND[: FIELD=VALUE; ...]'"
+Has = Annotated[list[str] | None, typer.Option(metavar=_LINKED, help="Such a record links to it. Repeatable.")]
+HasNo = Annotated[list[str] | None, typer.Option(metavar=_LINKED, help="No such record links to it. Repeatable.")]
 MinCount = Annotated[int | None, typer.Option(help="Only groups of at least so many.")]
 
 
@@ -34,30 +48,44 @@ def find(
     kind: Annotated[str, typer.Argument(help="Such as assets, people or licences.")],
     words: Annotated[list[str] | None, typer.Argument(metavar="[WORD...]", help="They must all occur.")] = None,
     where: Conditions = None,
+    has: Has = None,
+    has_no: HasNo = None,
+    check: CheckName = None,
     fields: Fields = None,
     sort: Sort = None,
     group_by: GroupBy = None,
     sum: Sum = None,
+    average: Average = None,
+    minimum: Minimum = None,
+    maximum: Maximum = None,
     min_count: MinCount = None,
-    limit: Annotated[int, typer.Option(help="The most rows. `export` gives them all.")] = 50,
+    currency: InCurrency = None,
+    as_of: AsOf = None,
+    sample: Sample = None,
+    seed: Seed = None,
+    limit: Annotated[int | None, typer.Option(help="The most rows, by default 50. `export` gives them all.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List, count or add up records of any kind."""
-    lists = {"fields": fields, "sort": sort, "group_by": group_by, "sum": sum}
+    lists = {"fields": fields, "sort": sort, "group_by": group_by}
+    lists |= {"sum": sum, "average": average, "minimum": minimum, "maximum": maximum}
     arguments: Json = {name: names.split(",") for name, names in lists.items() if names}
-    arguments |= {"kind": kind, "query": " ".join(words or ()), "where": read_conditions(where or [])}
+    arguments |= {"kind": kind, "query": " ".join(words or ()), "where": read_where(where, has, has_no)}
+    arguments |= {"min_count": min_count, "currency": currency, "as_of": as_of, "check": check}
+    if sample is None and limit is None:
+        limit = ROWS_SHOWN
     with open_backend() as backend:
-        found = backend.tool_data("find_records", arguments | {"min_count": min_count, "limit": limit})
+        found = backend.tool_data("find_records", arguments | {"sample": sample, "seed": seed, "limit": limit})
     if as_json:
         print_json(found)
         return
     rows = found.get("records") or [_flat(group) for group in found.get("groups", ())]
     _draw(rows)
-    sums = "".join(
-        f" The sum of {name} is {_cell(value) or 'not known'}." for name, value in found.get("sum", {}).items()
+    totals = "".join(
+        f" The {aggregate} of {name} is {_cell(value) or 'not known'}." for aggregate, name, value in _totals(found)
     )
     cut = f" Only {len(rows):,} rows are shown." if found["next_cursor"] else ""
-    out.print(one_line(f"Found {count(found['total'], 'record')}.{cut}{sums}"), style="bold")
+    out.print(one_line(f"Found {count(found['total'], 'record')}.{cut}{totals}"), style="bold")
     for note in found["notes"]:
         out.print(one_line(note), style="yellow")
 
@@ -85,6 +113,17 @@ def describe(
         )
 
 
+def read_where(where: list[str] | None, has: list[str] | None, has_no: list[str] | None) -> list[Any]:
+    conditions = read_conditions(where or [])
+    for word, texts in (("has", has), ("has_no", has_no)):
+        for text in texts or ():
+            link, _, rest = text.partition(":")
+            kind, _, via = link.strip().partition(" via ")
+            inner = read_conditions([each.strip() for each in rest.split(";") if each.strip()])
+            conditions.append({word: kind, "via": via or None, "where": inner})
+    return conditions
+
+
 def read_conditions(texts: list[str]) -> list[Any]:
     conditions: list[Any] = []
     for text in texts:
@@ -100,8 +139,18 @@ def read_conditions(texts: list[str]) -> list[Any]:
     return conditions
 
 
+def _totals(found: Json) -> Iterator[tuple[str, str, Any]]:
+    """Of an answer or of one group. An amount is given with its currency."""
+    for aggregate in AGGREGATES:
+        for name, value in found.get(aggregate, {}).items():
+            by_currency = found.get(f"{aggregate}_by_currency", {}).get(name, {})
+            amounts = [f"{amount:,.2f} {currency}" for currency, amount in by_currency.items()]
+            yield aggregate, name, listing(amounts, shown=len(amounts)) if amounts else value
+
+
 def _flat(group: Json) -> Json:
-    return {**{name: value for name, value in group.items() if name != "sum"}, **group.get("sum", {})}
+    own = {name: value for name, value in group.items() if not isinstance(value, dict)}
+    return own | {name if of == "sum" else f"{of} {name}": value for of, name, value in _totals(group)}
 
 
 def _draw(rows: list[Json]) -> None:

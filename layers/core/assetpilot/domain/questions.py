@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
 
 from assetpilot.domain.errors import invalid_fields
+from assetpilot.domain.fields import WHOLE
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.where import Clause
 
 Format = Literal["csv", "json", "xlsx", "labels"]
+Aggregate = Literal["sum", "average", "minimum", "maximum"]
+AGGREGATES: tuple[Aggregate, ...] = get_args(Aggregate)
+MAX_SAMPLE = 10_000
+SampleSize = Annotated[int, Field(ge=1, le=MAX_SAMPLE), WHOLE]
 _MOST = {"xlsx": 1_048_575, "labels": 5000}
 
 
@@ -31,6 +38,21 @@ class Question:
     seed: str | None = None
     check: str | None = None
     """The name of a check, whose conditions must hold too."""
+
+    def __post_init__(self) -> None:
+        if self.min_count > 1 and not self.group_by:
+            raise invalid_fields([("min_count", "It needs group_by")])
+        if self.seed and not self.sample:
+            raise invalid_fields([("seed", "It needs sample")])
+
+    @property
+    def measured(self) -> list[tuple[Aggregate, str]]:
+        """Each total that is asked for, with its field."""
+        return [(aggregate, name) for aggregate in AGGREGATES for name in dict.fromkeys(getattr(self, aggregate))]
+
+    @property
+    def has_totals(self) -> bool:
+        return bool(self.group_by or self.measured)
 
 
 def require_exportable(kind: str, question: Question, format: Format, records: int) -> None:

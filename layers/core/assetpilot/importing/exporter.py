@@ -13,6 +13,7 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Format, Question, require_exportable
+from assetpilot.importing.export_formats.groups import groups_as_table
 from assetpilot.importing.reading.cells import protect
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
@@ -89,21 +90,16 @@ def _while_wanted(rows: Iterable[Item]) -> Iterator[Item]:
 
 def _listed(search: Search, question: Question) -> _Listed:
     kind, columns = search.kind, search.columns
-    if question.group_by or question.sum:
-        groups = search.groups(question, None).rows
-        sums = {f"sum of {name}": name for name in question.sum}
-        types = {name: columns[name].type for name in question.group_by} | dict.fromkeys(("count", *sums), "number")
-        return _Listed(
-            types, (each | {title: each["sum"][name] for title, name in sums.items()} for each in groups), []
-        )
+    if question.has_totals:
+        return _Listed(*groups_as_table(search.groups(None)), [])
     order = search.order(question.sort)
-    if question.fields or not kind.in_files:
+    if question.fields or question.currency or not kind.in_files:
         names = [
             name
             for name in search.shown(question)
             if name != "id" or not question.fields or {"id", "*"} & set(question.fields)
         ]
-        found = search.selection.every_row({name: columns[name] for name in names}, order)
+        found = search.selection.every_row(search.listed(names), order)
         records = ({name: search.plain(value) for name, value in row.items()} for row in found)
         return _Listed({name: "text" if columns[name].is_custom else columns[name].type for name in names}, records, [])
     return _as_imported(search, OLDEST_FIRST if question == Question() else question.sort)

@@ -1,15 +1,16 @@
 """The one query engine. A `Lookup` is a question that the program asks, and a `Search` is one that a user wrote."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import invalid_fields
+from assetpilot.domain.errors import invalid_fields, printable
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
@@ -18,17 +19,18 @@ from assetpilot.domain.secrets import redact
 from assetpilot.domain.shapes import Shape, shape_of
 from assetpilot.domain.where import MAX_WORDS, Clause
 from assetpilot.domain.wording import count
+from assetpilot.inventory.amounts import Amounts
 from assetpilot.inventory.checks import conditions_of
 from assetpilot.inventory.past import viewpoint_of
 from assetpilot.inventory.search_notes import SearchNotes
+from assetpilot.inventory.totals import Groups, Totalling, split_direction
 from assetpilot.store.inventory.references import unknown_value
+from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
+from assetpilot.store.searching.grouping import Measure, Summary, summarize
 from assetpilot.store.searching.matching import spellings_of
-from assetpilot.store.searching.selection import LinkTest, Order, Selection, Summary
+from assetpilot.store.searching.selection import LinkTest, Order, Selection
 from assetpilot.store.transaction import Row, Transaction
-
-COUNT = Column("count", "number", "")
-
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -85,7 +87,7 @@ class Lookup:
         """A page of groups. Those that `sort` leaves level come the largest first, and then by their values."""
         grouped, summed = [self.columns[name] for name in by], [self.columns[name] for name in sums]
         order = [each._replace(blank_is_zero=each.column in summed) for each in self._order(sort)]
-        return self.selection.summary(grouped, summed, order, limit, offset)
+        return summarize(self.selection, grouped, [Measure("sum", each) for each in summed], order, limit, offset)
 
     def tally(self, by: Mapping[str, str | Sequence[Clause]], sums: Sequence[str] = ()) -> list[Row]:
         """How many `records` have each combination of values, with their sums, from one pass.
@@ -115,48 +117,46 @@ class Lookup:
         return [Order(self.columns[name.removeprefix("-")], name.startswith("-")) for name in sort]
 
 
-class Groups(NamedTuple):
-    rows: list[Row]
-    total: int
-    sums: Row
-    """Over every match."""
-    notes: list[str]
-
-
 class Search:
     """It may name custom fields, and it says what its answer leaves out or cannot know."""
 
     def __init__(self, tx: Transaction, kind: Kind, clock: Clock, question: Question | None = None) -> None:
-        self.question = question = question or Question()
+        question = question or Question()
+        if question.sample and not question.seed:
+            question = replace(question, seed=clock.today().isoformat())
         where, query = question.where, question.query
-        if question.check:
-            where = (*conditions_of(tx, kind, question.check), *where)
-        self.viewpoint = viewpoint_of(tx, kind, clock, question.as_of)
-        tx, clock = self.viewpoint.tx, self.viewpoint.clock
         if query and len(query.split()) > MAX_WORDS:
             raise invalid_fields([("query", f"Give at most {MAX_WORDS} words")])
-        self.kind, self.columns, self._where = kind, Columns(tx, kind, clock), where
+        if question.check:
+            where = (*conditions_of(tx, kind, question.check), *where)
+        self.kind, self.question = kind, question
+        self.viewpoint = viewpoint_of(tx, kind, clock, question.as_of)
+        # A past day's rates may well have been entered since, so they are read as they stand now.
+        rates = Rates(tx, self.viewpoint.clock)
+        self.columns = Columns(self.viewpoint.tx, kind, self.viewpoint.clock, question.currency, rates)
         self.selection = Selection(self.columns, where, query)
-        self._notes = SearchNotes(self.selection)
+        self._notes, self._amounts = SearchNotes(self.selection), Amounts(self.selection)
+        self.sampled_from: int | None = None
+        if question.sample and question.seed:
+            self.sampled_from = self.total
+            self.total = self.selection.narrow_to_sample(question.sample, question.seed)
 
     @read_once
     def total(self) -> int:
-        return self._notes.total if self._where else self.selection.count()
+        return self._notes.total if self.selection.where else self.selection.count()
 
-    def order(self, sort: Sequence[str], grouped: bool = False) -> list[Order]:
+    def order(self, sort: Sequence[str]) -> list[Order]:
         """Each is a field, with a minus before it or `desc` after it for the largest first."""
-        found = []
-        for each in sort:
-            name, _, direction = each.rpartition(" ")
-            name, direction = (name, direction.lower()) if name and direction.lower() in ("asc", "desc") else (each, "")
-            column = COUNT if grouped and name.lstrip("-") == "count" else self.columns[name.removeprefix("-")]
-            found.append(Order(column, name.startswith("-") or direction == "desc"))
-        return found
+        asked = [Order(self.columns[name], descending) for name, descending in map(split_direction, sort)]
+        return [key for each in asked for key in self._amounts.in_order(each)]
+
+    def listed(self, fields: Sequence[str]) -> dict[str, Column]:
+        return dict(zip(fields, self._amounts.as_shown([self.columns[name] for name in fields]), strict=True))
 
     def rows(self, fields: Sequence[str], limit: int, offset: int = 0, sort: Sequence[str] = ()) -> list[Row]:
-        shown = [self.columns[name] for name in fields]
-        rows = self.selection.rows(shown, self.order(sort), limit, offset)
-        return [dict(zip(fields, map(self.plain, row), strict=True)) for row in rows]
+        listed = self.listed(fields)
+        rows = self.selection.rows(list(listed.values()), self.order(sort), limit, offset)
+        return [dict(zip(listed, map(self.plain, row), strict=True)) for row in rows]
 
     def shown(self, question: Question) -> list[str]:
         """The fields that were asked for. Otherwise the usual ones, and those that were filtered or sorted by."""
@@ -166,44 +166,14 @@ class Search:
         usual = self.kind.listed or columns.native()
         tests = [test for clause in self.selection.clauses for test in clause]
         used = [test.column.name for test in tests if not isinstance(test, LinkTest)]
-        used += [each.column.name for each in self.order(question.sort)]
-        return list(dict.fromkeys(["id", *(question.fields or (*usual, *used, *question.sum))]))
+        used += [columns[name].name for name, _ in map(split_direction, question.sort)]
+        used += [name for _, name in question.measured]
+        return self._amounts.with_currencies(list(dict.fromkeys(["id", *(question.fields or (*usual, *used))])))
 
-    def groups(self, question: Question, limit: int | None, offset: int = 0) -> Groups:
-        """With nothing to group by, all matches are one group."""
-        by, sums = ([self.columns[name] for name in names] for names in (question.group_by, question.sum))
-        if wrong := next((each for each in sums if each.type != "number"), None):
-            raise invalid_fields([("sum", f"{wrong.name} holds {wrong.type}, and only numbers can be added up")])
-        order = self.order(question.sort, grouped=True) if by else []
-        if stray := {each.column.name for each in order} - {"count", *(each.name for each in by + sums)}:
-            raise invalid_fields(
-                [("sort", f"Groups are sorted by count, or a field of group_by or sum, not {min(stray)}")]
-            )
-        if not order and by and by[0].type == "period":
-            order = [Order(by[0])]
-        found = self.selection.summary(by, sums, order, limit, offset, question.min_count)
-        self.total = found.records
-
-        def totals(values: list[Any]) -> Row:
-            return dict(zip(question.sum, map(self.plain, values), strict=True))
-
-        rows = [
-            dict(zip(question.group_by, map(self.plain, values), strict=True))
-            | {"count": records}
-            | ({"sum": totals(summed)} if sums else {})
-            for values, records, summed, _ in found.groups
-        ]
-        fates = [("blank", "They are grouped under null")] * len(by)
-        fates += [
-            ("blank or not a number" if each.is_custom else "blank", "They add nothing to the sum") for each in sums
-        ]
-        notes = [
-            f"{column.name} is {state} in {count(blank, self.kind.noun, self.kind.plural)}. {fate}."
-            for column, blank, (state, fate) in zip(by + sums, found.blanks, fates, strict=True)
-            if blank
-        ]
-        notes += [f"{column.name} is read in {column.unit.upper()}." for column in sums if column.unit]
-        return Groups(rows, found.group_count, totals(found.sums), notes)
+    def groups(self, limit: int | None, offset: int = 0) -> Groups:
+        groups = Totalling(self.selection, self._amounts, self.question).groups(limit, offset)
+        self.total = groups.records
+        return groups
 
     def plain(self, value: Any) -> Any:
         return self.columns.plain(value)
@@ -211,6 +181,12 @@ class Search:
     def notes(self, ended: bool = True) -> list[str]:
         """What a reader must know before trusting the count."""
         notes = self._notes.on_total(self.total, ended)
+        if self.sampled_from:
+            many = count(self.sampled_from, "match", "matches")
+            seed = printable(self.question.seed or "")
+            notes.insert(0, f'This is a random sample of {self.total:,} of the {many}, drawn with the seed "{seed}".')
+        if self.question.currency and not self.columns.has_amounts:
+            notes.append("currency converts amounts, and this search has none. To filter by it, use a condition.")
         return [*self.viewpoint.notes(), *notes]
 
     def blind_spots(self) -> list[str]:

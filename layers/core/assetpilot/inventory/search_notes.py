@@ -10,6 +10,7 @@ from assetpilot.domain.sentences import advice, choice, field_name, joined
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.grouping import summarize
 from assetpilot.store.searching.matching import Test
 from assetpilot.store.searching.selection import LinkTest, Order, Outcome, Pattern, Selection
 
@@ -124,7 +125,10 @@ class SearchNotes:
         asked = {test.column.name for clause in self.selection.clauses for test in clause}
         if not self.kind.ended or self.kind.ended.field in asked:
             return None
-        ended = sum(each.ended for each in self.patterns if each.matches()) if self._where else self.selection.ended()
+        if self._where and not self.selection.is_sample:
+            ended = sum(each.ended for each in self.patterns if each.matches())
+        else:
+            ended = self.selection.ended()
         return f"{self._many(ended)} that {'is' if ended == 1 else 'are'} {self.kind.ended.words}" if ended else None
 
     def _why_none(self) -> list[str]:
@@ -154,12 +158,14 @@ class SearchNotes:
         before = Selection(self.columns, self._where[:at], self.selection.query, self.selection.among)
         for test in [each for each in self.selection.clauses[at] if not isinstance(each, LinkTest)][:3]:
             column, wanted = test.column, test.condition.value
+            if column.amount and len(before.currencies(column)) > 1:
+                continue
             order = (
                 [Order(column, test.condition.op in ("gt", "ge"))]
                 if test.condition.op in ("lt", "le", "gt", "ge")
                 else []
             )
-            found = before.summary([column], [], order, VALUES_NAMED)
+            found = summarize(before, [column], [], order, VALUES_NAMED)
             values = [self._value(column, value) + f" ({records:,})" for (value,), records, *_ in found.groups]
             yield "Their " + _name_of(column) + " is " + listing(values, found.group_count, VALUES_NAMED) + "."
             if (

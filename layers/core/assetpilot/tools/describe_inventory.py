@@ -7,6 +7,7 @@ from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded, is_none
 from assetpilot.inventory.finding import Search
 from assetpilot.store.searching.columns import Column
+from assetpilot.store.searching.grouping import summarize
 from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
 from assetpilot.tools.inputs.kinds import KindName
@@ -65,7 +66,7 @@ def describe_inventory(request: Subject, context: ToolContext) -> Inventory:
 def _described(search: Search, name: str, column: Column, values: int) -> Described:
     field = column.field
     wanted = len(field.choices) if field and field.choices else values
-    found = search.selection.summary([column], [], [], wanted + 1)
+    found = summarize(search.selection, [column], [], [], wanted + 1)
     groups = [(search.plain(value), records) for (value,), records, *_ in found.groups if value is not None]
     # A value that occurs once is only an example, and one example is enough.
     commonest = [

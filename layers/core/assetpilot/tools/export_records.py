@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.domain.questions import Format, require_exportable
+from assetpilot.domain.questions import AGGREGATES, Format, require_exportable
 from assetpilot.domain.where import SameWhere
 from assetpilot.inventory.finding import Search
 from assetpilot.tools.contract import Effect, ToolContext, tool
@@ -37,13 +37,14 @@ def export_records(request: Export, context: ToolContext) -> Link:
     """
     question = request.question()
     search = Search(context.tx, BY_NAME[request.kind], context.clock, question)
-    notes = search.groups(question, 1).notes if question.group_by or question.sum else []
+    notes = search.groups(1).notes if question.has_totals else []
     if not question.group_by:
         search.rows(search.shown(question), 1, 0, question.sort)
     require_exportable(request.kind, question, request.format, search.total)
-    given = {"format": request.format, "q": question.query, "min_count": request.min_count}
+    given: dict[str, object] = {"format": request.format, "q": question.query, "min_count": request.min_count}
     given["where"] = _compact([clause.as_given() for clause in question.where]) if question.where else None
-    for name in ("fields", "sort", "group_by", "sum"):
+    given |= {name: getattr(search.question, name) for name in ("currency", "as_of", "sample", "seed", "check")}
+    for name in ("fields", "sort", "group_by", *AGGREGATES):
         names = getattr(question, name)
         given[name] = _compact(names) if any("," in each or each[0] == "[" for each in names) else ",".join(names)
     options = {name: str(value) for name, value in given.items() if value}

@@ -1,18 +1,23 @@
+import dataclasses
 import re
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.domain.questions import Question
+from assetpilot.domain.money import Currency
+from assetpilot.domain.questions import Question, SampleSize
 from assetpilot.domain.records import is_none
 from assetpilot.domain.where import FieldNames, Where
 from assetpilot.inventory.finding import Search
 from assetpilot.tools.answers.result_size import Page
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.inputs.kinds import ListedKindName
+
+MAX_LIMIT = 200
+_PLAIN_TEXT = WithJsonSchema({"type": "string"})
 
 
 class Asked(ToolInput):
@@ -23,31 +28,46 @@ class Asked(ToolInput):
     sort: FieldNames | None = Field(None, description="-field puts the largest first.")
     group_by: FieldNames | None = None
     sum: FieldNames | None = None
+    average: FieldNames | None = None
+    minimum: FieldNames | None = None
+    maximum: FieldNames | None = None
     min_count: Annotated[int, Field(ge=1, le=10**6), WHOLE] | None = Field(
         None, description="Of a group: 2 finds duplicates."
     )
-
+    currency: Currency | None = Field(None, description="Convert amounts to it. Never add currencies up yourself.")
     as_of: Day | None = Field(None, description="The records as they stood at the end of that day.")
-    check: Text | None = Field(None, description="A check's name: its conditions.")
+    sample: SampleSize | None = Field(None, description="So many at random, the same for the same seed.")
+    seed: Annotated[Text, _PLAIN_TEXT] | None = None
+    check: Annotated[Text, _PLAIN_TEXT] | None = Field(None, description="A check's name: its conditions.")
 
     def question(self) -> Question:
-        if self.min_count and not self.group_by:
-            raise invalid_fields([("min_count", "It needs group_by")])
-        lists: dict[str, Any] = {
-            name: tuple(getattr(self, name) or ()) for name in ("where", "fields", "sort", "group_by", "sum")
-        }
-        return Question(self.query, **lists, min_count=self.min_count or 1, as_of=self.as_of, check=self.check)
+        given: dict[str, Any] = {}
+        for name in (each.name for each in dataclasses.fields(Question)):
+            if value := getattr(self, name):
+                given[name] = tuple(value) if isinstance(value, list) else value
+        return Question(**given)
 
 
 class Paging(Asked):
-    limit: Annotated[int, Field(ge=1, le=200), WHOLE] = 25
+    limit: Annotated[int, Field(ge=1, le=MAX_LIMIT), WHOLE] = 25
     cursor: Text | None = Field(None, description="The previous page's next_cursor.")
+
+
+Totals = Annotated[dict[str, Any] | None, Field(exclude_if=is_none)]
 
 
 class Found(Page):
     total: int = Field(description="How many records match.")
     notes: list[str] = Field(description="What the answer leaves out or cannot know. Pass them on.")
-    sum: dict[str, Any] | None = Field(None, description="Over every match.", exclude_if=is_none)
+    sampled_from: int | None = Field(None, description="With `sample`, total is its size.", exclude_if=is_none)
+    sum: Totals = Field(None, description="Over every match. Null for amounts in several currencies.")
+    average: Totals = None
+    minimum: Totals = None
+    maximum: Totals = None
+    sum_by_currency: Totals = None
+    average_by_currency: Totals = None
+    minimum_by_currency: Totals = None
+    maximum_by_currency: Totals = None
     records: list[dict[str, Any]] | None = Field(None, exclude_if=is_none)
     groups: list[dict[str, Any]] | None = Field(None, exclude_if=is_none)
     total_groups: int | None = Field(None, exclude_if=is_none)
@@ -56,22 +76,25 @@ class Found(Page):
 
 @tool(title="Find records", effect=Effect.READ, toolset="finding", timeout=25)
 def find_records(request: Paging, context: ToolContext) -> Found:
-    """List, count, group and sum records of any kind. A field may be custom (such as "RAM"), computed
-    (book_value, overdue, seats_free, low), reached through a link (custodian.department, location.site), or a date's
-    .year, .quarter or .month. Case and accents do not matter. A link's value is a tag, name or email, and a location
-    includes what is within it. Always pass on the `notes`: they say what is blank, and why nothing matched.
+    """List, count, group and total records of any kind. A field may be custom (such as "RAM"), computed
+    (book_value, overdue, seats_free, low), reached through a link (custodian.department, location.site), KIND.count
+    of those that link to it, or a date's .year, .quarter or .month. Case and accents do not matter. A link's value is
+    a tag, name or email, and a location includes what is within it. A date may be today-30, and an amount "900 GBP".
+    Always pass on the `notes`: they say what is blank, and why nothing matched.
     """
-    question, limit = request.question(), context.limit(request.limit)
+    question = request.question()
+    is_whole_sample = request.sample and "limit" not in request.model_fields_set
+    limit = context.limit(min(question.sample or 1, MAX_LIMIT) if is_whole_sample else request.limit)
     offset, earlier_total = _place(request.cursor)
     search = Search(context.tx, BY_NAME[request.kind], context.clock, question)
     found: dict[str, Any] = {}
     notes: list[str] = []
-    if question.group_by or question.sum:
-        groups = search.groups(question, limit, offset if question.group_by else 0)
-        found, notes = {"sum": groups.sums or None}, groups.notes
+    if question.has_totals:
+        groups = search.groups(limit, offset if question.group_by else 0)
+        found, notes = groups.overall, groups.notes
     if question.group_by:
-        found |= {"groups": groups.rows, "total_groups": groups.total}
-        shown, length = len(groups.rows), groups.total
+        found |= {"groups": groups.rows, "total_groups": groups.group_count}
+        shown, length = len(groups.rows), groups.group_count
     else:
         fields = search.shown(question)
         found["records"] = search.rows(fields, limit, offset, question.sort) if search.total else []
@@ -82,6 +105,7 @@ def find_records(request: Paging, context: ToolContext) -> Found:
     return Found(
         **found,
         total=search.total,
+        sampled_from=search.sampled_from,
         notes=list(dict.fromkeys(search.notes() + notes)),
         next_cursor=f"{offset + shown}/{length}" if goes_on else None,
         more=f"Shown: {shown} of {length:,}. Pass next_cursor as cursor, or use export_records." if goes_on else None,

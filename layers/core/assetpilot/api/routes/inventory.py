@@ -9,7 +9,7 @@ from assetpilot.api.answers import READ_SECONDS, Listing
 from assetpilot.api.context import TheInstallation
 from assetpilot.api.queries import RecordQuery, query_class
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.kinds.declaration import CURRENCY, Kind
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.sentences import parts_of_each
 from assetpilot.domain.shapes import shape_of
@@ -17,6 +17,7 @@ from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.inventory.views import view_of
 from assetpilot.operations.installation import Installation
+from assetpilot.store.transaction import Row
 
 router = APIRouter(tags=["inventory"])
 
@@ -33,17 +34,29 @@ def _search(installation: Installation, kind: Kind, query: RecordQuery) -> Listi
     question = query.question()
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         search = Search(tx, kind, installation.clock, question)
-        fields = search.shown(question) if question.fields else ["id"]
-        rows = search.rows(fields, query.per_page, query.offset, question.sort)
-        if rows and not question.fields:
-            ids = [row["id"] for row in rows]
-            lookup = Lookup(tx, kind.name, installation.clock, [clause("id", "in", ids)])
-            whole = {row["id"]: row for row in lookup.rows(shape_of(view_of(kind.name).listed))}
-            rows = [whole[record_id] for record_id in ids]
+        if question.fields:
+            rows = search.rows(search.shown(question), query.per_page, query.offset, question.sort)
+        else:
+            rows = _whole_records(search, query)
         answer = query.answer(Bounded[Any](total=search.total, items=rows))
         answer.meta.notes = search.notes() if query.notes else []
         answer.meta.note_parts = parts_of_each(answer.meta.notes)
     return answer
+
+
+def _whole_records(search: Search, query: RecordQuery) -> list[Row]:
+    """In the shape that the kind's list has without a search."""
+    kind, shape = search.kind, shape_of(view_of(search.kind.name).listed)
+    converted = []
+    if search.question.currency:
+        converted = [name for name in shape if (column := search.columns.find(name)) and column.amount]
+    page = search.rows(["id", *converted], query.per_page, query.offset, search.question.sort)
+    if not page:
+        return []
+    chosen = [clause("id", "in", [row["id"] for row in page])]
+    whole = {row["id"]: row for row in Lookup(search.columns.tx, kind.name, search.columns.clock, chosen).rows(shape)}
+    in_currency = {CURRENCY.name: search.question.currency} if converted else {}
+    return [whole[row["id"]] | row | in_currency for row in page]
 
 
 def _add_route(kind: Kind) -> None:

@@ -1,1 +1,1 @@
-"""The formats of an export that need a library."""
+"""The forms of an export that are more than a row for each record."""

@@ -15,13 +15,14 @@ from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kind_parts import Computed, Nesting
 from assetpilot.domain.kinds import BY_TABLE
-from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind
 from assetpilot.domain.linking import ReverseLink, kind_named, reverse_link, reverse_links
 from assetpilot.domain.rules import in_sql
 from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.sentences import advice
 from assetpilot.domain.where import field_key
 from assetpilot.store.query import text_array
+from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
 from assetpilot.store.searching.spellings import spellings_in
 from assetpilot.store.secrecy import redacted_sql, secrecy_of
@@ -52,6 +53,8 @@ class Amount(NamedTuple):
     sql: str
     currency_sql: str
     """It is NULL where neither the record nor the installation names one."""
+    currency_field: str
+    """The name of the column that has it."""
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,15 @@ class Columns:
 
     requires_links_to_exist = True
 
-    def __init__(self, tx: Transaction, kind: Kind, clock: Clock) -> None:
+    def __init__(
+        self, tx: Transaction, kind: Kind, clock: Clock, currency: str | None = None, rates: Rates | None = None
+    ) -> None:
+        """With `currency`, every amount is converted to it, and is NULL where there is no rate."""
         self.tx, self.kind, self.clock = tx, kind, clock
+        self.currency, self.rates = currency, rates or Rates(tx, clock)
         self.params: dict[str, Any] = {"today": clock.today()}
         self.notes: list[str] = []
+        self._amounts: set[str] = set()
         self._joins: dict[str, str] = {}
         self._custom: dict[str, dict[str, CustomField]] = {}
         self._bound: dict[tuple[str, str], str] = {}
@@ -131,6 +139,11 @@ class Columns:
             self.notes.append(text)
 
     @property
+    def has_amounts(self) -> bool:
+        """Whether any has been asked for so far."""
+        return bool(self._amounts)
+
+    @property
     def source(self) -> str:
         return " ".join([f"{self.kind.table} t", *self._joins.values()])
 
@@ -146,6 +159,11 @@ class Columns:
     def bind_texts(self, texts: Iterable[str]) -> str:
         """As an array, whose items the planner can see."""
         return self.bind(text_array(texts), "text[]")
+
+    def converted(self, amount: Amount, currency: str) -> str:
+        """Each amount is rounded by itself, so that a total is the sum of the amounts that are shown."""
+        factors = {code: f"{each.factor:f}" for code, each in self.rates.to(currency).items()}
+        return f"round({amount.sql} * CAST({self.bind(factors, 'jsonb')} ->> {amount.currency_sql} AS numeric), 2)"
 
     def add_join(self, alias: str, sql: str) -> None:
         self._joins.setdefault(alias, sql)
@@ -273,6 +291,10 @@ class Columns:
                 if found.type == "number" and not (found.field or found.is_custom):
                     # What is counted for no record is blank, and not 0.
                     found = replace(found, sql=f"CASE WHEN {owner.id_sql} IS NOT NULL THEN {found.sql} END")
+                if amount := found.amount:
+                    found = replace(
+                        found, amount=amount._replace(currency_field=f"{head.name}.{amount.currency_field}")
+                    )
                 return replace(found, name=f"{head.name}.{found.name}", owner=owner)
         elif head.type in ("date", "moment") and (unit := rest.lower()) in _PERIODS:
             day = head.typed(head.sql) if head.type == "date" else f"{head.sql} AT TIME ZONE {self._zone()}"
@@ -298,9 +320,8 @@ class Columns:
             if field_key(name) == key and not computed.is_internal:
                 node = f"{alias}.{name}" if computed.type == "node" else None
                 sql = self.computed_sql(kind, alias, computed)
-                return Column(
-                    name, _TYPES.get(computed.type, computed.type), sql, id_sql=node, description=computed.description
-                )
+                column = Column(name, computed.type, sql, id_sql=node, description=computed.description)
+                return self._of_money(column, alias) if computed.type == "money" else column
         for link in (each for each in kind.links if field_key(each.column) == key):
             return Column(link.column, "link", f"CAST({alias}.{link.column} AS text)", link, f"{alias}.{link.column}")
         for field in (each for each in kind.fields if each.stored and field_key(each.name) == key):
@@ -310,10 +331,25 @@ class Columns:
             if field.to:
                 title = f"{self._join(alias, field)}.{BY_TABLE[field.to].title or 'id'}"
                 return Column(field.name, type, f"CAST({title} AS text)", field, sql, description=field.description)
+            if field.type == "money":
+                return self._of_money(Column(field.name, type, sql, field, description=field.description), alias)
+            if field == CURRENCY and self.clock.currency:
+                amounts = ", ".join(f"{alias}.{each.column}" for each in kind.fields if each.type == "money")
+                sql = f"CASE WHEN num_nonnulls({sql}, {amounts}) > 0 THEN {self._currency_of(alias)} END"
             sql = f"nullif({sql}, '')" if field.type == "prose" else sql
             table = kind.table if field.is_spelt_freely else None
             return Column(field.name, type, sql, field, description=field.description, spelt_freely_in=table)
         return None
+
+    def _of_money(self, column: Column, alias: str) -> Column:
+        self._amounts.add(column.name)
+        amount = Amount(column.sql, self._currency_of(alias), CURRENCY.name)
+        sql = self.converted(amount, self.currency) if self.currency else column.sql
+        return replace(column, type="number", sql=sql, amount=amount)
+
+    def _currency_of(self, alias: str) -> str:
+        stored = f"{alias}.{CURRENCY.column}"
+        return f"coalesce({stored}, {self.bind(self.clock.currency)})" if self.clock.currency else stored
 
     def _from_extra(self, kind: Kind, alias: str, key: str, prefix: str = "") -> Column | None:
         if (found := self._custom_of(kind).get(key)) is None:

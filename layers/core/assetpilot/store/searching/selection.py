@@ -1,18 +1,20 @@
-"""The records that meet some conditions: their rows, their groups, and how each condition fared."""
+"""The records that meet some conditions: their rows, and how each condition fared."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-from assetpilot.domain.categories import commonest_spellings
 from assetpilot.domain.linking import ReverseLink, reverse_link
+from assetpilot.domain.money import UNSPECIFIED
 from assetpilot.domain.rules import in_sql
 from assetpilot.domain.shapes import Shape
 from assetpilot.domain.where import Clause, Condition, LinkCondition
 from assetpilot.store.query import integer_array
 from assetpilot.store.searching import words
+from assetpilot.store.searching.amounts import Currencies
 from assetpilot.store.searching.columns import Column, Columns, points_to
+from assetpilot.store.searching.comparing_amounts import amount_test, compares_amount
 from assetpilot.store.searching.matching import Test, contains_by_index, test_of
 from assetpilot.store.searching.shaping import select_list
 from assetpilot.store.transaction import Row
@@ -56,23 +58,6 @@ class Pattern:
         return self.has_words and all(held)
 
 
-class Group(NamedTuple):
-    values: list[Any]
-    records: int
-    sums: list[Any]
-    unsummed: list[int]
-    """For each sum, how many of the records add nothing to it."""
-
-
-class Summary(NamedTuple):
-    groups: list[Group]
-    group_count: int
-    records: int
-    sums: list[Any]
-    blanks: list[int]
-    """For each field that is grouped by, and then each that is summed."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class LinkTest(Test):
     """`has` or `has_no`, as a test that a column made for it is true."""
@@ -89,12 +74,24 @@ class Selection:
     ) -> None:
         """`among` is SQL for the records that are looked at at all."""
         self.columns, self.where, self.query, self.among, self._tx = columns, where, query, among, columns.tx
-        self.clauses: list[list[Test]] = [[self._test(each) for each in clause.any] for clause in where]
+        self.is_sample = False
+        plain = {at: self._tests(clause) for at, clause in enumerate(where) if not self._compares_amounts(clause)}
+        self.clauses = list(plain.values())
         self._words = self._having(query.split()) if query else "true"
+        # Which currencies a comparison meets depends on the other conditions, so it comes last.
+        self.clauses = [plain.get(at) or self._tests(clause) for at, clause in enumerate(where)]
+
+    def _compares_amounts(self, clause: Clause) -> bool:
+        return any(isinstance(each, Condition) and compares_amount(each, self.columns) for each in clause.any)
+
+    def _tests(self, clause: Clause) -> list[Test]:
+        return [self._test(each) for each in clause.any]
 
     def _test(self, condition: Condition | LinkCondition) -> Test:
         if isinstance(condition, LinkCondition):
             return self._link_test(condition)
+        if compares_amount(condition, self.columns):
+            return amount_test(condition, self.columns, self.currencies(self.columns[condition.field]))
         return test_of(condition, self.columns)
 
     def _link_test(self, asked: LinkCondition) -> LinkTest:
@@ -154,6 +151,21 @@ class Selection:
 
     def count(self) -> int:
         return int(self._value(f"SELECT count(*) {self.sql}"))
+
+    def currencies(self, column: Column) -> Currencies:
+        """Those of an amount, the commonest first."""
+        assert column.amount
+        sql = f"""SELECT {column.amount.currency_sql} AS currency, count(*) AS amounts {self.sql}
+                  AND {column.amount.sql} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"""
+        return {row["currency"] or UNSPECIFIED: row["amounts"] for row in self._tx.rows(sql, **self.columns.params)}
+
+    def narrow_to_sample(self, size: int, seed: str) -> int:
+        """A record's chance depends only on the seed and its id, so the same records are drawn again."""
+        draw = f"sha256(convert_to({self.columns.bind(seed)} || ':' || t.id, 'UTF8'))"
+        ids = self._tx.column(f"SELECT t.id {self.sql} ORDER BY {draw} LIMIT {size:d}", **self.columns.params)
+        self.among = f"t.id = ANY ({self.columns.bind(integer_array(ids), 'bigint[]')})"
+        self.is_sample = True
+        return len(ids)
 
     def exists(self) -> bool:
         return bool(self._value(f"SELECT EXISTS (SELECT {self.sql})"))
@@ -222,7 +234,7 @@ class Selection:
         )
 
     def order_by(self, order: Sequence[Order]) -> str:
-        keys = [f"{self._rank(each.column, each.column.sql)} {each.direction}" for each in order]
+        keys = [f"{self.rank(each.column, each.column.sql)} {each.direction}" for each in order]
         if not order and (title := self.columns.kind.title):
             exact = [f"folded(t.{title}) <> folded({self.columns.bind(self.query)})"] if self.query else []
             keys = [*exact, f"t.{title}"]
@@ -279,68 +291,6 @@ class Selection:
         )
         return [self._pattern(**row) for row in rows]
 
-    def summary(
-        self,
-        by: Sequence[Column],
-        sums: Sequence[Column],
-        order: Sequence[Order],
-        limit: int | None,
-        offset: int = 0,
-        least: int = 1,
-    ) -> Summary:
-        """Values that differ only in case or accents are one group, under the commonest of them.
-
-        A group's order is by the columns of `by` and `sums`, or by any other column for its count.
-        """
-        inner = [
-            f"{each.period.start_sql if each.period else each.sql} AS by_{at}, {each.id_sql or 'NULL'} AS id_{at}"
-            for at, each in enumerate(by)
-        ]
-        keys = [f"id_{at}" if each.id_sql else self._group_key(each, f"by_{at}") for at, each in enumerate(by)]
-        shown = [_group_name(each, at) for at, each in enumerate(by)]
-        totals = [f"sum(sum_{at})" for at in range(len(sums))]
-        inner += [
-            f"sum({each.typed(each.sql)}) AS sum_{at}, CAST(count({each.typed(each.sql)}) AS integer) AS summed_{at}"
-            for at, each in enumerate(sums)
-        ]
-        blanks = [f"sum(records) FILTER (WHERE by_{at} IS NULL)" for at in range(len(by))]
-        unsummed = [f"sum(records - summed_{at})" for at in range(len(sums))]
-        blanks += unsummed
-        ranks = {each.name: self._rank(each, value) for each, value in zip(by, shown, strict=True)}
-        ranks |= {each.name: total for each, total in zip(sums, totals, strict=True)}
-        sorting = []
-        for key in order:
-            rank = ranks.get(key.column.name, "sum(records)")
-            sorting.append(f"coalesce({rank}, 0) {key.direction}" if key.blank_is_zero else f"{rank} {key.direction}")
-        sorting += ["sum(records) DESC", *shown]
-        own = [*shown, "sum(records)", *totals, *unsummed]
-        overall = [f"count(CASE WHEN sum(records) >= {least:d} THEN 1 END) OVER ()"]
-        overall += [f"sum({each}) OVER ()" for each in ("sum(records)", *totals, *blanks)]
-        # The counts are cast, since sums of bigints are numerics, which are slow.
-        alike = f"""SELECT {", ".join([*inner, "CAST(count(*) AS integer) AS records"])} {self.sql}
-                    GROUP BY {", ".join(str(at + 1) for at in range(2 * len(by))) or "()"}"""
-        for at, each in enumerate(by):
-            if each.spelt_freely_in:
-                alike = _with_commonest_spelling(alike, at, keys[at])
-        rows = self._tx.rows(
-            f"""SELECT {", ".join(f"{each} AS c{at}" for at, each in enumerate(own + overall))}
-                FROM ({alike}) alike
-                GROUP BY {", ".join(keys) or "()"}
-                ORDER BY sum(records) < {least:d}, {", ".join(sorting)} LIMIT :limit OFFSET {offset:d}""",
-            **self.columns.params,
-            limit=limit,
-        )
-        if not rows:
-            nothing = Summary([], 0, 0, [None] * len(sums), [0] * len(blanks))
-            return self.summary(by, sums, order, 1, 0, least)._replace(groups=[]) if offset else nothing
-        cells = [list(row.values()) for row in rows]
-        groups = [_group(row[: len(own)], len(by), len(sums)) for row in cells]
-        group_count, records, *rest = cells[0][len(own) :]
-        kept = [group for group in groups if group.records >= least]
-        return Summary(
-            kept, group_count, int(records), rest[: len(sums)], [int(each or 0) for each in rest[len(sums) :]]
-        )
-
     def _having(self, wanted: list[str]) -> str:
         """Words are slow to look for, so the records that have them are noted, unless they are many."""
         test = words.all_occur(self.columns, wanted)
@@ -357,15 +307,7 @@ class Selection:
         sample = f"SELECT {column.sql} AS value FROM {self.columns.source} LIMIT {SAMPLE}"
         return bool(self._value(f"SELECT count(DISTINCT value) FROM ({sample}) sample") < SAMPLE // 2)
 
-    def _group_key(self, column: Column, value: str) -> str:
-        if column.spelt_freely_in:
-            families = commonest_spellings(dict.fromkeys(self.columns.spellings(column), 1))
-            return f"folded(coalesce({self.columns.bind(families, 'jsonb')} ->> {value}, {value}))"
-        if column.is_stored_as_text and column.type != "text":
-            return f"{column.typed(value)}, CASE WHEN {column.typed(value)} IS NULL THEN folded({value}) END"
-        return column.typed(value)
-
-    def _rank(self, column: Column, value: str) -> str:
+    def rank(self, column: Column, value: str) -> str:
         if column.type == "choice" and column.field:
             return f"array_position({self.columns.bind_texts(column.field.choices)}, {value})"
         return column.typed(value)
@@ -376,28 +318,6 @@ class Selection:
 
     def _value(self, sql: str) -> Any:
         return self._tx.value(sql, **self.columns.params)
-
-
-def _group(cells: list[Any], values: int, sums: int) -> Group:
-    records, *totals = cells[values:]
-    return Group(cells[:values], int(records), totals[:sums], [int(each) for each in totals[sums:]])
-
-
-def _group_name(column: Column, at: int) -> str:
-    if column.period:
-        return f"to_char(by_{at}, '{column.period.format}')"
-    if column.spelt_freely_in:
-        return f"min(spelling_{at})"
-    if not column.id_sql and column.typed(column.sql) == column.sql:  # Nothing is folded, so a group has one value.
-        return f"by_{at}"
-    return f"(array_agg(by_{at} ORDER BY records DESC, by_{at}))[1]"
-
-
-def _with_commonest_spelling(alike: str, at: int, key: str) -> str:
-    """It is the commonest among all matches, so that one value has the same name in each of its groups."""
-    commonest = f"first_value(by_{at}) OVER (PARTITION BY {key} ORDER BY uses_{at} DESC, by_{at})"
-    used = f"SELECT *, sum(records) OVER (PARTITION BY by_{at}) AS uses_{at} FROM ({alike}) alike"
-    return f"SELECT *, {commonest} AS spelling_{at} FROM ({used}) used"
 
 
 def _outcome(test: Test, value: str) -> list[str]:
