@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
-from assetpilot.domain.kinds import TABLES
+from assetpilot.domain.kinds import CONTENT_TABLES
 from assetpilot.store.database import Database
 from assetpilot.store.runs import run_events
 from assetpilot.store.transaction import Transaction
@@ -74,10 +74,10 @@ def audit_against_tables(tx: Transaction) -> Iterator[str]:
         """SELECT entity, entity_id FROM (
                SELECT *, lag(after) OVER (PARTITION BY entity, entity_id ORDER BY id) AS previous FROM audit_log) l
            WHERE before IS DISTINCT FROM previous AND entity = ANY (:tables)""",
-        tables=list(TABLES),
+        tables=list(CONTENT_TABLES),
     )
     yield from (f"audit: the trail of {gap['entity']} {gap['entity_id']} has a gap" for gap in gaps)
-    for table in TABLES:
+    for table in CONTENT_TABLES:
         differing = tx.column(
             f"""SELECT coalesce(t.id, l.entity_id) FROM {table} t FULL JOIN (
                     SELECT DISTINCT ON (entity_id) entity_id, after FROM audit_log WHERE entity = :table

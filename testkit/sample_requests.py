@@ -52,6 +52,7 @@ BODIES: dict[str, Json] = {
     "call_tool": {},
     "create_asset": {"tag": "PROBE-1", "name": "Probe"},
     **{f"create_{kind}": {"name": "Probe"} for kind in ("person", "service", "location")},
+    "create_check": {"name": "Probe", "of_kind": "assets", "where": [{"field": "serial", "op": "empty"}]},
     "create_dependency": {"source": "AP-00009", "target": "DB-Server"},
     "create_deploy": {"node": "Payroll"},
     "create_field_type": {"of_kind": "assets", "field": "Probe", "type": "text"},

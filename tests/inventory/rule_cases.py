@@ -351,6 +351,7 @@ INVARIANTS = {
     "assets_tag_key": insert("assets", tag="A1", name="Twin"),
     "available_has_no_custodian": "UPDATE assets SET custodian_id = 1",
     "category_types_key": f"{typed('Battery', 'personal')}; {typed('batteries', 'installed')}",
+    "checks_name_key": insert("checks", name="LOST assets", of_kind="assets", conditions="[]"),
     "exchange_rates_key": "; ".join([insert("exchange_rates", currency="EUR", rate=1, starts_on="2026-01-01")] * 2),
     "rate_is_between_two_currencies": insert(
         "exchange_rates", currency="EUR", in_currency="EUR", rate=2, starts_on="2026-01-01"

@@ -29,6 +29,7 @@ KEPT = {
     *("runs", "run_steps", "model_spend", "proposals", "decisions", "slack_runs", "alerts", "incident_investigations"),
 }
 BOUNDED = {
+    *("shipped_checks", "announced_matches"),
     *("assetpilot_migrations", "last_pruning", "tokens", "channels", "sources", "mappings", "reminders", "memories"),
     *("rate_windows", "open_streams", "sightings", "earlier_sightings", "secret_shapes", "secrets_spotted"),
     "long_requests",

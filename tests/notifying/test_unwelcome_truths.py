@@ -44,7 +44,7 @@ def test_43_of_40_seats(office, empty, kind, file):
     load(empty, "name,seats\nCAD,40\n", kind="licences")
     assert "CAD has too few seats: 43 needed, of 40." in warnings_of(empty, file, kind=kind)
     assert found(office, "licences", "seats_used", "seats_free") == [(43, -3)]
-    assert attention(office) == {"Licences against the rules": 1}
+    assert attention(office) == {"Over-allocated licences": 1}
 
 
 def test_a_count_is_read_against_the_file_s_own_total_and_is_not_repeated(office, empty):

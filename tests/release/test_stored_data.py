@@ -141,6 +141,9 @@ def test_its_database_reads_the_same(release, client):
     for asked in answers:
         old, new = asked["answer"], content_of(client.request(asked["method"], asked["path"], json=asked["body"]))
         if asked["path"] == "/api/attention":
+            # Checks have been added since.
+            titles = {entry["title"] for entry in old["data"]}
+            new["data"] = [entry for entry in new["data"] if entry["title"] in titles]
             old, new = with_conditions_applied(client, old), with_conditions_applied(client, new)
         found += [f"{asked['path']} {asked['body'] or ''}: {line}" for line in differences(old, new)]
 

@@ -4,7 +4,7 @@ import pytest
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.kinds import TABLES
+from assetpilot.domain.kinds import CONTENT_TABLES, TABLES
 from assetpilot.store.audit.trail import declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.scratch import scratch_database
@@ -96,7 +96,7 @@ def test_truncating_cannot_slip_past_the_audit_trail(unchanging, table):
 def test_every_table_is_audited_and_plain_sql_is_put_down_to_its_role(unchanging):
     assert rows(unchanging, "SELECT DISTINCT entity, actor, face FROM audit_trail ORDER BY entity") == [
         {"entity": table, "actor": "assetpilot", "face": "sql"}
-        for table in sorted(TABLES)
+        for table in sorted(CONTENT_TABLES)
         if value(unchanging, f"SELECT count(*) FROM {table}")
     ]
 

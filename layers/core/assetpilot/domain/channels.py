@@ -34,6 +34,9 @@ class Channel:
     reminded_at: datetime | None
     off_since: datetime | None
     off_reason: str | None
+    check_ids: list[int] | None
+    """The checks that it hears of, if not all."""
+    checked_state: str | None
 
     @property
     def lane(self) -> str:

@@ -142,7 +142,7 @@ class Eraser:
                 erased[column] = {
                     self.text(key, Closeness.LABEL): self.copy(each, Closeness.TEXT) for key, each in value.items()
                 }
-            elif kind[column].type in ("text", "prose"):
+            elif kind[column].type in ("text", "prose", "conditions"):
                 is_label = kind[column].type == "text" and kind.fields
                 erased[column] = self.copy(value, Closeness.LABEL if is_label else Closeness.TEXT)
         return erased

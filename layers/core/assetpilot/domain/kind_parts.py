@@ -31,6 +31,12 @@ class Computed:
     """Only the program's own look-ups have it. No user sees it, so it hides no custom field."""
     is_indexed: bool = False
     """Trigram indexes are built on this text. They also speed a search of any column that it quotes."""
+    supplied_as: str | None = None
+    """No SQL can give it. The kind's hook `supply` hands the engine each record's value, under this key."""
+
+
+def supplied(type: str, key: str, description: str) -> Computed:
+    return Computed(type, "NULL", description, quotes=(), is_searched=False, supplied_as=key)
 
 
 def counted(rows: str, description: str, is_internal: bool = False) -> Computed:
@@ -83,9 +89,10 @@ class Reverse:
 
 @dataclass(frozen=True)
 class Check:
-    """A saved question, whose matches need attention."""
+    """A question that should have no matches. Every inventory is given it once, as a record that users may edit."""
 
     title: str
+    """An upgrade knows it by this, so one with another title is another check."""
     where: Sequence[Clause]
     sort: str | None = None
     rank: int = 100
@@ -93,7 +100,10 @@ class Check:
     undecided: Sequence[Clause] = ()
     """The records that a computed condition passes over, because the field of `sort` is blank."""
     is_rare: bool = False
-    """It is left out while nothing matches."""
+    """The home page leaves it out while nothing matches."""
+    description: str | None = None
+    covers: tuple[str, ...] = ()
+    """The policies, of any kind, whose breaches it shows. They need no check of their own."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,8 @@ class Reminder:
     not_covered: Sequence[Clause] = ()
     """The records that it cannot cover, and below, what they lack."""
     lack: str = ""
+    has_check: bool = False
+    """A check reports the same records, so the digest's text does not count them again."""
 
 
 def heading(one: str, many: str, what: str) -> Callable[[int, Sequence[Item]], str]:

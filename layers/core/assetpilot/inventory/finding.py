@@ -23,6 +23,7 @@ from assetpilot.inventory.amounts import Amounts
 from assetpilot.inventory.checks import conditions_of
 from assetpilot.inventory.past import viewpoint_of
 from assetpilot.inventory.search_notes import SearchNotes
+from assetpilot.inventory.supplying import supplied_values
 from assetpilot.inventory.totals import Groups, Totalling, split_direction
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching.amounts import Rates
@@ -134,6 +135,7 @@ class Search:
         # A past day's rates may well have been entered since, so they are read as they stand now.
         rates = Rates(tx, self.viewpoint.clock)
         self.columns = Columns(self.viewpoint.tx, kind, self.viewpoint.clock, question.currency, rates)
+        self.columns.supply = supplied_values
         self.selection = Selection(self.columns, where, query)
         self._notes, self._amounts = SearchNotes(self.selection), Amounts(self.selection)
         self.sampled_from: int | None = None

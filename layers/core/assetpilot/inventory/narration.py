@@ -9,6 +9,7 @@ from assetpilot.domain.changes import UNAUDITED, Change
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE, dependencies, kind_of
 from assetpilot.domain.kinds.declaration import Kind, State
+from assetpilot.domain.saved_conditions import in_words
 from assetpilot.domain.sentences import choice, coded, joined, parts_of
 from assetpilot.domain.wording import count
 from assetpilot.store.audit import changes, history
@@ -149,6 +150,8 @@ class Narrator:
                 return self._names.get((field.to, state[column]), f"deleted {kind_of(field.to).noun} {value}")
             case "choice":
                 return str(value).replace("_", " ")
+            case "conditions":
+                return _plain(in_words(state[column]))
             case "prose":
                 return f'"{_plain(value)}"'
             case "money":

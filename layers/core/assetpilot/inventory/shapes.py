@@ -20,6 +20,7 @@ from assetpilot.domain import log_groups
 from assetpilot.domain.fields import EXTRA_PREFIX, MAX_ID, WHOLE, Day, LongText, Moment, Money, Rate, Text
 from assetpilot.domain.kinds import BY_NAME, declaration
 from assetpilot.domain.money import Currency
+from assetpilot.domain.saved_conditions import SavedConditions
 
 MAX_CUSTOM_FIELDS = 300
 
@@ -53,6 +54,7 @@ _TYPES: dict[str, Any] = {
     "link": Id,
     "flag": bool,
     "moment": Moment,
+    "conditions": SavedConditions,
 }
 _CUSTOM: TypeAdapter[dict[str, str | None]] = TypeAdapter(
     dict[Text, Annotated[LongText | None, BeforeValidator(_as_text)]]

@@ -117,6 +117,7 @@ _TYPES: dict[str, Any] = {
     "whole": int,
     "flag": bool,
     "link": Linked,
+    "conditions": list[dict[str, Any]],
 }
 
 

@@ -11,6 +11,7 @@ from pg8000.exceptions import DatabaseError
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.store import secrecy
 from assetpilot.store.database import Database
+from assetpilot.store.inventory import checks
 from assetpilot.store.transaction import Contention, Transaction
 
 # While a migration waits for a table, every other reader of it waits too. So it soon steps back, and tries again.
@@ -37,7 +38,7 @@ def migrations() -> list[Migration]:
 def migrate(db: Database, within_seconds: float = math.inf) -> list[str]:
     """Bring the schema up to date, and return the names of the migrations that this call applied."""
     with db.snapshot() as tx:
-        if not _pending(tx) and secrecy.shapes_are_current(tx):
+        if not _pending(tx) and secrecy.shapes_are_current(tx) and checks.shipped_are_current(tx):
             return []
     started = time.monotonic()
     deadline = started + within_seconds
@@ -83,6 +84,8 @@ def _apply_pending(db: Database, deadline: float) -> list[str]:
             tx.execute("INSERT INTO assetpilot_migrations VALUES (:version, :name)", version=version, name=name)
         if not secrecy.shapes_are_current(tx):
             secrecy.survey(tx)
+        if not checks.shipped_are_current(tx):
+            checks.ship(tx)
     return [migration.name for migration in pending]
 
 

@@ -4,7 +4,7 @@ from assetpilot.store.transaction import Transaction
 
 # Any command has made the tables, and the backup brings its own.
 EMPTY_SCHEMA = "DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC"
-_FILLED_BY_MIGRATIONS = ("assetpilot_migrations", "last_pruning", "secret_shapes")
+_FILLED_BY_MIGRATIONS = ("assetpilot_migrations", "last_pruning", "secret_shapes", "checks", "shipped_checks")
 
 
 def table_in_use(tx: Transaction) -> str | None:

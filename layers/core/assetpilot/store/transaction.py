@@ -126,6 +126,18 @@ class Transaction:
             self._deadline = None
         self._send("SELECT limit_statements(0)", {})
 
+    @contextmanager
+    def attempt(self, seconds: float) -> Iterator[None]:
+        """A savepoint with a time limit of its own, within any outer one. The transaction outlasts its failure."""
+        outer, own = self._deadline, time.monotonic() + seconds
+        with self.savepoint():
+            self._deadline, self._limit_renewal = min(own, outer or own), 0.0
+            try:
+                yield
+            finally:
+                self._deadline, self._limit_renewal = outer, 0.0
+            self._send("SELECT limit_statements(0)", {})
+
     @staticmethod
     def _remaining(deadline: float) -> float:
         if (remaining := deadline - time.monotonic()) <= 0:

@@ -1,4 +1,4 @@
-"""What needs attention: the kinds' checks, answered together so that the home page takes one request."""
+"""What needs attention: the checks, answered together so that the home page takes one request."""
 
 from typing import Any
 
@@ -7,15 +7,10 @@ from pydantic import Field
 
 from assetpilot.api.answers import READ_SECONDS, Data
 from assetpilot.api.context import TheInstallation
-from assetpilot.domain.clock import Clock
-from assetpilot.domain.kind_parts import Check
-from assetpilot.domain.kinds import BY_RANK
-from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.domain.questions import Question
+from assetpilot.domain.checks import CheckState
 from assetpilot.domain.records import Bounded
-from assetpilot.domain.wording import count
-from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.store.transaction import Transaction
+from assetpilot.inventory import checking
+from assetpilot.store.inventory import checks
 
 RECORDS_SHOWN = 2
 
@@ -23,10 +18,14 @@ router = APIRouter(tags=["inventory"])
 
 
 class Watched(Bounded[dict[str, Any]]):
+    total: int | None = Field(description="Null if the check is broken.")  # type: ignore[assignment]
+    id: int = Field(description="The check's.")
     title: str
     kind: str
     where: list[dict[str, Any]] = Field(description="With these conditions, the kind's list route gives them all.")
     sort: str | None
+    state: CheckState
+    problem: str | None = Field(description="Why it is broken or unknown.")
     is_recorded: bool = Field(description="False if the kind has no records at all, so that a zero says nothing.")
     notes: list[str] = Field(description="What the total leaves out, such as records whose field is blank.")
     blanks: dict[str, int] = Field(description="By field, how many records could not be judged, since it is blank.")
@@ -34,33 +33,29 @@ class Watched(Bounded[dict[str, Any]]):
 
 @router.get("/attention")
 def get_attention(installation: TheInstallation) -> Data[list[Watched]]:
-    """How much is open, overdue, ending soon, low, unowned, lost or against the rules, with the first two of each."""
-    checks = sorted(((kind, check) for kind in BY_RANK for check in kind.checks), key=lambda each: each[1].rank)
+    """The checks that are switched on, with the first two matches of each. Some are left out while nothing matches."""
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
-        found = [_look(tx, installation.clock, kind, check) for kind, check in checks]
-    return Data(data=[each for each in found if each])
+        outcomes = checking.run(tx, installation.clock, checks.listed(tx), checking.with_first(RECORDS_SHOWN))
+    return Data(data=[_watched(each) for each in outcomes if _is_shown(each)])
 
 
-def _look(tx: Transaction, clock: Clock, kind: Kind, check: Check) -> Watched | None:
-    where = check.where
-    search = Search(tx, kind, clock, Question(where=tuple(where)))
-    if check.is_rare and not search.selection.count():
-        return None
-    sort = [check.sort] if check.sort else []
-    rows = search.rows(search.shown(Question()), RECORDS_SHOWN, sort=sort) if search.total else []
-    notes, blanks = search.blind_spots(), search.blanks()
-    if check.sort and check.undecided and (undecided := Lookup(tx, kind.name, clock, check.undecided).count()):
-        blanks[check.sort] = undecided
-        many = count(undecided, kind.noun, kind.plural)
-        notes.append(f"{check.sort} is blank in {many} that meet the other conditions. They are left out.")
+def _is_shown(outcome: checking.Outcome) -> bool:
+    return outcome.state in ("failing", "broken") or (outcome.state != "off" and outcome.check.shown_at_zero)
+
+
+def _watched(outcome: checking.Outcome) -> Watched:
+    check = outcome.check
     return Watched(
-        title=check.title,
-        kind=kind.name,
-        where=[each.as_given() for each in where],
+        id=check.id,
+        title=check.name,
+        kind=check.of_kind,
+        where=check.conditions,
         sort=check.sort,
-        items=rows,
-        total=search.total,
-        is_recorded=bool(rows or Lookup(tx, kind.name, clock).rows({"id": "id"}, 1, sort=["id"])),
-        notes=notes,
-        blanks=blanks,
+        state=outcome.state,
+        problem=outcome.problem,
+        items=outcome.first,
+        total=0 if outcome.state == "unknown" else outcome.matches,
+        is_recorded=outcome.is_recorded,
+        notes=outcome.notes,
+        blanks=outcome.blanks,
     )

@@ -12,16 +12,20 @@ from assetpilot.domain.rules import Consequence, Policy, not_given_to
 from assetpilot.domain.where import clause
 
 
-def _with_policy_check(kind: Kind) -> Kind:
+def _with_policy_check(kind: Kind, covered: set[str]) -> Kind:
     """What a source has reported against a policy can be searched for, and is shown until it is put right."""
-    faults = [rule.fault for rule in kind.rules if isinstance(rule, Policy) and rule.is_lasting]
-    if not faults:
+    policies = [rule for rule in kind.rules if isinstance(rule, Policy) and rule.is_lasting]
+    if not policies:
         return kind
-    words = f"nullif(concat_ws(' ', {', '.join(faults)}), '')"
+    words = f"nullif(concat_ws(' ', {', '.join(policy.fault for policy in policies)}), '')"
     breach = Computed("text", words, "What is against the rules, as a source reported it.", is_searched=False)
+    kind = replace(kind, computed={**kind.computed, "breaks_rule": breach})
+    if covered.issuperset(policy.name for policy in policies):
+        return kind
     title = f"{kind.screen_plural.capitalize()} against the rules"
-    check = Check(title, [clause("breaks_rule", "not_empty")], is_rare=True)
-    return replace(kind, computed={**kind.computed, "breaks_rule": breach}, checks=(*kind.checks, check))
+    description = "A source has reported what an edit would have been refused."
+    check = Check(title, [clause("breaks_rule", "not_empty")], is_rare=True, description=description)
+    return replace(kind, checks=(*kind.checks, check))
 
 
 def keys_of(kind: Kind) -> tuple[str, ...]:
@@ -45,7 +49,8 @@ def _with_aliases(kind: Kind) -> Kind:
 def _declared() -> dict[str, Kind]:
     names = (module.name for module in pkgutil.iter_modules(__path__) if module.name != "declaration")
     declared = [import_module(f".{name}", __name__).KIND for name in names]
-    kinds: dict[str, Kind] = {kind.table: _with_policy_check(_with_aliases(kind)) for kind in declared}
+    covered = {policy for kind in declared for check in kind.checks for policy in check.covers}
+    kinds: dict[str, Kind] = {kind.table: _with_policy_check(_with_aliases(kind), covered) for kind in declared}
     linked = {table: sorted({link.to for link in kind.links} - {table}) for table, kind in kinds.items()}
     return {table: kinds[table] for table in TopologicalSorter(linked).static_order()}
 
@@ -54,6 +59,7 @@ BY_TABLE = _declared()
 """A kind comes after those that it links to."""
 BY_NAME = {kind.name: kind for kind in BY_TABLE.values()}
 TABLES = tuple(table for table, kind in BY_TABLE.items() if not kind.is_view)
+CONTENT_TABLES = tuple(table for table in TABLES if not BY_TABLE[table].is_setting)
 VIEWS = tuple(table for table, kind in BY_TABLE.items() if kind.is_view)
 
 

@@ -31,6 +31,18 @@ GONE = Stage("assets", "status", "{value} IN ('retired', 'lost')", _SAYS_SO)
 SEARCHED_COLUMNS = ("tag", "name", "serial", "manufacturer", "model", "category")
 _LIVE = none_of("status", records.GONE)
 _LOAN = "FROM checkouts loan WHERE loan.asset_id = {t}.id AND loan.in_at IS NULL"
+_OF_LEAVER = [*_LIVE, clause("custodian.retired_on", "not_empty")]
+SILENT_DAYS = 90
+_SIGHTED = "SELECT FROM sightings seen WHERE seen.asset_id = {t}.id"
+_SINCE = f"{{today}} - {SILENT_DAYS}"
+# A register goes on listing a device that has gone, so a listing alone never shows that it is alive.
+_SILENT = f"""CASE
+    WHEN EXISTS ({_SIGHTED} AND has_check_ins AND last_seen_on > {_SINCE}) THEN false
+    WHEN EXISTS ({_SIGHTED} AND has_check_ins) THEN true
+    WHEN EXISTS ({_SIGHTED} AND CAST(last_listed_at AS date) <= {_SINCE})
+        AND NOT EXISTS ({_SIGHTED} AND CAST(last_listed_at AS date) > {_SINCE}) THEN true END"""
+_UNREGISTERED = f"""CASE WHEN EXISTS (SELECT FROM sightings WHERE NOT is_register) THEN
+    EXISTS ({_SIGHTED} AND added_asset AND NOT is_register) AND NOT EXISTS ({_SIGHTED} AND is_register) END"""
 _GENERATED_TAG = re.compile(r"AUTO-[0-9A-F]{12}(-\d+)?")
 
 
@@ -187,6 +199,14 @@ KIND = Kind(
             "date", "(SELECT max(last_seen_on) FROM sightings WHERE asset_id = {t}.id)", "By any imported source."
         ),
         **disposal.VALUES,
+        "silent": Computed(
+            "boolean", _SILENT, f"No source has seen it for {SILENT_DAYS} days. Blank if no source can tell."
+        ),
+        "unregistered": Computed(
+            "boolean",
+            _UNREGISTERED,
+            "A device manager added it, and no register lists it. Blank until one has been imported.",
+        ),
         "next_reserved_on": Computed(
             "date",
             "(SELECT min(starts_on) FROM reservations WHERE asset_id = {t}.id AND ends_on >= {today})",
@@ -210,9 +230,31 @@ KIND = Kind(
         ),
         Check(
             "Devices to collect from leavers",
-            [*_LIVE, clause("custodian.retired_on", "not_empty"), *none_of("held_as", ["installed"])],
+            [*_OF_LEAVER, *none_of("held_as", ["installed"])],
             rank=3,
             is_rare=True,
+            covers=("custodian_is_no_leaver", "leaver_holds_nothing"),
+        ),
+        Check(
+            "Installed assets that leavers own",
+            [*_OF_LEAVER, clause("held_as", "eq", "installed")],
+            rank=10,
+            is_rare=True,
+            description="Each needs another owner.",
+        ),
+        Check(
+            "Silent devices",
+            [*_LIVE, clause("silent", "eq", True)],
+            rank=11,
+            is_rare=True,
+            description=f"No source has seen them for {SILENT_DAYS} days.",
+        ),
+        Check(
+            "Devices in no register",
+            [clause("unregistered", "eq", True)],
+            rank=11,
+            is_rare=True,
+            description="A device manager reports them, and no register lists them.",
         ),
         Check(
             "Held assets not known to be personal or installed",
@@ -222,6 +264,7 @@ KIND = Kind(
                 clause("held_as", "eq", "unknown"),
             ],
             is_rare=True,
+            description="An admin can say which their category is, in category_types.",
         ),
         Check("Lost assets", [clause("status", "eq", "lost")], rank=9),
     ),
@@ -237,6 +280,7 @@ KIND = Kind(
             rank=4,
             not_covered=[clause("warranty_until", "empty"), *_LIVE],
             lack="warranty date",
+            has_check=True,
         ),
     ),
     screen=Screen(titles=("{name} ({tag})", "{tag}")),

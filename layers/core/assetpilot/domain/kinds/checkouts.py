@@ -116,6 +116,7 @@ KIND = Kind(
             _overdue_heading,
             _in_reminder,
             rank=1,
+            has_check=True,
         ),
         Reminder(
             "checkout.due",

@@ -19,7 +19,9 @@ Harm = Literal["removed", "retired", "lost", "out_of_service", "unknown"]
 @dataclass(frozen=True)
 class Field:
     column: str
-    type: Literal["text", "prose", "day", "money", "whole", "number", "choice", "link", "moment", "flag"] = "text"
+    type: Literal[
+        "text", "prose", "day", "money", "whole", "number", "choice", "link", "moment", "flag", "conditions"
+    ] = "text"
     required: bool = False
     default: Any = None
     """The column's own. A field that has one cannot be emptied."""
@@ -160,6 +162,8 @@ class Kind:
     """Other systems list its records, by the million and under headers of their own, and what each saw is kept."""
     is_view: bool = False
     """Its table is a view that follows from other records. It can only be read, and blocks no removal."""
+    is_setting: bool = False
+    """Its records say how the inventory is looked after. An empty one may have them, and the demo leaves them."""
     admin_only: bool = False
     """Only an admin may change it."""
     retired: Callable[[State, date], State] | None = None

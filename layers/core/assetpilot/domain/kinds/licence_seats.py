@@ -1,10 +1,13 @@
 from assetpilot.domain.kind_parts import (
+    Check,
     Reverse,
     Screen,
 )
 from assetpilot.domain.kinds import assets, people
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
+from assetpilot.domain.records import GONE
 from assetpilot.domain.rules import Invariant, ends_with, not_given_to
+from assetpilot.domain.where import clause
 
 
 def _subject(seat: State, say: Say) -> str:
@@ -23,6 +26,21 @@ KIND = Kind(
         Field("licence_id", "link", to="licences", required=True, headers=("License", "Software")),
         Field("person_id", "link", to="people", headers=("User", "Assigned To", "Full Name"), reverse=_AS_LICENCES),
         Field("asset_id", "link", to="assets", is_history=True, headers=("Asset Tag",), reverse=_AS_LICENCES),
+    ),
+    checks=(
+        Check(
+            "Seats that leavers hold",
+            [clause("person.retired_on", "not_empty")],
+            rank=10,
+            is_rare=True,
+            covers=("seat_is_for_no_leaver",),
+        ),
+        Check(
+            "Seats of retired or lost assets",
+            [clause("asset", "not_empty"), clause("asset.status", "in", GONE)],
+            is_rare=True,
+            covers=("seat_is_for_a_live_asset",),
+        ),
     ),
     screen=Screen("licence seats", ("{licence} for {person}", "{licence} for {asset}"), is_added_from_links=True),
     has_extra=False,

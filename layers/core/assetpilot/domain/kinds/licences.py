@@ -54,6 +54,15 @@ KIND = Kind(
             "expires_on",
             rank=6,
         ),
+        Check(
+            "Over-allocated licences",
+            [clause("seats_free", "lt", 0)],
+            "seats_free",
+            rank=6,
+            is_rare=True,
+            description="More seats are in use than were bought.",
+            covers=("enough_seats",),
+        ),
     ),
     reminders=(
         replace(
@@ -62,6 +71,7 @@ KIND = Kind(
             sort=("expires_on", "name.exact"),
             line=lambda item: f"{item['name']}, with {count(item['seats'], 'seat')}, expires on {item['expires_on']}.",
             rank=5,
+            has_check=True,
         ),
     ),
     secret_names=("key", "serial", "serial number"),

@@ -172,6 +172,7 @@ KIND = Kind(
             heading("maintenance task is", "maintenance tasks are", "due or late"),
             _in_reminder,
             rank=3,
+            has_check=True,
         ),
     ),
     screen=Screen("maintenance tasks", ("{kind} of {asset}",)),

@@ -33,7 +33,17 @@ KIND = Kind(
     computed=in_graph("-{t}.id"),
     order=("criticality", "name.lower"),
     rank=3,
-    checks=(Check("Services with no owner", [clause("owner", "empty")], rank=8),),
+    checks=(
+        Check("Services with no owner", [clause("owner", "empty")], rank=8),
+        Check(
+            "Services that leavers own",
+            [clause("owner.retired_on", "not_empty")],
+            rank=10,
+            is_rare=True,
+            description="Each needs another owner.",
+            covers=("owner_is_no_leaver",),
+        ),
+    ),
     before_removing=" Delete them first.",
     file_columns=dict.fromkeys(
         ("metadata_namespace", "spec_depends_on", "spec_dependency_of", "spec_provides_apis", "spec_consumes_apis"), ()

@@ -55,6 +55,7 @@ KIND = Kind(
             rank=6,
             not_covered=[clause("reorder_at", "empty")],
             lack="reorder level",
+            has_check=True,
         ),
     ),
     before_removing=" Set its quantity to 0 instead.",

@@ -15,7 +15,7 @@ _REPORT_BLOCKED = ("INSERT ON blocked_calls", "USAGE ON SEQUENCE audit_log_id_se
 _REMEMBER = "SELECT, INSERT, DELETE ON memories"
 _READ = (
     f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings, aliases",
-    "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline, label_mark",
+    "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline, label_mark, shipped_checks",
     *_REPORT_BLOCKED,
 )
 _WRITE = (
@@ -24,7 +24,7 @@ _WRITE = (
     "SELECT, INSERT ON earlier_sightings",
     "INSERT ON change_sets, audit_log, custom_field_tally, undone",
     "SELECT, INSERT ON proposals",
-    "SELECT ON decisions, schedulable_channels, unsettled_disputes",
+    "SELECT ON decisions, schedulable_channels, check_listeners, unsettled_disputes",
     "EXECUTE ON FUNCTION request_sync",
 )
 _LOAD = (
@@ -119,8 +119,8 @@ GRANTS = {
         "INSERT ON decisions",
         *_INVESTIGATE,
         _TAKE_ALERTS,
-        "SELECT, UPDATE (reminded_at, off_since, off_reason) ON channels",
-        "SELECT, INSERT, UPDATE, DELETE ON reminders, slack_runs",
+        "SELECT, UPDATE (reminded_at, checked_state, off_since, off_reason) ON channels",
+        "SELECT, INSERT, UPDATE, DELETE ON reminders, announced_matches, slack_runs",
     ),
     # The second is for a deployment that allows writes over MCP.
     "assetpilot_mcp_reader": (*_READ, *_INVESTIGATE, _CHECK_TOKENS),

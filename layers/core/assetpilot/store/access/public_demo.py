@@ -7,7 +7,7 @@ _HARMLESS = (
     *("assetpilot_migrations", "last_pruning", "tokens", "rate_windows", "open_streams", "idempotency_keys"),
     *("runs", "run_steps", "run_events", "run_leases", "model_spend", "budgets", "budget_holds", "memories"),
     *("proposals", "decisions", "blocked_calls", "queue", "channels", "reminders", "slack_runs", "secret_shapes"),
-    "long_requests",
+    *("long_requests", "shipped_checks", "announced_matches"),
 )
 # These only follow the audited tables, whose every change has a change set.
 _JUDGED_BY_CHANGE_SETS = ("change_sets", "audit_log", "custom_field_tally", "aliases")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from assetpilot.domain.kinds import TABLES
+from assetpilot.domain.kinds import CONTENT_TABLES, TABLES
 from assetpilot.store.transaction import Transaction
 
 
@@ -22,14 +22,14 @@ def lock_inventory(tx: Transaction) -> None:
 
 
 def is_empty(tx: Transaction) -> bool:
-    return not tx.value("SELECT " + " OR ".join(f"EXISTS (SELECT FROM {table})" for table in TABLES))
+    return not tx.value("SELECT " + " OR ".join(f"EXISTS (SELECT FROM {table})" for table in CONTENT_TABLES))
 
 
 def delete_everything(tx: Transaction) -> None:
-    for table in reversed(TABLES):
+    for table in reversed(CONTENT_TABLES):
         tx.execute(f"DELETE FROM {table}")
     # The records that come next may get the same ids.
-    for table in ("statements", "aliases", "imported_tables", "alerts", "incident_investigations"):
+    for table in ("statements", "aliases", "imported_tables", "alerts", "incident_investigations", "announced_matches"):
         tx.execute(f"DELETE FROM {table}")
 
 

@@ -1,7 +1,7 @@
 """From a field's name to its SQL: native, computed, custom, or reached through a link."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -117,6 +117,7 @@ class Columns:
         self.params: dict[str, Any] = {"today": clock.today()}
         self.notes: list[str] = []
         self._amounts: set[str] = set()
+        self.supply: Callable[[Transaction, Kind, Clock], Mapping[int, Any]] = lambda tx, kind, clock: {}
         self._joins: dict[str, str] = {}
         self._custom: dict[str, dict[str, CustomField]] = {}
         self._bound: dict[tuple[str, str], str] = {}
@@ -137,6 +138,11 @@ class Columns:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    @read_once
+    def _supplied(self) -> str:
+        """SQL for the values of the fields that no SQL can give, by each record's id."""
+        return self.bind(dict(self.supply(self.tx, self.kind, self.clock)), "jsonb")
 
     @property
     def has_amounts(self) -> bool:
@@ -241,6 +247,9 @@ class Columns:
         return sql
 
     def computed_sql(self, kind: Kind, alias: str, computed: Computed) -> str:
+        if computed.supplied_as:
+            value = f"({self._supplied} -> CAST({alias}.id AS text) ->> '{computed.supplied_as}')"
+            return f"CAST({value} AS numeric)" if computed.type == "number" else value
         sql = in_sql(computed.sql, kind.table, alias)
         if computed.type != "text":
             return sql

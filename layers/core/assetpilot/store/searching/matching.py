@@ -50,6 +50,8 @@ def test_of(condition: Condition, columns: Columns) -> Test:
         return Test(condition, column, lambda value: f"{column.id_sql or value} {is_blank}")
     if op == "contains":
         return Test(condition, column, _contains(column, condition.value[0], columns))
+    if column.type == "conditions":
+        raise _refusal(column, "It holds conditions, so only contains applies")
     if column.type in ("date", "moment", "period"):
         condition = _with_days(condition, column, columns.clock.today())
     build = _BY_TYPE.get(column.type, _by_value)
