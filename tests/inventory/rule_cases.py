@@ -363,6 +363,7 @@ INVARIANTS = {
     "one_seat_each": f"{seat(person_id=1)}; {seat(person_id=1)}",
     "one_open_task": f"{insert('maintenance_tasks', **TASK)}; {insert('maintenance_tasks', **TASK)}",
     "window_is_whole": insert("maintenance_tasks", **TASK, starts_at="2026-11-20T10:00Z"),
+    "only_done_is_completed": insert("maintenance_tasks", **TASK, completed_on="2026-10-20"),
     "reservation_ends_after_it_starts": insert(
         "reservations", asset_id=1, person_id=1, starts_on="2026-11-12", ends_on="2026-11-10"
     ),

@@ -26,12 +26,14 @@ class TaskUpdate(Details, Times):
     action: Literal["start", "finish", "cancel", "move", "edit"]
     due_on: Day | None = Field(None, description="Only for move: from today to a year from today.")
     takes_down: bool | None = Field(None, description="False if the asset stays up.")
+    completed_on: Day | None = Field(None, description="If it was done before today.")
 
 
 class Updated(BaseModel):
     task: AssetTask
     asset_status_before: AssetStatus
     next_task: MaintenanceTask | None = Field(description="The repeat that finishing this task booked.")
+    completed_on: date | None = Field(None, exclude_if=is_none)
     warning: str | None = Field(None, description="What check_change says of its new time.", exclude_if=is_none)
     warnings: list[str] = Field([], description="What that cannot know.", exclude_if=lambda given: not given)
 
@@ -53,6 +55,8 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
     kept_day = _stored(tx, request.task)["repeat_day"]
     before = get_task(tx, request.task, context.clock)
     _require_possible(before, request)
+    if request.completed_on:
+        _require_completed(before, request, request.completed_on, context.clock.today())
     update(tx, "maintenance_tasks", before.id, details)
     task = get_task(tx, before.id, context.clock)
 
@@ -62,9 +66,15 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
     elif request.action == "start":
         window = _from_now(task, context)
     elif request.action == "edit":
+        if request.completed_on:
+            maintenance.finish(tx, task.id, request.completed_on)
         window = _window(task, context) if task.takes_down > before.takes_down else None
-    elif following := _close(context, task, request.action == "finish", kept_day):
-        window = _window(following, context)
+    elif request.action == "cancel":
+        maintenance.set_status(tx, task.id, "cancelled")
+    else:
+        maintenance.finish(tx, task.id, request.completed_on or context.clock.today())
+        if following := _book_repeat(context, task, kept_day):
+            window = _window(following, context)
     if window and window.start > context.clock.now() + LONGEST * 12:
         window = None  # Nothing is foreseen so far ahead.
     warning, warnings = cautions(context, [task.asset.id], window, task.takes_down) if window else (None, [])
@@ -75,6 +85,7 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
         task=in_local_time(get_task(tx, task.id, context.clock), context),
         asset_status_before=task.asset.status,
         next_task=following and in_local_time(following, context),
+        completed_on=_stored(tx, task.id)["completed_on"],
         warning=f"Of the next task: {warning}" if following and warning else warning,
         warnings=warnings,
     )
@@ -87,6 +98,13 @@ def _require_possible(task: AssetTask, request: TaskUpdate) -> None:
     if (closed and request.action != "edit") or restarted or redefined:
         message = f"Task {task.id} of {task.asset.tag} is already {task.status.replace('_', ' ')}."
         raise AssetPilotError("conflict", message, task=task.id, status=task.status)
+
+
+def _require_completed(task: AssetTask, request: TaskUpdate, day: date, today: date) -> None:
+    if not (request.action == "finish" or (request.action == "edit" and task.status == "done")):
+        raise invalid_fields([("completed_on", "Give it to finish a task, or to edit one that is done")])
+    if day > today:
+        raise invalid_fields([("completed_on", f"That is after today, {today}")])
 
 
 def _window(task: MaintenanceTask, context: ToolContext) -> Window:
@@ -103,11 +121,9 @@ def _from_now(task: AssetTask, context: ToolContext) -> Window:
     return Window.of(now, Window.of_days(today, today, context.clock.zone).end)
 
 
-def _close(context: ToolContext, task: AssetTask, finished: bool, kept_day: int | None) -> AssetTask | None:
-    """Returns the repeat that this books."""
+def _book_repeat(context: ToolContext, task: AssetTask, kept_day: int | None) -> AssetTask | None:
     tx, today = context.tx, context.clock.today()
-    maintenance.set_status(tx, task.id, "done" if finished else "cancelled")
-    if not (finished and task.repeat_months) or task.asset.status == "retired":
+    if not task.repeat_months or task.asset.status == "retired":
         return None
     due_on, day = next_repeat(task.due_on, task.repeat_months, kept_day, today)
     if due_on > date.max - LONGEST * 2:

@@ -80,11 +80,14 @@ def _subject(task: State, say: Say) -> str:
 
 
 def _sentence(before: State | None, after: State, subject: str, say: Say) -> str | None:
+    if before is None and after.get("completed_on"):
+        return f"{subject} was recorded as done on {after['completed_on']}."
     if before is None:
         repeat = f", repeating every {count(after['repeat_months'], 'month')}" if after["repeat_months"] else ""
         verb = "booked" if after["status"] == "scheduled" else f"recorded as {say('status')}"
         return f"{subject} was {verb} for {after['due_on']}{repeat}."
-    return f"{subject} was {_VERBS[after['status']]}." if {**before, "status": after["status"]} == after else None
+    changed = {column for column in after if before.get(column) != after[column]}
+    return f"{subject} was {_VERBS[after['status']]}." if changed - {"completed_on"} == {"status"} else None
 
 
 def _in_reminder(item: Item) -> str:
@@ -134,6 +137,13 @@ KIND = Kind(
         Field("notes", "prose"),
         Field("cost", "money"),
         CURRENCY,
+        Field(
+            "completed_on",
+            "day",
+            label="completion date",
+            edited="never",
+            description="The day on which the work was done. Blank until then, and if nobody has said when.",
+        ),
         Field("repeat_day", "whole", public=False),
     ),
     computed={
@@ -188,6 +198,7 @@ KIND = Kind(
             _has_broken_window,
             "starts_at",
         ),
+        Invariant("only_done_is_completed", "invalid_input", "Only a task that is done has a completion date."),
         ends_with(
             "task_ends_with_asset", "asset_id", assets.RETIRED, "cancelled", among=_OPEN, setting="status = 'cancelled'"
         ),

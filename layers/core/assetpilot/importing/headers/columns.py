@@ -9,7 +9,7 @@ from assetpilot.importing.headers.senses import is_telling, is_vague
 from assetpilot.importing.options import FILE_KINDS, Kind
 
 NATIVE = {name: tuple(field.name for field in kind.public_fields) for name, kind in FILE_KINDS.items()}
-NOT_IN_OLDER_EXPORTS = {"currency", "disposed_on", "sale_price"}
+NOT_IN_OLDER_EXPORTS = {"currency", "disposed_on", "sale_price", "completed_on"}
 WITHOUT_EXTRA = tuple(name for name, kind in FILE_KINDS.items() if not kind.has_extra)
 PROBLEMS_COLUMN = "Import problems"
 

@@ -33,6 +33,8 @@ def plan_maintenance(sheet: Sheet, plan: ImportPlan) -> Ledger:
         task = matches.get(index) or ledger.add({})
         ledger.claim(task, index)
         ledger.merge(task, row)
+        if task["status"] != "done":
+            ledger.assign(task, {"completed_on": None})
     return ledger
 
 
@@ -41,7 +43,7 @@ def _read_rows(sheet: Sheet, plan: ImportPlan) -> Iterator[tuple[int, Row]]:
     assets, kinds, days = sheet.text("asset"), sheet.choices("kind", WORK), sheet.dates("due_on")
     statuses = sheet.choices("status", STATUSES)
     repeats = sheet.whole_numbers("repeat_months", 0, MAX_REPEAT_MONTHS, "month")
-    details = {column: read_field(KIND[column], sheet, plan) for column in DETAILS}
+    details = {column: read_field(KIND[column], sheet, plan) for column in (*DETAILS, "completed_on")}
     nodes = Nodes(sheet, plan, assets)
     first_open: dict[object, int] = {}
     for index, asset in enumerate(assets):
@@ -55,6 +57,10 @@ def _read_rows(sheet: Sheet, plan: ImportPlan) -> Iterator[tuple[int, Row]]:
         start = row["starts_at"]
         if start and not sheet.is_faulty(index) and (day := start.astimezone(plan.zone).date()) != row["due_on"]:
             sheet.error(index, "starts_at", f"It starts on {day} in {plan.zone}, but is due on {row['due_on']}.")
+        if row["completed_on"] and row["status"] not in (None, "done"):
+            sheet.error(index, "completed_on", "Only a task that is done has a completion date.")
+        elif row["completed_on"]:
+            row["status"] = "done"
         if sheet.is_faulty(index):
             continue
         if _stage(row) == "open" and (first := first_open.setdefault(_slot(row), index)) != index:

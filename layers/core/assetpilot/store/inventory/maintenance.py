@@ -7,7 +7,7 @@ from assetpilot.domain.windows import Window
 from assetpilot.store.query import OPEN
 from assetpilot.store.transaction import Row, Transaction
 
-DETAILS = ("starts_at", "ends_at", "takes_down", "assignee_id", "notes", "cost")
+DETAILS = ("starts_at", "ends_at", "takes_down", "assignee_id", "notes", "cost", "currency")
 
 
 def book(
@@ -34,7 +34,7 @@ def book(
 
 
 def stored_task(tx: Transaction, task_id: int) -> Row | None:
-    return tx.row("SELECT asset_id, repeat_day FROM maintenance_tasks WHERE id = :id", id=task_id)
+    return tx.row("SELECT asset_id, repeat_day, completed_on FROM maintenance_tasks WHERE id = :id", id=task_id)
 
 
 def open_task_like(tx: Transaction, task: AssetTask, due_on: date) -> int | None:
@@ -52,6 +52,10 @@ def set_status(tx: Transaction, task_id: int, status: MaintenanceStatus) -> None
     tx.execute("UPDATE maintenance_tasks SET status = :status WHERE id = :id", id=task_id, status=status)
 
 
+def finish(tx: Transaction, task_id: int, day: date) -> None:
+    tx.execute("UPDATE maintenance_tasks SET status = 'done', completed_on = :day WHERE id = :id", id=task_id, day=day)
+
+
 def move(tx: Transaction, task_id: int, due_on: date) -> None:
     tx.execute("UPDATE maintenance_tasks SET due_on = :day, repeat_day = NULL WHERE id = :id", id=task_id, day=due_on)
 
@@ -63,7 +67,7 @@ def book_repeat(
     booked: int = tx.value(
         f"""INSERT INTO maintenance_tasks AS t (asset_id, kind, due_on, repeat_months, repeat_day, {", ".join(DETAILS)})
             SELECT asset_id, kind, :due_on, repeat_months, :day, :start, :end, takes_down,
-                   (SELECT id FROM people WHERE id = assignee_id AND retired_on IS NULL), notes, NULL
+                   (SELECT id FROM people WHERE id = assignee_id AND retired_on IS NULL), notes, NULL, NULL
             FROM maintenance_tasks WHERE id = :id
             ON CONFLICT (asset_id, kind, due_on) WHERE {OPEN} DO UPDATE
             SET repeat_months = coalesce(t.repeat_months, excluded.repeat_months),
