@@ -145,7 +145,7 @@ class Search:
 
     @read_once
     def total(self) -> int:
-        return self._notes.total if self.selection.where else self.selection.count()
+        return self._notes.total
 
     def order(self, sort: Sequence[str]) -> list[Order]:
         """Each is a field, with a minus before it or `desc` after it for the largest first."""

@@ -41,6 +41,8 @@ class SearchNotes:
 
     @read_once
     def total(self) -> int:
+        if not self.selection.tests_fields:
+            return self.selection.count()
         return sum(each.records for each in self.patterns if each.matches())
 
     def _many(self, number: int) -> str:
@@ -62,7 +64,7 @@ class SearchNotes:
         """Each condition on a value, with its outcomes for the records that are open to it, and their numbers."""
         for at, clause in enumerate(self.selection.clauses):
             for place, test in enumerate(clause):
-                if "empty" not in test.condition.op:
+                if "empty" not in test.condition.op and not isinstance(test, LinkTest):
                     open_to_it = (each for each in self.patterns if self._open_to(each, at, test))
                     yield test, [(each.clauses[at][place], each.records) for each in open_to_it]
 
@@ -125,7 +127,7 @@ class SearchNotes:
         asked = {test.column.name for clause in self.selection.clauses for test in clause}
         if not self.kind.ended or self.kind.ended.field in asked:
             return None
-        if self._where and not self.selection.is_sample:
+        if self.selection.tests_fields and not self.selection.is_sample:
             ended = sum(each.ended for each in self.patterns if each.matches())
         else:
             ended = self.selection.ended()

@@ -83,12 +83,31 @@ def contains_by_index(value: str, text: str, columns: Columns) -> str:
 
 def spellings_of(column: Column, wanted: Sequence[str], columns: Columns) -> list[str]:
     """The stored values that are any of those wanted, in whatever case, accents or number."""
-    known = columns.spellings(column)
-    folded = {each.lower() for each in wanted}
-    if not all(each.isascii() for each in wanted):
-        folded = set(columns.tx.column(f"SELECT folded(unnest({columns.bind_texts(wanted)}))", **columns.params))
+    known, folded = columns.spellings(column), _folded(wanted, columns)
     folded |= {known[each] for each in known if any(same_category(each, one) for one in wanted)}
     return [each for each in known if known[each] in folded]
+
+
+def _folded(texts: Sequence[str], columns: Columns) -> set[str]:
+    if all(each.isascii() for each in texts):
+        return {each.lower() for each in texts}
+    return set(columns.tx.column(f"SELECT folded(unnest({columns.bind_texts(texts)}))", **columns.params))
+
+
+def _by_spelling(condition: Condition, column: Column, columns: Columns) -> Test:
+    """Its few stored values are compared here, so that the database has only to look them up in its index."""
+    wanted, known = condition.value, columns.spellings(column)
+    # What was asked for is included, since a value that is shown redacted is not stored in that form.
+    equal = [*spellings_of(column, wanted, columns), *wanted]
+    similar = []
+    if len(wanted) == 1:
+        (part,) = _folded(wanted, columns)
+        similar = [each for each in known if part in known[each] and each not in equal]
+
+    def among(spellings: list[str]) -> Sql:
+        return lambda value: f"{value} = ANY ({columns.bind_texts(spellings)})"
+
+    return Test(condition, column, among(equal), among(similar) if similar else None)
 
 
 def _contains(column: Column, text: str, columns: Columns) -> Sql:
@@ -120,11 +139,9 @@ def _by_text(condition: Condition, column: Column, columns: Columns) -> Test:
             raise _refusal(column, f"It holds text, in which 9 comes after 10. {advice}")
         bound = f"folded({columns.bind(wanted[0])})"
         return Test(condition, column, lambda value: f'folded({value}) COLLATE "C" {sign} {bound}')
-    nearly = None if is_name or len(wanted) > 1 else _contains(column, wanted[0], columns)
     if column.spelt_freely_in:
-        # What was asked for is included, since a value that is shown redacted is not stored in that form.
-        spellings = columns.bind_texts([*spellings_of(column, wanted, columns), *wanted])
-        return Test(condition, column, lambda value: f"{value} = ANY ({spellings})", nearly)
+        return _by_spelling(condition, column, columns)
+    nearly = None if is_name or len(wanted) > 1 else _contains(column, wanted[0], columns)
     return Test(
         condition, column, lambda value: _one_of(f"folded({value})", wanted, "folded({})".format, columns), nearly
     )

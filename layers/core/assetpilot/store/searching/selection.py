@@ -80,6 +80,8 @@ class Selection:
         self._words = self._having(query.split()) if query else "true"
         # Which currencies a comparison meets depends on the other conditions, so it comes last.
         self.clauses = [plain.get(at) or self._tests(clause) for at, clause in enumerate(where)]
+        # PostgreSQL drops a join that nothing reads, but then no longer counts from an index alone.
+        self._tested_source = columns.source
 
     def _compares_amounts(self, clause: Clause) -> bool:
         return any(isinstance(each, Condition) and compares_amount(each, self.columns) for each in clause.any)
@@ -116,8 +118,11 @@ class Selection:
     @property
     def sql(self) -> str:
         """From FROM on. Ask for it after every column has been named, since a column may add a join."""
+        return self._from(self.columns.source)
+
+    def _from(self, source: str) -> str:
         conditions = (self.holds, *filter(None, map(self._for_trigram_index, self.clauses)), self._words, self.among)
-        return f"FROM {self.columns.source} WHERE {' AND '.join(f'({each})' for each in conditions)}"
+        return f"FROM {source} WHERE {' AND '.join(f'({each})' for each in conditions)}"
 
     @property
     def holds(self) -> str:
@@ -150,7 +155,7 @@ class Selection:
         return " OR ".join(f"({each})" for test in clause for each in _of_interest(test))
 
     def count(self) -> int:
-        return int(self._value(f"SELECT count(*) {self.sql}"))
+        return int(self._value(f"SELECT count(*) {self._from(self._tested_source)}"))
 
     def currencies(self, column: Column) -> Currencies:
         """Those of an amount, the commonest first."""
@@ -167,11 +172,16 @@ class Selection:
         self.is_sample = True
         return len(ids)
 
+    @property
+    def tests_fields(self) -> bool:
+        """Otherwise no condition can meet a blank, and a plain count says all that `patterns` would."""
+        return any(not isinstance(test, LinkTest) for clause in self.clauses for test in clause)
+
     def exists(self) -> bool:
         return bool(self._value(f"SELECT EXISTS (SELECT {self.sql})"))
 
     def ended(self) -> int:
-        return int(self._value(f"SELECT count(*) {self.sql} AND {self._is_ended}"))
+        return int(self._value(f"SELECT count(*) {self._from(self._tested_source)} AND {self._is_ended}"))
 
     @property
     def _is_ended(self) -> str:
@@ -262,7 +272,7 @@ class Selection:
             if not everything and len(clause) == 1 and isinstance(clause[0], LinkTest):
                 # It is never blank, so it only narrows, and PostgreSQL can make a join of it.
                 narrowing.append(clause[0].column.sql)
-                outer.append([lifted("true"), lifted("false"), "NULL", "NULL"])
+                outer.append(["true", "false", "NULL", "NULL"])
                 continue
             for test in clause:
                 parts = _outcome(test, lifted(test.column.sql) if test.column.name in repeating else test.column.sql)
@@ -283,7 +293,7 @@ class Selection:
             f"""SELECT ARRAY[{", ".join([*flags, has_words])}] AS flags,
                        CAST(sum(records) AS bigint) AS records, CAST(sum(ended) AS bigint) AS ended,
                        CAST(ARRAY[{", ".join(examples)}] AS text[]) AS examples
-                FROM (SELECT {", ".join([*inner, counts])} FROM {self.columns.source}
+                FROM (SELECT {", ".join([*inner, counts])} FROM {self._tested_source}
                       WHERE {" AND ".join(f"({each})" for each in narrowing)}
                       GROUP BY {", ".join(str(at + 1) for at in range(len(inner))) or "()"}) alike
                 GROUP BY 1""",
