@@ -3,6 +3,7 @@
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.notifying.matches import announce_matches
 from assetpilot.store import pruning
 from assetpilot.store.access import public_demo
 from assetpilot.store.access.grants import GRANTS
@@ -58,6 +59,17 @@ def may(cloud, role, statement):
 
 def test_each_role_may_do_only_its_own_work(cloud):
     assert {sql: {role for role in EVERYONE if may(cloud, role, sql)} for sql in WHO_MAY} == WHO_MAY
+
+
+def test_the_worker_may_announce_the_matches_of_checks(cloud, aurora_db, clock):
+    execute(
+        aurora_db,
+        """INSERT INTO channels (name, type, address, events, created_by)
+           VALUES ('checks', 'slack', '#it', '{check.matched}', 'ada')""",
+    )
+    with Database.at(cloud.aurora.url_as("assetpilot_worker")) as db:
+        assert announce_matches(db, clock)
+    assert value(aurora_db, "SELECT array_agg(DISTINCT payload ->> 'type') FROM queue") == ["check.matched"]
 
 
 def test_the_worker_may_prune(cloud, clock):

@@ -12,6 +12,7 @@ from assetpilot.cli import (
     approvals,
     ask,
     chat,
+    checks,
     db,
     doctor,
     erase,
@@ -63,6 +64,7 @@ app.command()(jobs.tick)
 app.command()(doctor.doctor)
 app.command("import")(files.import_file)
 app.command("export")(files.export)
+app.add_typer(checks.app, name="check")
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.approvals, name="approvals")
 app.add_typer(stocktake.app, name="stocktake")

@@ -28,6 +28,9 @@ def add_channel(
     events: Annotated[
         list[str] | None, typer.Option(help="Separated by commas. `checkout.*` and `*` work too.")
     ] = None,
+    check: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Send this check's new matches. Repeatable.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add a channel. A webhook's secret is printed once."""
@@ -35,7 +38,9 @@ def add_channel(
     if len(given) != 1:
         raise AssetPilotError("invalid_input", "Give one of --webhook, --slack and --email.")
     ((type, address),) = given.items()
-    request = {"name": name, "type": type, "address": sys.stdin.readline() if address == "-" else address}
+    request: Json = {"name": name, "type": type, "address": sys.stdin.readline() if address == "-" else address}
+    if check:
+        request["checks"] = check
     with open_backend() as backend:
         wanted = ",".join(events or ()).replace(",", " ").split()
         added = backend.one("POST", "/channels", request | {"events": wanted}, repeatable=False)
@@ -140,6 +145,8 @@ def _channel_line(found: Json) -> str:
     ]
     events = ", ".join(found["events"]) or "scheduled prompts only"
     line = f"{found['name']}: {found['type']} to {found['address']}, for {events}"
+    if found.get("checks") is not None:
+        line += f". Its checks: {one_line('; '.join(found['checks'])) or 'all removed'}"
     if counts:
         line += f" ({', '.join(counts)})"
     if found.get("off_since"):

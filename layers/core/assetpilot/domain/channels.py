@@ -12,8 +12,11 @@ ChannelType = Literal["webhook", "slack", "email"]
 BORROWER = "borrower"
 """In place of an address: each borrower is told of their own loans."""
 LOAN_EVENTS = ("checkout.overdue", "checkout.due")
+# Whoever hears of a check's matches also hears when it breaks, since silence would read as good news.
+MATCHED, BROKEN = "check.matched", "check.broken"
 EVENTS = (
     *REMINDERS,
+    MATCHED,
     "approval.requested",
     *("incident.opened", "incident.investigated", "incident.resolved", "sync.failed", "record.changed", "digest"),
 )
@@ -41,6 +44,9 @@ class Channel:
     @property
     def lane(self) -> str:
         return f"channel {self.id}"
+
+    def hears_of(self, check_id: int) -> bool:
+        return self.check_ids is None or check_id in self.check_ids
 
     def require_on(self) -> None:
         """Cancels the job that would send to it, if it is switched off."""

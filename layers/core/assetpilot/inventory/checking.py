@@ -11,6 +11,7 @@ from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.questions import Question
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
+from assetpilot.store.inventory import checks
 from assetpilot.store.searching.selection import Selection
 from assetpilot.store.transaction import Row, Transaction
 
@@ -47,11 +48,11 @@ Look = Callable[[SavedCheck, Search], Outcome]
 
 
 def run(
-    tx: Transaction, clock: Clock, checks: Iterable[SavedCheck], look: Look, seconds: float = SECONDS_FOR_ALL
+    tx: Transaction, clock: Clock, saved: Iterable[SavedCheck], look: Look, seconds: float = SECONDS_FOR_ALL
 ) -> list[Outcome]:
     """Each may take half of the time that is left, so that a slow one leaves some to those after it."""
     deadline = time.monotonic() + seconds
-    return [_run(tx, clock, check, look, max((deadline - time.monotonic()) / 2, LEAST_SECONDS)) for check in checks]
+    return [_run(tx, clock, check, look, max((deadline - time.monotonic()) / 2, LEAST_SECONDS)) for check in saved]
 
 
 def _run(tx: Transaction, clock: Clock, check: SavedCheck, look: Look, seconds: float) -> Outcome:
@@ -87,7 +88,7 @@ def counted(check: SavedCheck, search: Search) -> Outcome:
 
 
 def with_ids(check: SavedCheck, search: Search) -> Outcome:
-    ids = search.columns.tx.value(f"SELECT json_agg(t.id) {search.selection.sql}", **search.columns.params) or []
+    ids = checks.matching_ids(search.selection, search.order([check.sort] if check.sort else []))
     return Outcome(check, "failing" if ids else "passing", len(ids), ids=ids)
 
 

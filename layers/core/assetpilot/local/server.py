@@ -19,7 +19,7 @@ from assetpilot.operations.worker import POLL_SECONDS, Worker
 
 SHUTDOWN_SECONDS = 5
 COMPRESSED_FROM_BYTES = 4096
-BOOKING_SECONDS, REMINDING_SECONDS, PRUNING_SECONDS = 5, 60, 600
+BOOKING_SECONDS, REMINDING_SECONDS, CHECKING_SECONDS, PRUNING_SECONDS = 5, 60, 10, 600
 
 log = logging.getLogger(__name__)
 
@@ -95,16 +95,27 @@ def working(installation: Installation) -> Iterator[None]:
                 log.warning("Could not work the queue: %s", error, exc_info=not isinstance(error, AssetPilotError))
                 stop.wait(BOOKING_SECONDS)
 
+    def check() -> None:
+        """It has a thread of its own, since a slow check must hold up no job."""
+        while not stop.is_set():
+            try:
+                worker.announce_matches()
+            except Exception as error:
+                log.warning("Could not run the checks: %s", error, exc_info=not isinstance(error, AssetPilotError))
+            stop.wait(CHECKING_SECONDS)
+
     with ExitStack() as stack:
         if settings.slack_app_token:
             from assetpilot.slack.socket_mode import listening
 
             stack.enter_context(listening(installation.db, settings))
-        thread = threading.Thread(target=work, name="worker", daemon=True)
-        thread.start()
+        threads = [threading.Thread(target=each, name="worker", daemon=True) for each in (work, check)]
+        for thread in threads:
+            thread.start()
         try:
             yield
         finally:
             stop.set()
             worker.runner.close()
-            thread.join(SHUTDOWN_SECONDS)
+            for thread in threads:
+                thread.join(SHUTDOWN_SECONDS)

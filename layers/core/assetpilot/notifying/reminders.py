@@ -9,10 +9,13 @@ from functools import cache
 from assetpilot.domain.channels import BORROWER, LOAN_EVENTS, Channel
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.kinds import REMINDERS
+from assetpilot.inventory import checking
 from assetpilot.inventory.finding import Lookup
+from assetpilot.notifying.matches import CHECKING_SECONDS
 from assetpilot.settings import Settings
 from assetpilot.store.audit import proposals
 from assetpilot.store.database import Database
+from assetpilot.store.inventory import checks
 from assetpilot.store.jobs import queue
 from assetpilot.store.notifying import channels, reminders
 from assetpilot.store.transaction import Row, Transaction
@@ -25,10 +28,11 @@ def remind(db: Database, settings: Settings) -> None:
     clock = replace(settings.clock, frozen_at=now)  # So that the day cannot change between two look-ups.
     with db.transaction() as tx:
         found = cache(lambda event: _needing_attention(tx, event, clock))
+        checked = cache(lambda: _checks_in_digest(tx, clock))
         # Locked, so that two workers do not both find a reminder unsent.
         for channel in channels.listed(tx, lock=True):
             if channel.off_since is None and _is_time(channel, now, settings.reminder_hour):
-                _Reminding(tx, channel, clock, settings.reminder_repeat_days, found).run()
+                _Reminding(tx, channel, clock, settings.reminder_repeat_days, found, checked).run()
 
 
 def _needing_attention(tx: Transaction, event: str, clock: Clock) -> list[Row]:
@@ -45,6 +49,15 @@ def _needing_attention(tx: Transaction, event: str, clock: Clock) -> list[Row]:
     return items
 
 
+def _checks_in_digest(tx: Transaction, clock: Clock) -> list[Row]:
+    outcomes = checking.run(tx, clock, checks.listed(tx), checking.counted, CHECKING_SECONDS)
+    return [
+        {"id": each.check.id, "name": each.check.name, "state": each.state, "matches": each.matches, "note": each.note}
+        for each in outcomes
+        if each.state != "off"
+    ]
+
+
 def _is_time(channel: Channel, now: datetime, hour: int) -> bool:
     """From the hour on. Before it, only for a new channel, or one whose last day was missed."""
     yesterday = (now - timedelta(days=1)).replace(hour=hour, minute=0, second=0, microsecond=0)
@@ -53,10 +66,16 @@ def _is_time(channel: Channel, now: datetime, hour: int) -> bool:
 
 class _Reminding:
     def __init__(
-        self, tx: Transaction, channel: Channel, clock: Clock, repeat_days: int, found: Callable[[str], list[Row]]
+        self,
+        tx: Transaction,
+        channel: Channel,
+        clock: Clock,
+        repeat_days: int,
+        found: Callable[[str], list[Row]],
+        checked: Callable[[], list[Row]],
     ) -> None:
         self._tx, self._channel, self._clock, self._found = tx, channel, clock, found
-        self._now = clock.local_now()
+        self._checked, self._now = checked, clock.local_now()
         self._long_ago = clock.today() - timedelta(days=repeat_days)
 
     def run(self) -> None:
@@ -109,6 +128,7 @@ class _Reminding:
         data = {
             "day": day,
             "attention": {event: len(self._found(event)) for event in REMINDERS},
+            "checks": self._checked(),
             "approvals_waiting": proposals.with_status(tx, "pending", self._now, 1).total,
             "jobs_failed": queue.count_lately_failed(tx),
             "changes": reminders.count_changes(tx, since),

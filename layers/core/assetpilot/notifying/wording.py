@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from assetpilot.domain.briefing import Briefing, denial, where_to_read
-from assetpilot.domain.channels import ANSWER, TEST
+from assetpilot.domain.channels import ANSWER, BROKEN, MATCHED, TEST
+from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import REMINDERS
+from assetpilot.domain.plain_text import one_line
 from assetpilot.domain.wording import count
 
 SHOWN_ITEMS = 50
@@ -59,8 +61,37 @@ def _approval(data: Data) -> Notice:
     )
 
 
+def _matched(data: Data) -> Notice:
+    check = data["check"]
+    heading = f"{check['name']}: {count(data['total'], 'new match', 'new matches')}"
+    if data["matches"] > data["total"]:
+        heading += f", and {data['matches']:,} in all"
+    lines = _listed([item["name"] for item in data["items"]], data["total"])
+    return Notice(heading, [printable(one_line(check["description"]), 500), *lines] if check["description"] else lines)
+
+
+def _broken(data: Data) -> Notice:
+    advice = "You will hear of no matches until it is mended."
+    return Notice(f"The check {data['check']['name']} is broken", [data["problem"], advice])
+
+
+def _needing_attention(data: Data) -> list[str]:
+    """A digest that an earlier release left in the outbox has no checks."""
+    lines = []
+    for check in data.get("checks", []):
+        if check["state"] == "failing":
+            lines.append(f"{check['name']}: {check['matches']:,}")
+        elif check["state"] == "broken":
+            lines.append(f"{check['name']} is broken: {check['note'].removesuffix('.')}")
+    for event, total in data["attention"].items():
+        _, reminder = REMINDERS[event]
+        if total and not (reminder.has_check and "checks" in data):
+            lines.append(reminder.heading(total, []))
+    return lines
+
+
 def _digest(data: Data) -> Notice:
-    lines = [REMINDERS[event][1].heading(total, []) for event, total in data["attention"].items() if total]
+    lines = _needing_attention(data)
     lines += [
         f"{count(number, one, many)} {what}"
         for number, one, many, what in (
@@ -78,6 +109,8 @@ def _digest(data: Data) -> Notice:
     shown = [f"• {line}." for line in lines] or ["Nothing that is recorded needs attention."]
     if blind:
         shown.append(f"Not covered: {', '.join(blind)}.")
+    if unknown := [check["name"] for check in data.get("checks", []) if check["state"] == "unknown"]:
+        shown.append(f"Nothing could be judged for: {'; '.join(unknown)}.")
     return Notice(f"AssetPilot's digest for {data['day']}", shown)
 
 
@@ -85,6 +118,8 @@ _OTHERS: dict[str, Callable[[Data], Notice]] = {
     "record.changed": _changed,
     "approval.requested": _approval,
     "digest": _digest,
+    MATCHED: _matched,
+    BROKEN: _broken,
     ANSWER: lambda data: Notice(
         data["prompt"], [data["answer"] or f"This could not be answered: {data['error']['message']}"]
     ),

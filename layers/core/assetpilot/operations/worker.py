@@ -16,6 +16,7 @@ from assetpilot.investigation.service import TYPE as INVESTIGATION
 from assetpilot.jobs.attempt import Attempt, JobType
 from assetpilot.jobs.runner import Runner
 from assetpilot.jobs.uploads import UPLOAD
+from assetpilot.notifying.matches import announce_matches
 from assetpilot.notifying.reminders import remind
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.long_requests.job_types import job_types
@@ -67,6 +68,9 @@ class Worker:
         if leased is not None:  # At zero, a lease has ended since the last claim, and its job is still to do.
             time.sleep(leased + POLL_SECONDS)
             self._drain(in_time)
+        # This follows the jobs, since a sync or an import among them may have made matches.
+        if in_time() and self.announce_matches():
+            self._drain(in_time)
         if in_time():
             self.prune()
 
@@ -79,6 +83,9 @@ class Worker:
 
     def remind(self) -> None:
         remind(self._db, self._parts.settings)
+
+    def announce_matches(self) -> bool:
+        return announce_matches(self._db, self._parts.clock)
 
     def prune(self) -> None:
         try:

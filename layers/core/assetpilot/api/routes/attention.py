@@ -49,7 +49,7 @@ def _watched(outcome: checking.Outcome) -> Watched:
         id=check.id,
         title=check.name,
         kind=check.of_kind,
-        where=check.conditions,
+        where=[] if outcome.state == "broken" else [each.as_given() for each in check.where()],
         sort=check.sort,
         state=outcome.state,
         problem=outcome.problem,

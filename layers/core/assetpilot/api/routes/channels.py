@@ -14,12 +14,15 @@ from assetpilot.api.admission import admits
 from assetpilot.api.answers import Data, Listing, whole_list
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.channels import BORROWER, EVENTS, LOAN_EVENTS, TEST, Channel, ChannelType
+from assetpilot.domain.channels import BORROWER, EVENTS, LOAN_EVENTS, MATCHED, TEST, Channel, ChannelType
+from assetpilot.domain.checks import MAX_CHECKS, SavedCheck
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.fields import Text
 from assetpilot.domain.jobs import JobSummary
 from assetpilot.domain.wording import count
+from assetpilot.inventory.checks import named
 from assetpilot.notifying.addresses import check_host, mailboxes, webhook_url
+from assetpilot.store.inventory import checks
 from assetpilot.store.jobs import queue
 from assetpilot.store.notifying import channels, schedules
 
@@ -37,6 +40,9 @@ class ChannelRequest(BaseModel):
         description=f"A URL, a Slack channel, or email addresses. `{BORROWER}` tells each borrower of their own loans."
     )
     events: list[Text] = Field([], max_length=50, description="`checkout.*` and `*` stand for several.")
+    checks: list[Text] = Field(
+        [], max_length=MAX_CHECKS, description=f"It gets `{MATCHED}` for the checks of these names, and not for all."
+    )
 
 
 class ChannelInfo(BaseModel):
@@ -44,6 +50,7 @@ class ChannelInfo(BaseModel):
     type: ChannelType
     address: str = Field(description="Of a webhook only the host, since the rest may be a secret.")
     events: list[str]
+    checks: list[str] | None = Field(None, description="The checks that it hears of, if not all.")
     created_by: str
     created_at: datetime
     off_since: datetime | None = Field(None, description="It has been switched off since then, and is sent nothing.")
@@ -67,21 +74,23 @@ def add_channel(
 ) -> Data[NewChannel]:
     response.headers["Cache-Control"] = "no-store"
     address = _address(request)
-    events = _events(request.events, address)
+    events = _events([*request.events, MATCHED] if request.checks else request.events, address)
     secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}" if request.type == "webhook" else None
     with installation.db.transaction() as tx:
         if len(channels.listed(tx)) >= MAX_CHANNELS:
             raise AssetPilotError("conflict", f"There can be at most {MAX_CHANNELS} channels.")
-        channel = channels.add(tx, request.name, request.type, address, secret, events, caller.name)
-    return Data(data=NewChannel(**dict(_shown(channel)), secret=secret))
+        known = checks.listed(tx)
+        check_ids = [named(known, name, "checks").id for name in request.checks] or None
+        channel = channels.add(tx, request.name, request.type, address, secret, events, caller.name, check_ids)
+    return Data(data=NewChannel(**dict(_shown(channel, known)), secret=secret))
 
 
 @router.get("/channels")
 @admits(_admin_only)
 def list_channels(installation: TheInstallation) -> Listing[ChannelInfo]:
     with installation.db.snapshot() as tx:
-        counts = channels.deliveries(tx)
-        return whole_list([_shown(each, **counts.get(each.lane, {})) for each in channels.listed(tx)])
+        counts, known = channels.deliveries(tx), checks.listed(tx)
+        return whole_list([_shown(each, known, **counts.get(each.lane, {})) for each in channels.listed(tx)])
 
 
 @router.post("/channels/{name}/test", status_code=202)
@@ -105,7 +114,7 @@ def enable_channel(installation: TheInstallation, name: Text) -> Data[ChannelInf
     with installation.db.transaction() as tx:
         channels.switch_on(tx, channels.named(tx, name))
         channel = channels.named(tx, name)
-        return Data(data=_shown(channel, **channels.deliveries(tx).get(channel.lane, {})))
+        return Data(data=_shown(channel, checks.listed(tx), **channels.deliveries(tx).get(channel.lane, {})))
 
 
 @router.delete("/channels/{name}")
@@ -119,14 +128,15 @@ def remove_channel(installation: TheInstallation, name: Text) -> Data[ChannelInf
                 "conflict", f"{channel.name} still has {count(using, 'schedule')}. Remove those first."
             )
         channels.remove(tx, channel)
-    return Data(data=_shown(channel))
+        return Data(data=_shown(channel, checks.listed(tx)))
 
 
-def _shown(channel: Channel, **counts: int) -> ChannelInfo:
+def _shown(channel: Channel, known: list[SavedCheck], **counts: int) -> ChannelInfo:
     address = channel.address
     if channel.type == "webhook":
         address = "{0.scheme}://{0.netloc}/…".format(webhook_url(address))
-    return ChannelInfo.model_validate(vars(channel) | counts | {"address": address})
+    names = None if channel.check_ids is None else [check.name for check in known if channel.hears_of(check.id)]
+    return ChannelInfo.model_validate(vars(channel) | counts | {"address": address, "checks": names})
 
 
 def _address(request: ChannelRequest) -> str:

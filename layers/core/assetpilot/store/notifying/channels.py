@@ -13,17 +13,25 @@ DELIVERY = "delivery"
 
 
 def add(
-    tx: Transaction, name: str, type: ChannelType, address: str, secret: str | None, events: list[str], by: str
+    tx: Transaction,
+    name: str,
+    type: ChannelType,
+    address: str,
+    secret: str | None,
+    events: list[str],
+    by: str,
+    check_ids: list[int] | None = None,
 ) -> Channel:
     row = tx.row(
-        """INSERT INTO channels (name, type, address, secret, events, created_by)
-           VALUES (:name, :type, :address, :secret, :events, :by) ON CONFLICT DO NOTHING RETURNING *""",
+        """INSERT INTO channels (name, type, address, secret, events, created_by, check_ids)
+           VALUES (:name, :type, :address, :secret, :events, :by, :checks) ON CONFLICT DO NOTHING RETURNING *""",
         name=name,
         type=type,
         address=address,
         secret=secret,
         events=events,
         by=by,
+        checks=check_ids,
     )
     if row is None:
         raise AssetPilotError("conflict", f'There is a channel "{name}" already. Remove it first, to replace it.')
@@ -56,15 +64,17 @@ def remove(tx: Transaction, channel: Channel) -> None:
 
 
 def switch_off(tx: Transaction, channel: Channel, now: datetime, reason: str) -> None:
-    """It also forgets what it was reminded of, since those reminders may never have arrived."""
+    """It also forgets what it was told of, since those messages may never have arrived."""
     tx.execute(
-        """UPDATE channels SET off_since = coalesce(off_since, :now), off_reason = :why, reminded_at = NULL
+        """UPDATE channels SET off_since = coalesce(off_since, :now), off_reason = :why, reminded_at = NULL,
+               checked_state = NULL
            WHERE id = :id""",
         id=channel.id,
         now=now,
         why=reason,
     )
     tx.execute("DELETE FROM reminders WHERE channel_id = :id", id=channel.id)
+    tx.execute("DELETE FROM announced_matches WHERE channel_id = :id", id=channel.id)
 
 
 def switch_on(tx: Transaction, channel: Channel) -> None:
