@@ -11,7 +11,6 @@ from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.questions import Question
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.store.inventory import checks
 from assetpilot.store.searching.selection import Selection
 from assetpilot.store.transaction import Row, Transaction
 
@@ -85,11 +84,6 @@ def counted(check: SavedCheck, search: Search) -> Outcome:
     if matches := search.selection.count():
         return Outcome(check, "failing", matches)
     return _explained(check, search, 0)
-
-
-def with_ids(check: SavedCheck, search: Search) -> Outcome:
-    ids = checks.matching_ids(search.selection, search.order([check.sort] if check.sort else []))
-    return Outcome(check, "failing" if ids else "passing", len(ids), ids=ids)
 
 
 def with_first(limit: int) -> Look:

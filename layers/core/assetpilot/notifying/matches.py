@@ -32,7 +32,7 @@ def announce_matches(db: Database, clock: Clock) -> bool:
         behind, state = _behind(tx, clock)
         every = checks.listed(tx)
         wanted = [check for check in every if any(channel.hears_of(check.id) for channel in behind)]
-        outcomes = checking.run(tx, clock, wanted, checking.with_ids, CHECKING_SECONDS)
+        outcomes = checking.run(tx, clock, wanted, _with_ids, CHECKING_SECONDS)
         # They are locked only now, so that a slow check holds up no reminder. One may have gone meanwhile.
         still_on = {channel.id for channel in channels.listed(tx, lock=True) if channel.off_since is None}
         for channel in (each for each in behind if each.id in still_on):
@@ -49,6 +49,11 @@ def _behind(tx: Transaction, clock: Clock) -> tuple[list[Channel], str]:
     listening = [each for each in channels.listed(tx) if MATCHED in each.events and each.off_since is None]
     state = matches.state_of_inventory(tx, clock.local_now()) if listening else ""
     return [channel for channel in listening if channel.checked_state != state], state
+
+
+def _with_ids(check: SavedCheck, search: Search) -> checking.Outcome:
+    ids = matches.matching_ids(search.selection, search.order([check.sort] if check.sort else []))
+    return checking.Outcome(check, "failing" if ids else "passing", len(ids), ids=ids)
 
 
 def _announce(

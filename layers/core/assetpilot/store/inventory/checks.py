@@ -1,11 +1,9 @@
 """Reading the checks, and giving an inventory those that the kinds declare."""
 
 import json
-from collections.abc import Sequence
 
 from assetpilot.domain.checks import DEFINING_COLUMNS, SHIPPED, SavedCheck, as_record, fingerprint
 from assetpilot.store.inventory import editing
-from assetpilot.store.searching.selection import Order, Selection
 from assetpilot.store.transaction import Row, Transaction
 
 
@@ -16,12 +14,6 @@ def listed(tx: Transaction) -> list[SavedCheck]:
            FROM checks c LEFT JOIN shipped_checks ON check_id = c.id ORDER BY c.id"""
     )
     return sorted((SavedCheck(**row) for row in rows), key=lambda check: check.rank)
-
-
-def matching_ids(selection: Selection, order: Sequence[Order]) -> list[int]:
-    ordered = selection.order_by(order)
-    sql = f"SELECT json_agg(id) FROM (SELECT t.id {selection.sql} {ordered}) found"
-    return selection.columns.tx.value(sql, **selection.columns.params) or []
 
 
 def take_turns(tx: Transaction) -> None:

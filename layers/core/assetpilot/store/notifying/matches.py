@@ -1,10 +1,11 @@
 """Which channel has been told of which matches of which check."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from assetpilot.store.query import integer_array
+from assetpilot.store.searching.selection import Order, Selection
 from assetpilot.store.transaction import Transaction
 
 
@@ -20,6 +21,12 @@ def state_of_inventory(tx: Transaction, now: datetime) -> str:
     Changes are counted, because a slow one may commit after one with a later position.
     """
     return f"{now:%Y-%m-%dT%H} {tx.value('SELECT count(*) FROM change_sets')}"
+
+
+def matching_ids(selection: Selection, order: Sequence[Order]) -> list[int]:
+    ordered = selection.order_by(order)
+    sql = f"SELECT json_agg(id) FROM (SELECT t.id {selection.sql} {ordered}) found"
+    return selection.columns.tx.value(sql, **selection.columns.params) or []
 
 
 def take_turns(tx: Transaction) -> None:
