@@ -9,6 +9,7 @@ SUITES = (
     "cold_start",
     "impact",
     "finding",
+    "absence",
     "importing",
     "scale",
     "history",
