@@ -107,3 +107,29 @@ def test_labels_link_to_their_assets_pages(serve):
     ]
     assert "<script>" not in page and "Host-&lt;script&gt;" in page
     error(client.get("/api/exports/people?format=labels"), 422, "invalid_input")
+
+
+def test_a_list_and_an_export_draw_the_sample_that_the_tool_does(shared):
+    never_lent = [{"has_no": "checkouts", "where": [{"field": "out_at", "op": "le", "value": "today"}]}]
+    found = tool(shared, "find_records", kind="assets", where=never_lent, sample=7, seed="audit")
+    query = {"where": json.dumps(never_lent), "sample": 7, "seed": "audit"}
+    listed, exported = shared.get("/api/assets", params=query), shared.get("/api/exports/assets", params=query)
+
+    tags = [record["tag"] for record in found["records"]]
+    assert [each["tag"] for each in data(listed)] == [row["tag"] for row in table(exported)] == tags
+    assert len(tags) == listed.json()["meta"]["total"] == int(exported.headers["X-Total-Count"]) == 7
+
+
+def test_a_list_converts_its_amounts_and_says_so(serve):
+    client = serve()
+    tool(
+        client, "create_records", kind="licences", records=[{"name": "CAD", "seats": 1, "cost": 80, "currency": "GBP"}]
+    )
+    query = {"q": "CAD", "currency": "EUR"}
+
+    assert "no rate from GBP to EUR" in client.get("/api/licences", params=query).json()["error"]["message"]
+    rate = {"currency": "GBP", "in_currency": "EUR", "rate": 1.25, "starts_on": "2026-01-01"}
+    tool(client, "create_records", kind="exchange_rates", records=[rate])
+    listed = client.get("/api/licences", params=query)
+    assert [(each["cost"], each["currency"]) for each in data(listed)] == [(100, "EUR")]
+    assert "1 GBP = 1.25 EUR" in listed.json()["meta"]["notes"][0]
