@@ -18,7 +18,7 @@ def test_find_describe_and_the_command_that_an_export_gives(cli, demo_url, make_
 
         found = printed("find", "stock", "--where", "low=yes", "--where", "location != london", "--sum", "quantity")
         assert "Toner 147A" in found and "Found 1 record. The sum of quantity is 2." in found
-        asked = ["stock", "--has-no", "handouts: quantity>0; given_on<=today", "--sample", "2", "--seed", "a b"]
+        asked = ["stock", "--has-no", "handouts: quantity>500; given_on<=today", "--sample", "2", "--seed", "a b"]
         drawn = json.loads(printed("find", *asked, "--maximum", "quantity", "--json"))
         most = max(each["quantity"] for each in drawn["records"])
         assert printed("export", *asked, "--maximum", "quantity") == f"count,maximum of quantity\n2,{most}\n"
