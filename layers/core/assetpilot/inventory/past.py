@@ -1,12 +1,24 @@
-"""The day from which a search looks at the records."""
+"""The day from which a search looks at the records, and what cannot be known of that day."""
 
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import invalid_fields
-from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.errors import AssetPilotError, invalid_fields
+from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.windows import Window
+from assetpilot.domain.wording import count, listing
+from assetpilot.store.audit.history import recorded_since
+from assetpilot.store.past import late_entries
+from assetpilot.store.past.tables import PastTable
+from assetpilot.store.past.transaction import PastTransaction
 from assetpilot.store.transaction import Transaction
+
+# The trail says when a thing was entered. These columns say when it began and ended, in whichever kind has them.
+_BEGINNINGS = ("purchased_on", "out_at", "given_on", "opened_at", "deployed_at", "started_on", "done_on", "due_on")
+_ENDINGS = ("disposed_on", "in_at", "retired_on", "resolved_at")
 
 
 @dataclass(frozen=True)
@@ -20,7 +32,91 @@ class Viewpoint:
         return []
 
 
+@dataclass(frozen=True)
+class _PastViewpoint(Viewpoint):
+    tx: PastTransaction
+
+    def notes(self) -> list[str]:
+        notes = [f"These are the records as they stood at the end of {self.tx.day}, by what had been entered by then."]
+        for table in list(self.tx.tables.values()):
+            if table.has_changed and table.name in BY_TABLE:
+                notes += self._entered_later(BY_TABLE[table.name], table)
+        if self.tx.left_out:
+            fields = list(self.tx.left_out)
+            notes.append(f"Left out, since no history is kept of them: {listing(fields, shown=len(fields))}.")
+        if self.tx.boundary.is_blurred:
+            notes.append(
+                "Some changes were stored out of the order of their times. A record is shown as it was before its "
+                "first change that is dated after that day, and so without any that were stored after that one."
+            )
+        return notes
+
+    def _entered_later(self, kind: Kind, table: PastTable) -> Iterator[str]:
+        tx, day = self.tx, self.tx.day
+        if not (last_id := late_entries.last_id(tx, table)):
+            first = late_entries.first_later_change(tx, table).astimezone(self.clock.zone).date()
+            yield f"No {kind.noun} had been entered by that day. The first was entered on {first}."
+        began, ended = _field_among(kind, _BEGINNINGS), _field_among(kind, _ENDINGS)
+        if began and (late := late_entries.added_late(tx, table, last_id, began.column, self._limit(began))):
+            yield (
+                f"Not counted: {count(late, kind.noun, kind.plural)} entered later, with {began.name} on or before "
+                f"that day. {_by_dates(kind, day)}"
+            )
+        if ended and (late := late_entries.dated_late(tx, table, ended.column, self._limit(ended))):
+            yield (
+                f"For {count(late, kind.noun, kind.plural)}, {ended.name} is on or before that day but was entered "
+                "later, so it is blank here."
+            )
+
+    def _limit(self, field: Field) -> date | datetime:
+        """The first value of the field that lies after the day."""
+        return _end_of(self.tx.day, self.clock) if field.type == "moment" else self.tx.day + timedelta(1)
+
+
 def viewpoint_of(tx: Transaction, kind: Kind, clock: Clock, as_of: date | None) -> Viewpoint:
-    if as_of:
-        raise invalid_fields([("as_of", "The past cannot be searched yet")])
-    return Viewpoint(tx, clock)
+    today = clock.today()
+    if as_of is None or as_of == today:
+        return Viewpoint(tx, clock)
+    if as_of > today:
+        raise _refusal(f"{as_of} is still to come: today is {today}.{_value_on(kind, as_of)}")
+    if kind.is_view:
+        moment = next((each.name for each in kind.fields if each.type == "moment"), None)
+        instead = f" Leave out as_of, and ask for {moment} le {as_of}." if moment else ""
+        raise _refusal(f"The {kind.plural_noun} cannot be searched as they stood on another day.{instead}")
+    if any(each.supplied_as for each in kind.computed.values()):
+        raise _refusal(f"The {kind.plural_noun} are only judged for today. Search a check's kind with check and as_of.")
+    end, began = _end_of(as_of, clock), recorded_since(tx)
+    if began is None or began >= end:
+        start = f"The records begin on {began.astimezone(clock.zone).date()}" if began else "Nothing is recorded yet"
+        instead = f"{_by_dates(kind, as_of)}{_value_on(kind, as_of)}"
+        raise _refusal(f"{start}, so how things stood on {as_of} is not known. {instead}".strip())
+    return _PastViewpoint(PastTransaction(tx, as_of, end), replace(clock, frozen_at=end - timedelta.resolution))
+
+
+def _end_of(day: date, clock: Clock) -> datetime:
+    return Window.of_days(day, day, clock.zone).end
+
+
+def _field_among(kind: Kind, columns: tuple[str, ...]) -> Field | None:
+    stored = {each.column: each for each in kind.fields if each.stored}
+    return next((stored[column] for column in columns if column in stored), None)
+
+
+def _by_dates(kind: Kind, day: date) -> str:
+    """How to ask today's records what they say of the day. It is empty if the kind has no such dates."""
+    if not (began := _field_among(kind, _BEGINNINGS)):
+        return ""
+    conditions = f"{began.name} le {day}"
+    if ended := _field_among(kind, _ENDINGS):
+        conditions += f", and {ended.name} empty or gt {day}"
+    return f"To go by the dates in today's records, search {kind.name} without as_of for {conditions}."
+
+
+def _value_on(kind: Kind, day: date) -> str:
+    if "book_value" not in kind.computed:
+        return ""
+    return f" Without as_of, the field book_value.{day} gives the value on that day, from today's records."
+
+
+def _refusal(problem: str) -> AssetPilotError:
+    return invalid_fields([("as_of", problem)])

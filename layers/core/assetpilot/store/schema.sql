@@ -97,6 +97,7 @@ ALTER TABLE assets ADD CONSTRAINT assets_pkey PRIMARY KEY (id);
 ALTER TABLE assets ADD CONSTRAINT assets_tag_key UNIQUE (tag);
 CREATE INDEX assets_category ON assets (category);
 CREATE INDEX assets_custodian ON assets (custodian_id) WHERE (custodian_id IS NOT NULL);
+CREATE INDEX assets_disposed ON assets (disposed_on) WHERE (disposed_on IS NOT NULL);
 CREATE INDEX assets_location ON assets (location_id);
 CREATE INDEX assets_name ON assets (lower((name)::text));
 CREATE INDEX assets_out_of_service ON assets (id) INCLUDE (status) WHERE (status = ANY (ARRAY['maintenance'::text, 'retired'::text, 'lost'::text]));
@@ -135,8 +136,41 @@ CREATE TABLE audit_log (
 ALTER TABLE audit_log ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY;
 ALTER TABLE audit_log ADD CONSTRAINT audit_log_pkey PRIMARY KEY (id);
 CREATE INDEX audit_log_change_set ON audit_log (change_set_id);
-CREATE INDEX audit_log_entity ON audit_log (entity, entity_id);
+CREATE INDEX audit_log_entity ON audit_log (entity, entity_id, id);
+CREATE INDEX audit_log_former ON audit_log (entity, id) INCLUDE (entity_id) WHERE (before IS NOT NULL);
 CREATE INDEX audit_log_links ON audit_log USING gin (linked_ids(entity, before, after)) WITH (fastupdate=off) WHERE (linked_ids(entity, before, after) <> '{}'::text[]);
+CREATE INDEX former_assets_category ON audit_log (((before ->> 'category'::text)), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
+CREATE INDEX former_assets_custodian_id ON audit_log ((((before ->> 'custodian_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
+CREATE INDEX former_assets_location_id ON audit_log ((((before ->> 'location_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
+CREATE INDEX former_assets_parent_id ON audit_log ((((before ->> 'parent_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
+CREATE INDEX former_assets_status ON audit_log (((before ->> 'status'::text)), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
+CREATE INDEX former_assets_tag ON audit_log (((before ->> 'tag'::text)), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
+CREATE INDEX former_checkouts_asset_id ON audit_log ((((before ->> 'asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'checkouts'::text));
+CREATE INDEX former_checkouts_person_id ON audit_log ((((before ->> 'person_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'checkouts'::text));
+CREATE INDEX former_dependencies_source ON audit_log ((((before ->> 'source'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'dependencies'::text));
+CREATE INDEX former_dependencies_source_asset_id ON audit_log ((((before ->> 'source_asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'dependencies'::text));
+CREATE INDEX former_dependencies_source_service_id ON audit_log ((((before ->> 'source_service_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'dependencies'::text));
+CREATE INDEX former_dependencies_target ON audit_log ((((before ->> 'target'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'dependencies'::text));
+CREATE INDEX former_dependencies_target_asset_id ON audit_log ((((before ->> 'target_asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'dependencies'::text));
+CREATE INDEX former_dependencies_target_service_id ON audit_log ((((before ->> 'target_service_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'dependencies'::text));
+CREATE INDEX former_handouts_person_id ON audit_log ((((before ->> 'person_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'handouts'::text));
+CREATE INDEX former_handouts_stock_id ON audit_log ((((before ->> 'stock_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'handouts'::text));
+CREATE INDEX former_licence_seats_asset_id ON audit_log ((((before ->> 'asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'licence_seats'::text));
+CREATE INDEX former_licence_seats_licence_id ON audit_log ((((before ->> 'licence_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'licence_seats'::text));
+CREATE INDEX former_licence_seats_person_id ON audit_log ((((before ->> 'person_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'licence_seats'::text));
+CREATE INDEX former_locations_parent_id ON audit_log ((((before ->> 'parent_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'locations'::text));
+CREATE INDEX former_maintenance_tasks_asset_id ON audit_log ((((before ->> 'asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'maintenance_tasks'::text));
+CREATE INDEX former_maintenance_tasks_assignee_id ON audit_log ((((before ->> 'assignee_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'maintenance_tasks'::text));
+CREATE INDEX former_people_manager_id ON audit_log ((((before ->> 'manager_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'people'::text));
+CREATE INDEX former_reservations_asset_id ON audit_log ((((before ->> 'asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'reservations'::text));
+CREATE INDEX former_reservations_person_id ON audit_log ((((before ->> 'person_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'reservations'::text));
+CREATE INDEX former_services_owner_id ON audit_log ((((before ->> 'owner_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'services'::text));
+CREATE INDEX former_settlements_asset_id ON audit_log ((((before ->> 'asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'settlements'::text));
+CREATE INDEX former_settlements_person_id ON audit_log ((((before ->> 'person_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'settlements'::text));
+CREATE INDEX former_stock_location_id ON audit_log ((((before ->> 'location_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'stock'::text));
+CREATE INDEX former_stocktake_items_asset_id ON audit_log ((((before ->> 'asset_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'stocktake_items'::text));
+CREATE INDEX former_stocktake_items_stocktake_id ON audit_log ((((before ->> 'stocktake_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'stocktake_items'::text));
+CREATE INDEX former_stocktakes_location_id ON audit_log ((((before ->> 'location_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'stocktakes'::text));
 CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON audit_log FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewriting();
 
 -- blocked_calls
@@ -216,6 +250,7 @@ ALTER TABLE change_sets ALTER COLUMN "position" ADD GENERATED ALWAYS AS IDENTITY
 ALTER TABLE change_sets ADD CONSTRAINT change_sets_pkey PRIMARY KEY (id);
 ALTER TABLE change_sets ADD CONSTRAINT change_sets_position_key UNIQUE ("position");
 ALTER TABLE change_sets ADD CONSTRAINT one_change_per_call UNIQUE (run_id, step);
+CREATE INDEX change_sets_at ON change_sets (at) INCLUDE ("position");
 CREATE INDEX change_sets_caller ON change_sets (caller_id, face, at);
 CREATE INDEX change_sets_loads ON change_sets ("position") WHERE (operation = ANY (ARRAY['seed'::text, 'import'::text, 'create'::text, 'sql'::text]));
 CREATE TRIGGER announce AFTER INSERT ON change_sets FOR EACH ROW WHEN ((new.operation <> ALL (ARRAY['seed'::text, 'migration'::text, 'alert'::text]))) EXECUTE FUNCTION announce_change();
@@ -1460,7 +1495,7 @@ CREATE FUNCTION held_as(category text) RETURNS text
 
 CREATE FUNCTION categories_held_as() RETURNS jsonb
     LANGUAGE sql STABLE PARALLEL SAFE
-    RETURN (WITH RECURSIVE known(spelling) AS (SELECT min((assets.category)::text) AS min FROM assets UNION ALL SELECT (SELECT min((assets.category)::text) AS min FROM assets WHERE ((assets.category)::text > known_1.spelling)) AS min FROM known known_1 WHERE (known_1.spelling IS NOT NULL)) SELECT jsonb_object_agg(known.spelling, held_as(known.spelling)) AS jsonb_object_agg FROM known WHERE (known.spelling IS NOT NULL));
+    RETURN (WITH RECURSIVE known(spelling) AS (SELECT (SELECT (assets.category)::text AS category FROM assets WHERE (assets.category IS NOT NULL) ORDER BY (assets.category)::text LIMIT 1) AS category UNION ALL SELECT (SELECT (assets.category)::text AS category FROM assets WHERE ((assets.category)::text > known_1.spelling) ORDER BY (assets.category)::text LIMIT 1) AS category FROM known known_1 WHERE (known_1.spelling IS NOT NULL)) SELECT jsonb_object_agg(known.spelling, held_as(known.spelling)) AS jsonb_object_agg FROM known WHERE (known.spelling IS NOT NULL));
 
 CREATE FUNCTION check_custody() RETURNS trigger
     LANGUAGE plpgsql
@@ -1663,6 +1698,14 @@ END $$;
 CREATE FUNCTION in_words(field text, value text) RETURNS text
     LANGUAGE sql STABLE STRICT PARALLEL SAFE
     RETURN CASE WHEN (field = 'location_id'::text) THEN ((SELECT locations.name FROM locations WHERE (locations.id = (in_words.value)::integer)))::text WHEN (field = 'parent_id'::text) THEN ((SELECT assets.tag FROM assets WHERE (assets.id = (in_words.value)::integer)))::text WHEN (field = ANY (ARRAY['custodian_id'::text, 'manager_id'::text])) THEN (SELECT CASE WHEN (EXISTS (SELECT FROM people other WHERE ((lower((other.name)::text) = lower((p.name)::text)) AND (other.id <> p.id)))) THEN format('%s (%s)'::text, p.name, COALESCE((p.email)::text, (p.username)::text, ('id:'::text || p.id))) ELSE (p.name)::text END AS name FROM people p WHERE (p.id = (in_words.value)::integer)) ELSE value END;
+
+CREATE PROCEDURE index_former_values(IN audited text, IN field text, IN type text DEFAULT 'integer'::text)
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    EXECUTE format('CREATE INDEX %I ON audit_log (CAST(before ->> %L AS %s), id) WHERE before IS NOT NULL AND entity = %L',
+                   format('former_%s_%s', audited, field), field, type, audited);
+END $$;
 
 CREATE FUNCTION is_lost_key(field text, value text, successor text, model text) RETURNS boolean
     LANGUAGE sql IMMUTABLE PARALLEL SAFE

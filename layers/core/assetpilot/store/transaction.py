@@ -61,6 +61,15 @@ class Transaction:
         self.broken = False
         """The connection may be mid-message or gone, so it must not be used again."""
 
+    @property
+    def present(self) -> "Transaction":
+        """The one that sees the tables as they are now."""
+        return self
+
+    def knows(self, field: str, sql: str) -> bool:
+        """Whether it can work out a field that has this SQL. One that looks at the past cannot always."""
+        return True
+
     def rows(self, sql: str, **params: Any) -> list[Row]:
         rows = self._run(sql, params)
         names = [column["name"] for column in self._connection.columns]

@@ -17,6 +17,7 @@ from assetpilot.domain.kinds import BY_TABLE, declaration, keys_of
 from assetpilot.domain.records import NodeType
 from assetpilot.domain.sentences import advice
 from assetpilot.store.inventory import aliases
+from assetpilot.store.past.transaction import PastTransaction
 from assetpilot.store.query import containing, full_title_of, integer_array
 from assetpilot.store.secrecy import searchable_assets, shown
 from assetpilot.store.transaction import Row, Transaction
@@ -92,7 +93,7 @@ def resolve_ids(
                       WHERE {column} IN (SELECT json_array_elements_text(:given)) GROUP BY 1 HAVING count(*) = 1"""
             ids |= {row["key"]: row["id"] for row in tx.rows(sql, given=json.dumps(wanted))}
     if own is PERSON and (numbers := [each for each in ids if each.isdecimal()]):
-        people = aliases.index_for(tx, "people", numbers)
+        people = aliases.index_for(tx.present, "people", numbers)
         ids = {each: id for each, id in ids.items() if not (each.isdecimal() and people.named(each))}
     for reference in references:
         if reference not in ids:
@@ -205,6 +206,8 @@ def _at_step(step: Step, tx: Transaction, kind: NamedKind, reference: str) -> _M
     """A name may be that of many thousands of assets, so the database takes the step and counts."""
     if step.is_former and kind.table not in BY_TABLE:
         return _NONE
+    if step.is_former and isinstance(tx, PastTransaction):
+        return _by_later_name(step.spelling, tx, kind, reference)
     if step.spelling is Spelling.AS_TYPED:
         return _as_typed(step, tx, kind, reference)
     if step.is_former:
@@ -215,6 +218,21 @@ def _at_step(step: Step, tx: Transaction, kind: NamedKind, reference: str) -> _M
     else:
         tests = [f"lower({key}) = lower(:text)" for key in kind.keys]
     return _first_that_holds(tx, kind, tests, reference)
+
+
+def _by_later_name(spelling: Spelling, tx: PastTransaction, kind: NamedKind, reference: str) -> _Matches:
+    """Whoever asks about the past may know a record only by what it is called today, or was called in between."""
+    for is_former in (False, True):
+        today = _at_step(Step(spelling, is_former), tx.present, kind, reference)
+        if today.total > len(today.first):
+            return today
+        if today.total:
+            # A twin that has been merged into it since may have been the only one of the two.
+            ids = integer_array(row["id"] for row in today.first)
+            twins = "SELECT dropped_record FROM merges WHERE entity = :table AND kept_record = ANY (:ids)"
+            merged = integer_array(tx.present.column(twins, table=kind.table, ids=ids))
+            return _first_that_holds(tx, kind, ["id = ANY (:text)", f"id = ANY ('{merged}')"], ids)
+    return _NONE
 
 
 def _as_typed(step: Step, tx: Transaction, kind: NamedKind, reference: str) -> _Matches:
@@ -292,6 +310,8 @@ def _not_found(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> A
             break
     near = sorted(near, key=lambda row: -row.pop("score"))[:MAX_SUGGESTIONS]
     message = f'No {" or ".join(kind.name for kind in kinds)} matches "{printable(reference)}".'
+    if isinstance(tx, PastTransaction):
+        message = f"{message[:-1]} in the records of {tx.day}."
     message += _as_another_kind(tx, kinds, reference)
     if near:
         message += f" Near matches: {', '.join(map(_describe, near))}."

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
+from assetpilot.domain.dated_amounts import dated_amount
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kind_parts import Computed, Nesting
@@ -193,7 +194,8 @@ class Columns:
         return [each.name for each in (kind or self.kind).public_fields if each.stored]
 
     def computed(self, kind: Kind | None = None) -> list[str]:
-        return [name for name, each in (kind or self.kind).computed.items() if not each.is_internal]
+        declared = (kind or self.kind).computed.items()
+        return [name for name, each in declared if not each.is_internal and self.tx.knows(name, each.sql)]
 
     def custom(self, kind: Kind | None = None) -> list[str]:
         taken = set(map(field_key, ["id", *self.native(kind), *self.computed(kind)]))
@@ -325,7 +327,7 @@ class Columns:
     def _declared(self, kind: Kind, alias: str, key: str) -> Column | None:
         if key == "id":
             return Column("id", "number", f"{alias}.id")
-        for name, computed in kind.computed.items():
+        for name, computed in {**kind.computed, **dated_amount(kind, key)}.items():
             if field_key(name) == key and not computed.is_internal:
                 node = f"{alias}.{name}" if computed.type == "node" else None
                 sql = self.computed_sql(kind, alias, computed)
