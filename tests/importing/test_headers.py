@@ -7,7 +7,7 @@ from assetpilot.importing.headers.columns import ALIASES
 from assetpilot.importing.headers.senses import SENSES
 from assetpilot.importing.headers.vocabulary import WORDS
 from assetpilot.importing.headers.words import meanings_of
-from tests.importing.files import counts, errors, export_records, exported, load, stored
+from tests.importing.files import counts, export_records, exported, load, stored
 from tests.importing.header_scores import cases, sheet_of, verdicts
 
 
@@ -70,6 +70,16 @@ def test_no_column_of_the_other_labelled_files_is_misread():
         ("Numéro de série;Matricule\nS1;4711", "assets", "serial custodian_employee_number"),
         ("Asset Tag,User Name\nA,Ann Lee", "assets", "tag custodian"),
         ("Asset Tag,Model,Service Date,Cost\nA,T14,2025-01-15,900", "assets", "tag model purchase_cost"),
+        (
+            "Inventarnummer;Datum;Fehler;Kosten\nA1;13.03.2026;Display;180",
+            "maintenance",
+            "asset completed_on work_done cost",
+        ),
+        (
+            "Serial,Model,Maintenance Type,Completion Date\nS1,T14,Repair,2025-01-15",
+            "maintenance",
+            "asset kind completed_on",
+        ),
         ("Source;Cible\na;b", "dependencies", "source target"),
     ],
 )
@@ -102,12 +112,9 @@ def test_a_doubtful_column_stays_custom_with_only_the_right_hint(file, proposed)
         ("Name,Vendor,Renewal Date,Cost\nFigma,CDW,2031-01-31,180", ["assets", "licences"]),
         ("First Name,Last Name,Email,Laptop Serial\nAnn,Lee,a@x.test,S1", ["people", "assets"]),
         ("Gizmo,Location\nA1,Oslo", ["locations", "assets"]),
-        ("Inventarnummer;Datum;Fehler;Kosten\nA1;13.03.2026;Display;180", ["assets", "maintenance"]),
         ("Asset Tag,Service Date,Description,Cost\nA1,2025-01-15,New screen,180", ["assets", "maintenance"]),
-        ("Serial,Model,Maintenance Type,Completion Date\nS1,T14,Repair,2025-01-15", ["assets", "maintenance"]),
-        ("Asset Tag,Borrower,Date Out,Date In\nA1,Ann Lee,2025-01-15,2025-02-15", ["assets"]),
         ("Name,Owner\npc-1,Ann Lee", ["assets", "people", "locations", "services"]),
-        ("Serial,Borrower,Date Returned\nS1,Ann Lee,2025-03-01", ["assets"]),
+        ("Serial,Borrower,Date Returned\nS1,Ann Lee,2025-03-01", ["assets", "checkouts"]),
     ],
 )
 def test_a_kind_in_doubt_is_asked_for(file, kinds):
@@ -119,11 +126,11 @@ def test_a_kind_in_doubt_is_asked_for(file, kinds):
 
 def test_a_history_is_not_written_into_assets(empty):
     load(empty, "tag,cost\nA1,900\n")
-    before = exported(empty)
-    repairs = errors(empty, "Asset Tag,Date,Problem,Cost\nA1,2026-03-02,Screen,180\n")
-    loans = errors(empty, "Asset Tag,User,Checked Out,Checked In\nA1,Ann Lee,2025-01-06,2025-03-01\n")
-    assert "assets or maintenance: say which" in repairs[0][2] and "assets or past loans: say which" in loans[0][2]
-    assert exported(empty) == before
+    before = exported(empty)["assets"]
+    repairs = load(empty, "Asset Tag,Date,Problem,Cost\nA1,2026-03-02,Screen,180\n")
+    loans = load(empty, "Asset Tag,User,Checked Out,Checked In\nA1,Ann Lee,2025-01-06,2025-03-01\n")
+    assert (repairs.kind, loans.kind) == ("maintenance", "checkouts")
+    assert exported(empty)["assets"] == before
 
 
 def test_a_french_register_loads_with_its_values(empty):

@@ -11,13 +11,10 @@ from tests.support.sql import value
 @pytest.mark.parametrize(
     ("file", "choices"),
     [
-        ("Asset Tag,Sold To,Sale Date,Price\nA1,Bob,2026-03-02,50", "assets or sales"),
         ("Asset Tag,Model,Disposal Date,Cost\nA1,T14,2026-03-02,50", "assets or sales"),
-        ("Inventarnummer;Verkaufsdatum;Preis\nA1;02.03.2026;50", "assets or sales"),
-        ("Asset Tag,Date,Problem,Cost\nA1,2026-03-02,Screen,180", "assets or maintenance"),
-        ("Asset Tag,User,From,To\nA1,Ann Lee,2025-01-06,2025-03-01", "assets or past loans"),
-        ("Inventarnummer;Benutzer;Von;Bis\nA1;Ann Lee;06.01.2025;01.03.2025", "assets or past loans"),
-        ("Asset Tag,User,Checked Out,Return Date\nA1,Ann Lee,2025-01-06,2025-03-01", "assets or past loans"),
+        ("Asset Tag,User,From,To\nA1,Ann Lee,2025-01-06,2025-03-01", "assets or checkouts"),
+        ("Inventarnummer;Benutzer;Von;Bis\nA1;Ann Lee;06.01.2025;01.03.2025", "assets or checkouts"),
+        ("Asset Tag,User,Checked Out,Return Date\nA1,Ann Lee,2025-01-06,2025-03-01", "assets or checkouts"),
     ],
 )
 def test_a_history_gets_a_question_in_any_inventory(file, choices):
@@ -28,9 +25,9 @@ def test_a_history_gets_a_question_in_any_inventory(file, choices):
 @pytest.mark.parametrize(
     ("file", "fields"),
     [
-        ("Asset Tag,Cost,Disposal Date\nA1,900,\nA2,800,\nA3,700,2025-01-06", "tag purchase_cost"),
-        ("Asset Tag,Cost,Disposal Date\nA1,900,2061-01-06", "tag purchase_cost"),
-        ("Asset Tag,Cost,Sale Date,Sale Price\nA1,900,2025-01-06,50", "tag purchase_cost"),
+        ("Asset Tag,Cost,Disposal Date\nA1,900,\nA2,800,\nA3,700,2025-01-06", "tag purchase_cost disposed_on"),
+        ("Asset Tag,Cost,Disposal Date\nA1,900,2061-01-06", "tag purchase_cost disposed_on"),
+        ("Asset Tag,Cost,Sale Date,Sale Price\nA1,900,2025-01-06,50", "tag purchase_cost disposed_on sale_price"),
         ("Asset Tag,Model,Buyer,Cost\nA1,T14,Joe,900", "tag model purchase_cost"),
         ("Asset Tag,Date,Description,Vendor,Cost\nA1,2026-03-02,Latitude,CDW,900", "tag name purchase_cost"),
         ("Asset Tag,User,From,To\nA1,Ann Lee,2025-01-06,2061-03-01", "tag custodian"),

@@ -11,7 +11,7 @@ test("a field has its label, and a setting is left out", () => {
 
 test("an option is named by its control", () =>
   expect(shown({ text: "--create-missing", code: "option", name: "create_missing" }, { text: " adds it." })).toBe(
-    "“Create unknown services” adds it.",
+    "“Create unknown services or assets” adds it.",
   ));
 
 test.each(["in_use", "--force", "give --force", "due_on", "Rack (DC_ONE)"])(

@@ -10,7 +10,7 @@ export const CONTROLS = {
   kind: "The rows are",
   encoding: "Encoding",
   date_order: "A date like 03/04/2026 is",
-  create_missing: "Create unknown services",
+  create_missing: "Create unknown services or assets",
   mirror: "The file is all that its source knows",
   sheet: "Sheets",
 };

@@ -62,7 +62,7 @@ def import_file(
     kind: Annotated[Kind | None, typer.Option(help="What the rows are, if the headers do not say.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
     create_missing: Annotated[
-        bool, typer.Option("--create-missing", help="Make a service of each unknown name in a dependency.")
+        bool, typer.Option("--create-missing", help="Add a dependency's unknown services, or a history's assets.")
     ] = False,
     date_order: Annotated[DateOrder | None, typer.Option(help="How to read a date like 03/04/2023.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Such as cp1250, if the file is not read rightly.")] = None,

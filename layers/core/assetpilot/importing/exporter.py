@@ -29,6 +29,8 @@ MEDIA_TYPES = {
     "labels": "text/html",
 }
 OLDEST_FIRST = ("id",)
+# An import reads these in the columns that a search shows.
+_IMPORTED_AS_LISTED = ("checkouts",)
 
 Item = TypeVar("Item")
 
@@ -93,7 +95,7 @@ def _listed(search: Search, question: Question) -> _Listed:
     if question.has_totals:
         return _Listed(*groups_as_table(search.groups(None)), [])
     order = search.order(question.sort)
-    if question.fields or question.currency or not kind.in_files:
+    if question.fields or question.currency or not kind.in_files or kind.name in _IMPORTED_AS_LISTED:
         names = [
             name
             for name in search.shown(question)

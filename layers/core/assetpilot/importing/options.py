@@ -9,6 +9,7 @@ from assetpilot.domain.kinds import BY_NAME
 # Where headers fit several kinds equally badly, the first is guessed.
 _LIKELIEST = ("assets", "people", "locations", "services", "dependencies")
 FILE_KINDS = {name: BY_NAME[name] for name in (*_LIKELIEST, *BY_NAME) if BY_NAME[name].in_files}
+HISTORY_KINDS = ("checkouts", "maintenance")
 
 if TYPE_CHECKING:
     Kind = str

@@ -21,6 +21,7 @@ from assetpilot.domain.where import clause, ends_within, none_of
 from assetpilot.domain.wording import count
 
 REMINDER_DAYS = 2
+BORROWER_COLUMNS = ("person", "person_email", "person_username", "person_employee_number")
 IS_OPEN, IS_OVERDUE = clause("in_at", "empty"), clause("overdue", "eq", True)
 OF_LIVE_ASSET = none_of("asset.status", GONE)
 BY_DUE_DATE = ("due_on", "asset.tag.exact")
@@ -50,7 +51,9 @@ def _sentence(before: State | None, after: State, subject: str, say: Say) -> str
             return f"{say('asset_id')} counts as on loan to {say('person_id')}, who holds it."
         due = f", due {after['due_on']}" if after["due_on"] else ""
         return f"{say('asset_id')} was checked out to {say('person_id')}{due}."
-    if before and _only_the_return_differs(before, after) and bool(before["in_at"]) != bool(after["in_at"]):
+    if before is None:
+        return f"A past loan of {say('asset_id')} to {say('person_id')} was recorded."
+    if _only_the_return_differs(before, after) and bool(before["in_at"]) != bool(after["in_at"]):
         return f"{say('person_id')} returned {say('asset_id')}." if after["in_at"] else f"{subject} was reopened."
     return None
 
@@ -78,7 +81,15 @@ KIND = Kind(
     identity=("asset_id", "out_at"),
     part_of="asset_id",
     fields=(
-        Field("asset_id", "link", to="assets", is_history=True, edited="never", reverse=Reverse(None)),
+        Field(
+            "asset_id",
+            "link",
+            to="assets",
+            is_history=True,
+            headers=("Asset Tag", "Tag"),
+            edited="never",
+            reverse=Reverse(None),
+        ),
         Field("person_id", "link", to="people", is_history=True, edited="never", reverse=Reverse(None)),
         Field("out_at", "moment", is_stamp=True, edited="never", screen_label="Checked out"),
         Field("due_on", "day", label="due date", edited="never"),
@@ -132,7 +143,14 @@ KIND = Kind(
     screen=Screen(titles=("{asset} to {person}",)),
     has_extra=False,
     operations="checkout_asset, update_checkout and checkin_asset",
-    in_files=False,
+    file_columns={
+        "person_email": (),
+        "person_username": (),
+        "person_employee_number": (),
+        "action": (),
+        "item_type": (),
+    },
+    file_needs=(("asset",), BORROWER_COLUMNS, ("out_at",)),
     label=lambda checkout, say: f"The loan of {say('asset_id')}",
     rules=(
         Invariant("one_open_checkout", "conflict", "The asset is checked out already."),

@@ -23,16 +23,16 @@ from assetpilot.domain.windows import LONGEST
 from assetpilot.domain.wording import count
 
 WORK = {
-    "inspection": (),
+    "inspection": ("PAT Test",),
     "repair": (),
     "firmware_update": ("Firmware",),
     "battery_replacement": ("Battery",),
-    "other": (),
+    "other": ("Maintenance", "Upgrade", "Calibration", "Software Support", "Hardware Support", "Configuration Change"),
 }
 STATUSES = {
     "scheduled": ("Planned", "Open"),
     "in_progress": ("Started",),
-    "done": ("Complete", "Completed"),
+    "done": ("Complete", "Completed", "Finished", "Closed", "Resolved", "Repaired", "Fixed"),
     "cancelled": ("Canceled",),
 }
 MAX_REPEAT_MONTHS = 120
@@ -187,6 +187,8 @@ KIND = Kind(
     ),
     screen=Screen("maintenance tasks", ("{kind} of {asset}",)),
     has_extra=False,
+    file_columns={"started_on": (), "work_done": ()},
+    file_needs=(("asset",), ("due_on", "completed_on", "started_on")),
     operations="schedule_maintenance and update_maintenance",
     label=lambda task, say: f"{task['kind']} of {say('asset_id')} on {task['due_on']}",
     rules=(

@@ -8,7 +8,7 @@ from assetpilot.importing.headers.words import meanings_of
 
 Contents = Literal[
     "anything", "text", "label", "category", "code", "person", "full name", "email", "username", "date", "amount",
-    "length", "count", "flag", "status", "known status", "version", "coming date",
+    "length", "count", "flag", "status", "known status", "version", "coming date", "work", "date or blank",
 ]  # fmt: skip
 
 
@@ -98,6 +98,7 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         Sense("supplier", "vendor / name", "label", "vague", beside="manufacturer"),
         Sense("purchase_cost", f"purchase cost|amount / {_THING}", "amount"),
         Sense("purchase_cost", f"cost / {_THING}", "amount"),
+        Sense("disposed_on", "sale date", "date"),
         Sense("warranty_until", "warranty end|expiry / date", "date"),
         Sense("warranty_until", "warranty", "date"),
         Sense("warranty_until", "warranty date", "date", "hint"),
@@ -171,9 +172,36 @@ SENSES: dict[str, tuple[Sense, ...]] = {
     "maintenance": (
         _ASSET,
         Sense("due_on", "due / date", "date"),
-        Sense("kind", "repair type", "label"),
+        Sense("kind", "repair type / asset", "label"),
+        Sense("kind", "type", "work", "vague"),
+        # A register has such columns too, so they do not make a file one of maintenance by themselves.
+        Sense("asset", "serial / number", "text", "vague"),
+        Sense("started_on", "start / date repair", "date", "vague"),
+        Sense("completed_on", "completed / date repair", "date or blank", "vague"),
+        Sense("completed_on", "end / date repair", "date or blank", "vague", beside="started_on"),
+        Sense("completed_on", "repair|service / date", "date", "vague"),
+        Sense("completed_on", "due completed / date", "date", "hint"),
+        Sense("work_done", "problem / description type", "anything", "vague"),
+        Sense("work_done", "title", "anything", "vague"),
+        Sense("work_done", "description / repair", "anything", "vague"),
         Sense("status", "status", "label"),
         Sense("cost", "cost / repair", "amount"),
+        _NOTES,
+    ),
+    "checkouts": (
+        _ASSET,
+        Sense("asset", "serial / number", "text", "vague"),
+        Sense("asset", "asset|device|item / name", "text", "vague"),
+        Sense("out_at", "issued / date", "date"),
+        Sense("due_on", "due / return date", "date"),
+        Sense("due_on", "return / date", "coming date", "vague"),
+        Sense("in_at", "returned / date", "date"),
+        Sense("in_at", "return / date", "date"),
+        Sense("person_email", "email / user employee issued address work", "email"),
+        Sense("person_username", "username / user", "username"),
+        Sense("person_employee_number", "employee number|id", "text"),
+        Sense("person", "user|employee|issued / name full", "person", "vague"),
+        Sense("person", "username", "full name", "vague"),
         _NOTES,
     ),
     "reservations": (_ASSET, _PERSON, _STARTS, _ENDS, _NOTES),

@@ -58,6 +58,26 @@ def meanings_among(title: str) -> frozenset[str]:
     return meanings_of(title).union(*map(meanings_of, words_of(title[:LONGEST_HEADER])))
 
 
+def loan_event(action: str) -> str | None:
+    """What a log's word for an action means, as in Snipe-IT's "checkout" and "checkin from"."""
+    meanings = meanings_of(action.lower().removesuffix(" from"))
+    if meanings == {"issued"}:
+        return "checkout"
+    return "check-in" if meanings and meanings <= {"return", "returned"} else None
+
+
+def is_about_repairs(title: str) -> bool:
+    """The vocabulary has one meaning for repairs and for maintenance of any kind."""
+    meanings = meanings_of(title)
+    says_repair = any(word.startswith(("repair", "repara")) for word in words_of(title))
+    return "problem" in meanings or ("repair" in meanings and says_repair)
+
+
+def is_price(title: str) -> bool:
+    """The vocabulary has one meaning for a price and a cost. What a disposal cost is not what it brought in."""
+    return any(word.endswith(("price", "prix", "preis", "precio")) for word in words_of(title))
+
+
 def _words_from(letters: str, start: int, gaps: set[int]) -> list[tuple[int, frozenset[str]]]:
     """The end and the meanings of each known word that starts there."""
     found: list[tuple[int, frozenset[str]]] = []

@@ -19,10 +19,16 @@ MAX_SUGGESTIONS = 10
 
 class Nodes:
     def __init__(
-        self, sheet: Sheet, plan: ImportPlan, references: Iterable[str | None], services: Register | None = None
+        self,
+        sheet: Sheet,
+        plan: ImportPlan,
+        references: Iterable[str | None],
+        services: Register | None = None,
+        for_unknown_asset: str = "Import the asset first.",
     ) -> None:
         self._sheet = sheet
         self._tx = plan.tx
+        self._for_unknown_asset = for_unknown_asset
         self._services = services or Register(plan, "services")
         self._assets = aliases.index_for(plan.tx, "assets", filter(None, references))
         # A table that we made from a system's own records refers to its assets by their ids there.
@@ -48,6 +54,9 @@ class Nodes:
                 self._sheet.warn(index, field, note)
         return answer
 
+    def knows_asset(self, text: str) -> bool:
+        return bool(self._matches(text, "asset"))
+
     def _look_up(self, text: str, node_type: str | None, field: str) -> int | str:
         """The node, or why there is none."""
         if node_type == "asset" and self._sheet.system:
@@ -62,9 +71,7 @@ class Nodes:
             return f"{quote(text)} could be {some_of([_describe(match) for match in matches])}. {advice}."
         if node_type != "asset" and self._sheet.options.create_missing:
             return _node(self._services.find_or_add(text))
-        advice = (
-            "Import the asset first." if node_type == "asset" else option("create_missing") + " makes it a service."
-        )
+        advice = self._for_unknown_asset if node_type == "asset" else option("create_missing") + " makes it a service."
         return f"No {node_type or 'asset or service'} is called {quote(text)}.{self._near(text)} " + advice
 
     def _matches(self, text: str, node_type: str | None) -> list[Row]:

@@ -16,6 +16,7 @@ from assetpilot.importing.planning.components import link_components
 from assetpilot.importing.planning.declared import plan_declared
 from assetpilot.importing.planning.dependencies import plan_dependencies
 from assetpilot.importing.planning.licences import plan_licences, plan_seats
+from assetpilot.importing.planning.loans import plan_loans
 from assetpilot.importing.planning.maintenance import plan_maintenance
 from assetpilot.importing.planning.mirroring import flag_missing
 from assetpilot.importing.planning.people import plan_people
@@ -36,6 +37,7 @@ _PLANNERS: dict[str, Callable[[Sheet, ImportPlan], Ledger]] = {
     "people": plan_people,
     "services": plan_services,
     "dependencies": plan_dependencies,
+    "checkouts": plan_loans,
     "maintenance": plan_maintenance,
     "licences": plan_licences,
     "licence_seats": plan_seats,

@@ -1,11 +1,16 @@
-"""A list of maintenance tasks. A task is its asset, its kind and its day."""
+"""A list of maintenance tasks, planned or finished. A task is its asset, its kind and its day."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import date
 
+from assetpilot.domain.fields import MAX_NOTES
 from assetpilot.domain.keys import grouped
 from assetpilot.domain.kinds.maintenance import KIND, MAX_REPEAT_MONTHS, STATUSES, WORK
-from assetpilot.importing.matching.nodes import Nodes
+from assetpilot.domain.sentences import advice, field_name
+from assetpilot.domain.wording import count
+from assetpilot.importing.headers.words import is_about_repairs
+from assetpilot.importing.matching.past_assets import asset_ids
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.declared import read_field
 from assetpilot.importing.understanding.sheet import Sheet
@@ -13,60 +18,139 @@ from assetpilot.store.inventory import loading
 from assetpilot.store.inventory.maintenance import DETAILS
 from assetpilot.store.transaction import Row
 
+_DAYS = ("due_on", "started_on", "completed_on")
+
 
 def plan_maintenance(sheet: Sheet, plan: ImportPlan) -> Ledger:
     ledger = plan.ledger("maintenance_tasks")
     rows = dict(_read_rows(sheet, plan))
-    existing = loading.tasks_of(plan.tx, {row["asset_id"] for row in rows.values()})
-    # A day may have closed tasks beside its open one. A row is first matched with a task at the same stage.
-    # A row that is left over then takes any task of that day, and changes its status.
-    matches: dict[int, Row] = {}
-    for key in (_slot_and_stage, _slot):
-        free: defaultdict[object, list[Row]] = grouped(
-            (task for task in reversed(existing) if task["id"] not in ledger.claims), key
-        )
-        for index, row in rows.items():
-            if index not in matches and free[key(row)]:
-                matches[index] = free[key(row)].pop()
-                ledger.claim(matches[index], index)
+    matches = _matches(sheet, plan, rows)
     for index, row in rows.items():
-        task = matches.get(index) or ledger.add({})
+        task = matches.get(index) or ledger.add({"due_on": row["due_on"]})
         ledger.claim(task, index)
+        completed_on = row.pop("completed_on")
+        del row["due_on"]
         ledger.merge(task, row)
-        if task["status"] != "done":
-            ledger.assign(task, {"completed_on": None})
+        # Somebody may have cancelled the task since, which stands.
+        if task["status"] == "done":
+            ledger.merge(task, {"completed_on": completed_on})
     return ledger
 
 
+def _matches(sheet: Sheet, plan: ImportPlan, rows: dict[int, Row]) -> dict[int, Row]:
+    """A day may have several tasks. A row takes the one that is most like it, and may then change its status."""
+    ledger, memory, is_schedule = plan.ledger("maintenance_tasks"), plan.memory, bool(sheet.title("due_on"))
+    existing = loading.tasks_of(plan.tx, {row["asset_id"] for row in rows.values()})
+
+    if not existing:
+        return {}
+
+    def may_be(row: Row, task: Row) -> bool:
+        if is_schedule:
+            return True
+        # A history ends no series and no work that is under way, and in it each description is a job of its own.
+        if (
+            _stage(task) == "open"
+            and _stage(row) != "open"
+            and (task["repeat_months"] or task["status"] != "scheduled")
+        ):
+            return False
+        if row["notes"] is None or task["notes"] in (None, row["notes"]) or _stage(row) == _stage(task) == "open":
+            return True
+        return bool(row["notes"] == memory.last_said(ledger.table, task, "notes", task["notes"]))
+
+    keys: list[Callable[[Row], object]] = [
+        lambda task: (_slot(task), _stage(task), task["notes"], task["cost"]),
+        lambda task: (_slot(task), _stage(task), task["notes"]),
+        lambda task: (_slot(task), _stage(task)),
+        _slot,
+    ]
+    if not is_schedule:
+        keys.append(lambda task: (task["asset_id"], task["kind"], task["completed_on"] or task["due_on"]))
+    matches: dict[int, Row] = {}
+    for key in keys:
+        free: defaultdict[object, list[Row]] = grouped(
+            (task for task in existing if task["id"] not in ledger.claims), key
+        )
+        for index, row in rows.items():
+            if index in matches:
+                continue
+            if task := next((each for each in free[key(row)] if may_be(row, each)), None):
+                free[key(row)].remove(task)
+                matches[index] = task
+                ledger.claim(task, index)
+    return matches
+
+
 def _read_rows(sheet: Sheet, plan: ImportPlan) -> Iterator[tuple[int, Row]]:
-    sheet.require("asset", "due_on")
-    assets, kinds, days = sheet.text("asset"), sheet.choices("kind", WORK), sheet.dates("due_on")
-    statuses = sheet.choices("status", STATUSES)
+    sheet.require("asset")
+    if len(dated_by := list(filter(sheet.title, _DAYS))) == 1:
+        sheet.require(*dated_by)
+    assets, kinds = asset_ids(sheet, plan, sheet.text("asset")), sheet.choices("kind", WORK)
+    days = {field: sheet.dates(field) for field in _DAYS}
+    statuses, work = sheet.choices("status", STATUSES), sheet.prose("work_done")
     repeats = sheet.whole_numbers("repeat_months", 0, MAX_REPEAT_MONTHS, "month")
-    details = {column: read_field(KIND[column], sheet, plan) for column in (*DETAILS, "completed_on")}
-    nodes = Nodes(sheet, plan, assets)
+    details = {column: read_field(KIND[column], sheet, plan) for column in DETAILS}
+    is_of_repairs = not sheet.title("due_on") and any(map(is_about_repairs, sheet.header))
     first_open: dict[object, int] = {}
-    for index, asset in enumerate(assets):
+    undated = 0
+    for index, asset_id in enumerate(assets):
         row: Row = {
-            "asset_id": nodes.resolve(index, "asset", asset, "asset"),
-            "kind": kinds[index] or "other",
-            "due_on": days[index],
+            "asset_id": asset_id,
+            "kind": kinds[index] or ("repair" if is_of_repairs else "other"),
             "status": statuses[index],
             "repeat_months": repeats[index] or None,
         } | {column: cells[index] for column, cells in details.items()}
-        start = row["starts_at"]
-        if start and not sheet.is_faulty(index) and (day := start.astimezone(plan.zone).date()) != row["due_on"]:
-            sheet.error(index, "starts_at", f"It starts on {day} in {plan.zone}, but is due on {row['due_on']}.")
-        if row["completed_on"] and row["status"] not in (None, "done"):
-            sheet.error(index, "completed_on", "Only a task that is done has a completion date.")
-        elif row["completed_on"]:
-            row["status"] = "done"
+        if work[index]:
+            row["notes"] = "\n".join(filter(None, (work[index], row["notes"])))[:MAX_NOTES]
+        if not sheet.is_faulty(index):
+            _set_days(sheet, index, row, {field: days[field][index] for field in _DAYS}, plan)
         if sheet.is_faulty(index):
             continue
+        if row["status"] == "done" and not row["completed_on"]:
+            undated += 1
         if _stage(row) == "open" and (first := first_open.setdefault(_slot(row), index)) != index:
             sheet.warn(index, None, f"This task repeats row {sheet.numbers[first]}, and is skipped.")
         else:
             yield index, row
+    if undated and not plan.memory.arrival.is_export:
+        tasks = count(undated, "task is", "tasks are")
+        sheet.warn_of_column("status", f"{tasks} done without a day in " + field_name("completed_on") + ".")
+
+
+def _set_days(sheet: Sheet, index: int, row: Row, days: dict[str, date | None], plan: ImportPlan) -> None:
+    """Finished work often has no day that was planned, and then the day of the work stands in."""
+    today, status = plan.now.astimezone(plan.zone).date(), row["status"]
+    started, completed, planned = days["started_on"], days["completed_on"], days["due_on"] or days["started_on"]
+    row |= {"due_on": planned or completed, "completed_on": None}
+    if row["due_on"] is None:
+        sheet.error(index, next(filter(sheet.title, _DAYS), "due_on"), "A value is needed.")
+    elif completed is None:
+        if started and started < today and status is None and not days["due_on"]:
+            _doubt_finish(sheet, index)
+    elif status not in (None, "done"):
+        if planned:
+            sheet.error(index, "completed_on", "Only a task that is done has a completion date.")
+    elif completed > today and status == "done":
+        sheet.error(index, "completed_on", f"{completed} is in the future, but the task is done.")
+    elif completed > today:
+        sheet.warn(index, "completed_on", f"{completed} is in the future, so the task is only scheduled.")
+    elif started and completed < started:
+        sheet.error(index, "completed_on", f"The work ends on {completed}, before it starts on {started}.")
+    else:
+        row |= {"status": "done", "completed_on": completed}
+    start = row["starts_at"]
+    if start and not sheet.is_faulty(index) and (day := start.astimezone(plan.zone).date()) != row["due_on"]:
+        sheet.error(index, "starts_at", f"It starts on {day} in {plan.zone}, but is due on {row['due_on']}.")
+
+
+def _doubt_finish(sheet: Sheet, index: int) -> None:
+    if sheet.title("completed_on"):
+        sheet.warn(index, "completed_on", "The work is not finished, so it is an open task, and is overdue.")
+        return
+    likely = (title for title, field in sheet.proposed.items() if field == "completed_on")
+    how = advice("map_column", "completed_on", column=next(likely, sheet.title("started_on") or ""))
+    sheet.error(index, "started_on", "No column says whether the work was finished, or when." + how)
 
 
 def _slot(task: Row) -> object:
@@ -75,7 +159,3 @@ def _slot(task: Row) -> object:
 
 def _stage(task: Row) -> str:
     return task["status"] if task["status"] in ("done", "cancelled") else "open"
-
-
-def _slot_and_stage(task: Row) -> object:
-    return _slot(task), _stage(task)

@@ -8,7 +8,9 @@ from functools import cached_property
 
 from assetpilot.domain.fields import DateOrder
 from assetpilot.domain.keys import FULL_WIDTH
+from assetpilot.domain.kinds import maintenance
 from assetpilot.domain.written_dates import DoubtfulOrder, column_order, parse_date
+from assetpilot.importing.headers.columns import spelling_key
 from assetpilot.importing.headers.senses import Contents
 from assetpilot.importing.headers.words import words_of
 from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, value_of
@@ -51,7 +53,7 @@ class Sample:
         if contents in ("person", "full name", "email", "username"):
             values = [text for text in values if not _is_nobody(text)]
         if not (different := set(values)):
-            return None
+            return 1 if contents == "date or blank" else None
         if contents == "code" and len(different) < len(values):
             return 0
         if contents == "coming date":
@@ -161,6 +163,12 @@ def _is_status(text: str) -> bool:
     return is_status(in_english("assets", "status", text) or text)
 
 
+def is_choice(field: str, text: str) -> bool:
+    """It is one of the values of that field of a maintenance task."""
+    spellings = (word for value, words in maintenance.KIND[field].choices.items() for word in (value, *words))
+    return spelling_key(in_english("maintenance", field, text) or text) in map(spelling_key, spellings)
+
+
 _TESTS: dict[Contents, Callable[[str], bool]] = {
     "anything": lambda text: True,
     "text": _is_text,
@@ -174,6 +182,8 @@ _TESTS: dict[Contents, Callable[[str], bool]] = {
     # The account of a computer ends in a dollar sign.
     "username": lambda text: _is_label(text) and " " not in text and not text.endswith("$") and len(text) < 32,
     "date": _is_date,
+    "date or blank": _is_date,
+    "work": lambda text: is_choice("kind", text),
     "amount": money.is_amount,
     "length": _is_length,
     "count": lambda text: bool(re.fullmatch(r"\d[\d.,' ]*(E\+\d+)?", text)),

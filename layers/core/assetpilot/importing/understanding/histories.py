@@ -1,13 +1,16 @@
 """Tells a list of what has happened to assets from a register. It has their tags, and would pass for their fields."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from assetpilot.domain.keys import fold
-from assetpilot.importing.headers.words import meanings_of, words_of
+from assetpilot.domain.kinds.checkouts import BORROWER_COLUMNS
+from assetpilot.importing.headers.columns import field_positions, spelling_key
+from assetpilot.importing.headers.words import loan_event, meanings_of
 from assetpilot.importing.understanding import money
 from assetpilot.importing.understanding.contents import Sample
-from assetpilot.importing.understanding.judging import MOST_JUDGED, Judgement, giving
+from assetpilot.importing.understanding.judging import MOST_JUDGED, Judgement, giving, judge
+from assetpilot.importing.understanding.periods import periods_in
 from assetpilot.store.transaction import Row
 
 FindAssets = Callable[[Iterable[str], Iterable[str]], list[Row]]
@@ -15,14 +18,57 @@ FindAssets = Callable[[Iterable[str], Iterable[str]], list[Row]]
 
 _EVENTS = ("repair", "problem", "service", "completed")
 _DESCRIBING = ("name", "model", "category", "purchased_on")
-# Alone, most of these mean nothing, so they are not in the vocabulary.
-_PERIODS = (
-    ({"from", "start", "out"}, {"to", "until", "till", "end", "in"}),
-    ({"du", "debut"}, {"au", "fin"}),
-    ({"von", "beginn"}, {"bis", "ende"}),
-    ({"desde", "inicio"}, {"hasta", "fin"}),
-)
-_BESIDE_A_PERIOD = {"date", "loan", "de", "datum", "fecha"}
+_OF_A_REGISTER = ("purchased_on", "warranty_until", "warranty_months", "depreciation_months")
+# These say that the asset came back, whereas a Return Date may be the day that was agreed.
+_CHECK_INS = {"inat", "checkin", "checkindate", "datein", "signedin"}
+
+
+def plain_history(header: Sequence[str], sample: Sample, find_assets: FindAssets) -> str | None:
+    """The kind of a list that can only be a history."""
+    as_assets, as_tasks, as_loans = (
+        judge(header, sample, kind, field_positions(header, kind)).read
+        for kind in ("assets", "maintenance", "checkouts")
+    )
+    if not as_assets.keys().isdisjoint(_OF_A_REGISTER):
+        return None
+    if "purchase_cost" not in as_assets and _is_of_loans(header, sample, as_loans, as_assets):
+        # Until something has come back, the list could as well be a register, whose assets are still to be added.
+        has_no_return = "in_at" in as_loans and not sample.values(as_loans["in_at"])
+        if has_no_return and header[as_loans["in_at"]] != "in_at":
+            names = set(sample.values(as_loans["asset"]))
+            is_register = not as_assets.keys().isdisjoint(_DESCRIBING) or len(find_assets(names, names)) * 2 <= len(
+                names
+            )
+            return None if is_register else "checkouts"
+        return "checkouts"
+    is_bought = "purchase_cost" in as_assets and "purchase" in meanings_of(header[as_assets["purchase_cost"]])
+    return "maintenance" if not is_bought and _is_of_work(header, as_tasks, as_assets) else None
+
+
+def _is_of_loans(header: Sequence[str], sample: Sample, read: Mapping[str, int], as_assets: Mapping[str, int]) -> bool:
+    if not ({"asset", "out_at"} <= read.keys() and any(each in read for each in BORROWER_COLUMNS)):
+        return False
+    if "action" in read:
+        return "item_type" in read or any(map(loan_event, sample.values(read["action"])))
+    if "in_at" not in read:
+        return header[read["out_at"]] == "out_at"
+    title = header[read["in_at"]]
+    if "returned" not in meanings_of(title) and spelling_key(title) not in _CHECK_INS:
+        return False
+    return meanings_of(header[read["out_at"]]) != {"date"} and "status" not in as_assets
+
+
+def _is_of_work(header: Sequence[str], read: Mapping[str, int], as_assets: Mapping[str, int]) -> bool:
+    if "asset" not in read or read.keys().isdisjoint(("started_on", "completed_on")):
+        return False
+    meanings = {field: meanings_of(header[at]) for field, at in read.items()}
+    if "kind" in read or "problem" in meanings.get("work_done", ()):
+        # Beside a register's other columns, these may tell only of each asset's latest repair.
+        return "started_on" in read or as_assets.keys().isdisjoint(("category", "custodian", "location"))
+    if "started_on" in read:
+        return "completed" in meanings.get("completed_on", ()) and "cost" in read
+    is_day_of_work = bool(meanings["completed_on"] & {"repair", "completed"})
+    return is_day_of_work and "cost" in read and as_assets.keys().isdisjoint(("model", "category", "custodian"))
 
 
 class History:
@@ -79,13 +125,10 @@ class History:
         return not self._sample.share(at, "date") or self._sample.has_mostly_passed(at)
 
     def _ends_of_periods(self) -> list[int]:
-        titles = map(words_of, self._header[:MOST_JUDGED])
-        words = [" ".join(word for word in title if word not in _BESIDE_A_PERIOD) for title in titles]
         ends = []
-        for starting, ending in _PERIODS:
-            has_start = any(word in starting and self._sample.share(at, "date") for at, word in enumerate(words))
-            if has_start or "checked_out_on" in self._read:
-                ends += [at for at, word in enumerate(words) if word in ending]
+        for starting, ending in periods_in(self._header[:MOST_JUDGED]):
+            if "checked_out_on" in self._read or any(self._sample.share(at, "date") for at in starting):
+                ends += ending
         return ends
 
     def _reprices_assets(self, events: list[int]) -> bool:

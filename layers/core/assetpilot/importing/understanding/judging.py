@@ -7,8 +7,10 @@ from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.keys import name_key
 from assetpilot.importing.headers.columns import VAGUE_ALIASES, spelling_key
 from assetpilot.importing.headers.senses import SENSES, Sense
-from assetpilot.importing.headers.words import meanings_among, meanings_of
-from assetpilot.importing.understanding.contents import LONGEST_NAME, Sample
+from assetpilot.importing.headers.words import is_price, meanings_among, meanings_of
+from assetpilot.importing.options import HISTORY_KINDS
+from assetpilot.importing.understanding.contents import LONGEST_NAME, Sample, is_choice
+from assetpilot.importing.understanding.periods import periods_in
 
 MOST_JUDGED = 200
 _OWNER = {"owner", "responsible"}
@@ -70,7 +72,7 @@ class _Judge:
         ]
         self._meanings = {at: meanings_of(header[at]) for at in open_places[:MOST_JUDGED]}
         # Whoever writes our own headers means the vague ones beside them as custom fields.
-        self._takes_vague = "tag" not in header
+        self._takes_vague = "tag" not in header or kind in HISTORY_KINDS
         self._disputed: set[str] = set()
 
     def judgement(self) -> Judgement:
@@ -82,6 +84,11 @@ class _Judge:
         if self._kind == "assets":
             self._find_status()
             self._pair_names("custodian_")
+            self._find_sale_price()
+        elif self._kind == "maintenance":
+            self._find_finished_work()
+        elif self._kind == "checkouts":
+            self._find_times_of_loans()
         elif self._kind == "people":
             self._pair_names("")
             self._find_leavers()
@@ -192,6 +199,62 @@ class _Judge:
                 self._found.vague.add("status")
             elif share > 0.6:
                 self._found.proposed.setdefault(at, "status")
+
+    def _find_sale_price(self) -> None:
+        """Where every price has a day of disposal and none has a day of purchase, a plain Price is the sale's."""
+        if "disposed_on" not in self._read or "sale_price" in self._read:
+            return
+        for at in self._free():
+            if self._meanings[at] == {"sale", "cost"} and is_price(self._header[at]):
+                self._take("sale_price", at)
+                return
+        price, sold = self._read.get("purchase_cost", -1), self._read["disposed_on"]
+        if (
+            self._meanings.get(price) != frozenset({"cost"})
+            or not is_price(self._header[price])
+            or "purchased_on" in self._read
+        ):
+            return
+        is_all_sold = all(cells[sold] for cells in self._sample.rows if cells[price])
+        if is_all_sold and self._sample.has_mostly_passed(sold):
+            self._take("sale_price", self._drop("purchase_cost"))
+
+    def _find_finished_work(self) -> None:
+        if self._read.keys().isdisjoint(("due_on", "started_on", "completed_on")):
+            self._take_titled("completed_on", {"date"})
+        if {"asset", "name"} in self._meanings.values():
+            self._take_titled("work_done", {"name"})
+        # Snipe-IT's report has the status of the asset, and none of the work.
+        status = self._read.get("status", -1)
+        if status in self._meanings and "due_on" not in self._read:
+            is_of_work = any(is_choice("status", text) for text in self._sample.values(status))
+            if not is_of_work and (self._sample.share(status, "status") or 0) >= 0.5:
+                self._drop("status")
+
+    def _find_times_of_loans(self) -> None:
+        for starts, ends in periods_in(self._header[:MOST_JUDGED]):
+            for field_name, places in (("out_at", starts), ("in_at", ends)):
+                dated = [at for at in self._free() if at in places and self._sample.share(at, "date") != 0]
+                if len(dated) == 1 and field_name not in self._read and "action" not in self._read:
+                    self._take(field_name, dated[0], is_vague=True)
+        self._take_titled("out_at", {"date"})
+        if "action" in self._read:
+            self._find_columns_of_log()
+
+    def _find_columns_of_log(self) -> None:
+        """Snipe-IT's activity report has the tag within its Item, and its Type says whether that is an asset."""
+        places = {spelling_key(self._header[at]): at for at in self._meanings}
+        if (holder := places.get("to", places.get("target"))) is not None:
+            self._take("person", holder)
+        has_tag = "asset" in self._read and "asset" not in self._found.vague
+        if {"item", "type"} <= places.keys() and not has_tag:
+            self._take("asset", places["item"])
+            self._take("item_type", places["type"])
+
+    def _take_titled(self, field: str, meanings: set[str]) -> None:
+        places = [at for at in self._free() if self._meanings[at] == meanings]
+        if len(places) == 1 and field not in self._read:
+            self._take(field, places[0], is_vague=True)
 
     def _find_leavers(self) -> None:
         places = [at for at, each in self._found.proposed.items() if each == "retired_on"]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.sentences import advice, option
+from assetpilot.domain.sentences import advice, field_name, option
 from assetpilot.importing.headers.columns import REQUIRED, field_positions, spelling_key
 from assetpilot.importing.headers.words import meanings_among, meanings_of
 from assetpilot.importing.options import FILE_KINDS, Kind
@@ -15,12 +15,14 @@ from assetpilot.importing.understanding.judging import MOST_JUDGED, Judgement, g
 # Files of any kind have these, so they prove nothing by themselves.
 _COMMONPLACE = {"name", "status", "notes", "location", "custodian", "manager"}
 _NAMING_AN_ASSET = {"asset", "tag", "serial"}
+# A register of who has what has all the columns of loans, so only `plain_history` takes a file for those.
+_CONTENDERS = [kind for kind in FILE_KINDS if kind != "checkouts"]
 
 
 def choose_kind(
     header: Sequence[str], sample: Sample, row: int, requested: Kind | None, find_assets: FindAssets
 ) -> Kind:
-    choice = _Choice(header, sample, row, [requested] if requested else list(FILE_KINDS))
+    choice = _Choice(header, sample, row, [requested] if requested else _CONTENDERS)
     return choice.checked(requested) if requested else choice.likeliest(find_assets)
 
 
@@ -50,13 +52,14 @@ class _Choice:
     def _ask_about_history(self, history: History) -> None:
         if history.lists_sales():
             why = "As assets, what each was sold or disposed of for would become its purchase cost. "
-            raise self._question(["assets"], why + "To keep that apart, map its column to extra. ", "assets or sales")
+            how = "To record the sales, map the price to " + field_name("sale_price") + ". "
+            raise self._question(["assets"], why + how, "assets or sales")
         if history.lists_repairs():
-            why = "They look like past repairs, whose costs are not what the assets cost. As maintenance, they need "
-            raise self._question(["assets", "maintenance"], why + 'a due_on, and a status of "done". ')
+            why = "They look like past repairs, whose costs are not what the assets cost. "
+            raise self._question(["assets", "maintenance"], why)
         if history.lists_ended_loans():
-            why = "As assets, each would be lent to its user now. Past loans cannot be imported. "
-            raise self._question(["assets"], why, "assets or past loans")
+            why = "As assets, each would be lent to its user now. As checkouts, each loan ends on its second date. "
+            raise self._question(["assets", "checkouts"], why)
 
     def _nearness(self, kind: Kind) -> tuple[int, int]:
         return len(self._evidence[kind]), len(self._evidence[kind] - _COMMONPLACE)

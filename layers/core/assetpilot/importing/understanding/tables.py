@@ -6,19 +6,21 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.fields import DateOrder
 from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.sentences import option, with_parts
 from assetpilot.domain.where import field_key
+from assetpilot.domain.written_dates import column_order
 from assetpilot.importing.headers.columns import NATIVE, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap
-from assetpilot.importing.options import FILE_KINDS, ImportOptions
+from assetpilot.importing.options import FILE_KINDS, HISTORY_KINDS, ImportOptions
 from assetpilot.importing.reading.table import Part
 from assetpilot.importing.report import Problems, quote, refusal
 from assetpilot.importing.understanding import remembered
 from assetpilot.importing.understanding.contents import Sample
 from assetpilot.importing.understanding.enrolments import in_order
-from assetpilot.importing.understanding.histories import FindAssets
+from assetpilot.importing.understanding.histories import FindAssets, plain_history
 from assetpilot.importing.understanding.judging import Judgement, judge
 from assetpilot.importing.understanding.kind_choice import choose_kind
 from assetpilot.importing.understanding.leftovers import with_leftovers
@@ -84,11 +86,18 @@ class KnownTable:
                 sheet.ignore(API_LINKS)
         if not sheet.system:
             self._read_by_words(sheet)
+        if self.kind.name in HISTORY_KINDS and not self.options.date_order:
+            sheet.options = replace(self.options, date_order=self._shared_date_order(sheet))
         if not quiet:
             for name in sheet.unrecognised:
                 if (custom := self.custom_fields.get(field_key(name))) and custom.declared == "date":
                     sheet.read_as_dates(name)
         return sheet
+
+    def _shared_date_order(self, sheet: Sheet) -> DateOrder | None:
+        """A history writes its starts and its ends alike, so a date in either column settles both."""
+        places = [at for name, at in sheet.positions().items() if name.endswith(("_on", "_at"))]
+        return column_order({cells[at] for cells in self.part.table.rows for at in places})
 
     def _read_by_words(self, sheet: Sheet) -> None:
         settled = self.part.table.rows.settled
@@ -170,7 +179,10 @@ def identify(
 def _kind(part: Part, options: ImportOptions, is_one_of_several: bool, today: date, find_assets: FindAssets) -> str:
     header, row = ColumnMap(options).rename(part.table.header), part.table.header_row
     sample = Sample(part.table.rows, today)
-    likely = "assets" if marked(header) and "parent" not in header else _KIND_NAMES.get(spelling_key(part.name or ""))
+    named = _KIND_NAMES.get(spelling_key(part.name or ""))
+    likely = "assets" if marked(header) and "parent" not in header else named
+    if not options.kind and named in (None, *HISTORY_KINDS):
+        likely = plain_history(header, sample, find_assets) or likely
     if likely and not options.kind:
         with suppress(AssetPilotError):
             return choose_kind(header, sample, row, likely, find_assets)

@@ -7,7 +7,7 @@ from uuid import UUID
 from assetpilot.domain.custody import IS_ONLY_IMPLIED
 from assetpilot.domain.records import Checkout
 from assetpilot.store.query import integer_array, person_json
-from assetpilot.store.transaction import Transaction
+from assetpilot.store.transaction import Row, Transaction
 
 _COLUMNS = f"id, {person_json('person_id')} AS person, out_at, due_on, in_at, notes"
 
@@ -125,3 +125,27 @@ def first_free(tx: Transaction, ids: list[int], person_id: int, today: date, due
         due_on=due_on,
     )
     return found
+
+
+def loans_of(tx: Transaction, asset_ids: Iterable[int]) -> list[Row]:
+    return tx.rows("SELECT * FROM checkouts WHERE asset_id = ANY (:ids) ORDER BY id", ids=integer_array(asset_ids))
+
+
+def started_by_import(tx: Transaction, loan_ids: Iterable[int]) -> set[int]:
+    """Those that start when they were imported, since their file gave no day."""
+    sql = """SELECT loan.id FROM checkouts loan,
+                 LATERAL (SELECT * FROM audit_log WHERE (entity, entity_id) = ('checkouts', loan.id) OFFSET 0) l
+             JOIN change_sets s ON s.id = l.change_set_id
+             WHERE loan.id = ANY (:ids) AND before IS NULL AND s.operation = 'import' AND loan.out_at >= s.at"""
+    return set(tx.column(sql, ids=integer_array(loan_ids)))
+
+
+def freed_at(tx: Transaction, asset_ids: Iterable[int]) -> dict[int, datetime]:
+    """When each last became available by anything but a return, which its loan dates."""
+    sql = """SELECT asset.id, max(s.at) AS at FROM unnest(CAST(:ids AS integer[])) asset (id),
+                 LATERAL (SELECT * FROM audit_log WHERE (entity, entity_id) = ('assets', asset.id) OFFSET 0) l
+             JOIN change_sets s ON s.id = l.change_set_id
+             WHERE after ->> 'status' = 'available' AND before ->> 'status' IN ('in_use', 'lost', 'retired')
+                 AND s.operation <> 'undo' AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = s.id)
+             GROUP BY asset.id"""
+    return {row["id"]: row["at"] for row in tx.rows(sql, ids=integer_array(asset_ids))}
