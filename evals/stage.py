@@ -37,6 +37,7 @@ COLLEAGUE = Caller("colleague", "Dana Okafor", Role.OPERATOR, "cli")
 FIXED = {
     "assetpilot_now": RECORDED_AT,
     "assetpilot_timezone": None,
+    "assetpilot_currency": None,
     "agent_approval_threshold": Settings.model_fields["agent_approval_threshold"].default,
 }
 DEFAULTS = Settings.model_construct(assetpilot_now=RECORDED_AT)

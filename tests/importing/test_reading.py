@@ -14,6 +14,7 @@ from assetpilot.importing.reading.table import Rows
 from assetpilot.importing.reading.text import decode, encoding_of
 from assetpilot.importing.report import Problems
 from assetpilot.importing.understanding import kind_choice
+from assetpilot.importing.understanding.amounts import read_amounts
 from assetpilot.importing.understanding.contents import Sample
 from assetpilot.importing.understanding.sheet import Sheet
 
@@ -47,7 +48,7 @@ def values(sheet):
 
 def column(field, cells, **options):
     sheet, problems = read(f"tag;{field}\n" + "".join(f"A;{cell}\n" for cell in cells), **options)
-    parse = {"due_on": sheet.dates, "purchase_cost": sheet.amounts}.get(field)
+    parse = {"due_on": sheet.dates, "purchase_cost": lambda name: read_amounts(sheet)[name]}.get(field)
     parsed = parse(field) if parse else sheet.whole_numbers(field, 0, 600, "month")
     problems.raise_errors()
     return parsed

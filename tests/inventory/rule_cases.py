@@ -311,6 +311,12 @@ POLICIES = {
         "ends_on: 2026-10-02 is past.",
         premise_comes_later=False,
     ),
+    "disposal_has_happened": Case(
+        A1_RETIRED,
+        Change("assets", {"disposed_on": "2026-11-06"}, id=1),
+        "2026-11-06 is still to come.",
+        premise_comes_later=False,
+    ),
     "people_manager_is_open": Case(ANN_LEFT, Change("people", {"manager_id": 1}, id=2), NO_LEAVER),
     "handouts_person_is_open": Case(
         ANN_LEFT, Change("handouts", {"stock_id": 1, "person_id": 1, "given_on": "2026-10-01"}), NO_LEAVER
@@ -356,6 +362,10 @@ INVARIANTS = {
     "rate_is_between_two_currencies": insert(
         "exchange_rates", currency="EUR", in_currency="EUR", rate=2, starts_on="2026-01-01"
     ),
+    "disposed_asset_is_gone": "UPDATE assets SET disposed_on = '2026-01-01'",
+    "disposal_follows_purchase": (
+        "UPDATE assets SET status = 'retired', purchased_on = '2026-02-01', disposed_on = '2026-01-01'"
+    ),
     "services_name_key": insert("services", name="wiki"),
     "one_open_checkout": f"{lent(1, 1)}; {lent(1, 2)}",
     "custody_agrees": "UPDATE assets SET status = 'checked_out', custodian_id = 1",
@@ -382,6 +392,10 @@ BAD_ROWS = {
     "rate_is_between_two_currencies": (
         "exchange_rates",
         "currency,rate,starts_on,in_currency\nUSD,0.9,2026-01-01,EUR\nEUR,2,2026-01-01,EUR\n",
+    ),
+    "disposal_follows_purchase": (
+        "assets",
+        "tag,purchased_on,disposed_on\nB1,2025-01-01,2026-01-01\nB2,2026-02-01,2026-01-01\n",
     ),
     "seat_has_one_holder": ("licence_seats", "licence,person,asset\nSketch,Ann,\nFigma,Ann,A1\n"),
     "window_is_whole": (

@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError
 MAX_TEXT = 500
 MAX_NOTES = 10_000
 MAX_ID = 2**31 - 1
+MAX_RATE = 10**9
 # A header or a field that starts so names a key of `extra`, even one that is also a field's name.
 EXTRA_PREFIX = "extra."
 DateOrder = Literal["dmy", "mdy"]
@@ -57,10 +58,11 @@ Money = Annotated[
     Field(ge=0, max_digits=14, decimal_places=2),
     AfterValidator(lambda amount: amount or Decimal(0)),
 ]
-# Twelve decimals give the rate of a rupiah in pounds to seven digits.
-MAX_DECIMALS = 12
-Rate = Annotated[
-    Decimal,
-    Field(gt=0, lt=10**9, decimal_places=MAX_DECIMALS),
-    AfterValidator(lambda rate: Decimal(f"{rate.normalize():f}")),
-]
+
+
+def rounded_rate(rate: Decimal) -> Decimal:
+    """Twelve decimals give the rate of a rupiah in pounds to eight digits."""
+    return Decimal(f"{round(rate, 12).normalize():f}")
+
+
+Rate = Annotated[Decimal, Field(ge=Decimal("1e-12"), lt=MAX_RATE), AfterValidator(rounded_rate)]

@@ -203,6 +203,7 @@ class Claims(Related):
 
 
 class AssetDetail(Claims, Links, Asset):
+    book_value_note: str | None = Field(None, exclude_if=is_none)
     components: Bounded[AssetRef] | None = Field(None, exclude_if=is_none)
     open_checkout: Checkout | None
     maintenance: Bounded[MaintenanceTask]

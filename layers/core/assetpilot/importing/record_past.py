@@ -18,6 +18,7 @@ CUSTODY = "custody"
 # Records that were not asked for beforehand are fetched with their neighbours, which a file usually lists too.
 BLOCK = 500
 LINKS = {table: {link.column: link.to for link in kind.links} for table, kind in BY_TABLE.items()}
+AMOUNTS = {table: kind.amounts for table, kind in BY_TABLE.items()}
 # The fields whose past values may be written otherwise today.
 _DATED = {
     table: {CUSTODY, *(each.column for each in kind.fields if each.type in ("link", "flag"))}
@@ -26,6 +27,11 @@ _DATED = {
 
 Words = dict[str, str | None]
 """By field, a value as `plain` gives it."""
+
+
+class Priced(NamedTuple):
+    amount: Decimal
+    currency: str | None
 
 
 class Edit(NamedTuple):
@@ -60,6 +66,22 @@ class Past:
     """By source and field."""
     is_as_added: bool = False
     """This source added the record, and nothing has changed it since."""
+
+    def complete_amounts(self, name: str, ours: str | None, theirs: str | None) -> None:
+        """A bare number from the past is the amount of today that has its figures, in whichever currency."""
+        whole = {parts_of_amount(each)[0]: each for each in (ours, theirs) if each}
+        if said := self.said.get(name):
+            self.said[name] = whole.get(said, said)
+        if ours and (edit := self.edits.get(name)) and edit.value == parts_of_amount(ours)[0]:
+            self.edits[name] = edit._replace(value=ours)
+        bare = theirs and parts_of_amount(theirs)[0]
+        if (name, bare) in self.said_of_twins:
+            self.said_of_twins.add((name, theirs))
+        if (name, bare) in self.replaced:
+            self.replaced.setdefault((name, theirs), self.replaced[name, bare])
+        for key, dispute in self.disputes.items():
+            if key[1] == name and dispute.winner and dispute.said == bare:
+                self.disputes[key] = dispute._replace(said=theirs)
 
 
 class Pasts:
@@ -179,6 +201,9 @@ class Pasts:
             elif each.to in self._heirs and state.get(each.column):
                 fields[each.column] = str(self._heir(each.to, state[each.column]))
         fields |= {EXTRA_PREFIX + key: plain(value) for key, value in state.get("extra", {}).items()}
+        for name in AMOUNTS[table]:
+            if state.get(name) is not None:
+                fields[name] = plain(Priced(state[name], state.get("currency")))
         if table == "assets":
             holder = fields["custodian_id"]
             fields[CUSTODY] = custody(state["status"], int(holder) if holder else None)
@@ -194,6 +219,8 @@ def plain(value: Any) -> str | None:
     """The same text for a value from a file, from a table and from the audit trail."""
     if value is None or isinstance(value, str):
         return value
+    if isinstance(value, Priced):
+        return f"{plain(value.amount)} {value.currency or ''}".rstrip()
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat()
     if isinstance(value, date):
@@ -201,6 +228,12 @@ def plain(value: Any) -> str | None:
     if isinstance(value, bool):
         return str(value).lower()
     return f"{Decimal(str(value)).normalize():f}" if isinstance(value, Decimal | float | int) else str(value)
+
+
+def parts_of_amount(word: str) -> tuple[str, str]:
+    """The figures and the currency, if any, of an amount as `plain` gives it."""
+    figures, _, currency = word.partition(" ")
+    return figures, currency
 
 
 def _is_stand_in(name: str, added: Words) -> bool:

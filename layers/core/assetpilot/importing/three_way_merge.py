@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from assetpilot.domain.disagreeing import disagree
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.secrets import REDACTED, redact
+from assetpilot.importing.amount_merge import Remark, admit_amounts
 from assetpilot.importing.arrival import Arrival
-from assetpilot.importing.record_past import LINKS, Dispute, Edit, Past, Pasts, plain
+from assetpilot.importing.record_past import AMOUNTS, LINKS, Dispute, Edit, Past, Pasts, parts_of_amount, plain
 from assetpilot.store.inventory.source_values import Objection
 from assetpilot.store.transaction import Row, Transaction
 
@@ -43,13 +45,15 @@ def _always(name: str, current: Any) -> bool:
 
 
 class Memory:
-    def __init__(self, tx: Transaction, arrival: Arrival) -> None:
+    def __init__(self, tx: Transaction, arrival: Arrival, home_currency: str | None = None) -> None:
+        self._home_currency = home_currency
         self.arrival, self.source, self.pasts = arrival, arrival.source, Pasts(tx, arrival)
         self.news: dict[tuple[str, int], Row] = defaultdict(dict)
         """What the source says that it has not said before."""
         self.objections: list[Objection] = []
         """The disputes that begin or end."""
         self.clashes: list[Clash] = []
+        self.remarks: list[Remark] = []
         self.kept_edits = self.outdated = 0
 
     def recall(self, table: str, ids: Iterable[int]) -> None:
@@ -58,6 +62,9 @@ class Memory:
     def admit(self, table: str, row: Row, values: Mapping[str, Any], has_say: HasSay = _always) -> Row:
         """Those of the values that the source may write, with those that it agrees on."""
         admitted: Row = {}
+        if AMOUNTS[table] and (row["currency"] or values.get("currency")):
+            admitted = self._admit_amounts(table, row, values, has_say)
+            values = {column: value for column, value in values.items() if column not in admitted}
         for column, value in values.items():
             if column == "extra":
                 own = row["extra"]
@@ -70,6 +77,13 @@ class Memory:
                 is_allowed = value is not None and self.allows(table, row, column, row[column], value, has_say)
                 admitted[column] = value if is_allowed else None
         return admitted
+
+    def _admit_amounts(self, table: str, row: Row, values: Mapping[str, Any], has_say: HasSay) -> Row:
+        past, allows = self.pasts.of(table, row["id"]), partial(self.allows, table, row, has_say=has_say)
+        admitted, remark = admit_amounts(table, row, values, past, self._home_currency, allows)
+        if remark:
+            self.remarks.append(remark)
+        return dict.fromkeys((*AMOUNTS[table], "currency")) | admitted
 
     def allows(self, table: str, row: Row, name: str, current: Any, offered: Any, has_say: HasSay = _always) -> bool:
         past = self.pasts.of(table, row["id"])
@@ -85,7 +99,16 @@ class Memory:
             return True
         if ours and theirs and REDACTED in theirs and redact(ours) == theirs:
             return False  # It is the stored value, as an export shows it.
+        if name in AMOUNTS[table]:
+            past.complete_amounts(name, ours, theirs)
         return self._judge(_Offer(table, row, name, ours, theirs, past), has_say(name, current))
+
+    def dispute(self, table: str, row: Row, name: str, current: str, offered: str) -> None:
+        """For a value that no source may write. An export or an old file is no evidence against the inventory."""
+        if not (self.arrival.is_export or self.arrival.is_repeat):
+            self._dispute(
+                _Offer(table, row, name, current, offered, self.pasts.of(table, row["id"])), self.source, "open"
+            )
 
     def edit_of(self, table: str, row: Row, name: str, current: Any) -> Edit | None:
         """The person's change that gave the field its current value."""
@@ -144,8 +167,9 @@ class Memory:
         self._hear(table, row, name, theirs, past)
         self.end_dispute(table, row, name, None)
         if ours is not None and table in WITH_DISCREPANCIES:
+            agreeing = (ours, parts_of_amount(ours)[0]) if name in AMOUNTS[table] else (ours,)
             for source, words in self.pasts.said_by_others(table, row).items():
-                if words.get(name) == ours:
+                if words.get(name) in agreeing:
                     self._dispute(offer._replace(ours=theirs, theirs=ours), source, "open")
         return True
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from assetpilot.domain import money
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import MAX_NOTES
 from assetpilot.domain.kinds import links_to
-from assetpilot.domain.kinds.declaration import Field
+from assetpilot.domain.kinds.declaration import CURRENCY, Field
 from assetpilot.domain.where import field_key
 from assetpilot.inventory.edit import WriteContext
 from assetpilot.inventory.hooks.interface import hooks_of
@@ -53,8 +54,12 @@ def merge(context: WriteContext, keep_id: int, drop_id: int) -> Merge:
 
 def _values(context: WriteContext, keep: Row, drop: Row, settled: Row) -> tuple[Row, Row]:
     """The columns that the kept record takes, and the values that are lost, by field."""
-    kind, taken, lost = context.kind, dict(settled), {}
-    for field in (each for each in kind.fields if each.stored):
+    kind, taken = context.kind, dict(settled)
+    lost: Row = {}
+    if kind.amounts:
+        amounts, lost = _amounts(context, keep, drop)
+        taken |= amounts
+    for field in (each for each in kind.fields if each.stored and each.type != "money" and each is not CURRENCY):
         ours, theirs = settled.get(field.column, keep[field.column]), drop[field.column]
         if field.merged == "added" and theirs:
             taken[field.column] = (ours or 0) + theirs
@@ -73,6 +78,27 @@ def _values(context: WriteContext, keep: Row, drop: Row, settled: Row) -> tuple[
     if new := {key: value for key, value in drop.get("extra", {}).items() if field_key(key) not in own}:
         taken["extra"] = keep["extra"] | new
     lost |= {key: value for key, value in drop.get("extra", {}).items() if own.get(field_key(key), value) != value}
+    return taken, lost
+
+
+def _amounts(context: WriteContext, keep: Row, drop: Row) -> tuple[Row, Row]:
+    """An amount moves only with its currency, and so not to a record whose own amounts are in another."""
+    ours, theirs = ({name: row[name] for name in context.kind.amounts if row[name] is not None} for row in (keep, drop))
+    home = context.clock.currency
+    # The same number is the same amount, of which only one record knows the currency.
+    are_alike = not (keep["currency"] and drop["currency"]) and bool(ours.items() & theirs.items())
+    if not ours:
+        currency = drop["currency"] if theirs else keep["currency"] or drop["currency"]
+    elif are_alike or (keep["currency"] or home) == (drop["currency"] or home):
+        currency = keep["currency"] or drop["currency"]
+    else:
+        return {}, {name: money.in_words(amount, drop["currency"]) for name, amount in theirs.items()}
+    taken: Row = {name: amount for name, amount in theirs.items() if name not in ours}
+    if currency != keep["currency"]:
+        taken["currency"] = currency
+    lost = {name: amount for name, amount in theirs.items() if ours.get(name, amount) != amount}
+    if drop["currency"]:
+        lost = {name: money.in_words(amount, drop["currency"]) for name, amount in lost.items()}
     return taken, lost
 
 

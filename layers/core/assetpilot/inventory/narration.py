@@ -1,10 +1,12 @@
 """An audit row in words, from its kind's declaration: a sentence for history, a line for approval, or a brief note."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Self
 from uuid import UUID
 
+from assetpilot.domain import money
 from assetpilot.domain.changes import UNAUDITED, Change
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE, dependencies, kind_of
@@ -58,6 +60,7 @@ class Narrator:
         if before is None:
             return f"{subject} was added."
         changed = [column for column in _changed(before, after) if kind[column].public or kind[column].to]
+        changed = _as_whole_amounts(kind, changed, before, after)
         told = "; ".join(part for column in changed for part in self._difference(kind, column, before, after))
         return f"{subject}: {told}." if told else f"{subject} was updated."
 
@@ -82,7 +85,9 @@ class Narrator:
         else:
             adjective = str(state.get("kind") or "").replace("_", " ")
         subject = f"{adjective} {kind.noun}".strip()
-        summary = f"{record}, {subject}: " + self._details(kind, columns, before, after)
+        summary = f"{record}, {subject}: " + self._details(
+            kind, *_with_amounts(kind, columns, (before, old), (after, new))
+        )
         if row["entity"] == UNAUDITED:
             summary = _unaudited(state)
         return Change(
@@ -105,7 +110,8 @@ class Narrator:
         def said(column: str, values: State) -> str:
             if _is_stamp(kind, column) and values[column]:
                 return "now" if values is after else "then"
-            if values[column] is None or kind[column].to:
+            is_priced = kind[column].type == "money" and values.get("currency")
+            if values[column] is None or kind[column].to or is_priced or kind[column].type == "number":
                 return self._value(kind, values, column)
             text = printable(str(values[column]), 200)
             return choice(text) if kind[column].type == "choice" else text
@@ -155,7 +161,9 @@ class Narrator:
             case "prose":
                 return f'"{_plain(value)}"'
             case "money":
-                return f"{value:,.2f}"
+                return money.in_words(state[column], state.get("currency"))
+            case "number":
+                return f"{Decimal(str(value)):f}"
         return _plain(value)
 
 
@@ -176,6 +184,25 @@ def summarise(entity: str, before: State | None, after: State | None, target: st
     if others := [name.removesuffix("_id").replace("_", " ") for name in changed if name not in spelt]:
         parts.append(f"{', '.join(others)} changed")
     return (f"{subject}: " if subject else "") + "; ".join(parts)
+
+
+def _as_whole_amounts(kind: Kind, columns: Sequence[str], before: State, after: State) -> list[str]:
+    """A change of currency is told as one of each amount that is in it."""
+    amounts = [name for name in kind.amounts if before.get(name) is not None or after.get(name) is not None]
+    if not amounts or "currency" not in columns:
+        return list(columns)
+    return [*(name for name in columns if name != "currency"), *(name for name in amounts if name not in columns)]
+
+
+def _with_amounts(
+    kind: Kind, columns: Sequence[str], before: tuple[State, State], after: tuple[State, State]
+) -> tuple[list[str], State, State]:
+    """Each side is the columns that changed and the whole record, from which its amounts and currency are added."""
+    old, new = (
+        {**changed, **{name: record.get(name) for name in (*kind.amounts, "currency")}} if changed else changed
+        for changed, record in (before, after)
+    )
+    return _as_whole_amounts(kind, columns, before[1], after[1]), old, new
 
 
 def _listed(details: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ from assetpilot.domain.wording import count
 from assetpilot.inventory import rules
 from assetpilot.inventory.custom_dates import read_edited_dates
 from assetpilot.inventory.edit import Edit, WriteContext
+from assetpilot.inventory.edited_amounts import read_edited_amounts
 from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.inventory.shapes import MAX_CUSTOM_FIELDS
 from assetpilot.store.inventory import editing
@@ -58,6 +59,7 @@ def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
         if edit.current:
             _keep_hidden(edit, kind, secrecy)
     read_edited_dates(context, edits)
+    of_amounts = read_edited_amounts(context, edits)
     for link in kind.links:
         if linked := {edit[link.column] for edit in edits if edit.changes(link.column)} - {None}:
             editing.lock_linked(tx, BY_TABLE[link.to], linked)
@@ -73,7 +75,7 @@ def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
         for about, text in kind.cautions(edit.current | edit.columns).items()
         if edit.given.keys() & about.split()
     ]
-    return _first([*warnings, *_enforce(context, edits), *hooks.finish(context, edits)])
+    return _first([*of_amounts, *warnings, *_enforce(context, edits), *hooks.finish(context, edits)])
 
 
 def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[str]]:

@@ -17,10 +17,11 @@ from pydantic import (
 )
 
 from assetpilot.domain import log_groups
-from assetpilot.domain.fields import EXTRA_PREFIX, MAX_ID, WHOLE, Day, LongText, Moment, Money, Rate, Text
+from assetpilot.domain.fields import EXTRA_PREFIX, MAX_ID, WHOLE, Day, LongText, Moment, Rate, Text
 from assetpilot.domain.kinds import BY_NAME, declaration
 from assetpilot.domain.money import Currency
 from assetpilot.domain.saved_conditions import SavedConditions
+from assetpilot.domain.written_amounts import GivenAmount
 
 MAX_CUSTOM_FIELDS = 300
 
@@ -49,7 +50,7 @@ _TYPES: dict[str, Any] = {
     "text": Text,
     "prose": LongText,
     "day": Day,
-    "money": Money,
+    "money": GivenAmount,
     "number": Rate,
     "link": Id,
     "flag": bool,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, create_model
 
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.dependencies import Dependency
+from assetpilot.domain.disposal import why_no_book_value
 from assetpilot.domain.errors import no_such_record
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.log_groups import named_in
@@ -48,6 +49,7 @@ def asset_detail(
         **asset,
         **lists_of(lookup, AssetDetail, asset_id, limit, offset),
         **dict(graph.links(tx, asset_id, limit, offset)),
+        book_value_note=why_no_book_value(asset),
         open_checkout=checkouts.open_checkout(tx, asset_id),
         log_groups=named_in(asset["extra"]),
         sources=sightings.of_asset(tx, asset_id),

@@ -5,9 +5,11 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import Bounded, is_none
+from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Search
 from assetpilot.store.searching.columns import Column
 from assetpilot.store.searching.grouping import summarize
+from assetpilot.store.searching.selection import Selection
 from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
 from assetpilot.tools.inputs.kinds import KindName
@@ -66,8 +68,11 @@ def describe_inventory(request: Subject, context: ToolContext) -> Inventory:
 def _described(search: Search, name: str, column: Column, values: int) -> Described:
     field = column.field
     wanted = len(field.choices) if field and field.choices else values
-    found = summarize(search.selection, [column], [], [], wanted + 1)
-    groups = [(search.plain(value), records) for (value,), records, *_ in found.groups if value is not None]
+    # Amounts in two currencies are two values, whatever their figures.
+    by = [column, search.columns[column.amount.currency_field]] if column.amount else [column]
+    shown = search.selection if len(by) == 1 else Selection(search.columns, [clause(name, "not_empty")])
+    found = summarize(shown, by, [], [], wanted + 1)
+    groups = [(_in_words(search, *values), records) for values, records, *_ in found.groups if values[0] is not None]
     # A value that occurs once is only an example, and one example is enough.
     commonest = [
         group for at, group in enumerate(groups[:wanted]) if at == 0 or group[1] > 1 or found.group_count <= wanted
@@ -79,6 +84,10 @@ def _described(search: Search, name: str, column: Column, values: int) -> Descri
         origin="custom" if column.is_custom else None if field else "computed",
         filled=found.records - found.blanks[0],
         distinct=found.group_count - bool(found.blanks[0]),
-        commonest={printable(str(value), 60): records for value, records in commonest},
+        commonest={printable(value, 60): records for value, records in commonest},
         description=f"One of {', '.join(field.choices)}." if field and field.choices else column.description,
     )
+
+
+def _in_words(search: Search, value: Any, currency: str | None = None) -> str:
+    return f"{search.plain(value)} {currency}" if currency else str(search.plain(value))

@@ -3,15 +3,21 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from assetpilot.domain.fields import WHOLE, Day, Text
+from assetpilot.domain.money import Currency
 from assetpilot.domain.months import quarter
 from assetpilot.domain.records import AssetStatus, Bounded
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import Clause, Condition, clause, filters, none_of
+from assetpilot.inventory.amounts import Amounts
 from assetpilot.inventory.finding import Lookup
+from assetpilot.inventory.totals import Total
 from assetpilot.store.inventory.references import unknown_value
+from assetpilot.store.searching.grouping import Measure, summarize
+from assetpilot.store.searching.selection import Order
+from assetpilot.tools.answers.costs import Costs, costs
 from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.search_assets import AssetCriteria, search_assets
@@ -75,11 +81,11 @@ class ReportRequest(Paged):
         default_factory=list, description="Leave out for the totals alone. Department is the custodian's."
     )
     limit: Annotated[int, Field(ge=1, le=200), WHOLE] = 50
+    currency: Currency | None = Field(None, description="Convert costs to it.")
 
 
-class Sums(BaseModel):
+class Sums(Costs):
     assets: int
-    purchase_cost: float
     without_cost: int = Field(description="Assets with no recorded cost, which add nothing to the sum.")
 
 
@@ -91,6 +97,7 @@ class Report(Page, Sums):
     warranty_from: date | None
     warranty_before: date | None
     groups: Bounded[Group]
+    notes: list[str] = Field([], exclude_if=lambda notes: not notes)
 
 
 @tool(title="Report on assets", effect=Effect.READ, toolset="reports")
@@ -102,37 +109,56 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
     assets, by = request.filters.lookup(context), list(dict.fromkeys(request.group_by))
     if request.filters.department:
         _require_department(assets, request.filters.department)
-    sort = ["-purchase_cost"]
-    if by and by[0] in ("warranty_quarter", "purchase_year"):
-        sort.insert(0, _FIELDS[by[0]])
-    found = assets.summary(
-        [_FIELDS[each] for each in by],
-        ["purchase_cost"],
-        sort,
-        context.limit(request.limit),
-        request.offset,
-    )
+    assets.columns.currency = request.currency
+    amounts, cost = Amounts(assets.selection), assets.columns["purchase_cost"]
+    total = Total("sum", cost.name, cost, amounts.shown_in(cost))
+    measures, grouped = total.measures, [assets.columns[_FIELDS[each]] for each in by]
+    order = [Order(grouped[0])] if by and by[0] in ("warranty_quarter", "purchase_year") else []
+    ranking = _ranking(amounts, total) if by else None
+    if ranking:
+        if ranking not in measures:
+            measures.append(ranking)
+        order.append(Order(ranking.column, descending=True, blank_is_zero=True))
+    elif by:
+        why = amounts.why_not_comparable(cost)
+        assets.columns.note("The groups are in order of size, since purchase_cost" + why)
+    found = summarize(assets.selection, grouped, measures, order, context.limit(request.limit), request.offset)
     groups = Bounded[Group](total=0, items=[])
     if by:
         values = [dict(zip(by, each.values, strict=True)) for each in found.groups]
         _name_links(assets, values)
         items = [
-            Group(group=group, **_sums(each.records, each.sums[0], each.unsummed[0]))
+            Group(group=group, **_sums(total, each.records, each.sums, each.unsummed))
             for group, each in zip(values, found.groups, strict=True)
         ]
         groups = Bounded[Group](total=found.group_count, items=items)
+    if len(total.currencies) > 1:
+        assets.columns.note("The costs are in several currencies, each totalled apart. For one total, give currency.")
     first, beyond = _date_range(request.filters.warranty_conditions(context.clock.today()))
     return Report(
-        **_sums(found.records, found.sums[0], found.blanks[-1]),
+        **_sums(total, found.records, found.sums, found.blanks[len(by) :]),
         warranty_from=first,
         warranty_before=beyond,
         groups=groups,
+        notes=assets.columns.notes,
         more=more(request.offset, groups=groups),
     )
 
 
-def _sums(records: int, cost: Decimal | None, without_cost: int) -> dict[str, Any]:
-    return {"assets": records, "purchase_cost": cost or 0, "without_cost": without_cost}
+def _ranking(amounts: Amounts, total: Total) -> Measure | None:
+    """What tells the costliest group. For several currencies that takes their rates."""
+    if len(total.currencies) <= 1:
+        return total.measures[0]
+    if column := amounts.comparable(total.column):
+        return Measure("sum", replace(column, name=total.key))
+    return None
+
+
+def _sums(total: Total, records: int, sums: list[Decimal | None], unsummed: list[int]) -> dict[str, Any]:
+    """The lists start with an entry for each currency."""
+    by_currency = {code: cost for code, cost in zip(total.currencies, sums, strict=False) if cost is not None}
+    with_cost = sum(records - each for each in unsummed[: len(total.currencies)])
+    return {"assets": records, **costs(by_currency), "without_cost": records - with_cost}
 
 
 def _name_links(assets: Lookup, groups: list[dict[Any, Any]]) -> None:

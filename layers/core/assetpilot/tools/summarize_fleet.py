@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from decimal import Decimal
 from typing import Any, get_args
 
 from pydantic import BaseModel, Field
@@ -6,12 +7,14 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import checkouts, maintenance
+from assetpilot.domain.money import UNSPECIFIED
 from assetpilot.domain.records import AssetStatus, Bounded, Criticality, LocationRef
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause, ends_within, filters, has_ended
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.inventory.references import LOCATION, resolve
 from assetpilot.store.transaction import Row
+from assetpilot.tools.answers.costs import Costs, costs
 from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
 
@@ -45,10 +48,9 @@ class Services(BaseModel):
     by_criticality: dict[Criticality, int]
 
 
-class Summary(Page):
+class Summary(Page, Costs):
     location: LocationRef | None
     total: int
-    purchase_cost: float
     by_status: dict[AssetStatus, int]
     by_category: Bounded[Share]
     by_location: Bounded[Share]
@@ -72,6 +74,8 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
             "status": "status",
             "category": "category",
             "location": "location.id",
+            "currency": "currency",
+            "has_cost": [clause("purchase_cost", "not_empty")],
             "expired": [has_ended("warranty_until", today)],
             "expiring": ends_within("warranty_until", today, SOON_DAYS),
         },
@@ -88,7 +92,7 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
         more=more(request.offset, categories=categories, locations=locations),
         location=location,
         total=status.total(),
-        purchase_cost=sum(group["purchase_cost"] for group in groups),
+        **costs(_by_currency(groups)),
         by_status={each: status[each] for each in get_args(AssetStatus)},
         by_category=categories,
         by_location=locations,
@@ -111,6 +115,14 @@ def _by(name: str, groups: list[Row]) -> Counter[Any]:
     for group in groups:
         totals[group[name]] += group["records"]
     return Counter(totals)
+
+
+def _by_currency(groups: list[Row]) -> dict[str, Decimal]:
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    for group in groups:
+        if group["has_cost"]:
+            totals[group["currency"] or UNSPECIFIED] += group["purchase_cost"]
+    return dict(sorted(totals.items()))
 
 
 def _by_category(groups: list[Row]) -> Counter[str]:

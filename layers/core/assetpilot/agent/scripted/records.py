@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from time import strptime
 
 from assetpilot.agent.scripted.script import Data, Steps, Use, label, paragraphs, rest, script, table, text
+from assetpilot.domain.money import UNSPECIFIED, in_words
 from assetpilot.domain.wording import count
 
 _DAY = r"\d{4}-\d\d-\d\d|\d{1,2} [a-z]+(?: \d{4})?"
@@ -27,14 +28,19 @@ def refresh(asked: re.Match[str], today: date) -> Steps:
     request = {"filters": {"warranty_quarter": quarter, "exclude_status": ["retired", "lost"]}, "group_by": by}
     found = yield Use(f"Adding up the assets whose warranty ends {quarter} quarter.", "report_assets", request)
     groups = found["groups"]
-    rows = [(*(g["group"][each] for each in by), g["assets"], f"{g['purchase_cost']:,.2f}") for g in groups["items"]]
+    rows = [(*(g["group"][each] for each in by), g["assets"], _cost(g)) for g in groups["items"]]
     return paragraphs(
         f"Replacing the {count(found['assets'], 'asset')} whose warranty ends {quarter} quarter would cost "
-        f"**{found['purchase_cost']:,.2f}** at their purchase prices. Retired and lost assets are left out.",
+        f"**{_cost(found)}** at their purchase prices. Retired and lost assets are left out.",
         table((*(each.replace("_", " ").capitalize() for each in by), "Assets", "Cost"), rows) if rows else None,
         rest(groups["total"], len(rows)),
         f"No cost is recorded for {count(found['without_cost'], 'asset')}." if found["without_cost"] else None,
     )
+
+
+def _cost(sums: Data) -> str:
+    by_currency = sums.get("sum_by_currency", {}).get("purchase_cost") or {UNSPECIFIED: sums["purchase_cost"]}
+    return " + ".join(in_words(cost, None if code == UNSPECIFIED else code) for code, cost in by_currency.items())
 
 
 @script("What does Grace Adeyemi hold and own?", r"what does (?P<person>.+?) (?:hold|own)(?: and (?:hold|own))?")

@@ -29,6 +29,7 @@ class FieldInfo(BaseModel):
     reverse_title: str | None = Field(None, description="The heading of these records on a linked record's page.")
     is_suggested: bool = Field(False, description="A form offers the values that other records have.")
     names_node: bool = Field(False, description="Its text names an asset or a service.")
+    is_amount: bool = Field(False, description="It is money, in its record's currency.")
 
 
 class KindInfo(BaseModel):
@@ -72,6 +73,7 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
             reverse_title=each.reverse.title,
             is_suggested=each.is_suggested,
             names_node=each.names_node,
+            is_amount=each.type == "money",
             choices=list(each.choices),
             to=BY_TABLE[each.to].name if each.to else None,
         )
@@ -79,7 +81,15 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
     ]
     declared = {each.name for each in fields}
     for column in (columns[name] for name in columns.computed() if name not in declared):
-        fields.append(FieldInfo(name=column.name, type=column.type, origin="computed", description=column.description))
+        fields.append(
+            FieldInfo(
+                name=column.name,
+                type=column.type,
+                origin="computed",
+                description=column.description,
+                is_amount=bool(column.amount),
+            )
+        )
     for name in columns.custom():
         edit_name = f"extra.{name.removeprefix('extra.')}"
         fields.append(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from assetpilot.domain.fields import EXTRA_PREFIX
+from assetpilot.importing.headers.currencies import without_sign
 from assetpilot.importing.headers.senses import is_telling, is_vague
 from assetpilot.importing.options import FILE_KINDS, Kind
 
@@ -84,4 +85,8 @@ def _meaning(title: str, kind: Kind) -> tuple[int, str] | None:
     # As in "Cost (EUR)" or "Due date [dd/mm/yyyy]".
     if loose := _MEANINGS[kind].get(spelling_key(re.split(r"[(\[]", title)[0])):
         return loose[0] + len(_MEANINGS[kind]), loose[1]
+    # As in "Sale Price CHF".
+    priced = _MEANINGS[kind].get(spelling_key(without_sign(title)))
+    if priced and priced[1] in FILE_KINDS[kind].amounts:
+        return priced[0] + len(_MEANINGS[kind]), priced[1]
     return None

@@ -9,7 +9,7 @@ from assetpilot.domain.keys import grouped
 from assetpilot.domain.kinds import assets as assets_kind
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.plan import ImportPlan
-from assetpilot.importing.record_past import CUSTODY, custody, plain
+from assetpilot.importing.record_past import CUSTODY, Priced, custody, plain
 from assetpilot.importing.understanding.systems import SourceSystem
 from assetpilot.store.inventory import sightings
 from assetpilot.store.transaction import Row
@@ -130,6 +130,8 @@ class Provenance:
         supplied = sighting["supplied"]
         if name.startswith(EXTRA_PREFIX):
             return _is_among(supplied, name)
+        if isinstance(current, Priced):
+            current = current.amount
         written = self._plan.memory.pasts.as_of_today("assets", name, supplied.get(name))
         return written is not None and written in (str(current), plain(current))
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds.assets import has_generated_tag
+from assetpilot.domain.records import GONE
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
 from assetpilot.importing.plan import ImportPlan, respelled
@@ -44,6 +45,8 @@ class AssetMerger:
         if index in self._unheld and said.status is None and asset["status"] == "checked_out":
             said = said._replace(status="available")
         offered, has_say = respelled(asset, _offered(row, asset)), partial(provenance.has_say, sighting, asset)
+        if disposed_on := offered.pop("disposed_on", None):
+            said = self._once_disposed_of(index, asset, said)
         offered = offered if is_new else self._memory.admit("assets", asset, offered, has_say)
         provenance.note_values(sighting, asset, offered)
         ledger.fill(asset, offered)
@@ -54,12 +57,45 @@ class AssetMerger:
             self._check_holder(index, asset, sighting, said)
         if any(said[:4]) and not self._sheet.is_faulty(index):
             before = custody(asset["status"], asset["custodian_id"])
-            if is_new or self._takes_custody(asset, said, before, has_say):
+            if asset["disposed_on"] and self._custodies.outcome(asset, said).partition(" ")[0] not in GONE:
+                self._keep_disposed_of(index, asset, said, before)
+            elif is_new or self._takes_custody(asset, said, before, has_say):
                 self._custodies.apply(index, asset, said)
                 provenance.note_custody(sighting, asset, before)
             else:
                 self._custodies.extend(asset, said)
+        if disposed_on and not self._sheet.is_faulty(index):
+            self._dispose(index, asset, disposed_on, sighting, has_say)
         return True
+
+    def _once_disposed_of(self, index: int, asset: Row, said: Custody) -> Custody:
+        """A date of disposal says that the asset is retired. Available is only what nobody has changed."""
+        if said.status in GONE:
+            return said
+        if said.status == "available":
+            self._sheet.warn(index, "status", "The row has a date of disposal, so the asset is retired.")
+        elif said.status:
+            fault = "The row has a date of disposal, and a status that is not retired or lost. Correct one of them."
+            self._sheet.error(index, "disposed_on", fault)
+        return said._replace(status="lost" if asset["status"] == "lost" else "retired")
+
+    def _dispose(self, index: int, asset: Row, day: date, sighting: Row, has_say: HasSay) -> None:
+        """It comes after the status, which a later action here may have kept from changing."""
+        if asset["status"] not in GONE:
+            note = f"{quote(asset['tag'])} is not retired here, so its disposal is not recorded."
+            self._sheet.warn(index, "disposed_on", note)
+            return
+        offered: Row = {"disposed_on": day, "extra": {}}
+        if asset["id"] not in self._ledger.created:
+            offered = self._memory.admit("assets", asset, offered, has_say)
+        self._provenance.note_values(sighting, asset, offered)
+        self._ledger.fill(asset, offered)
+
+    def _keep_disposed_of(self, index: int, asset: Row, said: Custody, current: str) -> None:
+        """No source undoes a disposal, which is in the books. What it says is a discrepancy."""
+        self._memory.dispute("assets", asset, CUSTODY, current, said.in_short())
+        note = f"{quote(asset['tag'])} was disposed of on {asset['disposed_on']}, and stays so until that is emptied."
+        self._sheet.warn(index, "status", note)
 
     def _withdraw(self, asset: Row) -> None:
         """A blank erases nothing, so a text that was never a value would otherwise stay for good."""

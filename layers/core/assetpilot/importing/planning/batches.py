@@ -15,6 +15,7 @@ from assetpilot.importing.planning.assets import plan_assets
 from assetpilot.importing.planning.components import link_components
 from assetpilot.importing.planning.declared import plan_declared
 from assetpilot.importing.planning.dependencies import plan_dependencies
+from assetpilot.importing.planning.exchange_rates import plan_exchange_rates
 from assetpilot.importing.planning.licences import plan_licences, plan_seats
 from assetpilot.importing.planning.loans import plan_loans
 from assetpilot.importing.planning.maintenance import plan_maintenance
@@ -42,6 +43,7 @@ _PLANNERS: dict[str, Callable[[Sheet, ImportPlan], Ledger]] = {
     "licences": plan_licences,
     "licence_seats": plan_seats,
     "stock": plan_stock,
+    "exchange_rates": plan_exchange_rates,
 }
 
 
@@ -64,6 +66,7 @@ class TablePlanner:
     ) -> None:
         self._tx, self._table, self._zone, self._now, self._progress = tx, table, clock.zone, now, progress
         self._arrival, self._earlier = arrival, Earlier(table.is_batched)
+        self._currency = clock.currency
         # A copy, since a write that met contention is planned again.
         self.problems = deepcopy(table.part.problems)
 
@@ -90,7 +93,7 @@ class TablePlanner:
             yield from self._component_links()
 
     def _new_plan(self) -> ImportPlan:
-        memory = Memory(self._tx, self._arrival)
+        memory = Memory(self._tx, self._arrival, self._currency)
         return ImportPlan(self._tx, self._now, self._zone, self._progress, memory, self._earlier)
 
     def _plan_valid_rows(self, places: Sequence[int]) -> tuple[ImportPlan, Sheet, Ledger]:
@@ -102,9 +105,11 @@ class TablePlanner:
             plan.is_mirror = options.mirror and not self._arrival.is_superseded
             plan.is_complete = plan.is_mirror and not problems.faults
             sheet = table.sheet(places, found, problems.faults)
+            sheet.home_currency = self._currency
             if not table.is_batched:
                 self._progress(f"Checking {count(len(sheet), 'row')}")
             listed = planner(sheet, plan)
+            _pass_on_remarks(sheet, plan, listed)
             _check_invariants(sheet, listed)
             problems.absorb(found, "error")
             if not found.faults:
@@ -130,6 +135,14 @@ class TablePlanner:
             assets = loading.by_id(self._tx, self._table.kind.table, wanted.values())
             link_components(sheet, plan, {index: assets[id] for index, id in wanted.items()}, {})
             yield Batch(plan, sheet, None)
+
+
+def _pass_on_remarks(sheet: Sheet, plan: ImportPlan, listed: Ledger) -> None:
+    for remark in plan.memory.remarks:
+        index = listed.claims[remark.record_id]
+        if not sheet.is_faulty(index):
+            report = sheet.error if remark.is_error else sheet.warn
+            report(index, remark.field, remark.message)
 
 
 def _check_invariants(sheet: Sheet, listed: Ledger) -> None:

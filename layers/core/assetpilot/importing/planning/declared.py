@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.sentences import field_name
 from assetpilot.importing.matching.links import linked_ids
 from assetpilot.importing.matching.registers import AmbiguousName, Register
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.amounts import read_amounts, read_codes, read_rates
 from assetpilot.importing.understanding.mentions import mentions_in
 from assetpilot.importing.understanding.sheet import Sheet
 
@@ -17,14 +19,20 @@ Columns = dict[str, Sequence[Any]]
 
 
 def plan_declared(
-    kind: Kind, sheet: Sheet, plan: ImportPlan, skip: Callable[[Columns, Register], Collection[int]] | None = None
+    kind: Kind,
+    sheet: Sheet,
+    plan: ImportPlan,
+    skip: Callable[[Columns, Register], Collection[int]] | None = None,
+    complete: Callable[[Columns, Register], Columns] | None = None,
 ) -> Ledger:
-    """`skip` gives the rows to pass over."""
+    """`skip` gives the rows to pass over, and `complete` fills in what the file leaves unsaid."""
     identifying = [kind[column] for column in kind.identity]
     sheet.require(*(field.name for field in identifying if field.required))
     fields = [field for field in kind.public_fields if field.edited != "never"]
     columns = {field.column: read_field(field, sheet, plan) for field in fields if field.to != kind.table}
     register = Register(plan, kind.table)
+    if complete:
+        columns = complete(columns, register)
     skipped = {*(skip(columns, register) if skip else ()), *_about_erased(identifying, sheet, columns)}
     if inward := [field for field in fields if field.to == kind.table]:
         # The file's own records come first, so that they are added in its order.
@@ -79,5 +87,9 @@ def read_field(field: Field, sheet: Sheet, plan: ImportPlan) -> Sequence[Any]:
         case "flag":
             return sheet.flags(field.name)
         case "money":
-            return sheet.amounts(field.name)
+            return read_amounts(sheet)[field.column]
+        case "number":
+            return read_rates(sheet, field.name)
+    if field.is_currency:
+        return read_amounts(sheet)[field.column] if BY_NAME[sheet.kind].amounts else read_codes(sheet, field.name)
     return sheet.prose(field.name) if field.type == "prose" else sheet.text(field.name)

@@ -9,6 +9,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_EXTRA_COLUMNS, MAX_ROWS
 from assetpilot.importing.reading.footers import is_footnote, is_stray, is_total, mentions_total
+from assetpilot.importing.reading.number_formats import FormatSigns
 from assetpilot.importing.report import Problems, quote, refusal
 
 NumberedRow = tuple[int, list[str]]
@@ -88,6 +89,8 @@ class Table(NamedTuple):
     """The numbers of the rows whose source could not say who has the asset, which is not to say that nobody has."""
     withdrawn: Mapping[str, Collection[str]] = {}
     """For a custom field, texts that an earlier import may have stored, though they are not its values."""
+    format_signs: FormatSigns | None = None
+    """The currencies that a workbook's number formats show."""
 
 
 class Part(NamedTuple):

@@ -119,7 +119,7 @@ def _read(sheet: CalamineSheet, survey: Survey, header_row: int, options: Import
         for row, column in places:
             if row + 1 in listed:
                 problems.add("warning", row + 1, "".join(header[column : column + 1]), fault)
-    return Part(sheet.name, table._replace(numerals=numerals), problems)
+    return Part(sheet.name, table._replace(numerals=numerals, format_signs=survey.signs), problems)
 
 
 def _rows(sheet: CalamineSheet, survey: Survey, header_row: int, numerals: set[str]) -> Iterator[NumberedRow]:

@@ -9,6 +9,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from assetpilot.importing.options import MAX_BYTES, MAX_CELLS, MAX_PACKING, MAX_SIDE_PART_BYTES, MAX_UNPACKED_BYTES
+from assetpilot.importing.reading.number_formats import FormatSigns, sign_of_format
 from assetpilot.importing.report import quote, refusal
 
 Place = tuple[int, int]
@@ -26,6 +27,7 @@ class Survey:
     """Formulas that were saved without their result."""
     digits: dict[Place, int] = field(default_factory=dict)
     """Numbers that are shown with leading zeros."""
+    signs: FormatSigns = field(default_factory=FormatSigns)
     filled: int = 0
     height: int = 0
     width: int = 0
@@ -47,10 +49,10 @@ def survey_sheets(archive: ZipFile) -> dict[str, Survey]:
         raise refusal("The workbook is damaged. Save it again.")
     links = _side_part(archive, "xl/_rels/workbook.xml.rels")
     paths = {link.get("Id"): posixpath.join("/xl", link.attrib["Target"])[1:] for link in links}
-    padded, long_texts, surveys = _padded_styles(archive), _long_texts(archive), {}
+    formats, long_texts, surveys = _number_formats(archive), _long_texts(archive), {}
     for sheet in _side_part(archive, _WORKBOOK).iterfind("{*}sheets/{*}sheet"):
         link = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
-        surveys[sheet.attrib["name"]] = _survey(archive, paths.pop(link), padded, long_texts)
+        surveys[sheet.attrib["name"]] = _survey(archive, paths.pop(link), formats, long_texts)
     _check_memory(surveys)
     return surveys
 
@@ -97,17 +99,19 @@ def _long_texts(archive: ZipFile) -> dict[int, int]:
     return lengths
 
 
-def _padded_styles(archive: ZipFile) -> dict[str, int]:
-    """The number of digits in each style whose format is like 000000."""
+def _number_formats(archive: ZipFile) -> dict[str, tuple[str, str]]:
+    """The id and the code of each style's format, where the file spells it out."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = _side_part(archive, "xl/styles.xml")
     codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
-    used = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
-    return {str(at): len(code) for at, code in enumerate(used) if re.fullmatch("0{2,30}", code)}
+    used = [style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
+    return {str(at): (format_id, codes[format_id]) for at, format_id in enumerate(used) if format_id in codes}
 
 
-def _survey(archive: ZipFile, path: str, padded: dict[str, int], long_texts: dict[int, int]) -> Survey:
+def _survey(archive: ZipFile, path: str, formats: dict[str, tuple[str, str]], long_texts: dict[int, int]) -> Survey:
+    padded = {style: len(code) for style, (_, code) in formats.items() if re.fullmatch("0{2,30}", code)}
+    signs = {style: sign for style, each in formats.items() if (sign := sign_of_format(*each))}
     found = Survey()
     row = column = -1
     parser = expat.ParserCreate()
@@ -148,6 +152,10 @@ def _survey(archive: ZipFile, path: str, padded: dict[str, int], long_texts: dic
                 found.errors.add((row, column))
             elif padded and (digits := padded.get(cell.get("s", ""))):
                 found.digits[row, column] = digits
+            if signs:
+                # A format shows nothing beside a text.
+                is_number = cell.get("t", "n") == "n"
+                found.signs.note(row + 1, column, signs.get(cell.get("s", "0")) if is_number else None)
 
     parser.StartElementHandler = start
     with archive.open(path) as part:

@@ -1,11 +1,12 @@
 """What each row of a list of assets says, with people and places still as the file names them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from assetpilot.domain.serials import is_placeholder
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.amounts import read_amounts
 from assetpilot.importing.understanding.devices import adopt_device_columns, read_devices
 from assetpilot.importing.understanding.enrolments import in_order, superseded
 from assetpilot.importing.understanding.holders import Holders, read_holders
@@ -15,6 +16,7 @@ from assetpilot.importing.understanding.units import time_unit
 from assetpilot.store.transaction import Row
 
 MAX_WARRANTY_MONTHS = 600
+PLANNED_DISPOSAL = "Planned disposal"
 _LABELS = ("name", "category", "serial", "manufacturer", "model", "supplier", "order_number")
 
 
@@ -106,7 +108,7 @@ def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | 
         **{field: sheet.text(field) for field in _LABELS},
         "location": places,
         "purchased_on": purchases,
-        "purchase_cost": sheet.amounts("purchase_cost"),
+        **_filled(read_amounts(sheet)),
         "warranty_until": _warranty_ends(sheet, purchases),
         "depreciation_months": [
             None if each is None else each.years * 12 + each.months + each.days // 30
@@ -114,9 +116,25 @@ def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | 
         ],
         "notes": sheet.prose("notes"),
         **read_devices(sheet, extras),
+        **_filled({"disposed_on": _disposals(sheet, today, extras)}),
         "extra": extras,
     }
     return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def _filled(columns: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """Most files have none of these, and then their rows need not carry them."""
+    return {field: cells for field, cells in columns.items() if any(cell is not None for cell in cells)}
+
+
+def _disposals(sheet: Sheet, today: date, extras: list[dict[str, str]]) -> list[date | None]:
+    days = sheet.dates("disposed_on")
+    for index, day in enumerate(days):
+        if day and day > today:
+            note = f"A date that is still to come is no disposal, and is kept as {quote(PLANNED_DISPOSAL)}."
+            sheet.warn_of_cells("disposed_on", note)
+            extras[index][PLANNED_DISPOSAL], days[index] = day.isoformat(), None
+    return days
 
 
 def _warranty_ends(sheet: Sheet, purchases: list[date | None]) -> list[date | None]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
 from functools import partial
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from dateutil.relativedelta import relativedelta
 
@@ -17,9 +17,10 @@ from assetpilot.importing.headers.columns import PROBLEMS_COLUMN, field_of, spel
 from assetpilot.importing.headers.mapping import ColumnMap, label_key, value_maps
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, scientific, value_of
+from assetpilot.importing.reading.number_formats import FormatSign
 from assetpilot.importing.reading.table import Table
-from assetpilot.importing.report import Problems, quote, some_of
-from assetpilot.importing.understanding import money, units
+from assetpilot.importing.report import Problems, quote
+from assetpilot.importing.understanding import units
 from assetpilot.importing.understanding.foreign_labels import NO, YES, in_english
 from assetpilot.importing.understanding.systems import FILE, SourceSystem
 
@@ -52,6 +53,11 @@ class Sheet:
         self.header = table.header
         self.system = table.system
         self.withdrawn = table.withdrawn
+        self.numerals = table.numerals
+        self.home_currency: str | None = None
+        """The installation's."""
+        self.amounts_read: dict[str, Sequence[Any]] | None = None
+        """A row's amounts are read together and once, since they share a currency."""
         wanted = range(len(table.rows)) if batch is None else batch
         self.places = [at for at in wanted if table.numbers[at] not in left_out]
         self.numbers = [table.numbers[at] for at in self.places]
@@ -59,6 +65,8 @@ class Sheet:
         self._table = table
         self._problems = problems
         self._is_first = not quiet and (not wanted or wanted[0] == table.rows.settled.get("first", 0))
+        self._batch_start = wanted[0] if wanted else 0
+        self._told: set[str] = set()
         self._columns = ColumnMap(options)
         self._positions = self._columns.positions(table.header, kind)
         self._labels = value_maps(options.value_mapping, kind)
@@ -126,6 +134,13 @@ class Sheet:
     def warn_of_column(self, field: str | None, message: str) -> None:
         self._warn_once(None, field and self.title(field), message)
 
+    def warn_of_cells(self, field: str, message: str) -> None:
+        """Once in the file, in whichever batch such cells first come."""
+        told = self._table.rows.settled.setdefault("told", {})
+        if message not in self._told and told.setdefault((field, message), self._batch_start) == self._batch_start:
+            self._told.add(message)
+            self._problems.add("warning", None, self.title(field), message)
+
     def _warn_once(self, row: int | None, title: str | None, message: str) -> None:
         if self._is_first:
             self._problems.add("warning", row, title, message)
@@ -179,12 +194,12 @@ class Sheet:
     def text(self, field: str) -> list[str | None]:
         texts = self.prose(field)
         is_plain = all(len(text) <= MAX_TEXT and "\n" not in text for text in texts if text)
-        return texts if is_plain else self._parsed(field, texts, self._label)
+        return texts if is_plain else self.parsed(field, texts, self._label)
 
     def full_names(self, whole: str, first: str, last: str) -> list[str | None]:
         parts = zip(self.text(whole), self.text(first), self.text(last), strict=True)
         names = [name or " ".join(filter(None, halves)) or None for name, *halves in parts]
-        return self._parsed(last, names, self._label)
+        return self.parsed(last, names, self._label)
 
     def choices(self, field: str, words: Mapping[str, tuple[str, ...]]) -> list[str | None]:
         """`words` gives each allowed value its other spellings."""
@@ -198,7 +213,7 @@ class Sheet:
                 self.read_as.setdefault(field, {})[text] = value
             return value
 
-        return self._parsed(field, self.prose(field), choose)
+        return self.parsed(field, self.prose(field), choose)
 
     def whole_numbers(self, field: str, least: int, most: int, unit: str = "") -> list[int | None]:
         def count(text: str) -> int:
@@ -212,45 +227,33 @@ class Sheet:
                 raise ValueError(f"is not a whole number{unit and f' of {unit}s'} from {least} to {most:,}.")
             return int(number)
 
-        return self._parsed(field, self._figures(field), count)
+        return self.parsed(field, self.figures(field), count)
 
     def lengths(self, field: str, most_months: int) -> list[relativedelta | None]:
         """Lengths of time, in the unit of the cell, or else of the header, or else in months."""
         unit = units.time_unit(self.title(field) or "")
-        return self._parsed(
-            field, self._figures(field), partial(units.parse_length, unit=unit, most_months=most_months)
-        )
+        return self.parsed(field, self.figures(field), partial(units.parse_length, unit=unit, most_months=most_months))
 
     def dates(self, field: str) -> list[date | None]:
-        texts = self._figures(field)
+        texts = self.figures(field)
         order = self._date_order(self._positions.get(field), texts)
-        return self._parsed(field, texts, partial(written_dates.parse_date, order=order))
+        return self.parsed(field, texts, partial(written_dates.parse_date, order=order))
 
     def moments(self, field: str, zone: tzinfo) -> list[datetime | None]:
-        texts = self._figures(field)
+        texts = self.figures(field)
         order = self._date_order(self._positions.get(field), texts)
-        return self._parsed(field, texts, partial(written_dates.parse_moment, order=order, zone=zone))
+        return self.parsed(field, texts, partial(written_dates.parse_moment, order=order, zone=zone))
 
     def flags(self, field: str) -> list[bool | None]:
         return [None if word is None else word == "true" for word in self.choices(field, _FLAGS)]
 
-    def amounts(self, field: str) -> list[Decimal | None]:
-        texts, numerals = self._figures(field), self._table.numerals
-        scale = units.money_scale(self.title(field) or "")
-        if len(currencies := money.currencies(text for text in set(texts) if text and not money.is_plain(text))) > 1:
-            self.warn_of_column(
-                field, f"Amounts in {some_of(currencies)} are stored as plain numbers, without conversion."
-            )
+    def format_signs(self, field: str) -> list[FormatSign | None]:
+        """The currency that each cell's number format shows. Empty if none does."""
+        signs, at = self._table.format_signs, self._positions[field]
+        return [signs.at(number, at) for number in self.numbers] if signs and signs.has(at) else []
 
-        def mark_of(column: Iterable[str]) -> str | None:
-            return money.column_mark({text for text in column if text not in numerals})
-
-        def parse(text: str) -> Decimal:
-            is_clear = text in numerals or money.is_plain(text)
-            mark = "." if is_clear else self._settled(self._positions[field], "mark", mark_of)
-            return money.parse_money(text, mark, scale)
-
-        return self._parsed(field, texts, parse)
+    def from_whole_column(self, field: str, question: str, settle: Callable[[Iterable[str]], Value]) -> Value:
+        return self._settled(self._positions.get(field), question, settle)
 
     def extra(self, index: int) -> dict[str, str]:
         cells = self._rows[index]
@@ -296,13 +299,13 @@ class Sheet:
             answers[question, at] = settle(cell.translate(FULL_WIDTH) for cell in cells if cell)
         return cast(Value, answers[question, at])
 
-    def _figures(self, field: str) -> list[str | None]:
+    def figures(self, field: str) -> list[str | None]:
         texts = self.prose(field)
         plain = {text: text if text.isascii() else text.translate(FULL_WIDTH) for text in set(texts) if text}
         figures: dict[str | None, str] = {text: each for text, each in plain.items() if each.lower() not in NO_VALUE}
         return list(map(figures.get, texts))
 
-    def _parsed(self, field: str, texts: list[str | None], parse: Callable[[str], Value]) -> list[Value | None]:
+    def parsed(self, field: str, texts: list[str | None], parse: Callable[[str], Value]) -> list[Value | None]:
         values: dict[str | None, Value] = {}
         faults: dict[str | None, str] = {}
         for text in set(filter(None, texts)):

@@ -18,7 +18,16 @@ STATUSES = {
         *("Broken - Not Fixable", "Pending", "Undeployable", "Offline", "Failed", "Planned", "Staged"),
         *("On Order", "In Transit", "Non-Operational"),
     ),
-    "retired": ("Archived", "Disposed", "Decommissioned", "Decommissioning", "Scrapped", "Recycled", "Written Off"),
+    "retired": (
+        "Archived",
+        "Disposed",
+        "Decommissioned",
+        "Decommissioning",
+        "Scrapped",
+        "Recycled",
+        "Written Off",
+        "Sold",
+    ),
     "lost": ("Lost/Stolen", "Stolen", "Missing", "Absent"),
 }
 _MEANINGS = {spelling_key(word): status for status, words in STATUSES.items() for word in (status, *words)}

@@ -36,7 +36,7 @@ from assetpilot.store.transaction import Row
 BATCH_ROWS, BATCH_CELLS = 15_000, 2_000_000
 _MATCHED_BY = ("tag", "serial", "name", "category", "manufacturer", "model", "purchased_on", "location")
 # Earlier releases stored these as custom fields, and no upgrade has moved them.
-_LATELY_LISTED = {"custodian_employee_number"}
+_LATELY_LISTED = {"custodian_employee_number", "disposed_on", "sale_price"}
 _KIND_NAMES = {spelling_key(word): name for name, kind in FILE_KINDS.items() for word in (name, kind.noun)}
 
 

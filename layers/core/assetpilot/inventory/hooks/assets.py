@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.records import GONE
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.sentences import advice, choice
 from assetpilot.domain.serials import identifies
@@ -27,6 +28,8 @@ def _prepare(context: WriteContext, edits: Sequence[Edit]) -> None:
             and edit["status"] in (None, "available")
         ):
             edit.columns["status"] = "in_use"
+        if _is_disposed_of_by(edit):
+            edit.columns["status"] = "retired"
         loan = loans.get(edit.id)
         if loan and loan["implied"] and edit["status"] == "in_use":
             edit.columns["status"] = "checked_out"  # That is how it was given, and giving it again is no change.
@@ -48,6 +51,7 @@ def _prepare(context: WriteContext, edits: Sequence[Edit]) -> None:
 
 def _warn(context: WriteContext, edits: Sequence[Edit]) -> Iterator[str]:
     yield from _warn_of_remains(context, [edit.id for edit in edits if _is_retired_by(edit)])
+    yield from _warn_of_disposals(edits)
     lost = [edit.id for edit in edits if edit.current and edit["status"] == "lost" and edit.changes("status")]
     yield from warn_of_components(context.tx, lost, "lost")
     serials = [edit for edit in edits if "serial" in edit.given and identifies(edit["serial"])]
@@ -66,6 +70,22 @@ def _check_removal(context: WriteContext, assets: Sequence[Row]) -> None:
     if not context.ends_loans:
         for loan in loading.open_checkouts(context.tx, (asset["id"] for asset in assets)):
             raise _still_out(context, next(asset for asset in assets if asset["id"] == loan["asset_id"]))
+
+
+def _is_disposed_of_by(edit: Edit) -> bool:
+    """An edit that asks for another status as well is left to the rule that refuses it."""
+    asks_for_status = "status" in edit.given and edit.changes("status")
+    return (
+        bool(edit["disposed_on"]) and edit.changes("disposed_on") and edit["status"] != "lost" and not asks_for_status
+    )
+
+
+def _warn_of_disposals(edits: Sequence[Edit]) -> Iterator[str]:
+    if retired := [edit["tag"] for edit in edits if _is_retired_by(edit) and edit.given.get("status") != "retired"]:
+        yield f"As a result of the disposal: {listing(retired, shown=5)} retired."
+    priced = [edit for edit in edits if edit.given.keys() & {"sale_price", "disposed_on"}]
+    if undated := [edit["tag"] for edit in priced if edit["sale_price"] is not None and not edit["disposed_on"]]:
+        yield f"A sale price without disposed_on records no disposal: {listing(undated, shown=5)}."
 
 
 def _is_retired_by(edit: Edit) -> bool:
@@ -115,6 +135,9 @@ def _keep_sightings(context: WriteContext, assets: Sequence[Row]) -> Iterable[st
 
 
 def _settle_merge(context: WriteContext, keep: Row, drop: Row) -> Row:
+    if drop["disposed_on"] and keep["status"] not in GONE:
+        message = f"{drop['tag']} has been disposed of, and {keep['tag']} has not. Correct one of them first."
+        raise AssetPilotError("conflict", message)
     custody = _merged_custody(context, keep, drop)
     sightings.set_aside(context.tx, [drop["id"]], heir=keep["id"])
     return custody

@@ -131,6 +131,7 @@ def items(tx: Transaction, stocktake: Row) -> list[Row]:
                                THEN 'It has dependencies, so it may be virtual or hard to reach.' END
                        WHEN 'misplaced' THEN CASE
                            WHEN a.status = 'retired' THEN 'It is retired.'
+                           WHEN a.disposed_on IS NOT NULL THEN 'It has been written off.'
                            WHEN EXISTS (SELECT FROM {history} AND {_MOVED}
                                AND id > (SELECT max(id) FROM {_HISTORY.format("stocktake_items", "i.id")}))
                                THEN 'It has been moved, lent or lost since it was scanned.'

@@ -1,20 +1,20 @@
 """The inputs and the checks that the tools which book maintenance share."""
 
-import re
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import Field, WithJsonSchema
 
 from assetpilot.domain.due_dates import a_year_from, require_between
-from assetpilot.domain.errors import invalid_fields
-from assetpilot.domain.fields import LongText, Money, Text
+from assetpilot.domain.errors import invalid_fields, printable
+from assetpilot.domain.fields import LongText, Text
 from assetpilot.domain.graph.propagation import Node
 from assetpilot.domain.kinds import BY_NAME
-from assetpilot.domain.money import currencies_signed, currency_named, why_no_currency
+from assetpilot.domain.money import currency_named, why_no_currency
 from assetpilot.domain.records import MaintenanceTask
 from assetpilot.domain.windows import Window, read_window
+from assetpilot.domain.written_amounts import GivenAmount, read_signed
 from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.transaction import Row
@@ -22,9 +22,6 @@ from assetpilot.tools.answers.change_report import Assessment, frozen
 from assetpilot.tools.contract import ToolContext, ToolInput
 
 ShownTask = TypeVar("ShownTask", bound=MaintenanceTask)
-
-_SIGN = r"[^\d\s.,+-]{1,5}"
-_SIGNED_COST = re.compile(rf"(?P<before>{_SIGN})? ?(?P<amount>(\d{{1,3}}(,\d{{3}})+|\d+)(\.\d+)?) ?(?P<after>{_SIGN})?")
 
 
 class Times(ToolInput):
@@ -38,35 +35,35 @@ class Times(ToolInput):
 class Details(ToolInput):
     assignee: Text | None = Field(None, description="Who does it: a name, email or username.")
     notes: LongText | None = None
-    cost: Annotated[Money, WithJsonSchema({"type": "number", "minimum": 0})] | None = Field(
+    cost: Annotated[GivenAmount, WithJsonSchema({"type": "number", "minimum": 0})] | None = Field(
         None, description="For each task."
     )
     currency: Text | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _split_cost(cls, given: Any) -> Any:
-        """A cost such as £180 gives the currency too."""
-        cost = given.get("cost") if isinstance(given, dict) else None
-        parts = _SIGNED_COST.fullmatch(cost.strip()) if isinstance(cost, str) else None
-        if not parts or bool(parts["before"]) == bool(parts["after"]):
-            return given
-        sign, named = parts["before"] or parts["after"], given.get("currency")
-        if named and set(currencies_signed(str(named))).isdisjoint(currencies_signed(sign)):
-            raise invalid_fields([("currency", "The cost is written in another currency")])
-        return given | {"cost": parts["amount"].replace(",", ""), "currency": named or sign}
-
     def details(self, context: ToolContext) -> Row:
         """The columns that were given."""
         columns = self.model_dump(include={"notes", "cost", "takes_down"}, exclude_none=True)
-        if self.currency:
-            columns["currency"] = currency_named(self.currency, context.clock.currency)
-            if columns["currency"] is None:
-                raise invalid_fields([("currency", f"It {why_no_currency(self.currency)}")])
+        columns |= self._priced(context.clock.currency)
         if self.assignee:
             columns["assignee_id"] = resolve(context.tx, PERSON, self.assignee)["id"]
             lock_linked(context.tx, BY_NAME["people"], [columns["assignee_id"]])
         return columns
+
+    def _priced(self, home: str | None) -> Row:
+        """A cost such as £180 gives the currency too."""
+        named = currency_named(self.currency, home) if self.currency else None
+        if self.currency and named is None:
+            raise invalid_fields([("currency", f"It {why_no_currency(self.currency)}".removesuffix("."))])
+        cost: object = self.cost
+        if not isinstance(cost, str):
+            return {"currency": named} if named else {}
+        try:
+            amount, currency = read_signed(cost, [named], home)
+        except ValueError as fault:
+            raise invalid_fields([("cost", f'"{printable(cost)}" {fault}'.removesuffix("."))]) from None
+        if named not in (None, currency):
+            raise invalid_fields([("currency", "The cost is written in another currency")])
+        return {"cost": amount, "currency": currency}
 
 
 def require_ahead(window: Window, context: ToolContext) -> Window:
