@@ -4,13 +4,15 @@ import { type Bounded, callTool, JUST_FETCHED_MS, toolQuery, useMe } from "../ap
 import { queries } from "../api/queries";
 import { is, listHref } from "../records/kinds";
 import type { Groups } from "../records/queries";
+import { totals } from "../ui/money";
 import { PagedList, pageQuery } from "../ui/PagedList";
 import { Page, Problem, Section, Shortened } from "../ui/parts";
 import { figure, spaced } from "../ui/words";
 
 interface Summary {
   total: number;
-  purchase_cost: number;
+  purchase_cost: number | null;
+  sum_by_currency?: { purchase_cost: Record<string, number> };
   by_status: Record<string, number>;
   warranty: { expired: number; expiring_within_90_days: number; unknown: number };
   checkouts: { open: number; overdue: number; without_due_date?: number };
@@ -21,9 +23,10 @@ interface Summary {
 const QUARTERS = 8;
 const BARS = 8;
 const number = (value: number) => figure(Math.round(value));
+const cost = (fleet: Summary) => totals(fleet.sum_by_currency?.purchase_cost ?? { unspecified: fleet.purchase_cost! });
 
 const FIGURES: [name: string, read: (fleet: Summary) => [value: number, note: string]][] = [
-  ["Assets", ({ total, purchase_cost }) => [total, `cost ${number(purchase_cost)} in all`]],
+  ["Assets", (fleet) => [fleet.total, `cost ${cost(fleet)} in all`]],
   ["Services", ({ services }) => [services.total, `${services.by_criticality.critical} critical`]],
   [
     "Overdue checkouts",

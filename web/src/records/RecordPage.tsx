@@ -13,7 +13,7 @@ import { Page, Problem, Section, StateBadge } from "../ui/parts";
 import { capital } from "../ui/words";
 import { checkingOut, equipping, loanActions, offboarding } from "./custody";
 import { Dependencies } from "./Dependencies";
-import { adding, editable, editing, merging, removing } from "./editing";
+import { adding, disposing, editable, editing, merging, removing } from "./editing";
 import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
 import { useRecord, type Whole } from "./queries";
 import { Related } from "./Related";
@@ -123,6 +123,7 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
       const isHeld = isLive && row.custodian_id && row.held_as !== "installed";
       return [
         row.status !== "retired" && !isLent && { ...retiring, label: "Retire", title: `Retire ${row.tag}?` },
+        !row.disposed_on && !isLent && disposing(kind, record, me.today),
         row.status !== "retired" && booking([record.id]),
         row.status === "available" && checkingOut(row, me.today),
         ...(isLent || isHeld || row.due_on ? loanActions(row.id, row.custodian_id, row.custodian, row.due_on) : []),

@@ -1,12 +1,14 @@
 import { Link } from "wouter";
+import { money } from "../ui/money";
 import { StateBadge } from "../ui/parts";
 import { figure, moment } from "../ui/words";
 import { type Field, fieldOf, hrefOf, type Kind, type Row } from "./kinds";
 
-/** The fields that it takes to show these columns, each link with its id. */
+/** The fields that it takes to show these columns, each link with its id and each amount with its currency. */
 export function withIds(kind: Kind, columns: string[]) {
   const ids = columns.flatMap((name) => {
-    const { type } = fieldOf(kind, name);
+    const { type, is_amount } = fieldOf(kind, name);
+    if (is_amount) return ["currency"];
     if (type === "node" && kind.name === "dependencies") return [`${name}_asset_id`, `${name}_service_id`];
     return type === "link" ? [`${name}_id`] : [];
   });
@@ -32,5 +34,8 @@ export function Value({ field, row }: { field: Field; row: Row }) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (field.type === "moment") return moment(`${value}`);
   // A custom number may be a year or a code.
-  return typeof value === "number" && field.origin !== "custom" ? figure(value) : `${value}`;
+  if (typeof value !== "number" || field.origin === "custom") return `${value}`;
+  if (field.is_amount) return money(value, row.currency);
+  // An exchange rate may start with several zeros.
+  return Number.isInteger(value) ? figure(value) : value.toLocaleString("en", { maximumFractionDigits: 12 });
 }

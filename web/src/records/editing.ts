@@ -2,7 +2,7 @@
 import { api, data, once, type Schemas } from "../api/client";
 import { type Action, type Done, filled, previewTool } from "../forms/Action";
 import type { FormField, Values } from "../forms/fields";
-import { type Field, hrefOf, type Kind, listHref, titleOf } from "./kinds";
+import { type Field, fieldOf, hrefOf, type Kind, listHref, titleOf } from "./kinds";
 import { getRecord, routeOf, type Whole } from "./queries";
 
 const [NEW_NAME, NEW_VALUE] = ["new field", "new value"];
@@ -10,6 +10,8 @@ const [NEW_NAME, NEW_VALUE] = ["new field", "new value"];
 function inputType(field: Field) {
   // A custom field may hold text that is not of its usual type, which a date or number input would drop.
   if (field.origin === "custom") return "text";
+  // An amount may be typed with its sign.
+  if (field.is_amount) return "text";
   // A box that is not ticked could not tell "no" from "not known".
   return field.type === "boolean" ? "yes or no" : field.type;
 }
@@ -21,6 +23,7 @@ export const formField = (kind: Kind, field: Field): FormField => ({
   required: field.required || (["choice", "boolean"].includes(field.type) && Boolean(field.default)),
   choices: field.choices,
   to: field.to,
+  hint: field.is_amount ? "A number, or with its currency, as in £900." : undefined,
   suggests: field.is_suggested ? [kind.name, field.name] : undefined,
 });
 
@@ -42,7 +45,8 @@ function form(kind: Kind, isNew: boolean) {
 export function sent(kind: Kind, { [NEW_NAME]: name, [NEW_VALUE]: value, ...values }: Values) {
   const typed = Object.entries(values).map(([key, text]) => {
     const field = kind.fields.find((each) => each.edit_name === key);
-    const isNumber = field?.origin === "native" && (field.type === "link" || field.type === "number");
+    const isNumber =
+      field?.origin === "native" && !field.is_amount && (field.type === "link" || field.type === "number");
     return [key, text === "" ? null : isNumber ? Number(text) : text];
   });
   return { ...Object.fromEntries(typed), ...(name && { [`extra.${name.trim()}`]: value }) };
@@ -94,6 +98,17 @@ export function editing(kind: Kind, record: Whole, typed: Values = {}): Action {
       return told("Saved.", await data(api.PATCH(`${routeOf(kind.name)}/{id}`, request)));
     },
     renewed: async (values) => editing(kind, await getRecord(kind.name, `${record.id}`), changed(values)),
+  };
+}
+
+export function disposing(kind: Kind, record: Whole, today: string): Action {
+  const fields = ["disposed_on", "sale_price"].map((name) => formField(kind, fieldOf(kind, name)));
+  return {
+    ...editing(kind, record, { disposed_on: today }),
+    label: "Sell or scrap",
+    title: `Record the disposal of ${record.values.tag}`,
+    intro: "It leaves the books on that day, and is retired. For scrap, give a price of 0.",
+    fields,
   };
 }
 
