@@ -73,7 +73,8 @@ def test_a_saved_check_reads_back_and_answers_everywhere(office, empty):
     assert office.request("GET", f"/checks/{record['id']}")["where"] == UNENCRYPTED
     assert [each["tag"] for each in found(office, kind="assets", check="unencrypted")["records"]] == ["L0", "L1"]
     shown = home(office)["Unencrypted"]
-    assert (shown["total"], shown["blanks"], shown["where"]) == (2, {"encrypted": 1}, UNENCRYPTED)
+    assert (shown["total"], shown["blanks"]) == (2, {"encrypted": 1})
+    assert found(office, kind="assets", where=shown["where"])["total"] == 2
 
 
 def test_a_check_is_edited_as_text_switched_off_and_restored_by_undo(office, empty):
@@ -152,7 +153,8 @@ def test_a_zero_that_nothing_supports_is_unknown(office, empty):
     laptops(empty, None, None)
     execute(empty, "INSERT INTO assets (tag, name, category, encrypted) VALUES ('P1', 'Phone', 'Phone', true)")
     assert "Nothing can be judged: encrypted is blank" in add(office)["data"]["warnings"][0]
-    for name in ("Unencrypted", "Silent devices", "Devices in no register"):
+    add(office, "Old Macs", where=[{"field": "os", "value": "macOS"}, {"field": "os_version", "op": "lt", "value": 14}])
+    for name in ("Unencrypted", "Old Macs", "Silent devices", "Devices in no register"):
         assert outcome(office, name)[:2] == ("unknown", None)
 
     execute(empty, "UPDATE assets SET encrypted = true WHERE tag = 'L0'")

@@ -11,7 +11,9 @@ from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.domain.questions import Question
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.store.searching.selection import Selection
+from assetpilot.store.searching.columns import Column
+from assetpilot.store.searching.matching import Test
+from assetpilot.store.searching.selection import LinkTest, Selection
 from assetpilot.store.transaction import Row, Transaction
 
 SECONDS_FOR_ALL = 12.0
@@ -106,8 +108,10 @@ def _explained(check: SavedCheck, search: Search, matches: int) -> Outcome:
     kind, tx, clock = search.kind, search.columns.tx, search.columns.clock
     if not (matches or Lookup(tx, kind.name, clock).selection.exists()):
         return Outcome(check, "passing", 0, is_recorded=False)
-    notes, blanks = search.blind_spots(), search.blanks()
-    unjudged = None if matches else next((name for name in blanks if _is_always_blank(search, name)), None)
+    notes, blanks = list(search.columns.notes), {}
+    if _may_miss(search):
+        notes, blanks = search.blind_spots(), search.blanks()
+    unjudged = None if matches else _blank_throughout(search, blanks)
     if check.sort and (undecided := _count_undecided(check, search)):
         blanks[check.sort] = undecided
         many = count(undecided, kind.noun, kind.plural)
@@ -128,15 +132,50 @@ def _count_undecided(check: SavedCheck, search: Search) -> int:
     return Lookup(search.columns.tx, search.kind.name, search.columns.clock, declared.undecided).count()
 
 
-def _is_always_blank(search: Search, name: str) -> bool:
-    """In every record that meets the conditions on the other fields. A blank link is a fact, and no gap."""
-    column = search.columns[name]
-    if column.type == "link":
-        return False
+def _may_miss(search: Search) -> bool:
+    """Whether a condition may have been unable to judge a record. Finding out how many costs far more."""
+    tests = [test for clause in search.selection.clauses for test in clause if "empty" not in test.condition.op]
+    if any(map(_misses_more_than_blanks, tests)):
+        return True
+    columns = {test.column.name: test.column for test in tests}
+    return any(_is_ever(search, column, "IS NULL") for column in columns.values() if _can_be_blank(column))
+
+
+def _misses_more_than_blanks(test: Test) -> bool:
+    """Such as a value that is not of its field's type, or that was typed a little differently."""
+    return isinstance(test, LinkTest) or test.column.is_stored_as_text or bool(test.nearly and test.column.field)
+
+
+def _can_be_blank(column: Column) -> bool:
+    if column.field is None or "." in column.name:
+        return True
+    return not column.field.required and column.field.default is None
+
+
+def _blank_throughout(search: Search, blanks: dict[str, int]) -> str | None:
+    """A field without which nothing can match, and that none of the records in question has."""
+    for test, *alternatives in search.selection.clauses:
+        column = test.column
+        # A blank link is a fact and no gap, and these ops have an answer for a blank.
+        if alternatives or column.type == "link" or test.condition.op in ("ne", "empty", "not_empty"):
+            continue
+        if column.name in blanks:
+            is_filled = _is_ever(search, column, "IS NOT NULL")
+        elif "." in column.name or isinstance(test, LinkTest) or not _can_be_blank(column):
+            continue
+        else:
+            # A record that is blank in two of the fields is counted under neither.
+            is_filled = Selection(search.columns, (), among=f"{column.sql} IS NOT NULL").exists()
+        if not is_filled:
+            return column.name
+    return None
+
+
+def _is_ever(search: Search, column: Column, test: str) -> bool:
+    """Among the records that meet the conditions on the other fields."""
     others = [
         clause
         for clause, tests in zip(search.question.where, search.selection.clauses, strict=True)
-        if all(test.column.name != name for test in tests)
+        if all(each.column.name != column.name for each in tests)
     ]
-    is_filled = f"{column.id_sql or column.sql} IS NOT NULL"
-    return not Selection(search.columns, others, among=is_filled).exists()
+    return Selection(search.columns, others, among=f"{column.id_sql or column.sql} {test}").exists()
