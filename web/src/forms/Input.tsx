@@ -6,7 +6,7 @@ import { type FormField, lines } from "./fields";
 import { LinkPicker, NodePicker } from "./pickers";
 
 const HTML_TYPES: Record<string, string> = { date: "date", moment: "datetime-local", number: "number", time: "time" };
-const WIDE = ["prose", "node", "nodes", "assets", "ticks"];
+const WIDE = ["prose", "conditions", "node", "nodes", "assets", "ticks"];
 const YES_OR_NO: [string, string][] = [
   ["", ""],
   ["true", "Yes"],
@@ -59,8 +59,13 @@ function Control({ field, value, onChange }: Props) {
         <Choice {...shared} options={["", ...choices].map((each) => [each, spaced(each)])} />
       ) : type === "yes or no" ? (
         <Choice {...shared} options={YES_OR_NO} />
-      ) : type === "prose" ? (
-        <textarea className="field" rows={2} {...shared} onChange={(event) => onChange(name, event.target.value)} />
+      ) : type === "prose" || type === "conditions" ? (
+        <textarea
+          className="field"
+          rows={type === "prose" ? 2 : 6}
+          {...shared}
+          onChange={(event) => onChange(name, event.target.value)}
+        />
       ) : (
         <Typed field={field} {...shared} />
       )}

@@ -8,7 +8,7 @@ import { Starters } from "../chat/Starters";
 import { useConversation } from "../chat/useConversation";
 import { ActionButton } from "../forms/Action";
 import { adding } from "../records/editing";
-import { type Condition, listHref, type Row, titleOf, useKinds } from "../records/kinds";
+import { type Condition, hrefOf, listHref, type Row, titleOf, useKinds } from "../records/kinds";
 import { Later } from "../ui/Later";
 import { Blank, Page, Problem, Section } from "../ui/parts";
 import { unbroken } from "../ui/unbroken";
@@ -24,7 +24,14 @@ export function Home() {
   const [me, { data: watched, error, isPending }] = [useMe(), useQuery(attentionQuery)];
   if (me.inventory_is_empty) return <Beginning />;
   return (
-    <Page title="What needs attention">
+    <Page
+      title="What needs attention"
+      actions={
+        <Link className="button" href={listHref("checks")}>
+          All checks
+        </Link>
+      }
+    >
       <Problem error={error} />
       {isPending ? (
         <Blank>Looking through the inventory…</Blank>
@@ -32,7 +39,7 @@ export function Home() {
         <Later>
           <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
             {watched?.map((each) => (
-              <Watched key={each.title} {...each} />
+              <Watched key={each.id} {...each} />
             ))}
             {me.mayWrite && <ForOperators />}
           </div>
@@ -62,8 +69,18 @@ function Figure({ title, href, total, children }: FigureProps) {
   );
 }
 
-function Watched({ title, kind: name, where, sort, total, items, is_recorded, blanks }: Schemas["Watched"]) {
+function Watched(check: Schemas["Watched"]) {
+  const { id, title, kind: name, where, sort, state, problem, total, items, is_recorded, blanks } = check;
   const kind = useKinds()[name]!;
+  if (total === null || state === "unknown")
+    return (
+      <Figure title={title} href={hrefOf("checks", id)} total={null}>
+        <span className={state === "broken" ? "text-bad" : "text-warn"}>
+          {state === "broken" && "Broken: "}
+          {problem}
+        </span>
+      </Figure>
+    );
   // A low figure may only mean that the field was never filled in.
   const [blank] = Object.entries(blanks).map(
     ([field, records]) => `${spaced(field)} is blank in ${figure(records)} ${records === 1 ? kind.noun : kind.plural}`,

@@ -3,6 +3,7 @@ import { money } from "../ui/money";
 import { StateBadge } from "../ui/parts";
 import { figure, moment } from "../ui/words";
 import { type Field, fieldOf, hrefOf, type Kind, type Row } from "./kinds";
+import { SavedConditions } from "./SavedConditions";
 
 /** The fields that it takes to show these columns, each link with its id and each amount with its currency. */
 export function withIds(kind: Kind, columns: string[]) {
@@ -30,6 +31,7 @@ export function Value({ field, row }: { field: Field; row: Row }) {
         {value}
       </Link>
     );
+  if (field.type === "conditions") return <SavedConditions conditions={value} of={row.of_kind} />;
   if (field.type === "choice") return <StateBadge state={`${value}`} />;
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (field.type === "moment") return moment(`${value}`);

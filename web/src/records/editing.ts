@@ -4,6 +4,7 @@ import { type Action, type Done, filled, previewTool } from "../forms/Action";
 import type { FormField, Values } from "../forms/fields";
 import { type Field, fieldOf, hrefOf, type Kind, listHref, titleOf } from "./kinds";
 import { getRecord, routeOf, type Whole } from "./queries";
+import { conditionsText } from "./SavedConditions";
 
 const [NEW_NAME, NEW_VALUE] = ["new field", "new value"];
 
@@ -16,6 +17,12 @@ function inputType(field: Field) {
   return field.type === "boolean" ? "yes or no" : field.type;
 }
 
+function hintFor(field: Field) {
+  if (field.type === "conditions")
+    return 'A JSON list, such as [{"field": "encrypted", "op": "eq", "value": false}]. All must hold.';
+  return field.is_amount ? "A number, or with its currency, as in £900." : undefined;
+}
+
 export const formField = (kind: Kind, field: Field): FormField => ({
   name: field.edit_name ?? field.name,
   label: field.label,
@@ -23,7 +30,7 @@ export const formField = (kind: Kind, field: Field): FormField => ({
   required: field.required || (["choice", "boolean"].includes(field.type) && Boolean(field.default)),
   choices: field.choices,
   to: field.to,
-  hint: field.is_amount ? "A number, or with its currency, as in £900." : undefined,
+  hint: hintFor(field),
   suggests: field.is_suggested ? [kind.name, field.name] : undefined,
 });
 
@@ -54,6 +61,7 @@ export function sent(kind: Kind, { [NEW_NAME]: name, [NEW_VALUE]: value, ...valu
 
 function shown(kind: Kind, { values }: Whole): Values {
   const texts = editable(kind).map(({ name, edit_name, type }) => {
+    if (type === "conditions") return [edit_name, conditionsText(values[name])];
     const text = `${values[type === "link" ? `${name}_id` : name] ?? ""}`;
     return [edit_name, type === "moment" ? text.slice(0, 16) : text];
   });
