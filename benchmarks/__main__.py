@@ -10,6 +10,7 @@ SUITES = (
     "impact",
     "finding",
     "absence",
+    "checks",
     "importing",
     "scale",
     "history",
