@@ -21,7 +21,7 @@ def create_records(request: NewRecords, context: ToolContext) -> Created:
     """Add records of any kind, all or none. Links are tags, names or emails. "extra.NAME" starts a new custom field.
     Fields: dependencies {source, target, kind, group, min_up}, where source needs target; licence_seats {licence,
     person or asset}; handouts {stock, person, quantity}; reservations {asset, person, starts_on, ends_on};
-    schedules {cron, prompt, channel}, for a recurring report.
+    schedules {cron, prompt, channel}, for a recurring report; checks {name, of_kind, where}, for "tell me whenever".
     """
     writing = write_context(request.kind, context)
     saving.admit(writing, adding_or_removing=True)
