@@ -64,6 +64,9 @@ def test_a_saved_check_reads_back_and_answers_everywhere(office, empty):
     (warning,) = add(office, of_kind="Asset")["data"]["warnings"]
     assert warning.startswith("It matches 2 assets now. No channel hears of it")
 
+    (warning,) = add(office, "Typo", where=[{"field": "category", "value": "Labtop"}])["data"]["warnings"]
+    assert "It matches 0 assets now." in warning and "Their category is Laptop (4)." in warning
+
     failing = found(
         office, where=[{"field": "matches", "op": "gt", "value": 0}], fields=["of_kind", "where", "matches"]
     )

@@ -1,5 +1,6 @@
 """`assetpilot find` and `assetpilot describe`."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -163,4 +164,6 @@ def _draw(rows: list[Json]) -> None:
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, list):
+        return one_line(json.dumps(value, ensure_ascii=False))
     return "" if value is None else f"{value:,}" if isinstance(value, int | float) else one_line(value)

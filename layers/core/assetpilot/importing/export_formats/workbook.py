@@ -1,5 +1,6 @@
 """Rows as an XLSX workbook. Text is always written as text, so that none of it can run."""
 
+import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -79,7 +80,7 @@ def _fill(
             elif typed.get(column) == "date" and _reads_as(date.fromisoformat, value) and value >= _FIRST_DAY:
                 sheet.write_datetime(number, column, date.fromisoformat(value), day)
             else:
-                sheet.write_string(number, column, str(value).lower() if isinstance(value, bool) else str(value))
+                sheet.write_string(number, column, json.dumps(value) if isinstance(value, bool | list) else str(value))
     sheet.autofilter(0, 0, number, len(header) - 1)
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from assetpilot.domain.checks import MAX_CHECKS, SavedCheck, checkable_kind
 from assetpilot.domain.clock import Clock
@@ -9,6 +10,7 @@ from assetpilot.domain.secrets import secrets_in
 from assetpilot.domain.wording import count, listing
 from assetpilot.inventory import checking
 from assetpilot.inventory.edit import Edit, WriteContext
+from assetpilot.inventory.finding import Search
 from assetpilot.inventory.hooks.interface import Hooks
 from assetpilot.store.inventory import checks
 from assetpilot.store.transaction import Row, Transaction
@@ -47,11 +49,17 @@ def _asks_anew(edit: Edit) -> bool:
 def _tell_matches(context: WriteContext, edits: Sequence[Edit]) -> Iterator[str]:
     ids = [edit.id for edit in edits][:CHECKS_COUNTED]
     saved = [check for check in checks.listed(context.tx) if check.id in ids]
-    for outcome in checking.run(context.tx, context.clock, saved, checking.counted, COUNTING_SECONDS):
+    for outcome in checking.run(context.tx, context.clock, saved, _with_reason_for_zero, COUNTING_SECONDS):
         words = _in_words(outcome)
         if outcome.state != "off":
             words += " " + _who_hears(checks.listeners(context.tx, outcome.check.id))
         yield f"{outcome.check.name}: {words}" if len(edits) > 1 else words
+
+
+def _with_reason_for_zero(check: SavedCheck, search: Search) -> checking.Outcome:
+    """A misspelt value is no error, and would otherwise pass for ever."""
+    outcome = checking.counted(check, search)
+    return replace(outcome, notes=search.notes()) if outcome.state == "passing" else outcome
 
 
 def _in_words(outcome: checking.Outcome) -> str:
