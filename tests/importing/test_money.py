@@ -166,6 +166,10 @@ def test_a_header_gives_every_kind_its_currency(office):
     assert office.costs("licences", "cost") + office.costs("maintenance_tasks", "cost") == ["99 EUR", "80 GBP"]
 
 
+def test_a_column_of_currencies_does_not_make_a_list_of_assets(office):
+    assert office.load("Name,City,Currency\nHQ,Oslo,NOK\n").kind == "locations"
+
+
 def test_a_workbook_gives_currencies_by_its_formats(office):
     file = io.BytesIO()
     with Workbook(file) as book:

@@ -67,6 +67,8 @@ class _Choice:
     def _evidence_of(self, kind: Kind, judged: Judgement) -> set[str]:
         # A custodian's email and username would make every list of people look like assets.
         fields = {field for field in judged.read if field not in judged.vague and not field.startswith("custodian_")}
+        if FILE_KINDS[kind].amounts:
+            fields.discard("currency")  # Places and people have one too.
         has_address = any("network" in meanings_among(title) for title in self._header[:MOST_JUDGED])
         return fields | {"network"} if kind == "assets" and has_address else fields
 
