@@ -154,3 +154,12 @@ def test_the_bucket_lets_its_files_expire_and_starts_no_import(dev):
     bucket = dev.named("Exports")
     assert bucket["LifecycleConfiguration"]["Rules"] == [{"ExpirationInDays": 1, "Status": "Enabled"}]
     assert not {"NotificationConfiguration", "CorsConfiguration", "VersioningConfiguration"} & set(bucket)
+
+
+def test_an_export_that_became_a_job_still_names_its_asker(cloud, api):
+    path = "/api/exports/assets?format=json&words=Host&provenance=true"
+    job = finished(cloud, api, api.get(path, headers=AT_ONCE))
+    file = httpx2.get(api.get(f"/api/jobs/{job['id']}/file").headers["Location"], trust_env=False).json()
+
+    assert file["meta"]["exported_by"] == api.get(path).json()["meta"]["exported_by"] != ""
+    assert (file["meta"]["question"]["query"], file["meta"]["matches"]) == ("Host", len(file["data"]))

@@ -199,6 +199,7 @@ class DependencyQuery(RecordQuery):
 
 class ExportOptions(Grouping):
     format: Format = "csv"
+    provenance: bool = False
     base_url: HttpUrl | None = Field(None, description="What labels link to, if not this server as it was called.")
 
 

@@ -184,6 +184,9 @@ def export(
     as_of: AsOf = None,
     sample: Sample = None,
     seed: Seed = None,
+    provenance: Annotated[
+        bool, typer.Option("--provenance", help="Also give the question, the time and the asker.")
+    ] = False,
     base_url: Annotated[str | None, typer.Option(help="The address of the web UI, which labels link to.")] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here. An earlier file stays if the export fails.")
@@ -215,8 +218,13 @@ def export(
         "as_of": as_of,
         "sample": None if sample is None else str(sample),
         "seed": seed,
+        "provenance": "true" if provenance else None,
         "base_url": base_url,
     }
+    # A plain list has no place for the provenance.
+    copy: Callable[[IO[bytes], IO[bytes]], None] = (
+        copy_as_list if format == "json" and not provenance else shutil.copyfileobj
+    )
     # The export is saved whole before any of it is printed, so that a failure prints none of it.
     with open_backend() as backend, spool() as draft:
         with writing("the export to the temporary folder (TMPDIR)"):
@@ -224,7 +232,7 @@ def export(
             draft.seek(0)
         if output:
             with writing(str(output)), replacing(output) as file:
-                _copy_export(draft, format, file)
+                copy(draft, file)
             return
         # The byte-order mark is for Excel. To the next program in a pipe, it would be part of the first header.
         if draft.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
@@ -233,14 +241,7 @@ def export(
             report(False, None, draft.read().decode().removesuffix("\n"))
         else:
             with whole_output():
-                _copy_export(draft, format, sys.stdout.buffer)
-
-
-def _copy_export(draft: IO[bytes], format: Format, file: IO[bytes]) -> None:
-    if format == "json":
-        copy_as_list(draft, file)
-    else:
-        shutil.copyfileobj(draft, file)
+                copy(draft, sys.stdout.buffer)
 
 
 @contextmanager

@@ -5,15 +5,18 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import asdict
 from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
 from assetpilot.domain.askers import current_asker
 from assetpilot.domain.clock import Clock
+from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Format, Question, require_exportable
 from assetpilot.importing.export_formats.groups import groups_as_table
+from assetpilot.importing.provenance import Provenance, provenance_of
 from assetpilot.importing.reading.cells import protect
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
@@ -40,6 +43,7 @@ class _Listed(NamedTuple):
     """Of each column but `extra`."""
     records: Iterable[Row]
     extra_keys: list[str]
+    notes: Sequence[str] = ()
 
     @property
     def header(self) -> list[str]:
@@ -59,25 +63,30 @@ def write_export(
     base_url: str,
     file: IO[bytes],
     seconds: float | None = None,
+    asker: str | None = None,
 ) -> int:
-    """Returns how many records match. Labels link to their assets' pages under `base_url`."""
+    """Returns how many records match. Labels link to pages under `base_url`. With an asker, it has its provenance."""
     with db.export_snapshot() as tx, tx.time_limit(seconds) if seconds else nullcontext():
         search = Search(tx, BY_NAME[kind], clock, question)
         require_exportable(kind, question, format, search.total)
         # The libraries of these two would slow every other start.
         if format == "labels":
+            if asker is not None:
+                raise invalid_fields([("provenance", "A page of labels has no room for it")])
             from assetpilot.importing.export_formats.labels import label_page
 
             assets = search.rows(["id", "tag", "name"], search.total, 0, question.sort)
             file.writelines(piece.encode() for piece in label_page(_while_wanted(assets), base_url, label_mark(tx)))
-        elif format == "xlsx":
+            return search.total
+        listed = _listed(search, question)
+        provenance = None if asker is None else provenance_of(tx, search, clock, asker, listed.notes)
+        if format == "xlsx":
             from assetpilot.importing.export_formats.workbook import write_workbook
 
-            listed = _listed(search, question)
-            write_workbook(file, kind, listed.header, list(listed.types.values()), _while_wanted(listed.rows()))
+            about = provenance.lines() if provenance else []
+            write_workbook(file, kind, listed.header, list(listed.types.values()), _while_wanted(listed.rows()), about)
         else:
-            listed = _listed(search, question)
-            pieces = _as_csv(listed) if format == "csv" else _as_json(listed)
+            pieces = _as_csv(listed, provenance) if format == "csv" else _as_json(listed, provenance)
             file.writelines(piece.encode() for piece in pieces)
         return search.total
 
@@ -93,7 +102,8 @@ def _while_wanted(rows: Iterable[Item]) -> Iterator[Item]:
 def _listed(search: Search, question: Question) -> _Listed:
     kind, columns = search.kind, search.columns
     if question.has_totals:
-        return _Listed(*groups_as_table(search.groups(None)), [])
+        groups = search.groups(None)
+        return _Listed(*groups_as_table(groups), [], groups.notes)
     order = search.order(question.sort)
     if question.fields or question.currency or not kind.in_files or kind.name in _IMPORTED_AS_LISTED:
         names = [
@@ -123,14 +133,17 @@ def _as_imported(search: Search, sort: Sequence[str]) -> _Listed:
     return _Listed({column.name: column.type for column in fields}, records(), extra_keys(columns))
 
 
-def _as_json(listed: _Listed) -> Iterator[str]:
+def _as_json(listed: _Listed, provenance: Provenance | None) -> Iterator[str]:
     yield '{"data":['
     for index, record in enumerate(listed.records):
         yield ("," if index else "") + json.dumps(record, separators=(",", ":"))
-    yield "]}"
+    yield '],"meta":' + json.dumps(asdict(provenance), separators=(",", ":")) + "}" if provenance else "]}"
 
 
-def _as_csv(listed: _Listed) -> Iterator[str]:
+def _as_csv(listed: _Listed, provenance: Provenance | None) -> Iterator[str]:
+    if provenance:
+        # In quotes, each line stays one cell whichever separator a reader assumes.
+        yield "".join('"' + line.replace('"', '""') + '"\n' for line in provenance.lines()) + "\n"
     yield _lines([listed.header])
     rows = listed.rows()
     while batch := list(islice(rows, BATCH)):

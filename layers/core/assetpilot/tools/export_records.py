@@ -21,6 +21,7 @@ class Export(Asked):
     kind: KindName
     where: SameWhere | None = Field(None, description="As in find_records.")
     format: Format = Field("csv", description="labels is a page of QR labels for assets, to print.")
+    provenance: bool = Field(False, description="For an auditor: adds the question, time and asker.")
 
 
 class Link(BaseModel):
@@ -47,10 +48,14 @@ def export_records(request: Export, context: ToolContext) -> Link:
     for name in ("fields", "sort", "group_by", *AGGREGATES):
         names = getattr(question, name)
         given[name] = _compact(names) if any("," in each or each[0] == "[" for each in names) else ",".join(names)
+    if request.provenance and request.format == "labels":
+        raise invalid_fields([("provenance", "A page of labels has no room for it")])
+    given["provenance"] = "true" if request.provenance else None
     options = {name: str(value) for name, value in given.items() if value}
     if len(url := f"/api/exports/{request.kind}?{urlencode(options, quote_via=quote)}") > MAX_URL:
         raise invalid_fields([("where", "It is too long for a link. Filter by something that the records share")])
     flags = [f"--{'query' if name == 'q' else name.replace('_', '-')}={value}" for name, value in options.items()]
+    flags = ["--provenance" if flag == "--provenance=true" else flag for flag in flags]
     file = f"{request.kind}.{'html' if request.format == 'labels' else request.format}"
     command = f"{shlex.join(['assetpilot', 'export', request.kind, *flags])} > {file}"
     return Link(url=url, command=command, total=search.total, notes=search.notes() + notes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import IO, Annotated, Any
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
@@ -61,19 +61,21 @@ def _spool() -> Iterator[IO[bytes]]:
 def export_file(
     installation: TheInstallation,
     handover: TheHandover,
+    caller: TheCaller,
     kind: AnyKind,
     request: Request,
     spool: Annotated[IO[bytes], Depends(_spool)],
     format: Format = "csv",
+    provenance: Annotated[bool, Query(description="The file also gives its question, time and asker.")] = False,
 ) -> Response:
     """Every record that the same filters would list, by default in the columns that an import reads."""
     question, options = read_export(kind, request.query_params)
     base_url = str(options.base_url or public_url(request.scope))
-    export = LongExport(kind=kind, question=question, format=format, base_url=base_url)
+    export = LongExport(kind=kind, question=question, format=format, base_url=base_url, provenance=provenance)
 
     def export_within(seconds: float | None) -> Response:
         # Spooled first, so that a slow reader holds no database connection and a failure still gets its status.
-        return _sent(export.draft(installation.db, installation.clock, spool, seconds), spool)
+        return _sent(export.draft(installation.db, installation.clock, caller, spool, seconds), spool)
 
     return handover.answer(export, export_within)
 

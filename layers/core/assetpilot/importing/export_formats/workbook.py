@@ -43,9 +43,14 @@ class _Archive:
 
 
 def write_workbook(
-    file: IO[bytes], name: str, header: Sequence[str], types: Sequence[str], rows: Iterable[Sequence[Any]]
+    file: IO[bytes],
+    name: str,
+    header: Sequence[str],
+    types: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    about: Sequence[str] = (),
 ) -> None:
-    """`types` are those of the first columns. The others are text."""
+    """`types` are those of the first columns. The others are text. `about` has the lines of a second sheet."""
     archive = _Archive(file)
     with TemporaryDirectory() as folder:
         # Not in a `with`, which would go on to pack the rows of an export that has failed or been abandoned.
@@ -53,13 +58,19 @@ def write_workbook(
         sheet = book.add_worksheet(name)
         try:
             _fill(book, sheet, header, types, rows)
+            if about:
+                second = book.add_worksheet("Provenance")
+                second.set_column(0, 0, 120, book.add_format({"text_wrap": True}))
+                for number, line in enumerate(about):
+                    second.write_string(number, 0, line)
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
         finally:
             archive.is_given_up = True
-            with suppress(OSError):
-                sheet.row_data_fh.close()
+            for each in book.worksheets():
+                with suppress(OSError):
+                    each.row_data_fh.close()
 
 
 def _fill(

@@ -41,6 +41,7 @@ class LongExport(LongRequest):
     question: Question
     format: Format
     base_url: str
+    provenance: bool = False
 
     @property
     def title(self) -> str:
@@ -49,13 +50,16 @@ class LongExport(LongRequest):
     def admit(self, caller: Caller) -> None:
         """Whoever may read may export."""
 
-    def draft(self, db: Database, clock: Clock, spool: IO[bytes], seconds: float | None) -> ExportedFile:
+    def draft(
+        self, db: Database, clock: Clock, caller: Caller, spool: IO[bytes], seconds: float | None
+    ) -> ExportedFile:
         """Writes the whole file to an empty spool, and rewinds that."""
         with whole_files.writing("the export to the server's temporary folder"):
             if self.format == "csv":
                 # Without this mark, Excel reads the file in the computer's legacy encoding.
                 spool.write(codecs.BOM_UTF8)
-            total = write_export(db, clock, self.kind, self.question, self.format, self.base_url, spool, seconds)
+            asker = caller.name if self.provenance else None
+            total = write_export(db, clock, self.kind, self.question, self.format, self.base_url, spool, seconds, asker)
             spool.flush()
         size = spool.tell()
         spool.seek(0)
@@ -76,7 +80,7 @@ class LongExport(LongRequest):
         with attempt.transaction() as tx:
             version = privacy_version(tx)
         with whole_files.spool() as spool:
-            file = self.draft(attempt.db, context.clock, spool, context.seconds)
+            file = self.draft(attempt.db, context.clock, context.caller, spool, context.seconds)
             with whole_files.writing("the export to the server's folder"):
                 context.files.save(name, spool)
         # An erasure that commits after this check finds the file, and removes it.
