@@ -85,3 +85,10 @@ def test_the_price_of_a_sale_is_not_the_purchase_cost(file):
 
 def test_what_a_disposal_cost_is_no_sale_price():
     assert sheet_of("Asset Tag,Disposal Date,Disposal Cost\nA1,2026-03-02,50").title("sale_price") is None
+
+
+def test_repairs_keep_their_currencies_and_a_sale_keeps_the_purchase_cost(db):
+    load(db, REPAIRS + "A1,2026-03-02,Screen,£180\nA1,2026-03-03,Fan,40 EUR")
+    assert stored(db, "maintenance", "cost", "currency") == [("180.00", "GBP"), ("40.00", "EUR")]
+    load(db, "Asset Tag,Sold To,Sale Date,Price\nA1,Bob,2026-04-01,50")
+    assert stored(db, "assets", "purchase_cost", "disposed_on", "sale_price")[0] == ("900.00", "2026-04-01", "50.00")
