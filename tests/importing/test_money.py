@@ -122,6 +122,8 @@ def test_each_cell_keeps_its_currency_and_is_read_as_that_is_written(office):
         "CAD $41": "41 CAD",
         "R$ 1.200,00": "1200 BRL",
         "1,250.250 kwd": "1250.25 KWD",
+        "$.50": "0.5 USD",
+        "Fr.50": "50 CHF",
         "$ -": "0 USD",
         "12.50": "12.5",
         "70 kr": "70",

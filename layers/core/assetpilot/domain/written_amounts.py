@@ -13,7 +13,8 @@ from assetpilot.domain.money import currencies_signed, currency_named, decimals_
 
 MAX_AMOUNT = 10**12
 _LONGEST = 50
-_SIGN = r"[^\d\s.,'\u2019()+\u2212-]{1,6}\.?"
+# A full stop ends an abbreviation such as Fr., but in $.50 it is the decimal point.
+_SIGN = r"[^\d\s.,'\u2019()+\u2212-]{1,6}(?:(?<=[^\W\dA-Z_])\.)?"
 _AMOUNT = re.compile(rf"({_SIGN}(?: ?[$£¥])?)?\s?([\d.,][\d.,'\u2019\s]*?)(?:[.,]-)?\s?({_SIGN})?")
 # A spreadsheet's accounting format shows zero as "$ -".
 _ACCOUNTING_ZERO = re.compile(rf"({_SIGN})\s*-|-\s*({_SIGN})")

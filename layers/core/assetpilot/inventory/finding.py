@@ -28,7 +28,6 @@ from assetpilot.inventory.totals import Groups, Totalling, split_direction
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
-from assetpilot.store.searching.grouping import Measure, Summary, summarize
 from assetpilot.store.searching.matching import spellings_of
 from assetpilot.store.searching.selection import LinkTest, Order, Selection
 from assetpilot.store.transaction import Row, Transaction
@@ -83,12 +82,6 @@ class Lookup:
     def total(self, on_page: int, limit: int, offset: int) -> int:
         """Once a page has been read. A first page that holds every match spares a second search."""
         return on_page if offset == 0 and on_page < limit else self.count()
-
-    def summary(self, by: Sequence[str], sums: Sequence[str], sort: Sequence[str], limit: int, offset: int) -> Summary:
-        """A page of groups. Those that `sort` leaves level come the largest first, and then by their values."""
-        grouped, summed = [self.columns[name] for name in by], [self.columns[name] for name in sums]
-        order = [each._replace(blank_is_zero=each.column in summed) for each in self._order(sort)]
-        return summarize(self.selection, grouped, [Measure("sum", each) for each in summed], order, limit, offset)
 
     def tally(self, by: Mapping[str, str | Sequence[Clause]], sums: Sequence[str] = ()) -> list[Row]:
         """How many `records` have each combination of values, with their sums, from one pass.

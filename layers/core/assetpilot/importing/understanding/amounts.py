@@ -1,5 +1,6 @@
 """Each row's amounts and their one currency, from cells, formats, headers and a column of currencies."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -64,15 +65,21 @@ def read_rates(sheet: Sheet, field: str) -> list[Decimal | None]:
 
 def _read_currencies(sheet: Sheet, texts: dict[str, list[str | None]]) -> list[str | None]:
     stated = sheet.figures("currency")
-    signs = {field: _signs_of(sheet, field, texts[field]) for field in texts if sheet.title(field)}
-    if not any(stated) and not any(any(each[1:]) for column in signs.values() for each in set(column) if each):
+    fields = [field for field in texts if sheet.title(field)]
+    if not any(stated) and not any(_may_have_signs(sheet, field, texts[field]) for field in fields):
         return stated
-    rows = list(zip(stated, *signs.values(), strict=True))
+    rows = list(zip(stated, *(_signs_of(sheet, field, texts[field]) for field in fields), strict=True))
     verdicts = {row: _judge(sheet, row[0], list(filter(None, row[1:]))) for row in dict.fromkeys(rows)}
     for index, row in enumerate(rows):
         if error := verdicts[row].error:
             sheet.error(index, verdicts[row].field, error)
     return [verdicts[row].currency for row in rows]
+
+
+def _may_have_signs(sheet: Sheet, field: str, texts: list[str | None]) -> bool:
+    """Most columns hold only digits and points, and are spared a look at each cell."""
+    has_more = re.search(r"[^0-9.]", "".join(filter(None, texts)))
+    return bool(has_more or sign_in(sheet.title(field) or "") or sheet.format_signs(field))
 
 
 def _signs_of(sheet: Sheet, field: str, texts: list[str | None]) -> list[_Signs | None]:
