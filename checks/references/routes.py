@@ -34,15 +34,20 @@ def routes() -> str:
 
 
 def _records(paths: Json) -> str:
-    queries = {kind: _query(paths[f"/api/{kind}"]["get"]) for kind in BY_NAME}
+    queries = {name: _query(paths[f"/api{kind.path}"]["get"]) for name, kind in BY_NAME.items()}
     shared = {
         name: text for name, text in queries["licences"].items() if all(name in each for each in queries.values())
     }
 
     def rows() -> Iterator[list[str]]:
         for kind, query in queries.items():
-            methods = [", ".join(map(str.upper, paths[path])) for path in (f"/api/{kind}", f"/api/{kind}/{{id}}")]
-            yield [f"`{kind}`", *methods, listed(name for name in query if name not in shared)]
+            listing = f"/api{BY_NAME[kind].path}"
+            methods = [", ".join(map(str.upper, paths[path])) for path in (listing, f"{listing}/{{id}}")]
+            yield [
+                f"`{kind}`, at `{listing}`" if BY_NAME[kind].route else f"`{kind}`",
+                *methods,
+                listed(name for name in query if name not in shared),
+            ]
 
     kinds = table(["Kind", "`/api/{kind}`", "`/api/{kind}/{id}`", "The list's own filters"], rows())
     parameters = table(["Parameter", "Meaning"], ([f"`{name}`", text] for name, text in shared.items()))
@@ -50,7 +55,7 @@ def _records(paths: Json) -> str:
 
 
 def _others(document: Json) -> dict[str, list[list[str]]]:
-    of_kinds = {f"/api/{kind}{end}" for kind in BY_NAME for end in ("", "/{id}")}
+    of_kinds = {f"/api{kind.path}{end}" for kind in BY_NAME.values() for end in ("", "/{id}")}
     by_tag = defaultdict(list)
     for path, methods in document["paths"].items():
         # The reference of the tools has each one's own route.

@@ -69,7 +69,7 @@ def test_an_export_ignores_no_parameter(shared, query):
 def test_every_kind_is_declared_listed_and_exported(shared):
     assert [each["name"] for each in data(shared.get("/api/kinds"))] == list(BY_NAME)
     for kind in BY_NAME:
-        total = shared.get(f"/api/{kind}").json()["meta"]["total"]
+        total = shared.get(f"/api{BY_NAME[kind].path}").json()["meta"]["total"]
         assert len(data(shared.get(f"/api/exports/{kind}?format=json"))) == total
 
 

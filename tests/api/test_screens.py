@@ -25,9 +25,9 @@ def whole(client, kind, reference):
 
 def test_a_record_of_any_kind_is_read_whole_with_its_history(client):
     for kind in BY_NAME.values():
-        for row in data(client.get(f"/api/{kind.name}?per_page=1")):
+        for row in data(client.get(f"/api{kind.path}?per_page=1")):
             record = data(whole(client, kind.name, row["id"]))
-            assert record["version"] == data(client.get(f"/api/{kind.name}/{row['id']}"))["version"]
+            assert record["version"] == data(client.get(f"/api{kind.path}/{row['id']}"))["version"]
             assert {link.column for link in kind.links} <= set(record["values"])
         assert data(client.get(f"/api/history?kind={kind.name}&id=1")) == []
     assert data(whole(client, "assets", "ap-00502"))["id"] == 502

@@ -25,6 +25,7 @@ PRUNED = {
 KEPT = {
     *TABLES,
     *("change_sets", "audit_log", "undone", "blocked_calls", "merges", "statements", "import_sources"),
+    "changed_fields",
     *("imported_tables", "aliases"),
     *("runs", "run_steps", "model_spend", "proposals", "decisions", "slack_runs", "alerts", "incident_investigations"),
 }

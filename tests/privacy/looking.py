@@ -47,12 +47,13 @@ def everything_readable(client):
     calls = [("describe_inventory", {}), ("get_history", {"since": "2020-01-01"}), ("reconcile_inventory", {})]
     calls += [(name, {}) for name in ("search_assets", "list_maintenance", "summarize_fleet", "report_resilience")]
     for kind in BY_NAME:
+        listing = f"/api{BY_NAME[kind].path}"
         asked += [f"/api/exports/{kind}?format={format}" for format in ("csv", "json", "xlsx")]
-        asked += [f"/api/exports/{kind}?fields=*", f"/api/{kind}?fields=*"]
+        asked += [f"/api/exports/{kind}?fields=*", f"{listing}?fields=*"]
         calls += [("describe_inventory", {"kind": kind}), ("find_records", {"kind": kind, "fields": ["*"]})]
-        for id in (each["id"] for each in client.get(f"/api/{kind}").json()["data"]):
+        for id in (each["id"] for each in client.get(listing).json()["data"]):
             asked += [
-                f"/api/{kind}/{id}",
+                f"{listing}/{id}",
                 f"/api/record?kind={kind}&reference={id}",
                 f"/api/history?kind={kind}&id={id}",
             ]

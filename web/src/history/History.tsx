@@ -1,6 +1,6 @@
 import { Link } from "wouter";
 import { api, body } from "../api/client";
-import { hrefOf } from "../records/kinds";
+import { hrefOf, is, listHref } from "../records/kinds";
 import { PagedList } from "../ui/PagedList";
 import { Page, Problem, Section } from "../ui/parts";
 import { unbroken } from "../ui/unbroken";
@@ -73,7 +73,14 @@ export function ChangeSets({ operation, size, none }: { operation?: string; size
 }
 
 export const Changes = () => (
-  <Page title="Changes">
+  <Page
+    title="Changes"
+    actions={
+      <Link className="button" href={listHref("changes")}>
+        Search by field
+      </Link>
+    }
+  >
     <div className="card space-y-2 px-4 py-2">
       <ChangeSets none="Nothing has been changed yet." />
     </div>
@@ -87,7 +94,10 @@ export function ChangePage({ id }: { id: string }) {
       <Problem error={error} />
       {change && (
         <Section title={count(change.size, "record")}>
-          <Byline change={change} />
+          <Byline change={change} />{" "}
+          <Link className="link" href={listHref("changes", [is("change_id", id)])}>
+            By field
+          </Link>
           <PagedList
             of="records changed"
             about={id}

@@ -6,7 +6,7 @@ import { listHref, useKinds } from "./kinds";
 
 export function AllKinds() {
   const kinds = Object.values(useKinds()).toSorted((a, b) => a.plural.localeCompare(b.plural));
-  const { data: told, error } = useTool<{ kinds: { kind: string; records: number }[] }>("describe_inventory", {});
+  const { data: told, error } = useTool<{ kinds: { kind: string; records?: number }[] }>("describe_inventory", {});
   return (
     <Page title="All records">
       <Problem error={error} />

@@ -105,7 +105,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
         <div className="min-w-0 space-y-4">
           {kind.is_node && <Dependencies noun={kind.noun} record={record} />}
           <Relations to={kind} record={record} />
-          <RecordHistory kind={kind.name} id={id} />
+          {kind.name !== "changes" && <RecordHistory kind={kind.name} id={id} />}
         </div>
       </div>
     </Page>

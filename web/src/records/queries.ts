@@ -22,8 +22,8 @@ export const asQuery = ({ where, fields, sort, ...rest }: Question) => ({
   sort: sort ? JSON.stringify([sort]) : undefined,
 });
 
-/** Every kind's routes have the shape of this one's. */
-export const routeOf = (kind: string) => `/api/${kind}` as "/api/freezes";
+/** Every kind's routes have the shape of this one's. `/api/changes` lists whole writes, and not the kind. */
+export const routeOf = (kind: string) => `/api/${kind === "changes" ? "field_changes" : kind}` as "/api/freezes";
 
 export async function listRecords(kind: string, question: Question, signal?: AbortSignal) {
   const query = asQuery({ fields: ["id"], notes: false, ...question });

@@ -8,6 +8,7 @@ export const NEWEST_FIRST: Record<string, string> = {
   incidents: "-opened_at",
   deploys: "-deployed_at",
   checkouts: "-out_at",
+  changes: "-at",
 };
 const SHORTHANDS = { status: "status", category: "category", location: "location_id" };
 

@@ -100,7 +100,7 @@ def describe(
     if as_json:
         print_json(found)
         return
-    _draw([{name: each[name] for name in ("kind", "records")} for each in found["kinds"]])
+    _draw([{name: each.get(name) for name in ("kind", "records")} for each in found["kinds"]])
     for name, fields in found["fields"].items():
         out.print(f"\n{'Fields' if kind else 'Custom fields'} of {name}: {fields['total']}", style="bold")
         commonest = [

@@ -25,6 +25,7 @@ from assetpilot.inventory.past import viewpoint_of
 from assetpilot.inventory.search_notes import SearchNotes
 from assetpilot.inventory.supplying import supplied_values
 from assetpilot.inventory.totals import Groups, Totalling, split_direction
+from assetpilot.inventory.trail_notes import TrailNotes
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
@@ -130,7 +131,8 @@ class Search:
         self.columns = Columns(self.viewpoint.tx, kind, self.viewpoint.clock, question.currency, rates)
         self.columns.supply = supplied_values
         self.selection = Selection(self.columns, where, query)
-        self._notes, self._amounts = SearchNotes(self.selection), Amounts(self.selection)
+        self._notes = TrailNotes(self.selection) if kind.is_trail else SearchNotes(self.selection)
+        self._amounts = Amounts(self.selection)
         self.sampled_from: int | None = None
         if question.sample and question.seed:
             self.sampled_from = self.total

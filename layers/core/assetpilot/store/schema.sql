@@ -174,6 +174,7 @@ CREATE INDEX former_stocktake_items_asset_id ON audit_log ((((before ->> 'asset_
 CREATE INDEX former_stocktake_items_stocktake_id ON audit_log ((((before ->> 'stocktake_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'stocktake_items'::text));
 CREATE INDEX former_stocktakes_location_id ON audit_log ((((before ->> 'location_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'stocktakes'::text));
 CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON audit_log FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewriting();
+CREATE TRIGGER follow_erasure AFTER UPDATE ON audit_log REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION follow_erasure();
 
 -- blocked_calls
 CREATE TABLE blocked_calls (
@@ -259,6 +260,19 @@ CREATE TRIGGER announce AFTER INSERT ON change_sets FOR EACH ROW WHEN ((new.oper
 CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON change_sets FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewriting();
 CREATE CONSTRAINT TRIGGER spot_secrets AFTER INSERT ON change_sets DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN ((new.operation = 'sql'::text)) EXECUTE FUNCTION spot_secrets_of_sql();
 CREATE TRIGGER wake_checks AFTER INSERT ON change_sets FOR EACH ROW EXECUTE FUNCTION wake_checks();
+
+-- changed_fields
+CREATE TABLE changed_fields (
+    id bigint DEFAULT nextval('audit_log_id_seq'::regclass) NOT NULL,
+    entry bigint NOT NULL,
+    change_set_id uuid NOT NULL,
+    entity text NOT NULL,
+    entity_id integer NOT NULL,
+    field text NOT NULL
+);
+ALTER TABLE changed_fields ADD CONSTRAINT changed_fields_pkey PRIMARY KEY (id);
+CREATE INDEX changed_fields_change_set ON changed_fields (change_set_id);
+CREATE INDEX changed_fields_entity ON changed_fields (entity, entity_id);
 
 -- channels
 CREATE TABLE channels (
@@ -1408,13 +1422,17 @@ BEGIN
         INSERT INTO audit_log (change_set_id, entity, entity_id, before)
         SELECT (SELECT current_change_set()), TG_TABLE_NAME, o.id, to_jsonb(o) FROM old_rows o;
     ELSE
-        INSERT INTO audit_log (change_set_id, entity, entity_id, before, after)
-        SELECT (SELECT current_change_set()), TG_TABLE_NAME, id,
-               (array_agg(state) FILTER (WHERE NOT is_new))[1], (array_agg(state) FILTER (WHERE is_new))[1]
-        FROM (SELECT id, false AS is_new, to_jsonb(o) AS state FROM old_rows o
-              UNION ALL SELECT id, true, to_jsonb(n) FROM new_rows n) versions
-        GROUP BY id
-        HAVING count(*) = 1 OR count(DISTINCT state) = 2;
+        WITH entries AS (
+            INSERT INTO audit_log (change_set_id, entity, entity_id, before, after)
+            SELECT (SELECT current_change_set()), TG_TABLE_NAME, id,
+                   (array_agg(state) FILTER (WHERE NOT is_new))[1], (array_agg(state) FILTER (WHERE is_new))[1]
+            FROM (SELECT id, false AS is_new, to_jsonb(o) AS state FROM old_rows o
+                  UNION ALL SELECT id, true, to_jsonb(n) FROM new_rows n) versions
+            GROUP BY id
+            HAVING count(*) = 1 OR count(DISTINCT state) = 2
+            RETURNING id, change_set_id, entity, entity_id, ARRAY(SELECT * FROM fields_differing(before, after)) AS fields)
+        INSERT INTO changed_fields (entry, change_set_id, entity, entity_id, field)
+        SELECT id, change_set_id, entity, entity_id, unnest(fields) FROM entries;
     END IF;
     RETURN NULL;
 END $$;
@@ -1617,6 +1635,26 @@ BEGIN
         changes);
 END $_$;
 
+CREATE FUNCTION fields_differing(before jsonb, after jsonb) RETURNS SETOF text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    BEGIN ATOMIC
+ SELECT key.key
+    FROM jsonb_object_keys(fields_differing.after) key(key)
+   WHERE (((fields_differing.before -> key.key) <> (fields_differing.after -> key.key)) AND ((key.key <> 'extra'::text) OR (jsonb_typeof((fields_differing.after -> 'extra'::text)) <> 'object'::text)))
+ UNION ALL
+  SELECT ('extra.'::text || key.key)
+    FROM jsonb_object_keys(
+         CASE
+             WHEN (((fields_differing.before -> 'extra'::text) <> (fields_differing.after -> 'extra'::text)) AND (jsonb_typeof((fields_differing.after -> 'extra'::text)) = 'object'::text)) THEN (
+             CASE jsonb_typeof((fields_differing.before -> 'extra'::text))
+                 WHEN 'object'::text THEN (fields_differing.before -> 'extra'::text)
+                 ELSE '{}'::jsonb
+             END || (fields_differing.after -> 'extra'::text))
+             ELSE NULL::jsonb
+         END) key(key)
+   WHERE (((fields_differing.before -> 'extra'::text) ->> key.key) IS DISTINCT FROM ((fields_differing.after -> 'extra'::text) ->> key.key));
+END;
+
 CREATE FUNCTION find_token(hash text) RETURNS TABLE(id uuid, name text, role text)
     LANGUAGE sql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -1627,6 +1665,20 @@ CREATE FUNCTION find_token(hash text) RETURNS TABLE(id uuid, name text, role tex
     FROM tokens t
    WHERE ((t.secret_hash = find_token.hash) AND (t.revoked_at IS NULL) AND ((t.expires_at IS NULL) OR (t.expires_at > now())));
 END;
+
+CREATE FUNCTION follow_erasure() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    DELETE FROM changed_fields f USING new_rows l
+    WHERE (f.entity, f.entity_id, f.entry) = (l.entity, l.entity_id, l.id)
+        AND f.field NOT IN (SELECT * FROM fields_differing(l.before, l.after));
+    INSERT INTO changed_fields (entry, change_set_id, entity, entity_id, field)
+    SELECT id, change_set_id, entity, entity_id, differing FROM new_rows l, fields_differing(before, after) differing
+    WHERE NOT EXISTS (
+        SELECT FROM changed_fields f WHERE (f.entity, f.entity_id, f.entry, f.field) = (l.entity, l.entity_id, l.id, differing));
+    RETURN NULL;
+END $$;
 
 CREATE FUNCTION follow_in_slack() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER

@@ -33,7 +33,7 @@ class Described(BaseModel):
 
 class Outline(BaseModel):
     kind: str
-    records: int
+    records: int | None = Field(description="Of the audit trail, only if it is asked for.", exclude_if=is_none)
     fields: list[str] | None = Field(None, description="Its own and computed ones.", exclude_if=is_none)
 
 
@@ -55,7 +55,8 @@ def describe_inventory(request: Subject, context: ToolContext) -> Inventory:
         search = Search(context.tx, BY_NAME[name], context.clock)
         columns = search.columns
         own = [*columns.native(), *columns.computed()]
-        kinds.append(Outline(kind=name, records=search.total, fields=None if request.kind else own))
+        records = None if search.kind.is_trail and not request.kind else search.total
+        kinds.append(Outline(kind=name, records=records, fields=None if request.kind else own))
         names = own + columns.custom() if request.kind else columns.custom()
         if names:
             values = max(VALUES_SHOWN * context.list_limit // LIST_LIMIT, 1)

@@ -63,7 +63,7 @@ def _add_route(kind: Kind) -> None:
     its_query: Any = Annotated[query_class(kind.name), Query()]
     listing = Listing.__class_getitem__(view_of(kind.name).listed)
 
-    @router.get(f"/{kind.name}", response_model=listing, name=f"list_{kind.name}")
+    @router.get(kind.path, response_model=listing, name=f"list_{kind.route or kind.name}")
     def list_all(installation: TheInstallation, query: its_query) -> Any:
         if query.has_only_own_filters:
             return _look_up(installation, kind, query)

@@ -74,7 +74,7 @@ def _add_routes(kind: Kind) -> None:
     )
     added = {"extra": extra} if kind.has_extra and "extra" not in shown.model_fields else {}
     record = create_model(f"{kind.class_name}Record", __base__=(Versioned, shown), **added)
-    answer, path = Data.__class_getitem__(record), f"/{kind.name}"
+    answer, path = Data.__class_getitem__(record), kind.path
 
     @router.get(path + "/{id}", response_model=answer, name=f"get_{noun}")
     def read(editor: the_editor, id: RecordId, response: Response) -> Json:

@@ -60,7 +60,7 @@ BY_TABLE = _declared()
 BY_NAME = {kind.name: kind for kind in BY_TABLE.values()}
 TABLES = tuple(table for table, kind in BY_TABLE.items() if not kind.is_view)
 CONTENT_TABLES = tuple(table for table in TABLES if not BY_TABLE[table].is_setting)
-VIEWS = tuple(table for table, kind in BY_TABLE.items() if kind.is_view)
+VIEWS = tuple(table for table, kind in BY_TABLE.items() if kind.is_view and not kind.is_trail)
 
 
 def _policies(kind: Kind) -> list[Policy]:

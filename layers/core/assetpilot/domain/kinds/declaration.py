@@ -47,6 +47,8 @@ class Field:
     description: str | None = None
     is_code: bool = False
     """Its text may be all digits, and is still no number."""
+    stands_for: str = ""
+    """SQL for the record of any kind that its text names, as `entity` and `record_id` of `{t}` give it."""
     is_currency: bool = False
     """Its text is an ISO 4217 code."""
     is_spelt_freely: bool = False
@@ -162,6 +164,10 @@ class Kind:
     """Other systems list its records, by the million and under headers of their own, and what each saw is kept."""
     is_view: bool = False
     """Its table is a view that follows from other records. It can only be read, and blocks no removal."""
+    is_trail: bool = False
+    """It is a view that the store builds from the audit trail. It may be huge, so nothing reads it unasked."""
+    route: str = ""
+    """Its place under /api, if that is not its name."""
     is_setting: bool = False
     """Its records say how the inventory is looked after. An empty one may have them, and the demo leaves them."""
     admin_only: bool = False
@@ -190,6 +196,10 @@ class Kind:
         """The column that names a record, if there is one."""
         first = self[self.identity[0]] if self.identity else None
         return first.column if first and first.type == "text" and first.stored else None
+
+    @property
+    def path(self) -> str:
+        return f"/{self.route or self.name}"
 
     @property
     def plural_noun(self) -> str:

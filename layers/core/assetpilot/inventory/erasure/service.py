@@ -32,7 +32,7 @@ NOT_REACHED = (
     "Free text that describes it in other words, or misspells it.",
 )
 _PLACES = {
-    **dict.fromkeys(("audit_log", "change_sets", "blocked_calls"), "audit trail"),
+    **dict.fromkeys(("audit_log", "changed_fields", "change_sets", "blocked_calls"), "audit trail"),
     **dict.fromkeys(("runs", "run_steps", "run_events"), "conversations"),
     **dict.fromkeys(("proposals", "decisions"), "approvals"),
     **dict.fromkeys(

@@ -16,13 +16,14 @@ _REMEMBER = "SELECT, INSERT, DELETE ON memories"
 _READ = (
     f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings, aliases",
     "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline, label_mark, shipped_checks",
+    "SELECT ON changed_fields",
     *_REPORT_BLOCKED,
 )
 _WRITE = (
     *_READ,
     f"INSERT, UPDATE, DELETE ON {_INVENTORY}, sightings",
     "SELECT, INSERT ON earlier_sightings",
-    "INSERT ON change_sets, audit_log, custom_field_tally, undone",
+    "INSERT ON change_sets, audit_log, changed_fields, custom_field_tally, undone",
     "SELECT, INSERT ON proposals",
     "SELECT ON decisions, schedulable_channels, check_listeners, unsettled_disputes",
     "EXECUTE ON FUNCTION request_sync",

@@ -10,7 +10,7 @@ _HARMLESS = (
     *("long_requests", "shipped_checks", "announced_matches"),
 )
 # These only follow the audited tables, whose every change has a change set.
-_JUDGED_BY_CHANGE_SETS = ("change_sets", "audit_log", "custom_field_tally", "aliases")
+_JUDGED_BY_CHANGE_SETS = ("change_sets", "audit_log", "changed_fields", "custom_field_tally", "aliases")
 
 
 def why_closed(tx: Transaction) -> str | None:

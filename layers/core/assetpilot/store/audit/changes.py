@@ -56,7 +56,7 @@ def unaudited_writes(tx: Transaction) -> dict[str, int]:
                   + pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) AS written
            FROM pg_class WHERE relkind = 'r' AND relpersistence <> 't' AND relnamespace <> 'pg_catalog'::regnamespace
                AND relname NOT IN ('audit_log', 'change_sets', 'sightings', 'earlier_sightings', 'custom_field_tally')
-               AND relname NOT IN ('queue', 'secret_shapes', 'secrets_spotted', 'aliases')
+               AND relname NOT IN ('queue', 'secret_shapes', 'secrets_spotted', 'aliases', 'changed_fields')
                AND oid NOT IN (SELECT tgrelid FROM pg_trigger WHERE tgfoid = 'audit_changes'::regproc)"""
     )
     return {row["name"]: row["written"] for row in rows}

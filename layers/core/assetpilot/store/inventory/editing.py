@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 
 from assetpilot.domain.errors import no_such_record
+from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.store.past.changes import reading
 from assetpilot.store.query import integer_array
 from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row, Transaction
@@ -16,7 +18,7 @@ _VERSION = "left(md5(CAST(jsonb_strip_nulls(to_jsonb(t)) AS text)), 16)"
 
 def read_row(tx: Transaction, table: str, record_id: int, *, lock: bool = True) -> Row | None:
     sql = f"SELECT *, {_VERSION} AS version FROM {table} t WHERE id = :id"
-    row = tx.row(f"{sql} FOR UPDATE" if lock else sql, id=record_id)
+    row = reading(tx, kind_of(table)).row(f"{sql} FOR UPDATE" if lock else sql, id=record_id)
     if row and (visible := shown(tx, table, [row])[0]) != row:
         # From a hash of the whole row, a reader could work out a short secret such as a PIN.
         del visible["version"]

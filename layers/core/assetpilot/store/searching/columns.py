@@ -22,6 +22,7 @@ from assetpilot.domain.rules import in_sql
 from assetpilot.domain.secrecy import HOW_TO_CLEAR, Secrecy
 from assetpilot.domain.sentences import advice
 from assetpilot.domain.where import field_key
+from assetpilot.store.past.changes import reading
 from assetpilot.store.query import text_array
 from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
@@ -113,7 +114,7 @@ class Columns:
         self, tx: Transaction, kind: Kind, clock: Clock, currency: str | None = None, rates: Rates | None = None
     ) -> None:
         """With `currency`, every amount is converted to it, and is NULL where there is no rate."""
-        self.tx, self.kind, self.clock = tx, kind, clock
+        self.tx, self.kind, self.clock = reading(tx, kind), kind, clock
         self.currency, self.rates = currency, rates or Rates(tx, clock)
         self.params: dict[str, Any] = {"today": clock.today()}
         self.notes: list[str] = []
@@ -342,6 +343,10 @@ class Columns:
             if field.to:
                 title = f"{self._join(alias, field)}.{BY_TABLE[field.to].title or 'id'}"
                 return Column(field.name, type, f"CAST({title} AS text)", field, sql, description=field.description)
+            if field.stands_for:
+                return Column(
+                    field.name, type, sql, field, field.stands_for.format(t=alias), description=field.description
+                )
             if field.type == "money":
                 return self._of_money(Column(field.name, type, sql, field, description=field.description), alias)
             if field == CURRENCY and self.clock.currency:

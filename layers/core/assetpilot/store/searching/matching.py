@@ -14,6 +14,7 @@ from assetpilot.domain.sentences import choice, field_name, joined
 from assetpilot.domain.where import Condition, day_meant, field_key
 from assetpilot.domain.windows import Window, read_moment
 from assetpilot.store.inventory.references import resolve_ids, resolve_node
+from assetpilot.store.past.record_names import records_called
 from assetpilot.store.query import integer_array, text_array
 from assetpilot.store.searching.columns import Column, Columns
 
@@ -139,6 +140,10 @@ def _by_text(condition: Condition, column: Column, columns: Columns) -> Test:
             raise _refusal(column, f"It holds text, in which 9 comes after 10. {advice}")
         bound = f"folded({columns.bind(wanted[0])})"
         return Test(condition, column, lambda value: f'folded({value}) COLLATE "C" {sign} {bound}')
+    if column.field and column.field.stands_for:
+        named = records_called(columns.tx, wanted).items()
+        tests = [f"t.entity = '{table}' AND t.record_id = ANY ('{integer_array(ids)}')" for table, ids in named]
+        return Test(condition, column, lambda _: " OR ".join(tests))
     if column.spelt_freely_in:
         return _by_spelling(condition, column, columns)
     nearly = None if is_name or len(wanted) > 1 else _contains(column, wanted[0], columns)

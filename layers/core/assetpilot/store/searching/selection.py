@@ -245,6 +245,8 @@ class Selection:
 
     def order_by(self, order: Sequence[Order]) -> str:
         keys = [f"{self.rank(each.column, each.column.sql)} {each.direction}" for each in order]
+        if not order and self.columns.kind.is_trail:
+            return "ORDER BY t.at DESC, t.id DESC"
         if not order and (title := self.columns.kind.title):
             exact = [f"folded(t.{title}) <> folded({self.columns.bind(self.query)})"] if self.query else []
             keys = [*exact, f"t.{title}"]
@@ -304,6 +306,8 @@ class Selection:
     def _having(self, wanted: list[str]) -> str:
         """Words are slow to look for, so the records that have them are noted, unless they are many."""
         test = words.all_occur(self.columns, wanted)
+        if self.columns.kind.is_trail:  # It is too large to look through before the conditions have narrowed it.
+            test = f"{self.holds} AND {test}"
         ids = self._value(
             f"SELECT json_agg(id) FROM (SELECT t.id FROM {self.columns.source} WHERE {test} LIMIT {NOTED}) found"
         )
