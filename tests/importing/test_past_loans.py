@@ -215,3 +215,23 @@ def test_a_check_in_that_is_left_out_opens_no_loan(db):
     log = "Date,Asset Tag,Action,User\n2025-01-06,A1,Checked out,Ann Lee\nsoon,A1,Checked in,Ann Lee\n"
     report = load(db, log + "2025-01-06,A3,Checked out,Ann Lee\n2025-01-07,A3,Returned,", skip_invalid=True)
     assert (report.created, report.rejected, loans(db)) == (1, 2, [])
+
+
+def test_a_loan_that_ended_on_no_known_day_is_not_opened(db):
+    assert "not a date" in errors(db, LOANS + "A1,Ann Lee,2025-01-06,Yes", kind="checkouts")[0][2]
+    file = "Asset Tag,First Name,Last Name,Date Out,Date In,Status\nA3,Bob,Ray,2024-01-06,2024-02-01,Returned\n"
+    assert "does not say when" in errors(db, file + "A1,Ann,Lee,2025-01-06,,Returned")[0][2]
+    load(db, file + "A1,Ann,Lee,2025-01-06,Not returned,Out")
+    assert loans(db) == [("Ann Lee", "2025-01-06", None)]
+
+
+def test_a_plain_name_may_be_the_borrowers(db):
+    file = "Asset Tag,Name,Checked Out,Checked In\nA1,Ann Lee,2025-01-06,2025-03-01"
+    assert "assets or checkouts" in errors(db, file)[0][2]
+    load(db, file, kind="checkouts")
+    assert loans(db) == [("Ann Lee", "2025-01-06", "2025-03-01")]
+
+
+def test_a_file_without_a_return_is_of_loans_if_its_assets_are_known(db):
+    assert load(db, LOANS + "A1,Ann Lee,2025-01-06,").kind == "checkouts"
+    assert load(db, LOANS + "N1,Ann Lee,2025-01-06,").kind == "assets"

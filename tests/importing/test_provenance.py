@@ -24,7 +24,9 @@ SAMPLE = Question(where=(clause("category", "eq", "Laptop"),), sort=("tag",), sa
 
 @pytest.fixture
 def db(empty):
-    load(empty, "tag,category,purchase_cost,currency\nA1,Laptop,900,GBP\nA2,Laptop,,\nA3,Laptop,700,GBP\nA4,Server,1,GBP")
+    load(
+        empty, "tag,category,purchase_cost,currency\nA1,Laptop,900,GBP\nA2,Laptop,,\nA3,Laptop,700,GBP\nA4,Server,1,GBP"
+    )
     return empty
 
 

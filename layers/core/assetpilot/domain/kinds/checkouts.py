@@ -21,7 +21,7 @@ from assetpilot.domain.where import clause, ends_within, none_of
 from assetpilot.domain.wording import count
 
 REMINDER_DAYS = 2
-BORROWER_COLUMNS = ("person", "person_email", "person_username", "person_employee_number")
+BORROWER_COLUMNS = ("person", "person_email", "person_username", "person_employee_number", "person_last_name")
 IS_OPEN, IS_OVERDUE = clause("in_at", "empty"), clause("overdue", "eq", True)
 OF_LIVE_ASSET = none_of("asset.status", GONE)
 BY_DUE_DATE = ("due_on", "asset.tag.exact")
@@ -147,6 +147,9 @@ KIND = Kind(
         "person_email": (),
         "person_username": (),
         "person_employee_number": (),
+        "person_first_name": (),
+        "person_last_name": (),
+        "loan_status": (),
         "action": (),
         "item_type": (),
     },

@@ -197,6 +197,11 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         Sense("due_on", "return / date", "coming date", "vague"),
         Sense("in_at", "returned / date", "date"),
         Sense("in_at", "return / date", "date"),
+        # Left unread for its odd values, a column of returns would turn ended loans into open ones.
+        Sense("in_at", "returned|return / date", "anything"),
+        Sense("loan_status", "status|returned", "anything"),
+        Sense("person_first_name", f"first_name / {_SOMEBODY}", "person"),
+        Sense("person_last_name", f"last_name / {_SOMEBODY}", "person"),
         Sense("person_email", "email / user employee issued address work", "email"),
         Sense("person_username", "username / user", "username"),
         Sense("person_employee_number", "employee number|id", "text"),

@@ -26,6 +26,7 @@ from assetpilot.store.transaction import Row
 
 # Snipe-IT writes an asset as "Name (TAG) - Model", and either name may have brackets of its own.
 _TAG_IN_LABEL = re.compile(r"\(([^()]+)\)(?: - |$)")
+_ENDED = {"yes", "y", "true", "closed", "ended", "complete", "completed"}
 
 
 @dataclass(slots=True)
@@ -88,6 +89,9 @@ class LoanRows:
         indexes = range(len(sheet)) if events is None else list(events)
         starts, ends = (self._times.read(sheet, field, indexes) for field in ("out_at", "in_at"))
         people, due_dates, implied = self._people(starts), sheet.dates("due_on"), sheet.flags("implied")
+        statuses = sheet.text("loan_status")
+        if events is None and not sheet.title("in_at"):
+            sheet.warn_of_column(None, "No column gives a return, so each loan is taken to be still open.")
         for index in indexes:
             is_check_in = events is not None and events[index] == "check-in"
             given = {"asset": self._names[index], "out_at": starts.get(index)}
@@ -96,6 +100,8 @@ class LoanRows:
             for field in [field for field, value in given.items() if value is None and not sheet.is_faulty(index)]:
                 sheet.error(index, field, "A value is needed.")
             asset_id, start, end = self._assets[index], starts.get(index), ends.get(index)
+            if events is None and not (end or sheet.is_faulty(index)) and _says_returned(statuses[index]):
+                sheet.error(index, "loan_status", "The loan has ended, but the row does not say when.")
             if start:
                 end = self._checked_end(index, start, end)
             # Somebody who has been erased is not found, and is no fault.
@@ -164,3 +170,8 @@ class LoanRows:
                 sheet.error(loan.index, None, fault)
             else:
                 yield loan
+
+
+def _says_returned(status: str | None) -> bool:
+    """The column is a status, or a yes or no under a header such as Returned."""
+    return status is not None and (loan_event(status) == "check-in" or status.lower() in _ENDED)

@@ -11,6 +11,7 @@ from assetpilot.importing.report import quote
 from assetpilot.importing.understanding import units
 from assetpilot.importing.understanding.sheet import NO_VALUE, Sheet
 
+_NO_TIME = NO_VALUE | {"no", "not yet", "not returned", "still out", "out", "open", "outstanding"}
 _HAS_TIME = re.compile(r"\d:\d\d|^\d{5}[.,]\d+$")
 _ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d")
 
@@ -26,7 +27,7 @@ class EventTimes:
         moments: dict[int, datetime] = {}
         parsed: dict[str, datetime | None] = {}
         for index in indexes:
-            if not (text := texts[index]) or text.lower() in NO_VALUE:
+            if not (text := texts[index]) or text.lower() in _NO_TIME:
                 continue
             try:
                 if text not in parsed:

@@ -48,6 +48,9 @@ def plain_history(header: Sequence[str], sample: Sample, find_assets: FindAssets
 def _is_of_loans(header: Sequence[str], sample: Sample, read: Mapping[str, int], as_assets: Mapping[str, int]) -> bool:
     if not ({"asset", "out_at"} <= read.keys() and any(each in read for each in BORROWER_COLUMNS)):
         return False
+    # A plain Name is as likely the asset's.
+    if "person" in read and meanings_of(header[read["person"]]) == {"name"}:
+        return False
     if "action" in read:
         return "item_type" in read or any(map(loan_event, sample.values(read["action"])))
     if "in_at" not in read:
@@ -55,7 +58,9 @@ def _is_of_loans(header: Sequence[str], sample: Sample, read: Mapping[str, int],
     title = header[read["in_at"]]
     if "returned" not in meanings_of(title) and spelling_key(title) not in _CHECK_INS:
         return False
-    return meanings_of(header[read["out_at"]]) != {"date"} and "status" not in as_assets
+    if sample.share(read["in_at"], "date") == 0 or meanings_of(header[read["out_at"]]) == {"date"}:
+        return False
+    return "status" not in as_assets or "check-in" in map(loan_event, sample.values(as_assets["status"]))
 
 
 def _is_of_work(header: Sequence[str], read: Mapping[str, int], as_assets: Mapping[str, int]) -> bool:
@@ -111,7 +116,8 @@ class History:
 
     def lists_ended_loans(self) -> bool:
         """A date of return alone may be the day that is due, and a check-in may be a device's call home."""
-        if not any(each in self._read for each in giving("custodian")):
+        may_name_borrower = "checked_out_on" in self._read and frozenset({"name"}) in self._meanings
+        if not (may_name_borrower or any(each in self._read for each in giving("custodian"))):
             return False
         ends = self._ends_of_periods()
         if "checked_out_on" in self._read:

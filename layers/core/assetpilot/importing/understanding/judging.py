@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.keys import name_key
+from assetpilot.domain.kinds.checkouts import BORROWER_COLUMNS
 from assetpilot.importing.headers.columns import VAGUE_ALIASES, spelling_key
 from assetpilot.importing.headers.senses import SENSES, Sense
 from assetpilot.importing.headers.words import is_price, meanings_among, meanings_of
@@ -240,6 +241,8 @@ class _Judge:
         self._take_titled("out_at", {"date"})
         if "action" in self._read:
             self._find_columns_of_log()
+        if self._read.keys().isdisjoint(BORROWER_COLUMNS):
+            self._take_titled("person", {"name"})
 
     def _find_columns_of_log(self) -> None:
         """Snipe-IT's activity report has the tag within its Item, and its Type says whether that is an asset."""

@@ -9,7 +9,7 @@ from assetpilot.importing.headers.words import meanings_among, meanings_of
 from assetpilot.importing.options import FILE_KINDS, Kind
 from assetpilot.importing.report import refusal, some_of
 from assetpilot.importing.understanding.contents import Sample
-from assetpilot.importing.understanding.histories import FindAssets, History
+from assetpilot.importing.understanding.histories import FindAssets, History, plain_history
 from assetpilot.importing.understanding.judging import MOST_JUDGED, Judgement, giving, judge
 
 # Files of any kind have these, so they prove nothing by themselves.
@@ -22,6 +22,8 @@ _CONTENDERS = [kind for kind in FILE_KINDS if kind != "checkouts"]
 def choose_kind(
     header: Sequence[str], sample: Sample, row: int, requested: Kind | None, find_assets: FindAssets
 ) -> Kind:
+    if not requested and (kind := plain_history(header, sample, find_assets)):
+        return kind
     choice = _Choice(header, sample, row, [requested] if requested else _CONTENDERS)
     return choice.checked(requested) if requested else choice.likeliest(find_assets)
 

@@ -181,7 +181,8 @@ def _kind(part: Part, options: ImportOptions, is_one_of_several: bool, today: da
     sample = Sample(part.table.rows, today)
     named = _KIND_NAMES.get(spelling_key(part.name or ""))
     likely = "assets" if marked(header) and "parent" not in header else named
-    if not options.kind and named in (None, *HISTORY_KINDS):
+    if likely and not options.kind and named in (None, *HISTORY_KINDS):
+        # A system's reports of what has happened bear the same marks as its list of assets.
         likely = plain_history(header, sample, find_assets) or likely
     if likely and not options.kind:
         with suppress(AssetPilotError):
