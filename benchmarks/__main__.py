@@ -14,6 +14,7 @@ SUITES = (
     "importing",
     "scale",
     "history",
+    "past",
     "booking",
     "incidents",
     "causes",

@@ -105,8 +105,8 @@ class Case(Closed):
     tags: list[Tag] = Field(min_length=1)
     prompt: str = Field(min_length=1)
     follow_ups: list[str] = []
-    inventory: Literal["demo", "company"] = "demo"
-    """The seeded demo, or the untidy files of `company/`, imported."""
+    inventory: Literal["demo", "company", "year"] = "demo"
+    """The seeded demo, the untidy files of `company/`, or those of `year/`, each imported on the day in its name."""
     role: Role = Role.OPERATOR
     setup: Setup = Setup()
     refs: Refs = Refs()

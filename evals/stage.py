@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -32,6 +33,7 @@ from evals.cases import Case
 from evals.transcript import Made, Transcript, snapshot, tool_steps
 
 COMPANY = Path(__file__).with_name("company")
+YEAR = Path(__file__).with_name("year")
 COLLEAGUE = Caller("colleague", "Dana Okafor", Role.OPERATOR, "cli")
 # What the cases take for granted, whatever the environment says.
 FIXED = {
@@ -48,13 +50,13 @@ class Stage:
     server_url: str
     template: str
     company_template: str = ""
+    year_template: str = ""
 
     @contextmanager
     def set_up(self, case: Case) -> Iterator[Database]:
+        templates = {"demo": self.template, "company": self.company_template, "year": self.year_template}
         with (
-            scratch_database(
-                self.server_url, self.template if case.inventory == "demo" else self.company_template
-            ) as url,
+            scratch_database(self.server_url, templates[case.inventory]) as url,
             Database.at(url) as db,
             TemporaryDirectory(prefix="assetpilot-case-") as folder,
             chdir(folder),
@@ -134,7 +136,11 @@ def registry_for(case: Case) -> Registry:
 
 @contextmanager
 def demo_stage(server_url: str) -> Iterator[Stage]:
-    with scratch_database(server_url) as demo, scratch_database(server_url) as company:
+    with (
+        scratch_database(server_url) as demo,
+        scratch_database(server_url) as company,
+        scratch_database(server_url) as year,
+    ):
         with Database.at(demo) as db:
             migrate(db)
             seed_demo(db, DEFAULTS.clock, COLLEAGUE)
@@ -142,4 +148,12 @@ def demo_stage(server_url: str) -> Iterator[Stage]:
             migrate(db)
             for file in sorted(COMPANY.glob("*.csv")):
                 import_data(db, file.read_bytes(), ImportOptions(), COLLEAGUE, DEFAULTS.clock)
-        yield Stage(server_url, *(urlsplit(url).path.lstrip("/") for url in (demo, company)))
+        with Database.at(year) as db:
+            migrate(db)
+            for file in sorted(YEAR.glob("*.csv")):
+                day, _, name = file.stem.partition("_")
+                clock = replace(DEFAULTS.clock, frozen_at=datetime.fromisoformat(f"{day}T12:00Z"))
+                import_data(
+                    db, file.read_bytes(), ImportOptions(), replace(COLLEAGUE, name=name.replace("_", " ")), clock
+                )
+        yield Stage(server_url, *(urlsplit(url).path.lstrip("/") for url in (demo, company, year)))
