@@ -13,6 +13,7 @@ HAIKU = "anthropic.claude-haiku-4-5-20251001-v1:0"
 def stacks(tmp_path_factory):
     context = {"provider": "bedrock", "cognito": "true", "mcp_callback_urls": "http://localhost:33418/callback"}
     settings = {"AGENT_MODEL": "eu.anthropic.claude-haiku-4-5", "INVESTIGATION_LOG_GROUPS": "/prod/*"}
+    settings["ASSETPILOT_CURRENCY"] = "EUR"
     return Templates(tmp_path_factory.mktemp("outside"), UNSTAGED | context | settings)
 
 
@@ -24,6 +25,11 @@ def test_the_model_may_be_reached_only_through_the_profile_that_is_called(stacks
         profile: None,
         f"arn:aws:bedrock:*::foundation-model/{HAIKU}": {"StringEquals": {"bedrock:InferenceProfileArn": profile}},
     }
+
+
+@pytest.mark.parametrize("name", ["api", "mcp", "importer", "worker", "finisher", "tool-report_assets"])
+def test_the_currency_reaches_each_function_that_reads_amounts(stacks, name):
+    assert stacks.function(name)["Environment"]["Variables"]["ASSETPILOT_CURRENCY"] == "EUR"
 
 
 def test_the_allowed_log_groups_may_be_read_in_any_region(stacks):
