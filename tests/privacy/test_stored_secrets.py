@@ -41,6 +41,8 @@ def store_secrets(db):
     for password in (OLD, NEW):
         extra = {"Admin Password": password, "Misc": BITLOCKER, "Colour": "red"}
         for table, kind in BY_TABLE.items():
+            if not value(db, "SELECT to_regclass(:table) IS NOT NULL", table=table):
+                continue
             if kind.has_extra:
                 execute(db, f"UPDATE {table} SET extra = :extra", extra=extra)
             for field in (each for each in kind.fields if each.type == "prose"):

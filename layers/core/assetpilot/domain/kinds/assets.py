@@ -41,8 +41,9 @@ _SILENT = f"""CASE
     WHEN EXISTS ({_SIGHTED} AND has_check_ins) THEN true
     WHEN EXISTS ({_SIGHTED} AND CAST(last_listed_at AS date) <= {_SINCE})
         AND NOT EXISTS ({_SIGHTED} AND CAST(last_listed_at AS date) > {_SINCE}) THEN true END"""
-_UNREGISTERED = f"""CASE WHEN EXISTS (SELECT FROM sightings WHERE NOT is_register) THEN
-    EXISTS ({_SIGHTED} AND added_asset AND NOT is_register) AND NOT EXISTS ({_SIGHTED} AND is_register) END"""
+_UNREGISTERED = f"""CASE WHEN EXISTS (SELECT FROM sightings WHERE NOT is_register) THEN EXISTS (
+    {_SIGHTED} AND added_asset AND NOT is_register
+        AND NOT EXISTS (SELECT FROM sightings other WHERE other.asset_id = seen.asset_id AND other.is_register)) END"""
 _GENERATED_TAG = re.compile(r"AUTO-[0-9A-F]{12}(-\d+)?")
 
 
