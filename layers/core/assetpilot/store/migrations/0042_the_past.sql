@@ -6,6 +6,7 @@ CREATE INDEX audit_log_entity ON audit_log (entity, entity_id, id);
 
 -- The indexes below leave out additions, so a first import adds nothing to them.
 CREATE INDEX audit_log_former ON audit_log (entity, id) INCLUDE (entity_id) WHERE before IS NOT NULL;
+CREATE INDEX audit_log_removals ON audit_log (entity, id) WHERE after IS NULL;
 
 -- Does for a column's former values what its own index does for the present ones. Without it, a count of each
 -- record's links would read the whole trail once for each record. The expression is that of store/past/tables.py.

@@ -39,6 +39,13 @@ class PastTable:
         self._recent = {each.name for each in columns if found["oldest"] and each.name not in found["oldest"]}
         self.sql = self._query(columns)
 
+    @property
+    def count_sql(self) -> str:
+        """How many records it had: today's, less those added since, and with those removed. Indexes alone can tell."""
+        later = f"SELECT count(*) FROM audit_log WHERE {self.later}"
+        added = f"({later}) - ({later} AND before IS NOT NULL)"
+        return f"SELECT (SELECT count(*) FROM {self.name}) - ({added}) + ({later} AND after IS NULL)"
+
     def _query(self, columns: list[_Column]) -> str:
         """Each state ends at an entry of the trail. It is the one that stood if no later change comes before that."""
         present = ", ".join(f'CAST("{name}" AS {type}) AS "{name}"' for name, type in columns)

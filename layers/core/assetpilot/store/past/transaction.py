@@ -1,5 +1,6 @@
 """A transaction in which every table that a statement names is seen as it stood at a moment."""
 
+import re
 from datetime import date, datetime
 
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
@@ -10,6 +11,8 @@ from assetpilot.store.past.joins import with_keys_known, without_unused_joins
 from assetpilot.store.past.tables import PastTable
 from assetpilot.store.shadowing import Shadowed, ShadowingTransaction
 from assetpilot.store.transaction import Transaction
+
+_COUNTS_ALL = re.compile(r"SELECT count\(\*\) FROM \w+ t\s+WHERE \(true\)( AND \(true\))*")
 
 
 class PastTransaction(ShadowingTransaction):
@@ -39,6 +42,8 @@ class PastTransaction(ShadowingTransaction):
             raise self._refusal(lacking[0])
         read = [self.table(name) for name in self._catalogue.audited_in(sql)]
         changed = [table for table in read if table.has_changed]
+        if changed and _COUNTS_ALL.fullmatch(sql) and not self.boundary.stragglers:
+            return Shadowed(changed[0].count_sql, {}, {})
         if changed and "GROUP BY" in sql:  # It looks at every match, and not at one page.
             largest = max(table.size for table in read)
             sql = with_keys_known(sql, [table.name for table in changed if table.size < largest])
