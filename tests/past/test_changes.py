@@ -139,3 +139,12 @@ def test_the_kind_has_routes_of_its_own_beside_the_list_of_whole_writes(days, ma
     outlines = {each["kind"]: each for each in days.do("describe_inventory")["kinds"]}
     assert "records" not in outlines["changes"]
     assert "Leave out as_of, and ask for at le 2026-02-01" in days.refusal("changes", as_of="2026-02-01")
+
+
+def test_a_long_trail_is_described_by_its_last_changes(days, monkeypatch):
+    monkeypatch.setattr("assetpilot.tools.describe_inventory.CHANGES_DESCRIBED", 2)
+    days.edit("assets", "L1", serial="SN-1a", model="T14")
+    described = days.do("describe_inventory", kind="changes")
+    fields = {each["name"]: each for each in described["fields"]["changes"]["items"]}
+    assert fields["field"]["commonest"] == {"model": 1, "serial": 1}
+    assert described["note"] == "The fields are described by the last 2 changes."

@@ -141,6 +141,7 @@ CREATE INDEX audit_log_change_set ON audit_log (change_set_id);
 CREATE INDEX audit_log_entity ON audit_log (entity, entity_id, id);
 CREATE INDEX audit_log_former ON audit_log (entity, id) INCLUDE (entity_id) WHERE (before IS NOT NULL);
 CREATE INDEX audit_log_links ON audit_log USING gin (linked_ids(entity, before, after)) WITH (fastupdate=off) WHERE (linked_ids(entity, before, after) <> '{}'::text[]);
+CREATE INDEX audit_log_removals ON audit_log (entity, id) WHERE (after IS NULL);
 CREATE INDEX former_assets_category ON audit_log (((before ->> 'category'::text)), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
 CREATE INDEX former_assets_custodian_id ON audit_log ((((before ->> 'custodian_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));
 CREATE INDEX former_assets_location_id ON audit_log ((((before ->> 'location_id'::text))::integer), id) WHERE ((before IS NOT NULL) AND (entity = 'assets'::text));

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded, is_none
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Search
@@ -14,7 +15,7 @@ from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
 from assetpilot.tools.inputs.kinds import KindName
 
-FIELDS_SHOWN, VALUES_SHOWN = 60, 5
+FIELDS_SHOWN, VALUES_SHOWN, CHANGES_DESCRIBED = 60, 5, 5000
 
 
 class Subject(Paged):
@@ -42,6 +43,7 @@ class Inventory(Page):
     fields: dict[str, Bounded[Described]] = Field(
         description="By kind: all of the one asked for, or else the custom ones."
     )
+    note: str | None = Field(None, exclude_if=is_none)
 
 
 @tool(title="Describe the inventory", effect=Effect.READ, toolset="finding", timeout=25)
@@ -51,19 +53,24 @@ def describe_inventory(request: Subject, context: ToolContext) -> Inventory:
     """
     limit, kinds, described = context.limit(FIELDS_SHOWN), [], {}
     kind_names = [request.kind] if request.kind else list(BY_NAME)
+    note = None
     for name in kind_names:
         search = Search(context.tx, BY_NAME[name], context.clock)
         columns = search.columns
         own = [*columns.native(), *columns.computed()]
         records = None if search.kind.is_trail and not request.kind else search.total
         kinds.append(Outline(kind=name, records=records, fields=None if request.kind else own))
+        if search.kind.is_trail and (records or 0) > CHANGES_DESCRIBED:
+            (oldest,) = search.rows(["id"], 1, CHANGES_DESCRIBED - 1, ["-id"])
+            search = Search(context.tx, search.kind, context.clock, Question(where=(clause("id", "ge", oldest["id"]),)))
+            columns, note = search.columns, f"The fields are described by the last {CHANGES_DESCRIBED:,} changes."
         names = own + columns.custom() if request.kind else columns.custom()
         if names:
             values = max(VALUES_SHOWN * context.list_limit // LIST_LIMIT, 1)
             items = [_described(search, each, columns[each], values) for each in names[request.offset :][:limit]]
             described[name] = Bounded[Described](total=len(names), items=items)
     lists: dict[str, Bounded[Any]] = {f"fields of {name}": each for name, each in described.items()}
-    return Inventory(kinds=kinds, fields=described, more=more(request.offset, **lists))
+    return Inventory(kinds=kinds, fields=described, note=note, more=more(request.offset, **lists))
 
 
 def _described(search: Search, name: str, column: Column, values: int) -> Described:
