@@ -11,6 +11,7 @@ from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate, migrations
 from assetpilot.store.scratch import scratch_database
 from tests.support.sql import value
+from tests.tools.calls import Tools
 from tests.tools.test_maintenance import book, update
 
 DAYS = "SELECT json_agg(completed_on ORDER BY id) FROM maintenance_tasks"
@@ -66,6 +67,8 @@ def test_an_upgrade_takes_the_day_from_the_trail_and_an_earlier_finish_can_be_un
                 tx.execute(statements)
         migrate(db)
         assert value(db, DAYS) == ["2026-03-09", None, None]
+        then = Tools(db, clock).data("find_records", kind="maintenance", as_of="2026-03-09", fields=["completed_on"])
+        assert {each["id"]: each["completed_on"] for each in then["records"]}[1] == "2026-03-09"
 
         undo_changes(db, [change], local_caller("cli"), clock.now())
         assert value(db, DAYS) == [None, None, None]

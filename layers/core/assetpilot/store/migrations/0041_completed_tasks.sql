@@ -13,8 +13,8 @@ CREATE TRIGGER reopened BEFORE UPDATE ON maintenance_tasks FOR EACH ROW
 
 -- The trail has the time at which somebody finished a task. A task that was loaded as done was done on some earlier
 -- day, which stays blank. The database does not know the inventory's time zone, so these days are UTC's.
-SELECT declare_change_set(jsonb_build_object(
-    'id', gen_random_uuid(), 'at', now(), 'actor', 'upgrade', 'face', 'sql', 'operation', 'migration'));
+-- This only copies what the trail says. As a change of its own, it would leave the day blank in every view of the past.
+ALTER TABLE maintenance_tasks DISABLE TRIGGER audit_update;
 UPDATE maintenance_tasks task SET completed_on = CAST(finished.at AT TIME ZONE 'UTC' AS date)
 FROM (
     SELECT DISTINCT ON (entity_id) entity_id, s.at, s.operation, before
@@ -23,7 +23,4 @@ FROM (
         AND s.operation <> 'undo' AND NOT EXISTS (SELECT FROM undone WHERE change_set_id = s.id)
     ORDER BY entity_id, l.id DESC) finished
 WHERE task.id = entity_id AND task.status = 'done' AND before IS NOT NULL AND operation <> 'import';
-
--- A later migration cannot alter a table that has checks pending.
-SET CONSTRAINTS ALL IMMEDIATE;
-SET CONSTRAINTS ALL DEFERRED;
+ALTER TABLE maintenance_tasks ENABLE TRIGGER audit_update;
