@@ -9,7 +9,7 @@ from assetpilot.domain.caller import local_caller
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
 from assetpilot.inventory.undo import undo_changes
-from tests.importing.files import counts, errors, export_csv, load, stored
+from tests.importing.files import counts, errors, export_csv, export_records, load, stored
 from tests.importing.header_scores import sheet_of
 from tests.support.sql import rows, value
 from tests.tools.calls import Tools
@@ -235,3 +235,14 @@ def test_a_plain_name_may_be_the_borrowers(db):
 def test_a_file_without_a_return_is_of_loans_if_its_assets_are_known(db):
     assert load(db, LOANS + "A1,Ann Lee,2025-01-06,").kind == "checkouts"
     assert load(db, LOANS + "N1,Ann Lee,2025-01-06,").kind == "assets"
+
+
+def test_loans_move_to_another_inventory_and_only_open_ones_are_overdue(demo, empty, clock):
+    for kind in ("locations", "people", "assets", "checkouts"):
+        report = load(empty, export_csv(demo, kind))
+    assert (report.skipped, warnings(report)) == (0, "")
+    theirs, ours = (sorted(str(each | {"id": 0}) for each in export_records(db, "checkouts")) for db in (demo, empty))
+    assert ours == theirs
+    where = [{"field": "in_at", "op": "not_empty"}]
+    ended = Tools(empty, clock).data("find_records", kind="checkouts", where=where, group_by=["overdue"])
+    assert [group["overdue"] for group in ended["groups"]] == [False]
