@@ -1,4 +1,5 @@
-import { spaced } from "../ui/words";
+import { Fragment, type ReactNode } from "react";
+import { count, spaced } from "../ui/words";
 import { type Condition, type Field, fieldOf, type Kind, titleOf, useKinds } from "./kinds";
 import { useRecord } from "./queries";
 
@@ -24,26 +25,85 @@ export interface FilterProps {
   onChange(where: Condition[]): void;
 }
 
-export function Filters({ kind, where, onChange }: FilterProps) {
+export function Filters({ kind, where, onChange, children }: FilterProps & { children?: ReactNode }) {
   return (
     <div role="group" aria-label="Filters" className="flex flex-wrap gap-1.5 empty:hidden">
+      {children}
       {where.map((condition, place) => (
-        <button key={place} className="chip" title="Remove" onClick={() => onChange(where.toSpliced(place, 1))}>
-          <Described kind={kind} condition={condition} /> ×
-        </button>
+        <Chip key={place} onRemove={() => onChange(where.toSpliced(place, 1))}>
+          <Described kind={kind} condition={condition} />
+        </Chip>
       ))}
     </div>
   );
 }
 
-function Described({ kind, condition }: { kind: Kind; condition: Condition }) {
-  const { field: name = "", op, value } = condition;
-  const link = kind.fields.find((each) => each.to && `${each.name}_id` === name);
-  const [kinds, linked] = [useKinds(), useRecord(link?.to ?? "", link && value ? `${value}` : "").data];
-  const field = link ?? fieldOf(kind, name);
+export const Chip = ({ onRemove, children }: { onRemove(): void; children: ReactNode }) => (
+  <button className="chip text-left" title="Remove" onClick={onRemove}>
+    <span>{children}</span> ×
+  </button>
+);
+
+interface Describing {
+  kind: Kind;
+  condition: Condition;
+}
+
+function Described({ kind, condition }: Describing) {
+  const { has, has_no, min_count, via, where, any } = condition;
+  const linking = useKinds()[has ?? has_no ?? ""];
+  if (Array.isArray(any)) return <Several kind={kind} conditions={any} word="or" />;
+  if (!linking) return <OnField kind={kind} condition={condition} />;
+  const amount = has_no ? "no " : min_count ? `at least ${min_count} ` : "";
+  return (
+    <>
+      Has {amount}
+      {linking.plural}
+      {via && ` by ${spaced(`${via}`)}`}
+      {Array.isArray(where) && where.length > 0 && (
+        <>
+          {" ("}
+          <Several kind={linking} conditions={where} word="and" />)
+        </>
+      )}
+    </>
+  );
+}
+
+function Several({ kind, conditions, word }: { kind: Kind; conditions: Condition[]; word: string }) {
+  return conditions.map((condition, place) => (
+    <Fragment key={place}>
+      {place > 0 && ` ${word} `}
+      <Described kind={kind} condition={condition ?? {}} />
+    </Fragment>
+  ));
+}
+
+/** The field that a name such as `custodian.manager_id` ends in, under a label that tells the way there. */
+function reached(kinds: Record<string, Kind>, kind: Kind, name: string): Field {
+  const [head, ...rest] = name.split(".");
+  const link = kind.fields.find((each) => each.to && [each.name, `${each.name}_id`].includes(head!));
+  if (!link) return fieldOf(kind, name);
+  if (!rest.length) return link;
+  const last = reached(kinds, kinds[link.to!]!, rest.join("."));
+  return { ...last, label: `${link.label}’s ${last.origin === "custom" ? last.label : last.label.toLowerCase()}` };
+}
+
+function inWords(text: string) {
+  const days = Number(/^today([-+]\d+)$/.exec(text)?.[1] ?? NaN);
+  if (Number.isNaN(days)) return text;
+  return days ? `${count(Math.abs(days), "day")} ${days < 0 ? "ago" : "from today"}` : "today";
+}
+
+function OnField({ kind, condition }: Describing) {
+  const { op = "eq", value } = condition;
+  const [kinds, name] = [useKinds(), typeof condition.field === "string" ? condition.field : ""];
+  const field = reached(kinds, kind, name);
+  const byId = field.to && name.endsWith("_id") && value ? `${value}` : "";
+  const linked = useRecord(field.to ?? "", byId).data;
   if (!name) return JSON.stringify(condition);
   if (field.type === "boolean" && op === "eq") return `${field.label}: ${`${value}` === "true" ? "yes" : "no"}`;
   const text = [value ?? []].flat().join(", ");
-  const shown = linked ? titleOf(kinds[link!.to!]!, linked.values) : field.type === "choice" ? spaced(text) : text;
-  return `${field.label} ${said(op, field) ?? op} ${shown}`;
+  const plain = field.type === "choice" ? spaced(text) : inWords(text);
+  return `${field.label} ${said(op, field) ?? op} ${linked ? titleOf(kinds[field.to!]!, linked.values) : plain}`.trim();
 }

@@ -2,11 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useMe } from "../api/client";
-import { download, fetchExport } from "../api/download";
+import { fetchExport } from "../api/download";
 import { ActionButtons } from "../forms/Action";
 import { booking } from "../maintenance/actions";
 import { onDemand } from "../ui/code";
-import { CloseButton, Dialog } from "../ui/Dialog";
 import { Later } from "../ui/Later";
 import { Pager } from "../ui/Pager";
 import { Blank, Choice, Notes, Page, Problem, SearchBox, Tick } from "../ui/parts";
@@ -15,29 +14,25 @@ import { useAddress } from "../ui/useAddress";
 import { capital, count, figure, spaced } from "../ui/words";
 import { bulkActions } from "./bulk";
 import { adding } from "./editing";
-import { Filters } from "./Filters";
+import { Chip, Filters } from "./Filters";
 import { type Condition, is, type Kind, mayAdd, mayChange } from "./kinds";
-import { asQuery, type Question, useRecords } from "./queries";
+import { exportLink, useRecords } from "./queries";
 import { RecordTable } from "./RecordTable";
-import { NEWEST_FIRST, PER_PAGE, viewOf } from "./view";
+import { savingAsCheck } from "./savingAsCheck";
+import { NEWEST_FIRST, PER_PAGE, SEARCHED, viewOf } from "./view";
 
 const FilterDialog = onDemand("filter dialog", async () => (await import("./FilterDialog")).FilterDialog);
+const ViewDialog = onDemand("view dialog", async () => (await import("./ViewDialog")).ViewDialog);
+const TotalsDialog = onDemand("totals dialog", async () => (await import("./TotalsDialog")).TotalsDialog);
+const ColumnsDialog = onDemand("columns dialog", async () => (await import("./ColumnsDialog")).ColumnsDialog);
+const ExportDialog = onDemand("export dialog", async () => (await import("./ExportDialog")).ExportDialog);
 
+const DIALOGS = ["filter", "view", "totals", "columns", "export"] as const;
 const MOST_SELECTED = 10_000;
-// These kinds can be large, and searching a few of their fields is ten times as fast.
-const SEARCHED: Record<string, string> = {
-  assets: "Search tags, names and serials",
-  people: "Search names and emails",
-};
-
-function exportLink(kind: Kind, question: Question, format: string) {
-  const given = Object.entries({ ...asQuery(question), format }).filter(([, value]) => value);
-  return `/api/exports/${kind.name}?${new URLSearchParams(given as string[][])}`;
-}
 
 export function ListPage({ kind }: { kind: Kind }) {
   const [me, address] = [useMe(), useAddress()];
-  const [dialog, setDialog] = useState<"filter" | "columns" | "export">();
+  const [dialog, setDialog] = useState<(typeof DIALOGS)[number]>();
   const { where, isDamaged, chosen, columns, page, sort, question, isFiltered, asked } = viewOf(
     kind,
     address,
@@ -47,13 +42,15 @@ export function ListPage({ kind }: { kind: Kind }) {
   const total = found.data?.meta.total ?? 0;
 
   // A selection belongs to the filter that it was made under, so that nothing out of sight is changed.
-  const filter = JSON.stringify([question.q, question.words, where]);
+  const filter = JSON.stringify({ ...question, sort: "" });
   const [selection, setSelection] = useState({ filter, ids: new Set<number>() });
   const ids = selection.filter === filter ? selection.ids : new Set<number>();
   const select = (next: Set<number>) => setSelection({ filter, ids: next });
   const selectAll = useMutation({
     async mutationFn() {
-      const rows = await (await fetchExport(exportLink(kind, { ...question, fields: ["id"] }, "json"))).json();
+      const rows = await (
+        await fetchExport(exportLink(kind.name, { ...question, fields: ["id"] }, { format: "json" }))
+      ).json();
       select(new Set(rows.data.map((row: { id: number }) => row.id)));
     },
   });
@@ -70,14 +67,18 @@ export function ListPage({ kind }: { kind: Kind }) {
       title={capital(kind.plural)}
       actions={
         <ActionButtons
-          actions={[kind.name === "maintenance" && me.mayWrite && booking(), mayAdd(me, kind) && adding(kind)]}
+          actions={[
+            kind.name === "maintenance" && me.mayWrite && booking(),
+            me.mayWrite && savingAsCheck(kind, question),
+            mayAdd(me, kind) && adding(kind),
+          ]}
         />
       }
     >
       <div className="flex flex-wrap gap-2">
         <div className="min-w-48 grow basis-48">
           <SearchBox
-            label={(!address.get("everywhere") && SEARCHED[kind.name]) || `Search ${kind.plural}`}
+            label={(!address.get("everywhere") && SEARCHED[kind.name]?.label) || `Search ${kind.plural}`}
             {...address.search}
           />
         </div>
@@ -100,13 +101,20 @@ export function ListPage({ kind }: { kind: Kind }) {
             />
           </div>
         )}
-        {(["filter", "columns", "export"] as const).map((name) => (
+        {DIALOGS.map((name) => (
           <button key={name} className="button" onClick={() => setDialog(name)}>
             {capital(name)}
           </button>
         ))}
       </div>
-      <Filters kind={kind} where={where} onChange={setWhere} />
+      <Filters kind={kind} where={where} onChange={setWhere}>
+        {question.check && <Chip onRemove={() => address.set({ check: "" })}>Check: {question.check}</Chip>}
+        {question.as_of && <Chip onRemove={() => address.set({ as_of: "" })}>As of {question.as_of}</Chip>}
+        {question.currency && <Chip onRemove={() => address.set({ currency: "" })}>In {question.currency}</Chip>}
+        {question.sample && (
+          <Chip onRemove={() => address.set({ sample: "", seed: "" })}>Sample of {question.sample}</Chip>
+        )}
+      </Filters>
       <Problem
         error={
           isDamaged
@@ -150,7 +158,9 @@ export function ListPage({ kind }: { kind: Kind }) {
                     onSort: (by) => address.set({ sort: by || (NEWEST_FIRST[kind.name]?.slice(1) ?? "") }),
                   }}
                   selection={
-                    mayChange(me, kind) ? { ids, onChange: found.isPlaceholderData ? () => {} : select } : undefined
+                    mayChange(me, kind) && !question.as_of
+                      ? { ids, onChange: found.isPlaceholderData ? () => {} : select }
+                      : undefined
                   }
                 />
               </Later>
@@ -168,6 +178,8 @@ export function ListPage({ kind }: { kind: Kind }) {
         </>
       )}
       {dialog === "filter" && <FilterDialog kind={kind} where={where} onChange={setWhere} onClose={close} />}
+      {dialog === "view" && <ViewDialog {...{ kind, question }} onChange={address.set} onClose={close} />}
+      {dialog === "totals" && <TotalsDialog {...{ kind, question }} onClose={close} />}
       {dialog === "columns" && (
         <ColumnsDialog
           {...{ kind, columns }}
@@ -177,68 +189,5 @@ export function ListPage({ kind }: { kind: Kind }) {
       )}
       {dialog === "export" && <ExportDialog {...{ kind, total, question }} columns={chosen} onClose={close} />}
     </Page>
-  );
-}
-
-interface Columns {
-  kind: Kind;
-  columns: string[];
-  onChange(columns?: string[]): void;
-  onClose(): void;
-}
-
-function ColumnsDialog({ kind, columns, onChange, onClose }: Columns) {
-  return (
-    <Dialog title="Columns" onClose={onClose}>
-      <div className="grid grid-cols-2 gap-x-3">
-        {kind.fields.map(({ name, label }) => (
-          <Tick
-            key={name}
-            label={label}
-            on={columns.includes(name)}
-            onChange={(on) => onChange(on ? [...columns, name] : columns.filter((each) => each !== name))}
-          />
-        ))}
-      </div>
-      <div className="flex justify-end gap-2">
-        <button className="button" onClick={() => onChange()}>
-          The usual ones
-        </button>
-        <CloseButton />
-      </div>
-    </Dialog>
-  );
-}
-
-interface Export {
-  kind: Kind;
-  total: number;
-  question: Question;
-  columns?: string[];
-  onClose(): void;
-}
-
-function ExportDialog({ kind, total, question, columns, onClose }: Export) {
-  const formats = { csv: "CSV", xlsx: "Excel", json: "JSON", ...(kind.name === "assets" && { labels: "QR labels" }) };
-  const save = useMutation({
-    mutationFn: (format: string) =>
-      download(exportLink(kind, { ...question, fields: format === "labels" ? undefined : columns }, format)),
-    onSuccess: onClose,
-  });
-  return (
-    <Dialog title={`Export ${count(total, kind.noun, kind.plural)}`} onClose={onClose}>
-      <p className="text-soft">
-        The file has all that match, with {columns ? "the columns that you chose" : "all of their fields"}.
-      </p>
-      <Problem error={save.error} />
-      <div className="flex flex-wrap justify-end gap-2">
-        {Object.entries(formats).map(([format, name]) => (
-          <button key={format} className="button" disabled={save.isPending} onClick={() => save.mutate(format)}>
-            {name}
-          </button>
-        ))}
-        <CloseButton />
-      </div>
-    </Dialog>
   );
 }

@@ -37,10 +37,17 @@ export const fieldOf = (kind: Kind, name: string): Field =>
 export const mayChange = (me: Me, kind: Kind) => (kind.admin_only ? me.isAdmin : me.mayWrite);
 export const mayAdd = (me: Me, kind: Kind) => mayChange(me, kind) && !kind.operations;
 
+/** It tests a field, or the records that link to this one, or holds if any of several does. */
 export interface Condition {
-  field: string;
-  op: string;
+  field?: string;
+  op?: string;
   value?: unknown;
+  has?: string;
+  has_no?: string;
+  via?: string;
+  where?: Condition[];
+  min_count?: number;
+  any?: Condition[];
 }
 
 export const is = (field: string, value: unknown, op = "eq"): Condition => ({ field, op, value });

@@ -11,6 +11,11 @@ export interface Question {
   page?: number;
   per_page?: number;
   notes?: boolean;
+  as_of?: string;
+  currency?: string;
+  sample?: number;
+  seed?: string;
+  check?: string;
 }
 
 export type Whole = Omit<Schemas["WholeRecord"], "values"> & { values: Row };
@@ -21,6 +26,11 @@ export const asQuery = ({ where, fields, sort, ...rest }: Question) => ({
   fields: fields && JSON.stringify(fields),
   sort: sort ? JSON.stringify([sort]) : undefined,
 });
+
+export function exportLink(kind: string, question: Question, more: Record<string, string | undefined>) {
+  const given = Object.entries({ ...asQuery(question), ...more }).filter(([, value]) => value);
+  return `/api/exports/${kind}?${new URLSearchParams(given as string[][])}`;
+}
 
 /** Every kind's routes have the shape of this one's. `/api/changes` lists whole writes, and not the kind. */
 export const routeOf = (kind: string) => `/api/${kind === "changes" ? "field_changes" : kind}` as "/api/freezes";

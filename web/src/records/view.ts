@@ -1,5 +1,5 @@
 /** What a list's address asks to see. */
-import { type Condition, is, type Kind } from "./kinds";
+import { type Condition, fieldOf, is, type Kind } from "./kinds";
 import type { Question } from "./queries";
 import { withIds } from "./Value";
 
@@ -10,7 +10,21 @@ export const NEWEST_FIRST: Record<string, string> = {
   checkouts: "-out_at",
   changes: "-at",
 };
+const OPTIONS = ["as_of", "currency", "sample", "seed", "check"];
 const SHORTHANDS = { status: "status", category: "category", location: "location_id" };
+
+/** These kinds can be large, and searching a few of their fields is ten times as fast. */
+export const SEARCHED: Record<string, { fields: string[]; label: string }> = {
+  assets: { fields: ["tag", "name", "serial"], label: "Search tags, names and serials" },
+  people: { fields: ["name", "email", "username"], label: "Search names and emails" },
+};
+
+/** A list's search as find_records and a check take it, for which a query is in every field. */
+export function asSearch(kind: Kind, { q, words, where = [] }: Question) {
+  const fields = SEARCHED[kind.name]?.fields;
+  if (!q || !fields) return { query: words || q, where };
+  return { query: words, where: [...where, { any: fields.map((field) => is(field, q, "contains")) }] };
+}
 
 function listIn<T>(text: string | null, fits: (item: T) => boolean): T[] | null {
   try {
@@ -29,8 +43,11 @@ export function viewOf(kind: Kind, address: Pick<URLSearchParams, "get">, q = ad
   const chosen = named?.length ? named : undefined;
   const columns = chosen ?? kind.listed;
   const [page, sort] = [Number(address.get("page")) || 1, address.get("sort") || NEWEST_FIRST[kind.name] || ""];
-  const question: Question = { [address.get("everywhere") ? "words" : "q"]: q, where, sort };
-  const isFiltered = Boolean(q || where.length);
-  const asked = { ...question, notes: isFiltered, fields: withIds(kind, columns), page, per_page: PER_PAGE };
+  const options = Object.fromEntries(OPTIONS.map((name) => [name, address.get(name)]).filter(([, value]) => value));
+  const question: Question = { [address.get("everywhere") ? "words" : "q"]: q, where, sort, ...options };
+  const isFiltered = Boolean(q || where.length || Object.keys(options).length);
+  // An order by amount has notes too, on the currencies in it.
+  const notes = isFiltered || Boolean(fieldOf(kind, sort.replace(/^-/, "")).is_amount);
+  const asked = { ...question, notes, fields: withIds(kind, columns), page, per_page: PER_PAGE };
   return { where, isDamaged: !given, chosen, columns, page, sort, question, isFiltered, asked };
 }
