@@ -38,8 +38,8 @@ QUESTIONS = {
             {"field": "category", "value": "server"},
             {"has_no": "maintenance", "where": [{"field": "due_on", "op": "ge", "value": "today-300"}]},
         ],
-        """FROM assets a WHERE lower(category) = 'server'
-           AND NOT EXISTS (SELECT FROM maintenance_tasks WHERE asset_id = a.id AND due_on >= CAST(:today AS date) - 300)""",
+        """FROM assets a WHERE lower(category) = 'server' AND NOT EXISTS (
+               SELECT FROM maintenance_tasks WHERE asset_id = a.id AND due_on >= CAST(:today AS date) - 300)""",
         "tag",
     ),
     "Assets that were never lent": Asked(

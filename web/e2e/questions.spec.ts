@@ -11,14 +11,12 @@ test("a filter follows links backwards and forwards, and is saved as a check", a
   await act(page, button(page, "Filter"), { Field: "assets:custodian", Test: "has_no" });
   await button(dialog(page), "Add a condition on those assets").click();
   const inner = dialog(page).getByRole("group", { name: "Count only assets where" });
-  await inner.getByLabel("Field").selectOption("category");
-  await inner.getByLabel("Value").fill("Laptop");
+  await inner.getByLabel(/^Field/).selectOption("category");
+  await inner.getByLabel(/^Value/).fill("Laptop");
   await expectSound(page);
-  await page.screenshot({ path: "/tmp/shot1.png" });
   await button(dialog(page), "Filter").click();
   await expect(page.getByRole("group", { name: "Filters" })).toContainText("Has no assets (Category is Laptop)");
   await expect(page.getByText(`${total} people`, { exact: true })).toBeVisible();
-  await page.screenshot({ path: "/tmp/shot2.png" });
 
   await act(page, button(page, "Save as a check"), { Name: "No laptop" }, "Save");
   await expect(page.getByText(`It matches ${total} people now.`)).toBeVisible();
@@ -27,8 +25,8 @@ test("a filter follows links backwards and forwards, and is saved as a check", a
   await page.goto(`${LIVE}/records/checkouts`);
   await act(page, button(page, "Filter"), { Field: "asset", Test: "whose" });
   const ofAsset = dialog(page).getByRole("group", { name: "Its asset" });
-  await ofAsset.getByLabel("Field").selectOption("warranty_until");
-  await ofAsset.getByLabel("Test").selectOption("lt");
+  await ofAsset.getByLabel(/^Field/).selectOption("warranty_until");
+  await ofAsset.getByLabel(/^Test/).selectOption("lt");
   await ofAsset.getByLabel("Count from today").check();
   await ofAsset.getByLabel("Days from today").fill("-30");
   await button(dialog(page), "Filter").click();
@@ -46,7 +44,6 @@ test("totals keep currencies apart until they are converted", async ({ page }) =
   await act(page, button(page, "Totals"), { "Group by": "supplier", "Total of": "cost" });
   await expect(dialog(page).getByRole("row", { name: /^Acme/ })).toContainText("2€50£80");
   await expectSound(page);
-  await page.screenshot({ path: "/tmp/shot3.png" });
   await button(dialog(page), "Close").click();
 
   await act(page, button(page, "View"), { "Convert amounts": "EUR" }, "Show");
@@ -65,7 +62,6 @@ test("an auditor draws a sample as of a day, and its export says so", async ({ p
   await expect(page.getByText("5 assets", { exact: true })).toBeVisible();
   await expect(page.getByRole("checkbox")).toHaveCount(0);
   await expectSound(page);
-  await page.screenshot({ path: "/tmp/shot4.png" });
 
   const tags = await page.locator("tbody td:first-child").allTextContents();
   await button(page, "Export").click();

@@ -237,10 +237,10 @@ _CONDITION: dict[str, Any] = {
 _ANY = {
     "type": "array",
     "items": {"type": "object"},
-    "description": "In place of the others: conditions of which one must hold.",
+    "description": "Conditions of which one must hold.",
 }
 _LINKED = {
-    "has": {"type": "string", "description": "In place of field: a kind of which some record links to this one."},
+    "has": {"type": "string", "description": "In place of field: a kind that links here."},
     "has_no": {"type": "string"},
     "where": {"type": "array", "items": {"type": "object"}, "description": "On those records."},
     "via": {"type": "string"},

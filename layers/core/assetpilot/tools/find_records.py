@@ -17,12 +17,14 @@ from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.inputs.kinds import ListedKindName
 
 MAX_LIMIT = 200
-_PLAIN_TEXT = WithJsonSchema({"type": "string"})
+# The model's prompt has no room for bounds that no question comes near.
+_Words = Annotated[Text, WithJsonSchema({"type": "string"})]
+_ANY_WHOLE = WithJsonSchema({"type": "integer"})
 
 
 class Asked(ToolInput):
     kind: ListedKindName
-    query: Text | None = Field(None, description="Words that must all occur, in any field.")
+    query: _Words | None = Field(None, description="Words that must all occur, in any field.")
     where: Where | None = Field(None, description="Conditions that must all hold.")
     fields: FieldNames | None = Field(None, description="Those to show, or * for all.")
     sort: FieldNames | None = Field(None, description="-field puts the largest first.")
@@ -31,14 +33,14 @@ class Asked(ToolInput):
     average: FieldNames | None = None
     minimum: FieldNames | None = None
     maximum: FieldNames | None = None
-    min_count: Annotated[int, Field(ge=1, le=10**6), WHOLE] | None = Field(
+    min_count: Annotated[int, Field(ge=1, le=10**6), WHOLE, _ANY_WHOLE] | None = Field(
         None, description="Of a group: 2 finds duplicates."
     )
     currency: Currency | None = Field(None, description="Convert amounts to it. Never add currencies up yourself.")
-    as_of: Day | None = Field(None, description="The records as they stood at the end of that day.")
-    sample: SampleSize | None = Field(None, description="So many at random, the same for the same seed.")
-    seed: Annotated[Text, _PLAIN_TEXT] | None = None
-    check: Annotated[Text, _PLAIN_TEXT] | None = Field(None, description="A check's name: its conditions.")
+    as_of: Day | None = Field(None, description="As things stood at that day's end.")
+    sample: Annotated[SampleSize, _ANY_WHOLE] | None = Field(None, description="So many at random, by seed.")
+    seed: _Words | None = None
+    check: _Words | None = Field(None, description="A check's name.")
 
     def question(self) -> Question:
         given: dict[str, Any] = {}
@@ -50,7 +52,7 @@ class Asked(ToolInput):
 
 class Paging(Asked):
     limit: Annotated[int, Field(ge=1, le=MAX_LIMIT), WHOLE] = 25
-    cursor: Text | None = Field(None, description="The previous page's next_cursor.")
+    cursor: _Words | None = Field(None, description="The last next_cursor.")
 
 
 Totals = Annotated[dict[str, Any] | None, Field(exclude_if=is_none)]
@@ -80,7 +82,7 @@ def find_records(request: Paging, context: ToolContext) -> Found:
     (book_value, overdue, seats_free, low), reached through a link (custodian.department, location.site), KIND.count
     of those that link to it, or a date's .year, .quarter or .month. Case and accents do not matter. A link's value is
     a tag, name or email, and a location includes what is within it. A date may be today-30, and an amount "900 GBP".
-    Always pass on the `notes`: they say what is blank, and why nothing matched.
+    Always pass on the `notes`.
     """
     question = request.question()
     is_whole_sample = request.sample and "limit" not in request.model_fields_set
