@@ -112,6 +112,12 @@ def test_its_history_is_believable(tools):
     assert value(tools.db, "SELECT count(serial) - count(DISTINCT serial) FROM assets") == 0
 
 
+def test_its_finished_tasks_have_their_days(tools):
+    tasks = tools.data("list_maintenance", status="done")["tasks"]
+    assert len(tasks) == 2
+    assert all(task["completed_on"] == task["due_on"] for task in tasks)
+
+
 def test_on_another_day_only_the_dates_move():
     now, shift = datetime(2026, 11, 5, 10, tzinfo=UTC), timedelta(481)
     first, later = (DemoInventory(moment, moment.date()).tables for moment in (now, now + shift))

@@ -27,12 +27,15 @@ def test_finishing_records_the_day_and_an_edit_corrects_it(tools, clock):
     )
 
     finished = update(tools, task, "finish", cost="£1,180.50")
-    assert finished["completed_on"] == str(clock.today())
+    assert finished["task"]["completed_on"] == str(clock.today())
     assert (finished["task"]["cost"], finished["task"]["currency"]) == (1180.5, "GBP")
     assert "currency" not in finished["next_task"]
-    assert update(tools, task, "edit", completed_on="2026-01-05")["completed_on"] == "2026-01-05"
+    assert update(tools, task, "edit", completed_on="2026-01-05")["task"]["completed_on"] == "2026-01-05"
+    listed = tools.data("list_maintenance", status="done")["tasks"]
+    for shown in (listed, tools.data("get_asset", asset="S1")["maintenance"]["items"]):
+        assert [each["completed_on"] for each in shown if each["id"] == task] == ["2026-01-05"]
     assert update(tools, task, "edit", cost=20, currency="eur")["task"]["currency"] == "EUR"
-    assert "completed_on" not in update(tools, finished["next_task"]["id"], "cancel")
+    assert "completed_on" not in update(tools, finished["next_task"]["id"], "cancel")["task"]
 
 
 @pytest.mark.parametrize(

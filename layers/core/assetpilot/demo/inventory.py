@@ -154,7 +154,8 @@ class DemoInventory:
 
     def _add_task(self, asset_id: int, kind: str, due: int, status: str, repeat_months: int | None = None) -> None:
         fields = {"kind": kind, "due_on": self._day(due), "status": status, "repeat_months": repeat_months}
-        self._add("maintenance_tasks", asset_id=asset_id, **fields)
+        completed_on = self._day(due) if status == "done" else None
+        self._add("maintenance_tasks", asset_id=asset_id, completed_on=completed_on, **fields)
 
     def _add_maintenance(self) -> None:
         for name, kind, due, status, repeat_months in (

@@ -133,6 +133,7 @@ class MaintenanceTask(BaseModel):
     notes: ShownText | None = Field(None, exclude_if=is_none)
     cost: float | None = Field(None, exclude_if=is_none)
     currency: str | None = Field(None, exclude_if=is_none)
+    completed_on: date | None = Field(None, exclude_if=is_none)
 
 
 class TaskAsset(AssetRef):

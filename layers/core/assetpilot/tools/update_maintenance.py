@@ -33,7 +33,6 @@ class Updated(BaseModel):
     task: AssetTask
     asset_status_before: AssetStatus
     next_task: MaintenanceTask | None = Field(description="The repeat that finishing this task booked.")
-    completed_on: date | None = Field(None, exclude_if=is_none)
     warning: str | None = Field(None, description="What check_change says of its new time.", exclude_if=is_none)
     warnings: list[str] = Field([], description="What that cannot know.", exclude_if=lambda given: not given)
 
@@ -85,7 +84,6 @@ def update_maintenance(request: TaskUpdate, context: ToolContext) -> Updated:
         task=in_local_time(get_task(tx, task.id, context.clock), context),
         asset_status_before=task.asset.status,
         next_task=following and in_local_time(following, context),
-        completed_on=_stored(tx, task.id)["completed_on"],
         warning=f"Of the next task: {warning}" if following and warning else warning,
         warnings=warnings,
     )

@@ -34,7 +34,7 @@ def book(
 
 
 def stored_task(tx: Transaction, task_id: int) -> Row | None:
-    return tx.row("SELECT asset_id, repeat_day, completed_on FROM maintenance_tasks WHERE id = :id", id=task_id)
+    return tx.row("SELECT asset_id, repeat_day FROM maintenance_tasks WHERE id = :id", id=task_id)
 
 
 def open_task_like(tx: Transaction, task: AssetTask, due_on: date) -> int | None:
