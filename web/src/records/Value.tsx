@@ -1,9 +1,12 @@
 import { Link } from "wouter";
 import { money } from "../ui/money";
 import { StateBadge } from "../ui/parts";
-import { figure, moment } from "../ui/words";
+import { dayOrMoment, figure, moment } from "../ui/words";
 import { type Field, fieldOf, hrefOf, type Kind, type Row } from "./kinds";
 import { SavedConditions } from "./SavedConditions";
+
+// An imported loan may have only its days. A task that starts at midnight really does.
+const MAY_LACK_TIME = ["out_at", "in_at"];
 
 /** The fields that it takes to show these columns, each link with its id and each amount with its currency. */
 export function withIds(kind: Kind, columns: string[]) {
@@ -34,7 +37,7 @@ export function Value({ field, row }: { field: Field; row: Row }) {
   if (field.type === "conditions") return <SavedConditions conditions={value} of={row.of_kind} />;
   if (field.type === "choice") return <StateBadge state={`${value}`} />;
   if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (field.type === "moment") return moment(`${value}`);
+  if (field.type === "moment") return MAY_LACK_TIME.includes(field.name) ? dayOrMoment(`${value}`) : moment(`${value}`);
   // A custom number may be a year or a code.
   if (typeof value !== "number" || field.origin === "custom") return `${value}`;
   if (field.is_amount) return money(value, row.currency);

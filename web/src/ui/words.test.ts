@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { duration, figure } from "./words";
+import { dayOrMoment, duration, figure, moment, setZone } from "./words";
 
 test.each([
   [0, "0"],
@@ -18,3 +18,10 @@ test.each([
 
 test("a length of time has a unit that suits it", () =>
   expect([1234, 185_000, 90_181_300].map(duration)).toEqual(["1.2 s", "3 minutes", "25 hours"]));
+
+test("the first moment of the inventory's day is shown as that day, without a time", () => {
+  setZone("Asia/Tokyo");
+  const day = new Date(2025, 0, 6).toLocaleDateString(undefined, { year: "numeric", month: "short", day: "numeric" });
+  expect(dayOrMoment("2025-01-05T15:00:00Z")).toBe(day);
+  expect(dayOrMoment("2025-01-06T00:00:00Z")).toBe(moment("2025-01-06T00:00:00Z"));
+});

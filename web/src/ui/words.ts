@@ -30,6 +30,13 @@ function timeFormat(options: Intl.DateTimeFormatOptions) {
 
 const DAY = { year: "numeric", month: "short", day: "numeric" } as const;
 export const moment = (iso: string) => timeFormat(DAY).format(new Date(iso));
+/** A history may give a day alone, which is stored as that day's first moment. */
+export function dayOrMoment(iso: string) {
+  const at = new Date(iso);
+  const day = timeFormat({ ...DAY, hour: undefined, minute: undefined, timeZoneName: undefined });
+  const startsDay = day.format(at) !== day.format(at.getTime() - 1);
+  return startsDay ? day.format(at) : moment(iso);
+}
 export const period = (start: string, end: string) => timeFormat(DAY).formatRange(new Date(start), new Date(end));
 export const clockTime = (iso: string | number) => timeFormat({ timeZoneName: undefined }).format(new Date(iso));
 export const daysAfter = (day: string, days: number) =>
