@@ -8,12 +8,12 @@ from assetpilot.domain.money import UNSPECIFIED, currency_named, why_no_currency
 from assetpilot.domain.sentences import field_name
 from assetpilot.domain.where import Condition
 from assetpilot.domain.wording import count, listing
+from assetpilot.domain.written_amounts import read_figures
 from assetpilot.store.searching.amounts import Currencies
 from assetpilot.store.searching.columns import Column, Columns
 from assetpilot.store.searching.matching import Test, test_of
 
-_SIGNED = re.compile(r"(?P<minus>-?)(?P<before>[^-+\d]*)(?P<number>[-+]?\d[\d.,]*)(?P<after>\D*)")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_SIGNED = re.compile(r"(?P<minus>-?)(?P<before>[^-+\d]*)(?P<plus_or_minus>[-+]?)(?P<figures>\d[\d.,]*)(?P<after>\D*)")
 _ZERO = re.compile(r"[-+]?0+(\.0+)?")
 
 
@@ -54,9 +54,12 @@ def _read(condition: Condition, column: Column, home: str | None) -> tuple[tuple
         if not (currency := currency_named(sign, home)):
             raise invalid_fields([(column.name, f'"{printable(sign, 20)}" {why_no_currency(sign)}')])
         named.add(currency)
-        # Nobody compares a price with thousandths of a pound.
-        number = parts["number"].replace(",", "") if _THOUSANDS.fullmatch(parts["number"]) else parts["number"]
-        numbers.append(parts["minus"] + number)
+        try:
+            number = read_figures(parts["figures"], None, currency)
+        except ValueError:
+            problem = f'"{printable(text, 30)}" is no clear amount. Write it as in "1299.50 {currency}"'
+            raise invalid_fields([(column.name, problem)]) from None
+        numbers.append(f"{parts['minus']}{parts['plus_or_minus']}{number:f}")
     if len(named) > 1:
         raise invalid_fields([(column.name, "Give the values of one condition in one currency")])
     return tuple(numbers), named.pop() if named else None
