@@ -252,7 +252,10 @@ def test_a_source_that_changes_only_the_currency_has_news(office):
     report = office.load("tag,Cost,Currency\nA1,900,EUR\nA2,,EUR\n")
 
     assert office.costs() == ["900 EUR", "5 GBP"]
-    assert warnings(report) == ["The row has no amount, so £5 does not become an amount in EUR."]
+    assert warnings(report) == [
+        "£900 becomes €900, in another currency.",
+        "The row has no amount, so £5 does not become an amount in EUR.",
+    ]
 
 
 def test_a_sale_in_another_currency_is_refused_by_every_way_in(european):

@@ -56,7 +56,11 @@ def admit_amounts(
     if others and theirs and theirs != (ours or home) and not is_confirmed:
         reason = why_not_beside(theirs, others[0], row[others[0]], ours, home)
         return {}, Remark(row["id"], next(iter(admitted)), reason, is_error=True)
-    return admitted | {"currency": theirs}, None
+    remark = None
+    if ours and (replaced := [name for name in stored if name in admitted]):
+        before, after = in_words(row[replaced[0]], ours), in_words(admitted[replaced[0]], theirs)
+        remark = Remark(row["id"], replaced[0], f"{before} becomes {after}, in another currency.", is_error=False)
+    return admitted | {"currency": theirs}, remark
 
 
 def _implied(row: Row, given: dict[str, Decimal], past: Past) -> str | None:

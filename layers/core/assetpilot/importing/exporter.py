@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -106,11 +106,10 @@ def _listed(search: Search, question: Question) -> _Listed:
         return _Listed(*groups_as_table(groups), [], groups.notes)
     order = search.order(question.sort)
     if question.fields or question.currency or not kind.in_files or kind.name in _IMPORTED_AS_LISTED:
-        names = [
-            name
-            for name in search.shown(question)
-            if name != "id" or not question.fields or {"id", "*"} & set(question.fields)
-        ]
+        shown = search.shown(question)
+        if question.currency and not question.fields:
+            shown = search.shown(replace(question, fields=(*shown, *kind.amounts)))
+        names = [name for name in shown if name != "id" or not question.fields or {"id", "*"} & set(question.fields)]
         found = search.selection.every_row(search.listed(names), order)
         records = ({name: search.plain(value) for name, value in row.items()} for row in found)
         return _Listed({name: "text" if columns[name].is_custom else columns[name].type for name in names}, records, [])

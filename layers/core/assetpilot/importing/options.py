@@ -1,5 +1,6 @@
 """What a caller can choose about an import, and the limits that nobody can."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -27,6 +28,8 @@ MAX_EXTRA_COLUMNS = 50_000
 MAX_CELLS = 50_000_000
 MAX_CELL = MAX_NOTES
 HEADER_SEARCH_ROWS = 30
+# By these an import knows an export's provenance, which it leaves out without a warning.
+PROVENANCE_SHEET, PROVENANCE_TITLE = "Provenance", re.compile(r"Export of \w+ from AssetPilot \S+")
 MAX_UNPACKED_BYTES = 500_000_000
 # Real workbooks unpack to 5 to 30 times their size.
 MAX_PACKING, MAX_SIDE_PART_BYTES = 100, 16_000_000

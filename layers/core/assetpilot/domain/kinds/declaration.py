@@ -90,7 +90,17 @@ CURRENCY = Field(
     is_currency=True,
     is_suggested=True,
     merged="apart",
-    headers=("Currency Code", "Purchase Currency", "Cost Currency", "Ccy", "Devise", "Währung", "Moneda"),
+    headers=(
+        "Currency Code",
+        "Purchase Currency",
+        "Cost Currency",
+        "Ccy",
+        "Cur",
+        "Curr",
+        "Devise",
+        "Währung",
+        "Moneda",
+    ),
     description="Of its amounts, as an ISO 4217 code. Blank counts as the installation's.",
 )
 """A kind that has an amount declares this too. All of a record's amounts are in its one currency."""

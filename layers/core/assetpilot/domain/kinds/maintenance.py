@@ -135,7 +135,7 @@ KIND = Kind(
             ),
         ),
         Field("notes", "prose"),
-        Field("cost", "money"),
+        Field("cost", "money", headers=("Amount",)),
         CURRENCY,
         Field(
             "completed_on",

@@ -11,6 +11,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
+from assetpilot.importing.options import PROVENANCE_SHEET
+
 WIDTH = 18
 # A spreadsheet counts its days from the start of 1900, and takes that for a leap year.
 _FIRST_DAY = "1900-03-01"
@@ -59,7 +61,7 @@ def write_workbook(
         try:
             _fill(book, sheet, header, types, rows)
             if about:
-                second = book.add_worksheet("Provenance")
+                second = book.add_worksheet(PROVENANCE_SHEET)
                 second.set_column(0, 0, 120, book.add_format({"text_wrap": True}))
                 for number, line in enumerate(about):
                     second.write_string(number, 0, line)

@@ -7,6 +7,9 @@ from assetpilot.domain.money import CODES, currencies_signed
 _WORD = re.compile(r"[^\s\d_()\[\]/,:'-]+")
 # As in k€ and TEUR, which are thousands.
 _SCALED = re.compile(r"[kt](eur|usd|gbp|chf|[$€£])|([$€£])k", re.IGNORECASE)
+# As in "per EUR", "Units/EUR", "1 EUR" and "EUR base".
+_BEFORE_BASE = re.compile(r"(\b(per|par|pro|je|por|one|1|base|from)|/)[\s:]*$", re.IGNORECASE)
+_AFTER_BASE = re.compile(r"\s*(=|1\b|base\b|to\b)", re.IGNORECASE)
 _ALSO_WORDS = {
     "ALL",
     "BAM",
@@ -33,6 +36,16 @@ def sign_in(title: str) -> str | None:
     if not signs or not set.intersection(*meanings):
         return None
     return min(signs, key=lambda sign: len(currencies_signed(sign)))
+
+
+def quotation_in(title: str) -> tuple[list[str], bool]:
+    """The signs in the header of a rate, and whether it gives what one unit of such a currency buys."""
+    signs, is_base = [], False
+    for word in _WORD.finditer(title.replace("=", " ")):
+        if sign := _as_sign(word[0], title):
+            signs.append(sign)
+            is_base = bool(_BEFORE_BASE.search(title[: word.start()]) or _AFTER_BASE.match(title[word.end() :]))
+    return list(dict.fromkeys(signs)), is_base
 
 
 def without_sign(title: str) -> str:

@@ -186,6 +186,9 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         Sense("work_done", "description / repair", "anything", "vague"),
         Sense("status", "status", "label"),
         Sense("cost", "cost / repair", "amount"),
+        Sense("cost", "total / cost amount repair", "amount", "vague"),
+        Sense("cost", "amount / repair", "amount", "hint"),
+        Sense("completed_on", "returned / date repair", "date", "vague", beside="cost"),
         _NOTES,
     ),
     "checkouts": (

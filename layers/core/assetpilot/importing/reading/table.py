@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, overload
 
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.wording import count
-from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_EXTRA_COLUMNS, MAX_ROWS
+from assetpilot.importing.options import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_EXTRA_COLUMNS, MAX_ROWS, PROVENANCE_TITLE
 from assetpilot.importing.reading.footers import is_footnote, is_stray, is_total, mentions_total
 from assetpilot.importing.reading.number_formats import FormatSigns
 from assetpilot.importing.report import Problems, quote, refusal
@@ -104,7 +104,7 @@ class Part(NamedTuple):
 def skip_titles(rows: Iterator[NumberedRow], header_row: int, problems: Problems) -> list[str]:
     """Reads up to the header, and answers with it."""
     *titles, header = [cells for _, cells in islice(rows, header_row) if "".join(cells).strip()]
-    if titles:
+    if titles and not PROVENANCE_TITLE.fullmatch(titles[0][0]):
         note = f"This is read as the header, which leaves out {count(len(titles), 'row')} above it."
         problems.add("warning", header_row, None, note)
     return header

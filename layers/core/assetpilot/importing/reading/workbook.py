@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from assetpilot.domain.errors import printable
 from assetpilot.domain.sentences import advice
 from assetpilot.importing.headers.mapping import ColumnMap, unknown_names
-from assetpilot.importing.options import HEADER_SEARCH_ROWS, ImportOptions
+from assetpilot.importing.options import HEADER_SEARCH_ROWS, PROVENANCE_SHEET, ImportOptions
 from assetpilot.importing.reading import rvtools
 from assetpilot.importing.reading.table import NumberedRow, Part, build_table, skip_titles
 from assetpilot.importing.reading.text import storable, tidy
@@ -96,6 +96,8 @@ def _choose(
     chosen = [each for each in found if columns.score(each.header)]
     if not chosen:
         raise refusal(f"Sheet {quote(found[0].name)}: " + unknown_names(found[0].header))
+    if not named:
+        found = [each for each in found if each in chosen or each.name != PROVENANCE_SHEET]
     if named or options.all_sheets:
         others = [each.name for each in found if each not in chosen]
         return chosen, f"No column's name is known in {some_of(others)}, so nothing is read there." if others else None

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from dateutil.relativedelta import relativedelta
+
 from assetpilot.domain.serials import is_placeholder
 from assetpilot.importing.report import quote
 from assetpilot.importing.understanding.amounts import read_amounts
@@ -16,6 +18,7 @@ from assetpilot.importing.understanding.units import time_unit
 from assetpilot.store.transaction import Row
 
 MAX_WARRANTY_MONTHS = 600
+LIKELY_YEARS_OF_WARRANTY, LIKELY_YEARS_OF_LIFE = 5, 10
 PLANNED_DISPOSAL = "Planned disposal"
 _LABELS = ("name", "category", "serial", "manufacturer", "model", "supplier", "order_number")
 
@@ -112,7 +115,7 @@ def _read_values(sheet: Sheet, today: date, holders: Holders, homes: list[str | 
         "warranty_until": _warranty_ends(sheet, purchases),
         "depreciation_months": [
             None if each is None else each.years * 12 + each.months + each.days // 30
-            for each in sheet.lengths("depreciation_months", 600)
+            for each in _lengths(sheet, "depreciation_months", 600, LIKELY_YEARS_OF_LIFE)
         ],
         "notes": sheet.prose("notes"),
         **read_devices(sheet, extras),
@@ -137,15 +140,18 @@ def _disposals(sheet: Sheet, today: date, extras: list[dict[str, str]]) -> list[
     return days
 
 
+def _lengths(sheet: Sheet, field: str, most_months: int, likely_years: int) -> list[relativedelta | None]:
+    """Numbers without a unit are months. If none is over `likely_years`, they may well be meant as years."""
+    lengths = sheet.lengths(field, most_months)
+    is_bare = not time_unit(sheet.title(field) or "") and all(map(str.isdecimal, filter(None, sheet.figures(field))))
+    if is_bare and any(lengths) and all(not each.years and each.months <= likely_years for each in lengths if each):
+        sheet.warn_of_column(field, "These are read as months. If they are years, add (years) to the header.")
+    return lengths
+
+
 def _warranty_ends(sheet: Sheet, purchases: list[date | None]) -> list[date | None]:
-    ends, lengths = sheet.dates("warranty_until"), sheet.lengths("warranty_months", MAX_WARRANTY_MONTHS)
-    is_bare = not time_unit(sheet.title("warranty_months") or "") and all(
-        map(str.isdecimal, filter(None, sheet.prose("warranty_months")))
-    )
-    if is_bare and any(lengths) and all(not each.years and each.months <= 5 for each in lengths if each):
-        sheet.warn_of_column(
-            "warranty_months", "These are read as months. If they are years, add (years) to the header."
-        )
+    ends = sheet.dates("warranty_until")
+    lengths = _lengths(sheet, "warranty_months", MAX_WARRANTY_MONTHS, LIKELY_YEARS_OF_WARRANTY)
     for index, length in enumerate(lengths):
         if not length or ends[index]:
             continue

@@ -94,7 +94,11 @@ class History:
         signs = jobs + bool(days_of_work or days)
         if (has_problem and has_cost) or ((has_problem or has_work) and signs > 0):
             return True
-        if not self._firm.isdisjoint(_DESCRIBING) or signs + has_cost < 2:
+        if not self._firm.isdisjoint(_DESCRIBING):
+            return False
+        if has_problem and {"repair", "cost"} in self._meanings:
+            return True
+        if signs + has_cost < 2:
             return False
         # A plain date and a cost are as likely those of the purchase.
         return bool(jobs or days_of_work) or self._reprices_assets(days)

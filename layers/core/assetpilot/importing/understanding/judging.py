@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.keys import name_key
 from assetpilot.domain.kinds.checkouts import BORROWER_COLUMNS
+from assetpilot.domain.money import CODES
 from assetpilot.importing.headers.columns import VAGUE_ALIASES, spelling_key
+from assetpilot.importing.headers.currencies import sign_in
 from assetpilot.importing.headers.senses import SENSES, Sense
 from assetpilot.importing.headers.words import is_price, meanings_among, meanings_of
-from assetpilot.importing.options import HISTORY_KINDS
+from assetpilot.importing.options import FILE_KINDS, HISTORY_KINDS
 from assetpilot.importing.understanding.contents import LONGEST_NAME, Sample, is_choice
 from assetpilot.importing.understanding.periods import periods_in
 
@@ -93,6 +95,8 @@ class _Judge:
         elif self._kind == "people":
             self._pair_names("")
             self._find_leavers()
+        if FILE_KINDS[self._kind].amounts:
+            self._propose_currency()
         proposed = self._found.proposed.items()
         self._found.proposed = {at: each for at, each in proposed if at in self._free() and not self._has(each)}
         return self._found
@@ -219,6 +223,15 @@ class _Judge:
         is_all_sold = all(cells[sold] for cells in self._sample.rows if cells[price])
         if is_all_sold and self._sample.has_mostly_passed(sold):
             self._take("sale_price", self._drop("purchase_cost"))
+
+    def _propose_currency(self) -> None:
+        """It is not read unasked, since it may be that of an office or of an invoice, and not that of the amounts."""
+        amounts = [self._read[name] for name in FILE_KINDS[self._kind].amounts if name in self._read]
+        if "currency" in self._read or all(sign_in(self._header[at]) for at in amounts):
+            return
+        for at in self._free():
+            if (values := self._sample.values(at)) and CODES.issuperset(values):
+                self._found.proposed.setdefault(at, "currency")
 
     def _find_finished_work(self) -> None:
         if self._read.keys().isdisjoint(("due_on", "started_on", "completed_on")):

@@ -57,6 +57,10 @@ def tags_with_leading_zeros(tx: Transaction) -> list[str]:
     return tx.column("SELECT tag FROM assets WHERE tag ~ '^0+[0-9]+$' ORDER BY id")
 
 
+def has_assets(tx: Transaction) -> bool:
+    return bool(tx.value("SELECT EXISTS (SELECT FROM assets)"))
+
+
 def assets_like(tx: Transaction, text: str) -> list[Row]:
     return tx.rows(
         """SELECT id, tag, serial, name FROM assets
@@ -71,7 +75,8 @@ def open_checkouts(tx: Transaction, assets: Iterable[int]) -> list[Row]:
 
 
 def tasks_of(tx: Transaction, assets: Iterable[int]) -> list[Row]:
-    return tx.rows("SELECT * FROM maintenance_tasks WHERE asset_id = ANY (:assets) ORDER BY id", assets=list(assets))
+    sql = "SELECT * FROM maintenance_tasks WHERE asset_id = ANY (:ids) ORDER BY id"
+    return _typed("maintenance_tasks", tx.json_rows(sql, ids=integer_array(assets)))
 
 
 def edges_from(tx: Transaction, nodes: Iterable[int]) -> list[Row]:
