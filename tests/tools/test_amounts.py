@@ -164,7 +164,7 @@ def test_a_comparison_is_made_in_one_currency(american, where, expected, note):
     ("condition", "expected"),
     [
         (cost("gt", 1000), "say which currency the value is in"),
-        (cost("gt", "1000 kr"), "could be any of"),
+        (cost("gt", "1000 kr"), "could be DKK or ISK or NOK or SEK"),
         (cost("gt", "1000 apples"), "is not a currency"),
         (cost("in", ["£1", "€1"]), "in one currency"),
     ],
