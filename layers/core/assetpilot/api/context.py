@@ -10,7 +10,7 @@ from fastapi import Depends, Header, Request
 from pydantic import Field
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import MAX_ID
 from assetpilot.operations.installation import Installation
 
@@ -49,6 +49,19 @@ async def require_utf8_query(request: Request) -> None:
         unquote_to_bytes(request.scope["query_string"]).decode()
     except UnicodeDecodeError:
         raise AssetPilotError("invalid_input", "The query string is not valid UTF-8.") from None
+
+
+async def refuse_unread_day(request: Request) -> None:
+    """A route that ignored `as_of` would give today's record as that of another day."""
+    if not request.query_params.get("as_of"):
+        return
+    route = request.scope["route"]
+    taken = [each["name"] for each in (route.openapi_extra or {}).get("parameters", ())]
+    for parameter in route.dependant.query_params:
+        taken += getattr(parameter.field_info.annotation, "model_fields", [parameter.name])
+    if "as_of" not in taken:
+        problem = "This route answers only for today. The lists of records and the exports take as_of"
+        raise invalid_fields([("as_of", problem)])
 
 
 TheInstallation = Annotated[Installation, Depends(_installation)]

@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 
 from assetpilot import __version__
 from assetpilot.api.admission import admit_caller
-from assetpilot.api.context import Uploads, require_utf8_query
+from assetpilot.api.context import Uploads, refuse_unread_day, require_utf8_query
 from assetpilot.api.failures import Failure, handle_errors
 from assetpilot.operations.installation import Installation
 
@@ -71,7 +71,12 @@ def app_with(
     api = APIRouter(
         prefix=PREFIX,
         # The first only describes the token in OpenAPI. The middleware checks it.
-        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(require_utf8_query), Depends(admit_caller)],
+        dependencies=[
+            Depends(HTTPBearer(auto_error=False)),
+            Depends(require_utf8_query),
+            Depends(admit_caller),
+            Depends(refuse_unread_day),
+        ],
         responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
     )
     for router in routers:
