@@ -7,7 +7,7 @@ import typer
 from assetpilot.cli.backend import Backend, Json
 from assetpilot.cli.backend_choice import open_backend
 from assetpilot.cli.common import JsonFlag, one_line, out, print_json, report
-from assetpilot.cli.finding import Conditions, read_conditions
+from assetpilot.cli.finding import Conditions, Has, HasNo, read_where
 from assetpilot.cli.tables import draw_table
 from assetpilot.domain.errors import AssetPilotError, printable
 
@@ -47,11 +47,13 @@ def add(
     name: Name,
     kind: Annotated[str, typer.Argument(help="Such as assets, people or licences.")],
     where: Conditions = None,
+    has: Has = None,
+    has_no: HasNo = None,
     description: Description = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add a check, and say how many records match it now."""
-    record = {"name": name, "of_kind": kind, "where": read_conditions(where or []), "description": description}
+    record = {"name": name, "of_kind": kind, "where": read_where(where, has, has_no), "description": description}
     with open_backend() as backend:
         added = backend.tool_data("create_records", {"kind": "checks", "records": [record]})
     report(as_json, added, one_line(" ".join(["Added.", *added["warnings"]])))
@@ -61,14 +63,17 @@ def add(
 def edit(
     name: Name,
     where: Conditions = None,
+    has: Has = None,
+    has_no: HasNo = None,
     description: Description = None,
     enabled: Annotated[bool | None, typer.Option("--on/--off", help="Switch it on or off.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Change a check. The conditions that you give replace all that it has."""
-    given = {"where": read_conditions(where) if where else None, "description": description, "enabled": enabled}
+    conditions = read_where(where, has, has_no) if where or has or has_no else None
+    given = {"where": conditions, "description": description, "enabled": enabled}
     if not (values := {field: value for field, value in given.items() if value is not None}):
-        raise AssetPilotError("invalid_input", "Give --where, --description, --on or --off.")
+        raise AssetPilotError("invalid_input", "Give --where, --has, --has-no, --description, --on or --off.")
     with open_backend() as backend:
         changed = backend.tool_data("update_records", {"kind": "checks", "records": [name], "values": values})
     report(as_json, changed, one_line(" ".join(["Saved.", *changed["warnings"]])))

@@ -31,6 +31,8 @@ class ReverseLink(NamedTuple):
     @property
     def none_recorded(self) -> str:
         noun = BY_TABLE[self.field.to].noun
+        if self.field.to == self.kind.table:
+            return f"No {noun} has a recorded {self.via}, which does not show that none has one."
         return f"No {self.kind.noun} is recorded for any {noun}, which does not show that there are none."
 
 

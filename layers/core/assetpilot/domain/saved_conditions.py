@@ -39,8 +39,27 @@ def in_words(conditions: list[Any]) -> str:
 
 
 def _one_in_words(condition: Any) -> str:
+    match condition:
+        case {"any": list(alternatives)}:
+            return f"({' or '.join(map(_one_in_words, alternatives))})"
+        case {"has": str()} | {"has_no": str()}:
+            return _link_in_words(condition)
     if not (isinstance(condition, dict) and condition.get("field")):
         return json.dumps(condition, ensure_ascii=False)
     words = f"{condition['field']} {condition.get('op') or 'eq'}"
     value = condition.get("value")
     return words if value is None else f"{words} {json.dumps(value, ensure_ascii=False)}"
+
+
+def _link_in_words(condition: dict[str, Any]) -> str:
+    if condition.get("has_no"):
+        words = f"has no {condition['has_no']}"
+    elif condition.get("min_count"):
+        words = f"has at least {condition['min_count']} {condition['has']}"
+    else:
+        words = f"has {condition['has']}"
+    if condition.get("via"):
+        words += f" via {condition['via']}"
+    if where := condition.get("where"):
+        words += f" with ({in_words(where if isinstance(where, list) else [where])})"
+    return words

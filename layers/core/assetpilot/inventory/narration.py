@@ -111,7 +111,7 @@ class Narrator:
             if _is_stamp(kind, column) and values[column]:
                 return "now" if values is after else "then"
             is_priced = kind[column].type == "money" and values.get("currency")
-            if values[column] is None or kind[column].to or is_priced or kind[column].type == "number":
+            if values[column] is None or kind[column].to or is_priced or kind[column].type in ("number", "conditions"):
                 return self._value(kind, values, column)
             text = printable(str(values[column]), 200)
             return choice(text) if kind[column].type == "choice" else text
