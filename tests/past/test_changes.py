@@ -46,8 +46,8 @@ def test_who_changed_a_serial_number_last_quarter(days):
 
 def test_no_match_comes_with_what_there_is_and_the_first_day(days):
     days.edit("assets", "L1", serial="SN-1a")
-    assert days.find("changes", where=[UPDATES, where("field", "eq", "serial number")])["notes"] == [
-        'No change meets the condition field eq "serial number" together with the conditions before it.',
+    assert days.find("changes", where=[UPDATES, where("field", "eq", "supplier")])["notes"] == [
+        'No change meets the condition field eq "supplier" together with the conditions before it.',
         "Their field is serial (1).",
         "The audit trail begins on 2026-03-01, and nothing is known of earlier changes.",
     ]

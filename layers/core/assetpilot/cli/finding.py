@@ -37,7 +37,7 @@ Maximum = Annotated[str | None, typer.Option(help="Give the greatest value of th
 InCurrency = Annotated[str | None, typer.Option(metavar="CODE", help="Convert amounts to it, at the stored rates.")]
 AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="As things stood at the end of that day.")]
 Sample = Annotated[int | None, typer.Option(help="So many at random, the same for the same seed.")]
-Seed = Annotated[str | None, typer.Option(help="Any text. By default it is today's date.")]
+Seed = Annotated[str | None, typer.Option(help="Any text. By default it is the date of --as-of, or today's.")]
 CheckName = Annotated[str | None, typer.Option(metavar="NAME", help="Only the matches of this check.")]
 _LINKED = "'KIND[: FIELD=VALUE; ...]'"
 Has = Annotated[list[str] | None, typer.Option(metavar=_LINKED, help="Such a record links to it. Repeatable.")]

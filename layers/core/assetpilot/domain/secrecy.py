@@ -7,6 +7,7 @@ from typing import Any
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.secret_conditions import shown_conditions
 from assetpilot.domain.secrets import REDACTED, names_secret, redact
 from assetpilot.domain.where import field_key
 
@@ -61,7 +62,12 @@ class Secrecy:
                 for key, value in record["extra"].items()
                 if not self.is_secret(kind, key)
             }
+        if kind.table == "checks" and "conditions" in record:
+            visible["conditions"] = self.shown_conditions(record["of_kind"], record["conditions"])
         return visible
+
+    def shown_conditions(self, of_kind: str, conditions: Any) -> Any:
+        return shown_conditions(of_kind, conditions, self.is_secret)
 
     def offered(self, kind: Kind | None, value: Any) -> Any:
         """JSON from outside, with each secret in it redacted. Its keys count as custom fields of the kind, if any."""

@@ -27,6 +27,7 @@ from assetpilot.inventory.supplying import supplied_values
 from assetpilot.inventory.totals import Groups, Totalling, split_direction
 from assetpilot.inventory.trail_notes import TrailNotes
 from assetpilot.store.inventory.references import unknown_value
+from assetpilot.store.past.changes import require_known_fields
 from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.columns import Column, Columns, InternalColumns
 from assetpilot.store.searching.matching import spellings_of
@@ -118,7 +119,7 @@ class Search:
     def __init__(self, tx: Transaction, kind: Kind, clock: Clock, question: Question | None = None) -> None:
         question = question or Question()
         if question.sample and not question.seed:
-            question = replace(question, seed=clock.today().isoformat())
+            question = replace(question, seed=(question.as_of or clock.today()).isoformat())
         where, query = question.where, question.query
         if query and len(query.split()) > MAX_WORDS:
             raise invalid_fields([("query", f"Give at most {MAX_WORDS} words")])
@@ -131,6 +132,8 @@ class Search:
         self.columns = Columns(self.viewpoint.tx, kind, self.viewpoint.clock, question.currency, rates)
         self.columns.supply = supplied_values
         self.selection = Selection(self.columns, where, query)
+        if kind.is_trail:
+            require_known_fields(tx, _values_sought(self.selection, "field"))
         self._notes = TrailNotes(self.selection) if kind.is_trail else SearchNotes(self.selection)
         self._amounts = Amounts(self.selection)
         self.sampled_from: int | None = None
@@ -177,14 +180,19 @@ class Search:
 
     def notes(self, ended: bool = True) -> list[str]:
         """What a reader must know before trusting the count."""
-        notes = self._notes.on_total(self.total, ended)
+        total = self.total
+        # Explaining an empty result reads other kinds too, and their past is beside the point.
+        of_the_day = self.viewpoint.notes()
+        notes = self._notes.on_total(total, ended)
+        if not total:
+            notes += self.viewpoint.later_names(self.selection)
         if self.sampled_from:
             many = count(self.sampled_from, "match", "matches")
             seed = printable(self.question.seed or "")
             notes.insert(0, f'This is a random sample of {self.total:,} of the {many}, drawn with the seed "{seed}".')
         if self.question.currency and not self.columns.has_amounts:
             notes.append("currency converts amounts, and this search has none. To filter by it, use a condition.")
-        return [*self.viewpoint.notes(), *notes]
+        return [*of_the_day, *notes]
 
     def blind_spots(self) -> list[str]:
         """Those of the notes that say what the conditions could not see."""
@@ -193,3 +201,8 @@ class Search:
     def blanks(self) -> dict[str, int]:
         """By field, the records that a condition could not judge."""
         return self._notes.blanks()
+
+
+def _values_sought(selection: Selection, field: str) -> list[str]:
+    tests = [test for clause in selection.clauses for test in clause if test.column.name == field]
+    return [value for test in tests if test.condition.op in ("eq", "in") for value in test.condition.value]

@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError, invalid_fields
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
+from assetpilot.domain.kinds import BY_TABLE, keys_of
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.secrets import redact
 from assetpilot.domain.windows import Window
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.audit.history import recorded_since
 from assetpilot.store.past import late_entries
 from assetpilot.store.past.tables import PastTable
 from assetpilot.store.past.transaction import PastTransaction
+from assetpilot.store.searching.selection import Selection
 from assetpilot.store.transaction import Transaction
 
+NAMES_EXPLAINED = 5
 # The trail says when a thing was entered. These columns say when it began and ended, in whichever kind has them.
-_BEGINNINGS = ("purchased_on", "out_at", "given_on", "opened_at", "deployed_at", "started_on", "done_on", "due_on")
+_BEGINNINGS = ("purchased_on", "out_at", "given_on", "opened_at", "deployed_at", "started_on", "completed_on", "due_on")
 _ENDINGS = ("disposed_on", "in_at", "retired_on", "resolved_at")
 
 
@@ -29,6 +32,10 @@ class Viewpoint:
 
     def notes(self) -> list[str]:
         """What cannot be known of that day. It is asked after the search's statements have run."""
+        return []
+
+    def later_names(self, selection: Selection) -> list[str]:
+        """Says where the search asks for a tag, a serial or a name that its record got only afterwards."""
         return []
 
 
@@ -49,6 +56,16 @@ class _PastViewpoint(Viewpoint):
                 "Some changes were stored out of the order of their times. A record is shown as it was before its "
                 "first change that is dated after that day, and so without any that were stored after that one."
             )
+        return notes
+
+    def later_names(self, selection: Selection) -> list[str]:
+        notes = []
+        for kind, column, value in _names_sought(selection)[:NAMES_EXPLAINED]:
+            for former in late_entries.values_before(self.tx, kind.table, column, value):
+                notes.append(
+                    f'The {kind.noun} whose {kind[column].name} is "{printable(value, 60)}" today had '
+                    f'"{printable(redact(former), 60)}" on that day.'
+                )
         return notes
 
     def _entered_later(self, kind: Kind, table: PastTable) -> Iterator[str]:
@@ -91,6 +108,19 @@ def viewpoint_of(tx: Transaction, kind: Kind, clock: Clock, as_of: date | None) 
         instead = f"{_by_dates(kind, as_of)}{_value_on(kind, as_of)}"
         raise _refusal(f"{start}, so how things stood on {as_of} is not known. {instead}".strip())
     return _PastViewpoint(PastTransaction(tx, as_of, end), replace(clock, frozen_at=end - timedelta.resolution))
+
+
+def _names_sought(selection: Selection) -> list[tuple[Kind, str, str]]:
+    """Each with the kind and the column in which it was looked for."""
+    own, sought = selection.columns.kind, []
+    for test in (each for clause in selection.clauses for each in clause if each.condition.op in ("eq", "in")):
+        kind, field = test.column.owner.kind if test.column.owner else own, test.column.field
+        if field and field.column in keys_of(kind):
+            sought += [(kind, field.column, value) for value in test.condition.value]
+    if selection.query:
+        sought += [(own, column, selection.query) for column in keys_of(own)]
+    # Or a reader could test guesses at a secret that was stored as a key.
+    return [(kind, column, value) for kind, column, value in sought if redact(value) == value]
 
 
 def _end_of(day: date, clock: Clock) -> datetime:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from assetpilot.domain.fields import EXTRA_PREFIX
@@ -43,6 +44,26 @@ def shown_states(tx: Transaction, audit_rows: list[Row]) -> list[Row]:
         kind = kind_of(row["entity"])
         row |= {side: secrecy.shown(kind, row[side]) for side in ("before", "after") if row[side]}
     return audit_rows
+
+
+def redacted_conditions(tx: Transaction, secrecy: Secrecy) -> dict[int, Any]:
+    """By id, the conditions as they are shown, of those checks that hold a secret."""
+    return _redacted(secrecy, tx.rows("SELECT id AS key, of_kind, conditions FROM checks"))
+
+
+def redacted_edits_of_checks(tx: Transaction, secrecy: Secrecy) -> dict[str, Any]:
+    """The same for the trail's edits of checks, under keys such as `before 12`, where 12 is the entry's id."""
+    states = tx.rows(
+        """SELECT side || ' ' || id AS key, state ->> 'of_kind' AS of_kind, state -> 'conditions' AS conditions
+           FROM audit_log, LATERAL (VALUES ('before', before), ('after', after)) sides (side, state)
+           WHERE entity = 'checks' AND before IS NOT NULL AND after IS NOT NULL"""
+    )
+    return _redacted(secrecy, states)
+
+
+def _redacted(secrecy: Secrecy, checks: list[Row]) -> dict[Any, Any]:
+    visible = [secrecy.shown_conditions(check["of_kind"], check["conditions"]) for check in checks]
+    return {check["key"]: each for check, each in zip(checks, visible, strict=True) if each != check["conditions"]}
 
 
 def redacted_sql(value: str) -> str:

@@ -9,8 +9,10 @@ from assetpilot.api.answers import READ_SECONDS, Data
 from assetpilot.api.context import TheInstallation
 from assetpilot.domain.checks import CheckState
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.secrecy import Secrecy
 from assetpilot.inventory import checking
 from assetpilot.store.inventory import checks
+from assetpilot.store.secrecy import secrecy_of
 
 RECORDS_SHOWN = 2
 
@@ -36,20 +38,22 @@ def get_attention(installation: TheInstallation) -> Data[list[Watched]]:
     """The checks that are switched on, with the first two matches of each. Some are left out while nothing matches."""
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         outcomes = checking.run(tx, installation.clock, checks.listed(tx), checking.with_first(RECORDS_SHOWN))
-    return Data(data=[_watched(each) for each in outcomes if _is_shown(each)])
+        secrecy = secrecy_of(tx)
+    return Data(data=[_watched(each, secrecy) for each in outcomes if _is_shown(each)])
 
 
 def _is_shown(outcome: checking.Outcome) -> bool:
     return outcome.state in ("failing", "broken") or (outcome.state != "off" and outcome.check.shown_at_zero)
 
 
-def _watched(outcome: checking.Outcome) -> Watched:
+def _watched(outcome: checking.Outcome, secrecy: Secrecy) -> Watched:
     check = outcome.check
+    where = [] if outcome.state == "broken" else [each.as_given() for each in check.where()]
     return Watched(
         id=check.id,
         title=check.name,
         kind=check.of_kind,
-        where=[] if outcome.state == "broken" else [each.as_given() for each in check.where()],
+        where=secrecy.shown_conditions(check.of_kind, where),
         sort=check.sort,
         state=outcome.state,
         problem=outcome.problem,

@@ -27,6 +27,13 @@ def dated_late(tx: PastTransaction, table: PastTable, column: str, limit: date |
     return int(tx.present.value(sql, limit=limit))
 
 
+def values_before(tx: PastTransaction, table: str, column: str, value: str) -> list[str]:
+    """What else the column held on the day, in the first few records that have the value today."""
+    ids = tx.present.column(f"SELECT id FROM {table} WHERE lower({column}) = lower(:value) LIMIT 3", value=value)
+    sql = f"SELECT {column} FROM {table} WHERE id = ANY (:ids) AND lower({column}) <> lower(:value) ORDER BY id"
+    return tx.column(sql, ids=ids, value=value) if ids else []
+
+
 def first_later_change(tx: PastTransaction, table: PastTable) -> datetime:
     entry = f"SELECT change_set_id FROM audit_log WHERE {table.later} ORDER BY id LIMIT 1"
     at: datetime = tx.present.value(f"SELECT at FROM change_sets WHERE id = ({entry})")

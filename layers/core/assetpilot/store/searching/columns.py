@@ -27,7 +27,7 @@ from assetpilot.store.query import text_array
 from assetpilot.store.searching.amounts import Rates
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
 from assetpilot.store.searching.spellings import spellings_in
-from assetpilot.store.secrecy import redacted_sql, secrecy_of
+from assetpilot.store.secrecy import redacted_conditions, redacted_sql, secrecy_of
 from assetpilot.store.transaction import Transaction
 
 MAX_STEPS = 3
@@ -247,7 +247,13 @@ class Columns:
         sql = f"{alias}.{field.column}"
         if field.type in ("text", "prose") and self.secrecy.needs_redacting(kind, field.column):
             return redacted_sql(sql)
+        if field.type == "conditions" and self._redacted_conditions:
+            return f"coalesce({self.bind(self._redacted_conditions, 'jsonb')} -> CAST({alias}.id AS text), {sql})"
         return sql
+
+    @read_once
+    def _redacted_conditions(self) -> dict[int, Any]:
+        return redacted_conditions(self.tx, self.secrecy)
 
     def computed_sql(self, kind: Kind, alias: str, computed: Computed) -> str:
         if computed.supplied_as:
