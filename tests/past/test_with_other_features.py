@@ -99,7 +99,8 @@ def test_a_route_that_knows_only_today_refuses_another_day(days, make_agent):
 
 def test_an_approver_reads_a_checks_conditions_in_words(days):
     phones = {"has": "assets", "min_count": 3, "where": [where("category", "eq", "phone")]}
-    check = {"name": "Odd", "of_kind": "people", "where": [{"any": [phones, {"has_no": "assets"}]}]}
+    others = [where("department", "ne", name) for name in ("Sales", "Finance", "Engineering")]
+    check = {"name": "Odd", "of_kind": "people", "where": [*others, {"any": [phones, {"has_no": "assets"}]}]}
     added = days.do("create_records", kind="checks", records=[check])
     (told,) = days.do("undo_change", change=added["change_id"])["changes"]["items"]
     assert '(has at least 3 assets with (category eq "phone") or has no assets)' in told

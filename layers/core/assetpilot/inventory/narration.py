@@ -157,7 +157,7 @@ class Narrator:
             case "choice":
                 return str(value).replace("_", " ")
             case "conditions":
-                return _plain(in_words(state[column]))
+                return printable(in_words(state[column]), 1000)
             case "prose":
                 return f'"{_plain(value)}"'
             case "money":
