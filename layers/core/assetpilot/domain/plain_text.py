@@ -2,6 +2,8 @@
 
 import re
 
+UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+"""What PostgreSQL refuses in a text."""
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OTHER_LINE_ENDS = re.compile(r"\r\n|[\u2028\u2029]")
 

@@ -1,18 +1,16 @@
 """Collects the records of a system that is not a table, and gives them as tables in the native columns."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from assetpilot.domain.fields import EXTRA_PREFIX, MAX_NOTES, MAX_TEXT
+from assetpilot.domain.plain_text import UNSTORABLE
 from assetpilot.importing.reading.cells import protect
 from assetpilot.importing.reading.table import Part, build_from_records
 from assetpilot.importing.reading.text import tidy
 from assetpilot.importing.report import Problems
-
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 class Node(NamedTuple):
@@ -116,6 +114,6 @@ def _cell(value: Any, most: int) -> str:
     elif isinstance(value, dict):
         value = next((value[key] for key in ("display", "name", "label") if value.get(key)), None)
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, default=str)
-    text = tidy(_UNSTORABLE.sub("", text)).strip()
+    text = tidy(UNSTORABLE.sub("", text)).strip()
     text = text[:most] if most == MAX_NOTES else " ".join(text.split())[:most]
     return protect(text) if text.startswith(("'", "=")) else text

@@ -1,8 +1,8 @@
 """From bytes to text that the database can hold."""
 
-import re
 import unicodedata
 
+from assetpilot.domain.plain_text import UNSTORABLE
 from assetpilot.domain.sentences import option
 from assetpilot.importing.report import quote, refusal
 
@@ -11,7 +11,6 @@ NAME_THE_ENCODING = "If it is text, name its encoding with " + _ENCODING + "."
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # A list is too little prose to tell close relatives apart: with Windows-1250 among these, Muñoz became Muńoz.
 LEGACY = {"cp1252": "Windows-1252", "cp1251": "Windows-1251", "cp932": "Shift JIS", "gb18030": "GBK"}
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def encoding_of(data: bytes) -> str:
@@ -42,5 +41,5 @@ def tidy(text: str) -> str:
 
 def storable(text: str, row: int) -> None:
     """For formats whose escapes can spell what is not a character."""
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         raise refusal(f"There is a character that cannot be stored: U+{ord(found[0]):04X}.", row)

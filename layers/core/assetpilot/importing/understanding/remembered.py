@@ -1,11 +1,11 @@
 """The corrections that were given with a source's earlier files."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.plain_text import UNSTORABLE
 from assetpilot.domain.sentences import option
 from assetpilot.importing.headers.columns import field_of, spelling_key
 from assetpilot.importing.headers.mapping import ColumnMap
@@ -14,12 +14,11 @@ from assetpilot.store.inventory import source_values
 from assetpilot.store.transaction import Row, Transaction
 
 UNNAMED = "file"
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def require_storable(options: ImportOptions) -> None:
     for name, pairs in (("map", options.mapping), ("map_value", options.value_mapping)):
-        if any(_UNSTORABLE.search(pair) for pair in pairs):
+        if any(UNSTORABLE.search(pair) for pair in pairs):
             raise AssetPilotError("invalid_input", option(name) + ": It has a NUL, or bytes that are not text.")
 
 

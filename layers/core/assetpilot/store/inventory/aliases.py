@@ -1,18 +1,17 @@
 """Loads the records that texts may name, with their aliases, for the resolver to choose among."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 
 from assetpilot.domain.aliases import Alias, names_something
 from assetpilot.domain.identity.naming import KeyIndex
 from assetpilot.domain.kinds import BY_TABLE, keys_of
+from assetpilot.domain.plain_text import UNSTORABLE
 from assetpilot.store.audit.changes import declared_change_set
 from assetpilot.store.inventory import bulk
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Transaction
 
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 _TEXTS = "ANY (ARRAY(SELECT lower(json_array_elements_text(:texts))))"
 
 
@@ -80,4 +79,4 @@ def _aliases(tx: Transaction, condition: str, **params: str) -> list[Alias]:
 
 
 def _as_json(texts: Iterable[str]) -> str:
-    return json.dumps([text for text in texts if not _UNSTORABLE.search(text)])
+    return json.dumps([text for text in texts if not UNSTORABLE.search(text)])

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 from uuid import UUID
 
+from assetpilot.store.audit.history import LATEST_SEED
 from assetpilot.store.inventory import bulk
 from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
@@ -135,7 +136,7 @@ def removed(tx: Transaction, table: str, by_imports_too: bool) -> list[Row]:
             WHERE entity = :table AND after IS NULL AND {_STANDING.format("l")}
                 AND s.operation NOT IN ('undo', 'seed', 'migration')
                 AND (s.operation <> 'import' OR rule IS NOT NULL OR :by_imports_too)
-                AND s.position > (SELECT coalesce(max(position), 0) FROM change_sets WHERE operation = 'seed')""",
+                AND s.position > {LATEST_SEED}""",
         table=table,
         by_imports_too=by_imports_too,
     )
