@@ -48,10 +48,8 @@ BARE = {
     "Devices to collect from leavers": f"{_OF_LEAVER} AND NOT {_INSTALLED}",
     "Installed assets that leavers own": f"{_OF_LEAVER} AND {_INSTALLED}",
     "Silent devices": f"""assets a JOIN (
-            SELECT asset_id FROM sightings GROUP BY asset_id
-            HAVING CASE WHEN bool_or(has_check_ins)
-                THEN coalesce(max(last_seen_on) FILTER (WHERE has_check_ins) <= CURRENT_DATE - 90, true)
-                ELSE CAST(max(last_listed_at) AS date) <= CURRENT_DATE - 90 END) silent ON asset_id = a.id
+            SELECT asset_id FROM sightings WHERE has_check_ins GROUP BY asset_id
+            HAVING coalesce(max(last_seen_on) <= CURRENT_DATE - 90, true)) silent ON asset_id = a.id
         WHERE {_LIVE}""",
     "Devices in no register": """sightings s WHERE added_asset AND NOT is_register
         AND NOT EXISTS (SELECT FROM sightings WHERE asset_id = s.asset_id AND is_register)""",

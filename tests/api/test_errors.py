@@ -120,7 +120,9 @@ def test_openapi(shared):
     assert set(paths["/api/agent/runs"]) == {"get", "post"}
     assert {"/healthz", "/api/impact/{type}/{id}", "/api/tools/{name}"} < set(paths)
     assert {each["name"] for each in paths["/api/people"]["get"]["parameters"]} == {
-        *("q", "department", "page", "per_page", "where", "fields", "sort", "words", "notes")
+        *("q", "department", "page", "per_page", "where", "fields", "sort", "words", "notes"),
+        *("group_by", "sum", "average", "minimum", "maximum", "min_count"),
+        *("currency", "as_of", "sample", "seed", "check"),
     }
     assert "text/event-stream" in paths["/api/agent/runs/{id}/stream"]["get"]["responses"]["200"]["content"]
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) <= set(schemas)

@@ -133,3 +133,15 @@ def test_a_list_converts_its_amounts_and_says_so(serve):
     listed = client.get("/api/licences", params=query)
     assert [(each["cost"], each["currency"]) for each in data(listed)] == [(100, "EUR")]
     assert "1 GBP = 1.25 EUR" in listed.json()["meta"]["notes"][0]
+
+
+def test_a_list_gives_the_totals_and_the_groups_that_the_tool_does(shared):
+    asked = {"sum": "purchase_cost", "maximum": "purchased_on"}
+    found = tool(shared, "find_records", kind="assets", group_by="category", limit=4, **asked)
+    listed = shared.get("/api/assets", params=asked).json()
+    grouped = shared.get("/api/assets", params=asked | {"group_by": "category", "per_page": 2, "page": 2}).json()
+
+    assert (listed["meta"]["total"], len(listed["data"])) == (found["total"], 25)
+    assert (grouped["meta"]["total"], grouped["data"]) == (found["total_groups"], found["groups"][2:])
+    for meta in (listed["meta"], grouped["meta"]):
+        assert (meta["sum"], meta["maximum"]) == (found["sum"], found["maximum"]) and "average" not in meta

@@ -180,10 +180,26 @@ def test_silent_and_unregistered_devices_are_those_that_reconciling_finds(office
            WHERE bits < 12""",
     )
     reconciled = office.call("reconcile_inventory")["data"]
-    for name, key in (("Silent devices", "unseen"), ("Devices in no register", "not_in_inventory")):
-        ours = found(office, kind="assets", check=name, fields=["id"], limit=200)
-        assert 10 < ours["total"] == reconciled[key]["total"] < 150
-        assert {each["id"] for each in reconciled[key]["items"]} <= {each["id"] for each in ours["records"]}
+    unregistered = found(office, kind="assets", check="Devices in no register", fields=["id"], limit=200)
+    assert 10 < unregistered["total"] == reconciled["not_in_inventory"]["total"] < 150
+    assert {each["id"] for each in reconciled["not_in_inventory"]["items"]} <= {
+        each["id"] for each in unregistered["records"]
+    }
+
+    # Reconciling also gives the assets that are only listed, and were last listed long ago.
+    only_listed = """SELECT count(*) FROM assets WHERE status <> 'retired' AND id IN (
+        SELECT asset_id FROM sightings GROUP BY 1
+        HAVING NOT bool_or(has_check_ins) AND max(last_listed_at) < '2026-08-08')"""
+    silent = found(office, kind="assets", check="Silent devices")["total"]
+    assert 10 < silent == reconciled["unseen"]["total"] - value(empty, only_listed) < reconciled["unseen"]["total"]
+
+
+def test_a_check_for_a_value_that_nothing_has_goes_on_saying_so(office, empty):
+    laptops(empty, False, True)
+    add(office, "Misspelt", where=[{"field": "category", "value": "Labtop"}, {"field": "encrypted", "value": False}])
+
+    state, matches, note = outcome(office, "Misspelt")
+    assert (state, matches) == ("passing", 0) and 'No asset at all meets category eq "Labtop"' in note
 
 
 def test_shipped_checks_are_no_inventory_and_no_history(office, empty, demo):

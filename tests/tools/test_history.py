@@ -39,6 +39,12 @@ def test_a_day_is_that_of_the_inventorys_zone(tools, clock):
     assert berlin.data("get_history", node="L1")["checkouts"]["items"][0]["out_at"] == "2026-03-04T00:30:00+01:00"
 
 
+def test_a_loan_with_days_alone_was_out_on_the_day_of_its_return(tools):
+    execute(tools.db, "UPDATE checkouts SET out_at = '2026-03-02 00:00Z', in_at = '2026-03-04 00:00Z' WHERE id = 1")
+
+    assert [holders(tools, "L1", day) for day in ("2026-03-04", "2026-03-05")] == [["Cy Young"], []]
+
+
 def test_custody_without_a_checkout_comes_from_the_trail(company):
     for day, name in (("10", "Grace Adeyemi"), ("20", "Shannon Kuhn")):
         person = f"(SELECT id FROM people WHERE name = '{name}')"

@@ -82,6 +82,14 @@ def test_a_misspelt_value_does_not_silently_make_everybody_lack_it(company):
     assert "Phone (4), Laptop (2)" in found["notes"][1]
 
 
+def test_a_change_is_refused_where_a_misspelt_value_would_make_it_reach_everybody(company):
+    where = [{"has_no": "assets", "where": [{"field": "category", "value": "lapotp"}]}]
+    error = company.error("update_records", kind="people", where=where, values={"department": "Waiting"})
+
+    assert "it holds for every record" in error["message"] and "Laptop (2)" in error["message"]
+    assert find(company, "people", {"field": "department", "value": "Waiting"})["total"] == 0
+
+
 @pytest.mark.parametrize("condition", [{"has_no": "reservations"}, {"field": "reservations.count", "value": 0}])
 def test_it_is_said_when_nothing_of_the_kind_is_recorded(company, condition):
     notes = find(company, "people", condition)["notes"]

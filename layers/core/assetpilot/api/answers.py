@@ -4,6 +4,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.questions import Totals
 from assetpilot.domain.sentences import PartsOfEach
 
 READ_SECONDS = 25
@@ -15,14 +16,14 @@ class Data(BaseModel, Generic[T]):
     data: T
 
 
-class Meta(BaseModel):
+class Meta(Totals):
     page: int
     per_page: int
     total: int
     notes: list[str] = Field(
         [], description="What a filtered list leaves out, or why it is empty.", exclude_if=lambda given: not given
     )
-    note_parts: PartsOfEach = []
+    note_parts: PartsOfEach = Field(default_factory=list)
 
 
 class Listing(BaseModel, Generic[T]):

@@ -97,18 +97,7 @@ class _Parsed(BaseModel):
         return handler(_from_json(given or "[]") if info.field_name == "where" else names_in(given))
 
 
-class Grouping(BaseModel):
-    """Each list of fields is separated by commas."""
-
-    group_by: str | None = None
-    sum: str | None = None
-    average: str | None = None
-    minimum: str | None = None
-    maximum: str | None = None
-    min_count: int = Field(1, ge=1, le=10**6)
-
-
-_AS_GIVEN = {"currency", "as_of", "sample", "seed", "check"}
+_AS_GIVEN = {"currency", "as_of", "sample", "seed", "check", "min_count"}
 
 
 class RecordQuery(PageQuery):
@@ -117,6 +106,12 @@ class RecordQuery(PageQuery):
     where: str | None = Field(None, description="Conditions in JSON, as the tool find_records takes them.")
     sort: str | None = Field(None, description="Fields, separated by commas. -field puts the largest first.")
     fields: str | None = Field(None, description="Only these, as find_records gives them.")
+    group_by: str | None = Field(None, description="Fields. The list is then of groups, as find_records gives them.")
+    sum: str | None = Field(None, description="Fields. Their totals over every match are in `meta`, as are the next.")
+    average: str | None = None
+    minimum: str | None = None
+    maximum: str | None = None
+    min_count: int | None = Field(None, ge=1, le=10**6, description="Of a group.")
     currency: Currency | None = Field(None, description="Converts amounts at the stored rates.")
     as_of: Day | None = Field(None, description="The records as they stood at the end of that day.")
     sample: SampleSize | None = Field(None, description="So many at random, the same for the same `seed`.")
@@ -131,8 +126,8 @@ class RecordQuery(PageQuery):
 
     @property
     def has_only_own_filters(self) -> bool:
-        is_search = self.where or self.sort or self.fields or self.words or (self.q and not self.searched)
-        return not (is_search or self.model_dump(include=_AS_GIVEN, exclude_none=True))
+        given = self.model_dump(include={"words", *_Parsed.model_fields, *_AS_GIVEN}, exclude_none=True)
+        return not (given or (self.q and not self.searched))
 
     def own_conditions(self) -> list[Clause]:
         conditions = []
@@ -147,17 +142,14 @@ class RecordQuery(PageQuery):
     def require_known_values(self, lookup: Lookup) -> None:
         """Refuses a filter for which an empty list would pass for an answer."""
 
-    def question(self, grouping: Grouping | None = None) -> Question:
-        grouping = grouping or Grouping()
-        texts = self.model_dump(include={"where", "sort", "fields"})
-        texts |= grouping.model_dump(include=set(_Parsed.model_fields))
+    def question(self) -> Question:
+        texts = self.model_dump(include=set(_Parsed.model_fields))
         parsed: dict[str, Any] = {name: tuple(value) for name, value in validated(_Parsed, texts)}
         parsed["where"] = (*self.own_conditions(), *parsed["where"])
         return Question(
             " ".join(filter(None, (self.words, None if self.searched else self.q))) or None,
             **parsed,
-            **self.model_dump(include=_AS_GIVEN),
-            min_count=grouping.min_count,
+            **self.model_dump(include=_AS_GIVEN, exclude_none=True),
         )
 
 
@@ -197,7 +189,7 @@ class DependencyQuery(RecordQuery):
     target: Text | None = None
 
 
-class ExportOptions(Grouping):
+class ExportOptions(BaseModel):
     format: Format = "csv"
     provenance: bool = False
     base_url: HttpUrl | None = Field(None, description="What labels link to, if not this server as it was called.")
@@ -220,7 +212,7 @@ def read_export(kind: str, given: Mapping[str, str]) -> tuple[Question, ExportOp
     filled = {name: value for name, value in given.items() if value.strip()}
     options = validated(ExportOptions, filled)
     filters = validated(query_class(kind), {name: filled[name] for name in filled.keys() - ExportOptions.model_fields})
-    return filters.question(options), options
+    return filters.question(), options
 
 
 class RunQuery(PageQuery):

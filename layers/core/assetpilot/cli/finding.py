@@ -85,7 +85,7 @@ def find(
     totals = "".join(
         f" The {aggregate} of {name} is {_cell(value) or 'not known'}." for aggregate, name, value in _totals(found)
     )
-    cut = f" Only {len(rows):,} rows are shown." if found["next_cursor"] else ""
+    cut = f" Only {count(len(rows), 'row is', 'rows are')} shown." if found["next_cursor"] else ""
     out.print(one_line(f"Found {count(found['total'], 'record')}.{cut}{totals}"), style="bold")
     for note in found["notes"]:
         out.print(one_line(note), style="yellow")
@@ -166,4 +166,6 @@ def _cell(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, list):
         return one_line(json.dumps(value, ensure_ascii=False))
+    if isinstance(value, float) and round(value, 2) == value:
+        return f"{value:,.2f}"
     return "" if value is None else f"{value:,}" if isinstance(value, int | float) else one_line(value)

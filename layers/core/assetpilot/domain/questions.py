@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import WHOLE
@@ -53,6 +53,22 @@ class Question:
     @property
     def has_totals(self) -> bool:
         return bool(self.group_by or self.measured)
+
+
+_ByField = Annotated[dict[str, Any] | None, Field(exclude_if=lambda totals: totals is None)]
+
+
+class Totals(BaseModel):
+    """Over every match. Only those that were asked for are present."""
+
+    sum: _ByField = Field(None, description="Null for amounts in several currencies.")
+    average: _ByField = None
+    minimum: _ByField = None
+    maximum: _ByField = None
+    sum_by_currency: _ByField = None
+    average_by_currency: _ByField = None
+    minimum_by_currency: _ByField = None
+    maximum_by_currency: _ByField = None
 
 
 def require_exportable(kind: str, question: Question, format: Format, records: int) -> None:

@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from assetpilot.domain.checks import CheckState, SavedCheck
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.domain.questions import Question
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
@@ -112,6 +112,8 @@ def _explained(check: SavedCheck, search: Search, matches: int) -> Outcome:
     if _may_miss(search):
         notes, blanks = search.blind_spots(), search.blanks()
     unjudged = None if matches else _blank_throughout(search, blanks)
+    if not (matches or unjudged):
+        notes += _values_that_none_has(search)
     if check.sort and (undecided := _count_undecided(check, search)):
         blanks[check.sort] = undecided
         many = count(undecided, kind.noun, kind.plural)
@@ -120,6 +122,17 @@ def _explained(check: SavedCheck, search: Search, matches: int) -> Outcome:
         problem = f"Nothing can be judged: {unjudged} is blank in every {kind.noun} that it is about."
         return Outcome(check, "unknown", None, problem, notes, blanks)
     return Outcome(check, "failing" if matches else "passing", matches, None, notes, blanks)
+
+
+def _values_that_none_has(search: Search) -> Iterator[str]:
+    """A value that was misspelt, or that has since been renamed, would let a check pass for ever."""
+    for test, *alternatives in search.selection.clauses:
+        column, condition = test.column, test.condition
+        is_typed = column.type == "text" and (column.field or column.is_custom)
+        if alternatives or not is_typed or condition.op not in ("eq", "in", "contains"):
+            continue
+        if not Selection(search.columns, (), among=test.holds(column.sql)).exists():
+            yield f"No {search.kind.noun} at all meets {printable(str(condition))}, so see that it is spelt rightly."
 
 
 def _count_undecided(check: SavedCheck, search: Search) -> int:

@@ -162,7 +162,7 @@ class Totalling:
                 yield f"{column.name} is read in {column.unit.upper()}."
             if len(total.currencies) > 1:
                 several = f" is in {listing(total.currencies, shown=8)}, so each currency is totalled apart."
-                yield field_name(column.name) + several + " For one total, give currency."
+                yield field_name(column.name) + several + " One total needs a currency to convert to."
             if column.owner and total.measures[0].counts_once:
                 noun = column.owner.kind.noun
                 yield f"{column.name} counts each {noun} once, however many {kind.plural_noun} link to it."

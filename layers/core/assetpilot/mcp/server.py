@@ -96,8 +96,9 @@ def _envelope_schema(tool: Tool) -> dict[str, Any]:
 def _brief(part: Schema) -> Schema:
     """Without what no sensible call runs into, which would be a quarter of the inputs. A refusal names each limit."""
     left_out = {"minLength", "maxLength", "minItems", "maxItems", "pattern"}
-    left_out |= {"minimum", "maximum"} if part.get("maximum", 0) >= 10**6 else set()
+    left_out |= {"minimum", "maximum"} if part.get("maximum", 0) >= 10**4 else set()
     left_out |= set() if part.get("additionalProperties") else {"additionalProperties"}
+    left_out |= {"minimum"} if part.get("minimum") in (0, 1) else set()
     left_out |= set() if part.get("default") else {"default"}
     return {key: value for key, value in part.items() if key not in left_out}
 

@@ -1,8 +1,9 @@
 import json
 import shlex
+from typing import Any
 from urllib.parse import quote, urlencode
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.kinds import BY_NAME
@@ -17,7 +18,15 @@ from assetpilot.tools.inputs.kinds import KindName
 MAX_URL = 8000
 
 
+def _without_shared_descriptions(schema: dict[str, Any]) -> None:
+    """find_records has them, and a client is sent both tools."""
+    for name in Asked.model_fields.keys() - {"where"}:
+        schema["properties"][name].pop("description", None)
+
+
 class Export(Asked):
+    model_config = ConfigDict(json_schema_extra=_without_shared_descriptions)
+
     kind: KindName
     where: SameWhere | None = Field(None, description="As in find_records.")
     format: Format = Field("csv", description="labels is a page of QR labels for assets, to print.")

@@ -8,7 +8,7 @@ from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.money import Currency
-from assetpilot.domain.questions import Question, SampleSize
+from assetpilot.domain.questions import Question, SampleSize, Totals
 from assetpilot.domain.records import is_none
 from assetpilot.domain.where import FieldNames, Where
 from assetpilot.inventory.finding import Search
@@ -55,21 +55,10 @@ class Paging(Asked):
     cursor: _Words | None = Field(None, description="The last next_cursor.")
 
 
-Totals = Annotated[dict[str, Any] | None, Field(exclude_if=is_none)]
-
-
-class Found(Page):
+class Found(Totals, Page):
     total: int = Field(description="How many records match.")
     notes: list[str] = Field(description="What the answer leaves out or cannot know. Pass them on.")
     sampled_from: int | None = Field(None, description="With `sample`, total is its size.", exclude_if=is_none)
-    sum: Totals = Field(None, description="Over every match. Null for amounts in several currencies.")
-    average: Totals = None
-    minimum: Totals = None
-    maximum: Totals = None
-    sum_by_currency: Totals = None
-    average_by_currency: Totals = None
-    minimum_by_currency: Totals = None
-    maximum_by_currency: Totals = None
     records: list[dict[str, Any]] | None = Field(None, exclude_if=is_none)
     groups: list[dict[str, Any]] | None = Field(None, exclude_if=is_none)
     total_groups: int | None = Field(None, exclude_if=is_none)

@@ -83,7 +83,7 @@ def get_history(request: Inquiry, context: ToolContext) -> History:
     if request.person:
         subject = Subject(**resolve(tx, PERSON, request.person))
         about = history.about_person(subject.id)
-        loans = history.checkouts_during(tx, period, None, subject.id, *page)
+        loans = history.checkouts_during(tx, period, zone, None, subject.id, *page)
     elif request.node:
         subject = Subject(**resolve_node(tx, request.node))
         nodes = [subject.id if subject.type == "asset" else -subject.id]
@@ -92,7 +92,7 @@ def get_history(request: Inquiry, context: ToolContext) -> History:
             searched = len(nodes) - 1
         about = history.about_nodes(nodes, with_dependents=not request.upstream)
         if subject.type == "asset":
-            loans = history.checkouts_during(tx, period, subject.id, None, *page)
+            loans = history.checkouts_during(tx, period, zone, subject.id, None, *page)
             custody = history.custodians_during(tx, period, subject.id, *page)
     checkouts = Bounded[Loan](**_local(loans, zone))
     custodians = Bounded[Custody](**_local(custody, zone))

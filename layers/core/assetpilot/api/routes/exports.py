@@ -12,7 +12,7 @@ from assetpilot.api.answers import READ_SECONDS, Data
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.api.long_requests import MAY_BE_A_JOB, TheHandover
 from assetpilot.api.origins import public_url
-from assetpilot.api.queries import Grouping, read_export
+from assetpilot.api.queries import ExportOptions, PageQuery, RecordQuery, read_export
 from assetpilot.domain.questions import Format
 from assetpilot.importing import whole_files
 from assetpilot.importing.exporter import MEDIA_TYPES
@@ -21,19 +21,8 @@ from assetpilot.jobs.export_files import ExportFolder
 from assetpilot.operations.long_requests.exporting import ExportedFile, LongExport, waiting_file
 
 PIECE_BYTES = 256 * 1024
-_DESCRIBED = (
-    "q",
-    "words",
-    "where",
-    "sort",
-    "fields",
-    "currency",
-    "as_of",
-    "sample",
-    "seed",
-    "check",
-    *Grouping.model_fields,
-    "base_url",
+_DESCRIBED = sorted(
+    {*RecordQuery.model_fields, *ExportOptions.model_fields} - {*PageQuery.model_fields, "notes", "format"}
 )
 _CONTENT: dict[str, Any] = {each: {"schema": {"type": "string"}} for each in MEDIA_TYPES.values()} | {
     "application/json": {}

@@ -34,12 +34,20 @@ def _search(installation: Installation, kind: Kind, query: RecordQuery) -> Listi
     question = query.question()
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         search = Search(tx, kind, installation.clock, question)
-        if question.fields:
-            rows = search.rows(search.shown(question), query.per_page, query.offset, question.sort)
+        groups = None
+        if question.has_totals:
+            groups = search.groups(query.per_page, query.offset if question.group_by else 0)
+        if groups and question.group_by:
+            rows, total = groups.rows, groups.group_count
+        elif question.fields:
+            rows, total = search.rows(search.shown(question), query.per_page, query.offset, question.sort), search.total
         else:
-            rows = _whole_records(search, query)
-        answer = query.answer(Bounded[Any](total=search.total, items=rows))
-        answer.meta.notes = search.notes() if query.notes else []
+            rows, total = _whole_records(search, query), search.total
+        answer = query.answer(Bounded[Any](total=total, items=rows))
+        if groups:
+            answer.meta = answer.meta.model_copy(update=groups.overall)
+        if query.notes:
+            answer.meta.notes = search.notes() + (groups.notes if groups else [])
         answer.meta.note_parts = parts_of_each(answer.meta.notes)
     return answer
 
@@ -68,8 +76,9 @@ def _add_route(kind: Kind) -> None:
         if query.has_only_own_filters:
             return _look_up(installation, kind, query)
         answer = _search(installation, kind, query)
-        # Fields that were chosen do not fit the response model.
-        return JSONResponse(answer.model_dump(mode="json")) if query.question().fields else answer
+        # Groups, and fields that were chosen, do not fit the response model.
+        question = query.question()
+        return JSONResponse(answer.model_dump(mode="json")) if question.fields or question.group_by else answer
 
 
 for _kind in BY_NAME.values():

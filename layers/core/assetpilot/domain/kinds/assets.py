@@ -35,12 +35,10 @@ _OF_LEAVER = [*_LIVE, clause("custodian.retired_on", "not_empty")]
 SILENT_DAYS = 90
 _SIGHTED = "SELECT FROM sightings seen WHERE seen.asset_id = {t}.id"
 _SINCE = f"{{today}} - {SILENT_DAYS}"
-# A register goes on listing a device that has gone, so a listing alone never shows that it is alive.
+# A listing shows nothing either way: a register keeps a device that has gone, and may never be imported again.
 _SILENT = f"""CASE
     WHEN EXISTS ({_SIGHTED} AND has_check_ins AND last_seen_on > {_SINCE}) THEN false
-    WHEN EXISTS ({_SIGHTED} AND has_check_ins) THEN true
-    WHEN EXISTS ({_SIGHTED} AND CAST(last_listed_at AS date) <= {_SINCE})
-        AND NOT EXISTS ({_SIGHTED} AND CAST(last_listed_at AS date) > {_SINCE}) THEN true END"""
+    WHEN EXISTS ({_SIGHTED} AND has_check_ins) THEN true END"""
 _UNREGISTERED = f"""CASE WHEN EXISTS (SELECT FROM sightings WHERE NOT is_register) THEN EXISTS (
     {_SIGHTED} AND added_asset AND NOT is_register
         AND NOT EXISTS (SELECT FROM sightings other WHERE other.asset_id = seen.asset_id AND other.is_register)) END"""
@@ -201,7 +199,7 @@ KIND = Kind(
         ),
         **disposal.VALUES,
         "silent": Computed(
-            "boolean", _SILENT, f"No source has seen it for {SILENT_DAYS} days. Blank if no source can tell."
+            "boolean", _SILENT, f"It has not checked in for {SILENT_DAYS} days. Blank if no source can tell."
         ),
         "unregistered": Computed(
             "boolean",
@@ -248,7 +246,7 @@ KIND = Kind(
             [*_LIVE, clause("silent", "eq", True)],
             rank=11,
             is_rare=True,
-            description=f"No source has seen them for {SILENT_DAYS} days.",
+            description=f"They have not checked in with any source for {SILENT_DAYS} days.",
         ),
         Check(
             "Devices in no register",

@@ -1,7 +1,7 @@
 """The past, from checkouts and the audit trail."""
 
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import NamedTuple
 from uuid import UUID
 
@@ -30,12 +30,15 @@ class Period(NamedTuple):
 
 
 def checkouts_during(
-    tx: Transaction, period: Period, asset_id: int | None, person_id: int | None, limit: int, offset: int
+    tx: Transaction, period: Period, zone: tzinfo, asset_id: int | None, person_id: int | None, limit: int, offset: int
 ) -> Row:
     where = Conditions()
     where.add("asset_id = :asset", asset=asset_id)
     where.add("person_id = :person", person=person_id)
-    where.add("in_at IS NULL OR in_at > :since OR out_at >= :since", since=period.since)
+    # A loan that was imported with days alone ends at the start of its last day, and was still out for some of that.
+    has_only_days = "CAST(out_at AT TIME ZONE CAST(:zone AS text) AS time) = '00:00'"
+    is_out = f"in_at IS NULL OR in_at > :since OR out_at >= :since OR in_at = :since AND {has_only_days}"
+    where.add(is_out, since=period.since, zone=str(zone))
     where.add("out_at < :until", until=period.until)
     columns = f"""id, {person_json("person_id")} AS person, out_at, due_on, in_at, notes,
         (SELECT json_build_object('id', id, 'tag', tag, 'name', name) FROM assets WHERE id = asset_id) AS asset"""

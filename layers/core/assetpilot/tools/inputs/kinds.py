@@ -1,6 +1,6 @@
 """The inputs that the general tools share: a kind, and some of its records."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
@@ -20,6 +20,7 @@ from assetpilot.inventory.saving import MAX_RECORDS
 from assetpilot.store.audit import history
 from assetpilot.store.inventory import editing
 from assetpilot.store.inventory.references import resolve_ids
+from assetpilot.store.searching.selection import LinkTest, Selection
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import ToolContext, ToolInput
 
@@ -65,9 +66,21 @@ def matching(
             [("where", f"It matches {search.total:,} records, and one change takes at most {MAX_RECORDS:,}")]
         )
     notes = search.notes()
+    if vacuous := next(_vacuous(search.selection), None):
+        problem = f"No linked {vacuous.link.kind.noun} meets the conditions of has_no, so it holds for every record."
+        advice = "If that is meant, leave it out."
+        raise AssetPilotError("invalid_input", joined(" ", ["Nothing was changed.", problem, advice, *notes]))
     if not (rows := read(search)):
         raise AssetPilotError("not_found", joined(" ", ["Nothing matches, so nothing was changed.", *notes]))
     return rows, notes
+
+
+def _vacuous(selection: Selection) -> Iterator[LinkTest]:
+    """Each `has_no` whose conditions nothing meets, as when a value in them is misspelt."""
+    for test in (each for clause in selection.clauses for each in clause if isinstance(each, LinkTest)):
+        if test.asked.has_no and test.asked.where and not test.linking.exists():
+            yield test
+        yield from _vacuous(test.linking)
 
 
 class Written(BaseModel):
