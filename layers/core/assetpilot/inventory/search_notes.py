@@ -216,13 +216,13 @@ class _LinkNotes(SearchNotes):
         self._link, self._lead = test.link, f"Of the linked {self.kind.plural_noun}: "
 
     def all(self) -> list[str]:
-        if not Selection(self.columns, (), among=self.selection.among).exists():
-            return [self._link.none_recorded]
-        notes = self.blind_spots()
-        if self._where and not self.total:
-            notes = [*self._why_none(), *notes]
-        elif ended := self._ended():
+        notes, ended = self.blind_spots(), self._ended()
+        if ended:
             notes.append(f"Also counted: {ended}.")
+        elif not (self.total if self._where else self.selection.exists()):
+            if not Selection(self.columns, (), among=self.selection.among).exists():
+                return [self._link.none_recorded]
+            notes = [*self._why_none(), *notes]
         if self._link.is_nested:
             notes.append(f"Those of the {BY_TABLE[self._link.field.to].plural_noun} within count too.")
         return [self._lead + note for note in notes]

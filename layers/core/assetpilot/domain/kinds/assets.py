@@ -236,7 +236,8 @@ KIND = Kind(
         ),
         Check(
             "Installed assets that leavers own",
-            [*_OF_LEAVER, clause("held_as", "eq", "installed")],
+            # PostgreSQL takes "is installed" for rare, and would then judge every asset before it looked for leavers.
+            [*_OF_LEAVER, *none_of("held_as", ["personal", "unknown"])],
             rank=10,
             is_rare=True,
             description="Each needs another owner.",

@@ -32,13 +32,14 @@ _REMINDED = {
     **as_named("due_on", "days_overdue"),
 }
 # A borrower's own reservation is no obstacle, since that is how they pick the asset up.
-_RESERVED = """(
+# The test in front lets a search of all loans pass over those whose asset nobody has reserved.
+_RESERVED = """CASE WHEN EXISTS (SELECT FROM reservations WHERE asset_id = {t}.asset_id AND ends_on >= {today}) THEN (
     SELECT format('%s is reserved for %s from %s to %s, so a loan to anyone else must end before that.',
                   a.tag, p.name, r.starts_on, r.ends_on)
     FROM reservations r JOIN people p ON p.id = r.person_id JOIN assets a ON a.id = r.asset_id
     WHERE r.asset_id = {t}.asset_id AND {t}.in_at IS NULL AND r.person_id <> {t}.person_id AND r.ends_on >= {today}
         AND ({t}.due_on IS NULL OR r.starts_on <= {t}.due_on)
-    ORDER BY r.starts_on LIMIT 1)"""
+    ORDER BY r.starts_on LIMIT 1) END"""
 
 
 def _only_the_return_differs(before: State, after: State) -> bool:
