@@ -6,7 +6,7 @@ from assetpilot.domain.money import UNSPECIFIED
 from assetpilot.domain.sentences import field_name
 from assetpilot.domain.wording import listing
 from assetpilot.store.searching.amounts import Currencies
-from assetpilot.store.searching.columns import Column
+from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.selection import Order, Selection
 
 

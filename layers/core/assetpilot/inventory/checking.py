@@ -11,7 +11,7 @@ from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.domain.questions import Question
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.store.searching.columns import Column
+from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.matching import Test
 from assetpilot.store.searching.selection import LinkTest, Selection
 from assetpilot.store.transaction import Row, Transaction

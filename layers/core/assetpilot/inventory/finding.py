@@ -29,7 +29,8 @@ from assetpilot.inventory.trail_notes import TrailNotes
 from assetpilot.store.inventory.references import unknown_value
 from assetpilot.store.past.changes import require_known_fields
 from assetpilot.store.searching.amounts import Rates
-from assetpilot.store.searching.columns import Column, Columns, InternalColumns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns, InternalColumns
 from assetpilot.store.searching.matching import spellings_of
 from assetpilot.store.searching.selection import LinkTest, Order, Selection
 from assetpilot.store.transaction import Row, Transaction

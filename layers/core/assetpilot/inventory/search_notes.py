@@ -9,7 +9,8 @@ from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.sentences import advice, choice, field_name, joined
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.searching import words
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns
 from assetpilot.store.searching.grouping import summarize
 from assetpilot.store.searching.matching import Test
 from assetpilot.store.searching.selection import LinkTest, Order, Outcome, Pattern, Selection

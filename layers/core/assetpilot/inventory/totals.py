@@ -10,7 +10,7 @@ from assetpilot.domain.questions import AGGREGATES, Aggregate, Question
 from assetpilot.domain.sentences import field_name
 from assetpilot.domain.wording import count, listing
 from assetpilot.inventory.amounts import Amounts
-from assetpilot.store.searching.columns import Column
+from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.grouping import Measure, Summary, summarize
 from assetpilot.store.searching.selection import Order, Selection
 from assetpilot.store.transaction import Row

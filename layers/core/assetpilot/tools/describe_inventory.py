@@ -8,7 +8,7 @@ from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded, is_none
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Search
-from assetpilot.store.searching.columns import Column
+from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.grouping import summarize
 from assetpilot.store.searching.selection import Selection
 from assetpilot.tools.answers.result_size import Page, Paged, more

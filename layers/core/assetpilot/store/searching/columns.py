@@ -3,18 +3,18 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from difflib import get_close_matches
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.dated_amounts import dated_amount
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
-from assetpilot.domain.kind_parts import Computed, Nesting
+from assetpilot.domain.kind_parts import Computed
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind
 from assetpilot.domain.linking import ReverseLink, kind_named, reverse_link, reverse_links
@@ -25,6 +25,7 @@ from assetpilot.domain.where import field_key
 from assetpilot.store.past.changes import reading
 from assetpilot.store.query import text_array
 from assetpilot.store.searching.amounts import Rates
+from assetpilot.store.searching.column import Amount, Column, Owner, Period
 from assetpilot.store.searching.custom_fields import CustomField, custom_fields
 from assetpilot.store.searching.spellings import spellings_in
 from assetpilot.store.secrecy import redacted_conditions, redacted_sql, secrecy_of
@@ -33,76 +34,6 @@ from assetpilot.store.transaction import Transaction
 MAX_STEPS = 3
 _TYPES = {"prose": "text", "day": "date", "money": "number", "whole": "number", "flag": "boolean"}
 _PERIODS = {"year": "YYYY", "quarter": 'YYYY-"Q"Q', "month": "YYYY-MM", "day": "YYYY-MM-DD"}
-
-
-class Period(NamedTuple):
-    """Records are grouped by their period's start, since naming it is slow enough to do only once for each group."""
-
-    start_sql: str
-    format: str
-
-
-class Owner(NamedTuple):
-    """The record whose field it is."""
-
-    id_sql: str
-    kind: Kind
-
-
-class Amount(NamedTuple):
-    """Money as it is stored."""
-
-    sql: str
-    currency_sql: str
-    """It is NULL where neither the record nor the installation names one."""
-    currency_field: str
-    """The name of the column that has it."""
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    type: str
-    """text, number, date, version, boolean, moment, period, choice, link, node, or key: a text that is not folded."""
-    sql: str
-    """Its value as it is shown. That of a link is its record's name."""
-    field: Field | None = None
-    id_sql: str | None = None
-    """The record that a link or a node points to."""
-    reader: str = ""
-    """For a custom field: the SQL that reads its text, `{}`, as its type."""
-    unit: str | None = None
-    description: str | None = None
-    spelt_freely_in: str | None = None
-    """The table, if a plural in this field is the same value as its singular."""
-    period: Period | None = None
-    owner: Owner | None = None
-    """If it is reached through a link, so that several of the matches may share its record."""
-    amount: Amount | None = None
-    overlaps: bool = False
-    """Its value for one record includes that of others, so it cannot be added up."""
-
-    @property
-    def is_custom(self) -> bool:
-        return bool(self.reader)
-
-    @property
-    def is_stored_as_text(self) -> bool:
-        """Whatever its type, so that some of its values may not be of that type."""
-        return self.is_custom or self.type == "version"
-
-    @property
-    def nesting(self) -> Nesting | None:
-        """That of the kind which it links to."""
-        return BY_TABLE[self.field.to].nesting if self.field and self.field.to else None
-
-    def typed(self, value: str) -> str:
-        """What is compared, sorted and grouped by."""
-        if self.reader:
-            return self.reader.format(value)
-        if self.type == "version":
-            return f"as_version({value})"
-        return f"folded({value})" if self.type in ("text", "link", "node") else value
 
 
 class Columns:

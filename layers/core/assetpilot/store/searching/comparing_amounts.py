@@ -10,7 +10,8 @@ from assetpilot.domain.where import Condition
 from assetpilot.domain.wording import count, listing
 from assetpilot.domain.written_amounts import read_figures
 from assetpilot.store.searching.amounts import Currencies
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns
 from assetpilot.store.searching.matching import Test, test_of
 
 _SIGNED = re.compile(r"(?P<minus>-?)(?P<before>[^-+\d]*)(?P<plus_or_minus>[-+]?)(?P<figures>\d[\d.,]*)(?P<after>\D*)")

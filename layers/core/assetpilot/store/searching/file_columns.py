@@ -3,7 +3,8 @@
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field
 from assetpilot.store.query import full_title_of
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns
 
 EXTRA = Column("extra", "json", "t.extra")
 

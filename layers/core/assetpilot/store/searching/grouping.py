@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from assetpilot.domain.categories import commonest_spellings
 from assetpilot.domain.questions import Aggregate
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns
 from assetpilot.store.searching.selection import Order, Selection
 
 _FUNCTIONS = {"sum": "sum", "average": "sum", "minimum": "min", "maximum": "max"}

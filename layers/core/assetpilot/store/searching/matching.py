@@ -16,7 +16,8 @@ from assetpilot.domain.windows import Window, read_moment
 from assetpilot.store.inventory.references import resolve_ids, resolve_node
 from assetpilot.store.past.record_names import records_called
 from assetpilot.store.query import integer_array, text_array
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns
 
 Sql = Callable[[str], str]
 """Given the SQL of the field's value."""

@@ -13,7 +13,8 @@ from assetpilot.domain.where import Clause, Condition, LinkCondition
 from assetpilot.store.query import integer_array
 from assetpilot.store.searching import words
 from assetpilot.store.searching.amounts import Currencies
-from assetpilot.store.searching.columns import Column, Columns, points_to
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns, points_to
 from assetpilot.store.searching.comparing_amounts import amount_test, compares_amount
 from assetpilot.store.searching.matching import Test, contains_by_index, test_of
 from assetpilot.store.searching.shaping import select_list

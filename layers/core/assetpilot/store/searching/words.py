@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.store.query import containing
-from assetpilot.store.searching.columns import Column, Columns
+from assetpilot.store.searching.column import Column
+from assetpilot.store.searching.columns import Columns
 
 
 def all_occur(columns: Columns, words: Sequence[str]) -> str:
