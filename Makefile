@@ -3,6 +3,7 @@ PORT ?= 3000
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 NPM := $(BIN)/python web/build.py
+STORED_TESTS := $(foreach folder,store past privacy release,tests/$(folder)/test_*.py)
 LAYERS := base files mcp metrics model notify redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
@@ -23,7 +24,7 @@ test-cli: dev web
 	$(BIN)/pytest -q -n 2 tests/cli/test_*.py
 
 test-stored: dev web
-	$(BIN)/pytest -q -n 2 tests/privacy/test_*.py tests/release/test_*.py
+	$(BIN)/pytest -q -n 2 $(STORED_TESTS)
 
 test-aws: dev web
 	$(BIN)/pytest -q -n 2 tests/aws/test_*.py
@@ -48,7 +49,7 @@ test-browser: dev web
 coverage: dev web
 	rm -rf .build/coverage
 	$(BIN)/coverage run -m pytest -q -n 2 $(ARGS)
-	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py tests/privacy/test_*.py tests/release/test_*.py)
+	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py $(STORED_TESTS))
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 	$(BIN)/coverage html
