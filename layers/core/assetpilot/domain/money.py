@@ -1,5 +1,6 @@
 """Currencies: their ISO 4217 codes, and the signs that people write for them."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -100,6 +101,13 @@ def currencies_signed(sign: str) -> tuple[str, ...]:
     """All that a symbol or a code may stand for."""
     key = _key(sign)
     return _MEANINGS[key] + _PESOS if key == "$" else _MEANINGS.get(key, ())
+
+
+def most_telling_sign(signs: Sequence[str]) -> str | None:
+    """As CAD is in "$100 CAD". None if there are no signs, or no one currency that they could all stand for."""
+    if not signs or not set.intersection(*(set(currencies_signed(sign)) for sign in signs)):
+        return None
+    return min(signs, key=lambda sign: len(currencies_signed(sign)))
 
 
 def currency_named(sign: str, home: str | None) -> str | None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import WHOLE
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.records import is_none
 from assetpilot.domain.where import Clause
 
 Format = Literal["csv", "json", "xlsx", "labels"]
@@ -55,7 +56,7 @@ class Question:
         return bool(self.group_by or self.measured)
 
 
-_ByField = Annotated[dict[str, Any] | None, Field(exclude_if=lambda totals: totals is None)]
+_ByField = Annotated[dict[str, Any] | None, Field(exclude_if=is_none)]
 
 
 class Totals(BaseModel):
@@ -71,8 +72,10 @@ class Totals(BaseModel):
     maximum_by_currency: _ByField = None
 
 
-def require_exportable(kind: str, question: Question, format: Format, records: int) -> None:
+def require_exportable(kind: str, question: Question, format: Format, records: int, provenance: bool) -> None:
     if format == "labels" and (not BY_NAME[kind].has_labels or question.group_by):
         raise invalid_fields([("format", "Only assets have labels")])
     if records > _MOST.get(format, records) and not question.group_by:
         raise invalid_fields([("format", f"{records:,} records match, and {format} takes at most {_MOST[format]:,}")])
+    if provenance and format == "labels":
+        raise invalid_fields([("provenance", "A page of labels has no room for it")])

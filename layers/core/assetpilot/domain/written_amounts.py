@@ -9,7 +9,7 @@ from pydantic import PlainSerializer, ValidatorFunctionWrapHandler, WithJsonSche
 from pydantic_core import PydanticCustomError
 
 from assetpilot.domain.fields import Money
-from assetpilot.domain.money import currencies_signed, currency_named, decimals_of, why_no_currency
+from assetpilot.domain.money import currencies_signed, currency_named, decimals_of, most_telling_sign, why_no_currency
 
 MAX_AMOUNT = 10**12
 _LONGEST = 50
@@ -47,11 +47,10 @@ def split_sign(text: str) -> tuple[str, str | None]:
         return text, None
     if len(signs) == 1 and not currencies_signed(signs[0]):
         signs = [signs[0][:-1], signs[0][-1]]  # As in "CAD $100".
-    meanings = [set(currencies_signed(sign)) for sign in signs]
-    if signs and not set.intersection(*meanings):
+    sign = most_telling_sign(signs)
+    if signs and sign is None:
         return text, None
-    # Of two, as in "$100 CAD", the one that says more.
-    return figures, min(signs, key=lambda sign: len(currencies_signed(sign)), default=None)
+    return figures, sign
 
 
 def readings(figures: str) -> dict[str | None, Decimal]:

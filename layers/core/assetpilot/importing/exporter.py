@@ -11,7 +11,6 @@ from typing import IO, Any, NamedTuple, TypeVar
 
 from assetpilot.domain.askers import current_asker
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.questions import Format, Question, require_exportable
@@ -68,11 +67,9 @@ def write_export(
     """Returns how many records match. Labels link to pages under `base_url`. With an asker, it has its provenance."""
     with db.export_snapshot() as tx, tx.time_limit(seconds) if seconds else nullcontext():
         search = Search(tx, BY_NAME[kind], clock, question)
-        require_exportable(kind, question, format, search.total)
+        require_exportable(kind, question, format, search.total, provenance=asker is not None)
         # The libraries of these two would slow every other start.
         if format == "labels":
-            if asker is not None:
-                raise invalid_fields([("provenance", "A page of labels has no room for it")])
             from assetpilot.importing.export_formats.labels import label_page
 
             assets = search.rows(["id", "tag", "name"], search.total, 0, question.sort)

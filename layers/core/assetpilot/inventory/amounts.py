@@ -83,7 +83,7 @@ class Amounts:
             + " Each currency is sorted apart, so the first is not the overall "
             + ("largest." if key.descending else "smallest.")
         )
-        currency = f"coalesce({key.column.amount.currency_sql}, '{UNSPECIFIED}')"
+        currency = key.column.amount.code_sql
         return [Order(Column("currency", "key", f"CASE WHEN {key.column.sql} IS NOT NULL THEN {currency} END")), key]
 
     def _common_currency(self, found: list[str]) -> str:

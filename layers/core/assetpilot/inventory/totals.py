@@ -33,9 +33,16 @@ class Total(NamedTuple):
         if len(self.currencies) <= 1 or not self.column.amount:
             return [Measure(self.aggregate, replace(self.column, name=self.key))]
         # The codes come from a column that holds only three capitals.
-        currency = f"coalesce({self.column.amount.currency_sql}, '{UNSPECIFIED}')"
+        currency = self.column.amount.code_sql
         each_apart = (f"CASE WHEN {currency} = '{code}' THEN {self.column.sql} END" for code in self.currencies)
         return [Measure(self.aggregate, replace(self.column, name="", sql=sql)) for sql in each_apart]
+
+    def ranking(self, amounts: Amounts) -> Measure | None:
+        """What groups are ranked by. In several currencies that is one more measure, or None if a rate is missing."""
+        if len(self.currencies) <= 1:
+            return self.measures[0]
+        column = amounts.comparable(self.column)
+        return Measure(self.aggregate, replace(column, name=self.key)) if column else None
 
     @property
     def key(self) -> str:
@@ -114,14 +121,12 @@ class Totalling:
         return Order(column, descending)
 
     def _ranking(self, total: Total) -> Column:
-        """Totals in several currencies are ranked by one more, in which they are converted."""
-        if len(total.currencies) <= 1:
-            return total.measures[0].column
-        if not (column := self._amounts.comparable(total.column)):
+        if not (ranking := total.ranking(self._amounts)):
             why = self._amounts.why_not_comparable(total.column)
             raise invalid_fields([("sort", total.column.name + why + " So the groups cannot be ranked by it")])
-        self._measures.append(Measure(total.aggregate, replace(column, name=total.key)))
-        return self._measures[-1].column
+        if ranking not in self._measures:
+            self._measures.append(ranking)
+        return ranking.column
 
     def _by_total(self, values: Sequence[Any]) -> Iterator[tuple[Total, Sequence[Any]]]:
         """Each total, with those of the values that belong to its measures."""

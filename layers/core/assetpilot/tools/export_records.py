@@ -50,15 +50,13 @@ def export_records(request: Export, context: ToolContext) -> Link:
     notes = search.groups(1).notes if question.has_totals else []
     if not question.group_by:
         search.rows(search.shown(question), 1, 0, question.sort)
-    require_exportable(request.kind, question, request.format, search.total)
+    require_exportable(request.kind, question, request.format, search.total, request.provenance)
     given: dict[str, object] = {"format": request.format, "q": question.query, "min_count": request.min_count}
     given["where"] = _compact([clause.as_given() for clause in question.where]) if question.where else None
     given |= {name: getattr(search.question, name) for name in ("currency", "as_of", "sample", "seed", "check")}
     for name in ("fields", "sort", "group_by", *AGGREGATES):
         names = getattr(question, name)
         given[name] = _compact(names) if any("," in each or each[0] == "[" for each in names) else ",".join(names)
-    if request.provenance and request.format == "labels":
-        raise invalid_fields([("provenance", "A page of labels has no room for it")])
     given["provenance"] = "true" if request.provenance else None
     options = {name: str(value) for name, value in given.items() if value}
     if len(url := f"/api/exports/{request.kind}?{urlencode(options, quote_via=quote)}") > MAX_URL:

@@ -15,7 +15,7 @@ from assetpilot.inventory.amounts import Amounts
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.totals import Total
 from assetpilot.store.inventory.references import unknown_value
-from assetpilot.store.searching.grouping import Measure, summarize
+from assetpilot.store.searching.grouping import summarize
 from assetpilot.store.searching.selection import Order
 from assetpilot.tools.answers.costs import Costs, costs
 from assetpilot.tools.answers.result_size import Page, Paged, more
@@ -114,7 +114,7 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
     total = Total("sum", cost.name, cost, amounts.shown_in(cost))
     measures, grouped = total.measures, [assets.columns[_FIELDS[each]] for each in by]
     order = [Order(grouped[0])] if by and by[0] in ("warranty_quarter", "purchase_year") else []
-    ranking = _ranking(amounts, total) if by else None
+    ranking = total.ranking(amounts) if by else None
     if ranking:
         if ranking not in measures:
             measures.append(ranking)
@@ -143,15 +143,6 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
         notes=assets.columns.notes,
         more=more(request.offset, groups=groups),
     )
-
-
-def _ranking(amounts: Amounts, total: Total) -> Measure | None:
-    """What tells the costliest group. For several currencies that takes their rates."""
-    if len(total.currencies) <= 1:
-        return total.measures[0]
-    if column := amounts.comparable(total.column):
-        return Measure("sum", replace(column, name=total.key))
-    return None
 
 
 def _sums(total: Total, records: int, sums: list[Decimal | None], unsummed: list[int]) -> dict[str, Any]:

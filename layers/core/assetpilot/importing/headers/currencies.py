@@ -2,7 +2,7 @@
 
 import re
 
-from assetpilot.domain.money import CODES, currencies_signed
+from assetpilot.domain.money import CODES, currencies_signed, most_telling_sign
 
 _WORD = re.compile(r"[^\s\d_()\[\]/,:'-]+")
 # As in k€ and TEUR, which are thousands.
@@ -31,11 +31,7 @@ _ALSO_WORDS = {
 
 
 def sign_in(title: str) -> str | None:
-    signs = [sign for word in _WORD.findall(title) if (sign := _as_sign(word, title))]
-    meanings = [set(currencies_signed(sign)) for sign in signs]
-    if not signs or not set.intersection(*meanings):
-        return None
-    return min(signs, key=lambda sign: len(currencies_signed(sign)))
+    return most_telling_sign([sign for word in _WORD.findall(title) if (sign := _as_sign(word, title))])
 
 
 def quotation_in(title: str) -> tuple[list[str], bool]:

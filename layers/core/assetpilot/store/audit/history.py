@@ -188,6 +188,12 @@ def names(tx: Transaction, records: Collection[tuple[str, int]], *, short: bool 
     return found
 
 
+def merged_into(tx: Transaction, table: str, ids: Iterable[int]) -> list[int]:
+    """The ids of the records that were merged into these."""
+    sql = "SELECT dropped_record FROM merges WHERE entity = :table AND kept_record = ANY (:ids)"
+    return tx.column(sql, table=table, ids=integer_array(ids))
+
+
 def _with_merged(table: str, ids: str) -> str:
     """An array of ids, with those of the records that were merged into them."""
     return (

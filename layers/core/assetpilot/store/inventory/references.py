@@ -16,6 +16,7 @@ from assetpilot.domain.keys import fold, has_accents, same_name
 from assetpilot.domain.kinds import BY_TABLE, declaration, keys_of
 from assetpilot.domain.records import NodeType
 from assetpilot.domain.sentences import advice
+from assetpilot.store.audit.history import merged_into
 from assetpilot.store.inventory import aliases
 from assetpilot.store.past.transaction import PastTransaction
 from assetpilot.store.query import containing, full_title_of, integer_array
@@ -228,10 +229,9 @@ def _by_later_name(spelling: Spelling, tx: PastTransaction, kind: NamedKind, ref
             return today
         if today.total:
             # A twin that has been merged into it since may have been the only one of the two.
-            ids = integer_array(row["id"] for row in today.first)
-            twins = "SELECT dropped_record FROM merges WHERE entity = :table AND kept_record = ANY (:ids)"
-            merged = integer_array(tx.present.column(twins, table=kind.table, ids=ids))
-            return _first_that_holds(tx, kind, ["id = ANY (:text)", f"id = ANY ('{merged}')"], ids)
+            ids = [row["id"] for row in today.first]
+            merged = integer_array(merged_into(tx.present, kind.table, ids))
+            return _first_that_holds(tx, kind, ["id = ANY (:text)", f"id = ANY ('{merged}')"], integer_array(ids))
     return _NONE
 
 

@@ -7,6 +7,7 @@ from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.kinds import BY_TABLE, TABLES, keys_of
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.secrets import redact
+from assetpilot.store.audit.history import merged_into
 from assetpilot.store.query import integer_array, text_array
 from assetpilot.store.transaction import Transaction
 
@@ -66,9 +67,8 @@ def records_called(tx: Transaction, names: Sequence[str]) -> dict[str, list[int]
             raise AssetPilotError("not_found", message, reference=name)
         for row in rows:
             found.setdefault(row["entity"], set()).add(row["id"])
-    twins = "SELECT dropped_record FROM merges WHERE entity = :table AND kept_record = ANY (:ids)"
     for table, ids in found.items():
-        ids.update(tx.column(twins, table=table, ids=integer_array(ids)))
+        ids.update(merged_into(tx, table, ids))
     for kind in _KINDS:
         for link in _named_after(kind):
             if link.to in found:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from assetpilot.domain.kind_parts import Nesting
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.money import UNSPECIFIED
 
 
 class Period(NamedTuple):
@@ -30,6 +31,11 @@ class Amount(NamedTuple):
     """It is NULL where neither the record nor the installation names one."""
     currency_field: str
     """The name of the column that has it."""
+
+    @property
+    def code_sql(self) -> str:
+        """Its currency as an answer gives it, which is never NULL."""
+        return f"coalesce({self.currency_sql}, '{UNSPECIFIED}')"
 
 
 @dataclass(frozen=True)

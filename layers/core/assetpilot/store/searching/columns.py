@@ -287,7 +287,7 @@ class Columns:
             if field.type == "money":
                 return self._of_money(Column(field.name, type, sql, field, description=field.description), alias)
             if field == CURRENCY and self.clock.currency:
-                amounts = ", ".join(f"{alias}.{each.column}" for each in kind.fields if each.type == "money")
+                amounts = ", ".join(f"{alias}.{column}" for column in kind.amounts)
                 sql = f"CASE WHEN num_nonnulls({sql}, {amounts}) > 0 THEN {self._currency_of(alias)} END"
             sql = f"nullif({sql}, '')" if field.type == "prose" else sql
             table = kind.table if field.is_spelt_freely else None
