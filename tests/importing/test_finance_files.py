@@ -9,7 +9,7 @@ from assetpilot.domain.questions import Question
 from assetpilot.importing.exporter import write_export
 from assetpilot.importing.headers.currencies import quotation_in
 from tests.importing.files import counts, errors, load, stored
-from tests.importing.test_money import Office, warnings
+from tests.importing.finance_office import Office, warnings
 from tests.support.sql import rows
 
 

@@ -1,8 +1,6 @@
 """Amounts keep their currency: in a file's cells, formats and headers, through merges, and in exports."""
 
 import io
-from dataclasses import replace
-from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
@@ -10,49 +8,14 @@ from xlsxwriter import Workbook
 
 from assetpilot.domain.caller import local_caller
 from assetpilot.domain.money import currency_named, in_words
-from assetpilot.domain.questions import Question
-from assetpilot.importing.exporter import write_export
 from assetpilot.importing.headers.currencies import sign_in
-from assetpilot.importing.importer import import_data
-from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.reading.number_formats import sign_of_format
 from assetpilot.store.audit.trail import declare_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate, migrations
 from assetpilot.store.scratch import scratch_database
+from tests.importing.finance_office import Office, warnings
 from tests.support.sql import execute, rows
-from tests.tools.calls import Tools
-
-
-class Office:
-    def __init__(self, db, clock, currency=None):
-        self.db, self.clock = db, replace(clock, currency=currency)
-        self.tools = Tools(db, self.clock)
-
-    def load(self, text, **options):
-        data = text if isinstance(text, bytes) else text.encode()
-        return import_data(self.db, data, ImportOptions(**options), local_caller("cli", "tester"), self.clock)
-
-    def faults(self, text, **options):
-        return [each.message for each in self.load(text, skip_invalid=True, **options).rejections.items]
-
-    def edit(self, tag, **values):
-        return self.tools.data("update_records", kind="assets", records=[tag], values=values)
-
-    def refusal(self, tag, **values):
-        return self.tools.error("update_records", kind="assets", records=[tag], values=values)["message"]
-
-    def costs(self, table="assets", column="purchase_cost"):
-        found = rows(self.db, f"SELECT concat_ws(' ', trim_scale({column}), currency) AS cost FROM {table} ORDER BY id")
-        return [row["cost"] for row in found]
-
-    def disputes(self):
-        return [tuple(row.values()) for row in rows(self.db, "SELECT field, value, source_value FROM discrepancies")]
-
-    def export(self, kind, format):
-        file = io.BytesIO()
-        write_export(self.db, self.clock, kind, Question(), format, "", file)
-        return file.getvalue()
 
 
 @pytest.fixture
@@ -63,10 +26,6 @@ def office(empty, clock):
 @pytest.fixture
 def european(empty, clock):
     return Office(empty, clock, "EUR")
-
-
-def warnings(report):
-    return [each.message for each in report.warnings.items]
 
 
 @pytest.mark.parametrize(
@@ -340,68 +299,6 @@ def test_rates_are_stored_with_their_target(office, european):
     ]
     assert faults == ['"0" is not a rate above 0 and below 1,000,000,000, such as 0.85.']
     assert european.tools.error("create_records", kind="exchange_rates", records=[rate])["code"] == "conflict"
-
-
-REGISTER = "tag,Purchase Date,Cost,Useful Life,Status\nA1,2025-01-01,£1200,24,\nA2,2025-01-01,£100,0,\n"
-
-
-def values_on(office, day, tag):
-    tools = Tools(office.db, replace(office.clock, frozen_at=datetime.fromisoformat(day).replace(tzinfo=UTC)))
-    asset = tools.data("get_asset", asset=tag)
-    return [asset.get(name) for name in ("book_value", "value_at_disposal", "disposal_gain")]
-
-
-def test_an_asset_is_in_the_books_from_its_purchase_to_its_disposal(office):
-    office.load(REGISTER + "A3,2025-01-01,£1200,24,retired\nA4,2025-01-01,£1200,12,lost\n")
-
-    sold = office.edit("A1", disposed_on="2026-07-01", sale_price="£250")
-
-    assert sold["warnings"] == ["As a result of the disposal: A1 retired."]
-    assert values_on(office, "2024-12-31", "A1") == [0, None, None]
-    assert values_on(office, "2026-06-30", "A1") == [350, None, None]
-    assert values_on(office, "2026-07-01", "A1") == values_on(office, "2030-01-01", "A1") == [0, 300, -50]
-    assert [values_on(office, "2026-11-05", tag)[0] for tag in ("A2", "A3", "A4")] == [0, None, 0]
-    assert "retired and has no disposed_on" in office.tools.data("get_asset", asset="A3")["book_value_note"]
-
-
-def test_a_disposal_has_a_possible_date_and_is_taken_back_only_on_purpose(office):
-    office.load(REGISTER)
-    assert "is still to come" in office.refusal("A1", disposed_on="2026-11-06")
-    assert "before it was bought" in office.refusal("A1", disposed_on="2024-12-31")
-    office.edit("A1", disposed_on="2026-11-05", sale_price=5)
-
-    assert "empty its disposed_on" in office.refusal("A1", status="available")
-    assert "has been disposed of" in office.tools.error("merge_records", kind="assets", keep="A2", drop="A1")["message"]
-    report = office.load("tag,status\nA1,In Use\n")
-    assert warnings(report) == ['"A1" was disposed of on 2026-11-05, and stays so until that is emptied.']
-    assert office.disputes() == [("status", "retired", "in_use")]
-
-    back = office.edit("A1", status="available", disposed_on=None)
-    assert back["warnings"] == ["A sale price without disposed_on records no disposal: A1."]
-    assert values_on(office, "2026-11-05", "A1") == [100, None, None]
-
-
-def test_a_list_of_disposals_retires_its_assets(office):
-    office.load("tag,category,custodian,status,Cost\nA1,Laptop,Ann,,£9\nA2,,,lost,\nA3,,,,\nA4,,,,\n")
-
-    faults = office.faults(
-        "Asset Tag,Status,Disposal Date,Proceeds\nA1,,2026-03-01,50\nA2,,2026-03-01,\nA3,,2027-01-01,\n"
-        "A4,In Use,2026-03-01,\nA5,Sold,2026-03-01,€1\n"
-    )
-
-    day = date(2026, 3, 1)
-    assert [
-        tuple(row.values()) for row in rows(office.db, "SELECT status, disposed_on, extra FROM assets ORDER BY id")
-    ] == [
-        ("retired", day, {}),
-        ("lost", day, {}),
-        ("available", None, {"Planned disposal": "2027-01-01"}),
-        ("available", None, {}),
-        ("retired", day, {}),
-    ]
-    assert office.costs(column="sale_price")[0] == "50 GBP"
-    assert rows(office.db, "SELECT id FROM checkouts WHERE in_at IS NULL") == []
-    assert faults == ["The row has a date of disposal, and a status that is not retired or lost. Correct one of them."]
 
 
 def test_an_upgrade_moves_a_plain_currency_out_of_the_custom_fields(server_url, clock, monkeypatch):
