@@ -7,6 +7,7 @@ from pathlib import Path
 
 import assetpilot.store
 from assetpilot.local.toolchain import provide
+from assetpilot.store.access import own_views
 
 FILE = Path(assetpilot.store.__file__).with_name("schema.sql")
 _HEADING = """\
@@ -23,7 +24,13 @@ _IDENTITY_DEFAULTS = re.compile(
 
 
 def schema_of(url: str) -> str:
-    options = ["--schema-only", "--no-owner", "--no-comments", "--encoding=UTF8"]
+    options = [
+        "--schema-only",
+        "--no-owner",
+        "--no-comments",
+        "--encoding=UTF8",
+        f"--exclude-schema={own_views.SCHEMA}",
+    ]
     dump = subprocess.check_output([provide("postgresql", "17") / "pg_dump", *options, url], encoding="utf-8")
     entries = _ENTRY.split(dump.partition("--\n-- PostgreSQL database dump complete")[0])[1:]
     tables: dict[str, list[str]] = defaultdict(list)

@@ -92,7 +92,7 @@ class Authentication:
         # What cannot be a secret does not wake the database.
         if tokens.SECRET_SHAPE.fullmatch(token):
             with self._db.snapshot() as tx:
-                if caller := tokens.caller_of(tx, token, FACE, posts_alerts):
+                if caller := tokens.caller_of(tx, token, FACE, self._settings.clock.today(), posts_alerts):
                     return caller
         raise AssetPilotError("unauthorized", "The token is not known here, has expired or has been revoked.")
 

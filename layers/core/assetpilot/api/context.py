@@ -22,7 +22,8 @@ class Uploads(Protocol):
 
 async def _installation(request: Request) -> Installation:
     installation: Installation = request.app.state.installation
-    return installation
+    caller: Caller | None = getattr(request.state, "caller", None)  # The open paths have none.
+    return installation.as_seen_by(caller) if caller else installation
 
 
 async def _caller(request: Request) -> Caller:

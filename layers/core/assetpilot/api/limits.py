@@ -38,7 +38,7 @@ class RateLimit:
 
 async def _rate_limit(request: Request, installation: TheInstallation, caller: TheCaller, key: ModelKey) -> RateLimit:
     subjects = _subjects(request, installation.settings, caller, key) if request.app.state.limits_rates else []
-    return RateLimit(installation.db, caller, subjects)
+    return RateLimit(installation.agent.db, caller, subjects)
 
 
 TheRateLimit = Annotated[RateLimit, Depends(_rate_limit)]

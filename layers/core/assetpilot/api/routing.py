@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from assetpilot import __version__
-from assetpilot.api.admission import admit_caller
+from assetpilot.api.admission import admit_caller, admit_employee
 from assetpilot.api.context import Uploads, refuse_unread_day, require_utf8_query
 from assetpilot.api.failures import Failure, handle_errors
 from assetpilot.operations.installation import Installation
@@ -58,6 +58,7 @@ def app_with(
         version=__version__,
         docs_url=None,
         redoc_url=None,
+        dependencies=[Depends(admit_employee)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.installation = installation

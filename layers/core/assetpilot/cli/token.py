@@ -19,11 +19,13 @@ def create(
     role: Annotated[TokenRole, typer.Option(help="What it may do.")] = TokenRole.VIEWER,
     as_json: JsonFlag = False,
     expires_in_days: Annotated[int | None, typer.Option(help="Without it, the token lasts until revoked.")] = None,
+    person: Annotated[str | None, typer.Option(help="Tie it to this person, by email. An employee needs one.")] = None,
 ) -> None:
     """Make a token, and print its secret."""
     expiry = {} if expires_in_days is None else {"expires_in_days": expires_in_days}
+    whose = {} if person is None else {"person": person}
     with open_backend() as backend:
-        token = backend.create_token({"name": name, "role": role.value, **expiry})
+        token = backend.create_token({"name": name, "role": role.value, **expiry, **whose})
     if not as_json:
         err.print(f'Created the {role} token "{name}". Its secret is shown only this once.')
     report(as_json, token, token["secret"])
@@ -57,4 +59,5 @@ def _line(token: Json, width: int) -> str:
         end = f", revoked {token['revoked_at'][:10]}"
     elif token.get("expires_at"):
         end = f", {'expired' if token['expired'] else 'expires'} {token['expires_at'][:10]}"
-    return f"{token['name']:{width}}  {token['role']:8}  {created}{end}"
+    whose = f"for {one_line(token['person'])}, " if token.get("person") else ""
+    return f"{token['name']:{width}}  {token['role']:8}  {whose}{created}{end}"

@@ -9,12 +9,15 @@ VISITOR_ID = "visitor"
 
 
 class Role(StrEnum):
+    EMPLOYEE = "employee"
+    """Sees only their own records."""
     VIEWER = "viewer"
     OPERATOR = "operator"
     ADMIN = "admin"
 
 
 class TokenRole(StrEnum):
+    EMPLOYEE = "employee"
     VIEWER = "viewer"
     OPERATOR = "operator"
     ADMIN = "admin"
@@ -32,6 +35,14 @@ class Caller:
     face: str
     address: str | None = field(default=None, compare=False)
     """Where they reached this installation, if they called a tool over HTTP."""
+    person_id: int | None = None
+    """Who they are in the inventory, if they are tied to a person. An employee always is."""
+    is_read_only: bool = False
+    """Their connection allows no write, not even to their own requests."""
+
+    @property
+    def is_employee(self) -> bool:
+        return self.role is Role.EMPLOYEE
 
     @property
     def anonymous(self) -> bool:
@@ -46,11 +57,16 @@ class Caller:
     @property
     def has_memory(self) -> bool:
         """Visitors, schedules and everyone in the console share ids. An MCP client shows us no message to quote."""
-        return not self.visitor and self.face not in ("mcp", "console", "schedule")
+        return not (self.visitor or self.is_employee) and self.face not in ("mcp", "console", "schedule")
 
     @property
     def may_write(self) -> bool:
-        return self.role is not Role.VIEWER
+        return self.role in (Role.OPERATOR, Role.ADMIN)
+
+    @property
+    def may_serve_themselves(self) -> bool:
+        """Whether they may make requests, answer those of their reports, and confirm what they hold."""
+        return self.may_write or (self.person_id is not None and not self.is_read_only)
 
     @property
     def confined_to(self) -> str | None:
@@ -67,6 +83,12 @@ class Caller:
     def require_operator(self, action: str) -> None:
         if not self.may_write:
             raise AssetPilotError("forbidden", f"Only an operator can {action}.")
+
+    def require_person(self, action: str) -> int:
+        if self.person_id is None:
+            message = f"You are not tied to a person of the inventory, so you cannot {action}."
+            raise AssetPilotError("forbidden", message)
+        return self.person_id
 
 
 def anyone(caller: Caller) -> None:

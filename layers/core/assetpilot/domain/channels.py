@@ -6,17 +6,20 @@ from typing import Literal
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import REMINDERS
+from assetpilot.domain.notices import NOTICE_EVENTS
 
 ChannelType = Literal["webhook", "slack", "email"]
 
 BORROWER = "borrower"
-"""In place of an address: each borrower is told of their own loans."""
+"""In place of an address: each person is told of their own loans and requests."""
 LOAN_EVENTS = ("checkout.overdue", "checkout.due")
+PERSONAL_EVENTS = (*LOAN_EVENTS, *NOTICE_EVENTS)
 # Whoever hears of a check's matches also hears when it breaks, since silence would read as good news.
 MATCHED, BROKEN = "check.matched", "check.broken"
 EVENTS = (
     *REMINDERS,
     MATCHED,
+    *NOTICE_EVENTS,
     "approval.requested",
     *("incident.opened", "incident.investigated", "incident.resolved", "sync.failed", "record.changed", "digest"),
 )

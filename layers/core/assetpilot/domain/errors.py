@@ -96,3 +96,7 @@ def printable(text: str, limit: int = 120) -> str:
     """Outside text made short and safe to quote in a message."""
     shown = "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[:limit])
     return shown + ("…" if len(text) > limit else "")
+
+
+def closed_to_employees() -> AssetPilotError:
+    return AssetPilotError("forbidden", "An employee sees only their own equipment, licences and requests. Ask IT.")

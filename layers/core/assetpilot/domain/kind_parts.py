@@ -147,6 +147,19 @@ def expiry_reminder(noun: str, field: str) -> Reminder:
 
 
 @dataclass(frozen=True)
+class Own:
+    """What an employee sees of a kind. Of any other record that these link to, they see only the name."""
+
+    rows: str
+    """SQL for whether `{t}` is theirs, where `{me}` is their id in `people`. It may read any table."""
+    columns: tuple[str, ...]
+    computed: tuple[str, ...] = ()
+    """These are worked out from what the employee sees, so list only those that need nothing else."""
+    is_written: bool = False
+    """A tool for employees may change its table. A write of theirs to any other is refused."""
+
+
+@dataclass(frozen=True)
 class Screen:
     """What the web UI needs besides the fields."""
 

@@ -68,6 +68,7 @@ class Executor:
             elif not tool.writes:
                 result = self._read(tool, request, caller, idempotency_key)
             elif preview:
+                caller.require_operator("preview a change")
                 result = transact(self.db, lambda tx: preview_write(ToolContext(tx, caller, self.clock), admitted))
             else:
                 receipt = _receipt(caller, idempotency_key, [name, request.model_dump(mode="json")])
@@ -142,7 +143,7 @@ class Executor:
 
     def _write(self, tx: Transaction, admitted: AdmittedCall, caller: Caller) -> Envelope:
         context = ToolContext(tx, caller, self.clock)
-        if caller.face == "mcp":
+        if caller.face == "mcp" and caller.may_write:
             return write_for_mcp(context, self.registry, self.policy, admitted)
         return write_unreviewed(context, admitted)
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, from_validation, printable
 from assetpilot.domain.telemetry import measuring_tool
+from assetpilot.store.access.confinement import confined
 from assetpilot.tools.answers.result_size import clipped, size_of
 from assetpilot.tools.contract import Effect, Envelope, Tool, ToolContext, failure
 
@@ -59,7 +60,7 @@ def require_quoted(text: str, message: str) -> None:
 
 
 def invoke(tool: Tool, request: BaseModel, context: ToolContext, wanted_bytes: int = MAX_RESULT_BYTES) -> Envelope:
-    with measuring_tool(tool.name), context.tx.time_limit(tool.timeout):
+    with measuring_tool(tool.name), context.tx.time_limit(tool.timeout), confined(context.tx, context.caller):
         result = _output(tool, request, context)
         # Reading again with shorter lists keeps each cursor and offset right, which cutting them would not.
         while (size := size_of(result)) > wanted_bytes and context.list_limit > 1 and tool.effect is Effect.READ:

@@ -17,7 +17,7 @@ PURPOSES = {
     "causes": "needs, weak points; investigate",
     "history": "who held or changed something",
     "reports": "exports, labels, reports; sync or compare sources; arithmetic",
-    "people": "change a loan; equip or offboard someone",
+    "people": "loans, requests, joiners and leavers",
     "stocktake": "count a location",
     "memory": "remember or forget a fact",
     "host": "inspect this machine",

@@ -72,7 +72,9 @@ def _apply(
 ) -> tuple[Envelope, UUID | None]:
     tool, now = admitted.tool, context.clock.local_now()
     operation, is_plugin = "undo" if tool.undoes else tool.name, tool.name not in BUILT_IN
-    terms = Write(context.caller, operation, now, origin, approved_by, tool.undoes, tool.timeout, is_plugin)
+    terms = Write(
+        context.caller, operation, now, origin, approved_by, tool.undoes, tool.timeout, is_plugin, tool.for_employees
+    )
     return apply(context.tx, terms, lambda _: invoke(tool, admitted.request, context))
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.categories import fold_spellings
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import invalid_fields, printable
+from assetpilot.domain.errors import closed_to_employees, invalid_fields, printable
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
@@ -119,6 +119,8 @@ class Search:
 
     def __init__(self, tx: Transaction, kind: Kind, clock: Clock, question: Question | None = None) -> None:
         question = question or Question()
+        if tx.confined_to is not None and (kind.own is None or question.as_of or question.check):
+            raise closed_to_employees()
         if question.sample and not question.seed:
             question = replace(question, seed=(question.as_of or clock.today()).isoformat())
         where, query = question.where, question.query
@@ -164,7 +166,7 @@ class Search:
         columns = self.columns
         if "*" in question.fields:
             return ["id", *columns.native(), *columns.computed(), *columns.custom()]
-        usual = self.kind.listed or columns.native()
+        usual = [name for name in self.kind.listed or columns.native() if columns.find(name)]
         tests = [test for clause in self.selection.clauses for test in clause]
         used = [test.column.name for test in tests if not isinstance(test, LinkTest)]
         used += [columns[name].name for name, _ in map(split_direction, question.sort)]
@@ -193,6 +195,8 @@ class Search:
             notes.insert(0, f'This is a random sample of {self.total:,} of the {many}, drawn with the seed "{seed}".')
         if self.question.currency and not self.columns.has_amounts:
             notes.append("currency converts amounts, and this search has none. To filter by it, use a condition.")
+        if self.columns.tx.confined_to is not None:
+            notes.append("Only what is yours was searched.")
         return [*of_the_day, *notes]
 
     def blind_spots(self) -> list[str]:

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.errors import printable
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.domain.kinds import BY_TABLE, kind_of
 from assetpilot.domain.sentences import field_name, joined
 from assetpilot.inventory import rules
 from assetpilot.inventory.secret_guard import refuse_new_secrets
@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Write:
-    """Who writes, and on what terms. Only an operator can have one."""
+    """Who writes, and on what terms. Only an operator can have one, unless it is self-service."""
 
     caller: Caller
     operation: str
@@ -54,9 +54,12 @@ class Write:
     """With the time spent waiting for locks. By default `EDIT_SECONDS`, or `LOAD_SECONDS` if it is alone."""
     own_tables: bool = False
     """It is a plugin's, and so may write to tables that have no audit."""
+    is_self_service: bool = False
+    """Anyone who is tied to a person may make it, to the kinds that let them."""
 
     def __post_init__(self) -> None:
-        self.caller.require_operator("change the inventory")
+        if not (self.is_self_service and self.caller.may_serve_themselves):
+            self.caller.require_operator("change the inventory")
 
 
 def write(
@@ -122,6 +125,8 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
             before = changes.unaudited_writes(tx) if terms.own_tables else {}
             mark_judged(tx)
             result = work(change_set)
+            if not terms.caller.may_write:
+                _require_own_kinds(tx, change_set)
             rules.enforce(tx, terms.at)
             tx.check_constraints()
             if not terms.alone:  # An import leaves secrets out as it reads, and an undo only puts back what was there.
@@ -131,6 +136,13 @@ def apply(tx: Transaction, terms: Write, work: Callable[[UUID], Result]) -> tupl
     except ConstraintViolation as error:
         raise in_our_words(error) from None
     return result, change_set if changes.is_stored(tx, change_set) else None
+
+
+def _require_own_kinds(tx: Transaction, change_set: UUID) -> None:
+    for table in changes.count_by_table(tx, change_set):
+        kind = kind_of(table)
+        if not (kind.own and kind.own.is_written):
+            raise AssetPilotError("forbidden", f"Only an operator can change {kind.plural_noun}.")
 
 
 def _note_unaudited_writes(tx: Transaction, before: Mapping[str, int]) -> None:

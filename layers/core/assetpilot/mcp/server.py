@@ -30,7 +30,9 @@ INSTRUCTIONS = (
 
 def build_server(executor: Executor, caller: Caller, allow_writes: bool, toolsets: str = "") -> Server[Any]:
     """It lists the tools of `toolsets`, or all. The caller's other tools can still be called."""
-    caller = replace(caller, face="mcp", role=caller.role if allow_writes else Role.VIEWER)
+    caller = replace(caller, face="mcp")
+    if not allow_writes:
+        caller = replace(caller, role=Role.VIEWER if caller.may_write else caller.role, is_read_only=True)
     executor = replace(executor, preferred_bytes=ENVELOPE_BYTES)
     listed = [tool for tool in in_toolsets(executor.registry, toolsets) if not tool.closed_to(caller)]
 
@@ -59,7 +61,7 @@ def build_server(executor: Executor, caller: Caller, allow_writes: bool, toolset
 
 def _protocol_error_for(name: str, listed: list[Tool], caller: Caller) -> MCPError:
     message = no_such_tool(name, [tool.name for tool in listed]).message
-    if not caller.may_write:
+    if not caller.may_serve_themselves:
         message += " This connection can only read."
     return MCPError(types.INVALID_PARAMS, message)
 

@@ -1,10 +1,12 @@
 """The parts of one installation, put together once for each process."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from assetpilot.agent.service import Agent
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.execution.executor import Executor
 from assetpilot.importing.live.vault import FileVault, Vault
@@ -52,6 +54,14 @@ class Installation:
         if isinstance(given, Installation):
             return replace(given, launch_job=launch_job)
         return cls(given.db, given.settings, given.executor, given.models, given, launch_job)
+
+    def as_seen_by(self, caller: Caller) -> Self:
+        """For an employee, `db` has only their own records. The executor and the agent see to their own reads."""
+        if not caller.is_employee:
+            return self
+        seen = copy(self)
+        object.__setattr__(seen, "db", self.db.confined_to(caller))
+        return seen
 
     @property
     def vault(self) -> Vault:

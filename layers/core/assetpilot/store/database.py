@@ -4,13 +4,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from copy import copy
 from typing import Any, Self
 
 from pg8000.exceptions import Error as DriverError
 
 from assetpilot.domain.askers import Asker, current_asker
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import Unavailable
+from assetpilot.store.access.confinement import confined
 from assetpilot.store.transaction import Transaction, translate
 from assetpilot.store.url import Connect, answering_within, connector
 
@@ -64,6 +67,7 @@ class _Share:
 class Database:
     def __init__(self, connect: Connect, pool_size: int = 10) -> None:
         self._connect = connect
+        self._employee: Caller | None = None
         self._idle: deque[Any] = deque()
         self._slots = threading.BoundedSemaphore(pool_size)
         self._writes = _Share(
@@ -79,6 +83,12 @@ class Database:
     @classmethod
     def at(cls, url: str, pool_size: int = 10) -> Self:
         return cls(connector(url), pool_size)
+
+    def confined_to(self, employee: Caller) -> Self:
+        """The same pool, in whose transactions only this employee's own records exist."""
+        other = copy(self)
+        other._employee = employee
+        return other
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         """Commits when the block ends, and rolls back if it raises."""
@@ -136,7 +146,8 @@ class Database:
         try:
             connection, tx = self._begin(begin)
             try:
-                yield tx
+                with confined(tx, self._employee) if self._employee else nullcontext():
+                    yield tx
                 tx.execute(end)
             except BaseException:
                 if not tx.broken:

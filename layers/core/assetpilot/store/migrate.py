@@ -10,6 +10,7 @@ from pg8000.exceptions import DatabaseError
 
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.store import secrecy
+from assetpilot.store.access import own_views
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import checks
 from assetpilot.store.transaction import Contention, Transaction
@@ -38,7 +39,12 @@ def migrations() -> list[Migration]:
 def migrate(db: Database, within_seconds: float = math.inf) -> list[str]:
     """Bring the schema up to date, and return the names of the migrations that this call applied."""
     with db.snapshot() as tx:
-        if not _pending(tx) and secrecy.shapes_are_current(tx) and checks.shipped_are_current(tx):
+        if (
+            not _pending(tx)
+            and secrecy.shapes_are_current(tx)
+            and checks.shipped_are_current(tx)
+            and own_views.are_current(tx)
+        ):
             return []
     started = time.monotonic()
     deadline = started + within_seconds
@@ -75,6 +81,8 @@ def _apply_pending(db: Database, deadline: float) -> list[str]:
                 applied_at timestamptz NOT NULL DEFAULT now()
             )""")
         pending = _pending(tx)
+        if pending:
+            own_views.drop(tx)
         for version, name, sql in pending:
             try:
                 tx.execute(sql)
@@ -86,6 +94,8 @@ def _apply_pending(db: Database, deadline: float) -> list[str]:
             secrecy.survey(tx)
         if not checks.shipped_are_current(tx):
             checks.ship(tx)
+        if not own_views.are_current(tx):
+            own_views.build(tx)
     return [migration.name for migration in pending]
 
 

@@ -1,9 +1,12 @@
 """The SQL around restoring a backup."""
 
+from assetpilot.store.access import own_views
 from assetpilot.store.transaction import Transaction
 
 # Any command has made the tables, and the backup brings its own.
-EMPTY_SCHEMA = "DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC"
+EMPTY_SCHEMA = (
+    f"{own_views.DROP}; DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC"
+)
 _FILLED_BY_MIGRATIONS = ("assetpilot_migrations", "last_pruning", "secret_shapes", "checks", "shipped_checks")
 
 

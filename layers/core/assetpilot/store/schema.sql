@@ -1067,6 +1067,7 @@ CREATE TABLE runs (
     duration_ms bigint,
     last_event integer DEFAULT 0 NOT NULL,
     events_pruned boolean DEFAULT false NOT NULL,
+    caller_person integer,
     CONSTRAINT finished_when_final CHECK (((finished_at IS NULL) = (status = ANY (ARRAY['queued'::text, 'running'::text, 'awaiting_approval'::text])))),
     CONSTRAINT runs_credentials_check CHECK ((credentials = ANY (ARRAY['server'::text, 'caller'::text, 'none'::text]))),
     CONSTRAINT runs_mode_check CHECK ((mode = ANY (ARRAY['live'::text, 'replay'::text, 'mock'::text]))),
@@ -1078,6 +1079,7 @@ CREATE UNIQUE INDEX one_run_at_a_time ON runs (conversation_id) WHERE ((finished
 CREATE INDEX runs_caller ON runs (caller_id, "position");
 CREATE INDEX runs_conversation ON runs (conversation_id, "position");
 CREATE INDEX runs_execution ON runs (execution) WHERE (execution IS NOT NULL);
+CREATE INDEX runs_of_employees ON runs (caller_person, created_at) WHERE (caller_role = 'employee'::text);
 CREATE UNIQUE INDEX runs_position ON runs ("position");
 CREATE INDEX runs_unfinished ON runs (created_at) WHERE (finished_at IS NULL);
 CREATE INDEX runs_with_events ON runs (finished_at) WHERE (NOT events_pruned);
@@ -1313,7 +1315,9 @@ CREATE TABLE tokens (
     created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     revoked_at timestamp with time zone,
     expires_at timestamp with time zone,
-    CONSTRAINT tokens_role_check CHECK ((role = ANY (ARRAY['viewer'::text, 'operator'::text, 'admin'::text, 'alerts'::text])))
+    person_id integer,
+    CONSTRAINT employee_is_a_person CHECK (((role <> 'employee'::text) OR (person_id IS NOT NULL))),
+    CONSTRAINT tokens_role_check CHECK ((role = ANY (ARRAY['employee'::text, 'viewer'::text, 'operator'::text, 'admin'::text, 'alerts'::text])))
 );
 ALTER TABLE tokens ADD CONSTRAINT tokens_pkey PRIMARY KEY (id);
 ALTER TABLE tokens ADD CONSTRAINT tokens_secret_hash_key UNIQUE (secret_hash);
@@ -1411,6 +1415,10 @@ CREATE FUNCTION as_number(value text, unit text) RETURNS numeric
 CREATE FUNCTION as_version(value text) RETURNS numeric[]
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN ((string_to_array(("substring"(value, '[0-9]{1,30}(?:\.[0-9]{1,30})*'::text) || '.0.0.0.0.0'::text), '.'::text))::numeric[])[1:6];
+
+CREATE FUNCTION asking_person() RETURNS integer
+    LANGUAGE sql STABLE
+    RETURN (NULLIF(current_setting('assetpilot.person'::text, true), ''::text))::integer;
 
 CREATE FUNCTION audit_changes() RETURNS trigger
     LANGUAGE plpgsql
@@ -1657,13 +1665,14 @@ CREATE FUNCTION fields_differing(before jsonb, after jsonb) RETURNS SETOF text
    WHERE (((fields_differing.before -> 'extra'::text) ->> key.key) IS DISTINCT FROM ((fields_differing.after -> 'extra'::text) ->> key.key));
 END;
 
-CREATE FUNCTION find_token(hash text) RETURNS TABLE(id uuid, name text, role text)
+CREATE FUNCTION find_token(hash text) RETURNS TABLE(id uuid, name text, role text, person_id integer)
     LANGUAGE sql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     BEGIN ATOMIC
  SELECT t.id,
      t.name,
-     t.role
+     t.role,
+     t.person_id
     FROM tokens t
    WHERE ((t.secret_hash = find_token.hash) AND (t.revoked_at IS NULL) AND ((t.expires_at IS NULL) OR (t.expires_at > now())));
 END;
@@ -1964,6 +1973,24 @@ CREATE FUNCTION secrets_quoted(quoting text, fields jsonb) RETURNS SETOF text
 '::text, 1)) > 0)
              ELSE NULL::boolean
          END;
+END;
+
+CREATE FUNCTION send_notice(event text, at timestamp with time zone, data json, is_personal boolean) RETURNS bigint
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'public', 'pg_temp'
+    BEGIN ATOMIC
+ WITH sent AS (
+          INSERT INTO queue (type, title, lane, payload)  SELECT 'delivery',
+                     (((send_notice.event || COALESCE((' for '::text || ((send_notice.data -> 'person'::text) ->> 'name'::text)), ''::text)) || ' to '::text) || c.name),
+                     ('channel '::text || c.id),
+                     json_build_object('channel_id', c.id, 'type', send_notice.event, 'timestamp', send_notice.at, 'data', send_notice.data) AS json_build_object
+                    FROM channels c
+                   WHERE ((send_notice.event = ANY (c.events)) AND (c.off_since IS NULL) AND ((c.address = 'borrower'::text) = send_notice.is_personal))
+                   ORDER BY c.id
+           RETURNING 1 AS "?column?"
+         )
+  SELECT count(*) AS count
+    FROM sent;
 END;
 
 CREATE FUNCTION shape_of(value text) RETURNS text
@@ -2391,8 +2418,12 @@ REVOKE ALL ON FUNCTION erasure_resample(updated regclass) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION erasure_write(updated regclass, changes jsonb) FROM PUBLIC;
 
+REVOKE ALL ON FUNCTION find_token(hash text) FROM PUBLIC;
+
 REVOKE ALL ON FUNCTION request_sync(source integer, caller_id text, caller_name text, face text, options jsonb) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION secrets_quoted(quoting text, fields jsonb) FROM PUBLIC;
+
+REVOKE ALL ON FUNCTION send_notice(event text, at timestamp with time zone, data json, is_personal boolean) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION update_unaudited(updated regclass, statement text, argument jsonb) FROM PUBLIC;

@@ -23,6 +23,7 @@ class ShadowingTransaction(Transaction, ABC):
     def __init__(self, beneath: Transaction) -> None:
         super().__init__(beneath._connection)
         self._beneath, self._savepoints = beneath, beneath._savepoints
+        self.confined_to = beneath.confined_to
 
     @abstractmethod
     def _shadowed(self, sql: str) -> Shadowed: ...

@@ -60,6 +60,8 @@ class Transaction:
         self._savepoints = count()
         self.broken = False
         """The connection may be mid-message or gone, so it must not be used again."""
+        self.confined_to: int | None = None
+        """The employee whose own records are all that it sees."""
 
     @property
     def present(self) -> "Transaction":

@@ -83,6 +83,8 @@ class Tool:
     """Its write is an undo: it works alone, and cannot itself be undone."""
     investigates: bool = False
     """Before the call, an investigation is started or awaited, and its `id` put into the input."""
+    for_employees: bool = False
+    """An employee may call it, and it then sees only their own records. If it writes, it decides who may do what."""
 
     @property
     def writes(self) -> bool:
@@ -91,6 +93,10 @@ class Tool:
 
     def closed_to(self, caller: Caller) -> str | None:
         """Why the caller may not use it."""
+        if caller.is_employee and not self.for_employees:
+            return "is not open to employees"
+        if self.for_employees and self.scope == "inventory" and caller.may_serve_themselves:
+            return None
         if self.scope == "memory":
             return None if caller.has_memory else "needs a caller with a memory of their own"
         if caller.may_write or not (self.writes or self.scope == "host"):
@@ -116,6 +122,7 @@ def tool(
     toolset: str = PLUGINS,
     undoes: bool = False,
     investigates: bool = False,
+    for_employees: bool = False,
 ) -> Callable[[Callable[[Any, ToolContext], BaseModel]], Tool]:
     """Declare a tool. Its name, description and models are the function's name, docstring and annotations."""
 
@@ -137,6 +144,7 @@ def tool(
             toolset,
             undoes,
             investigates,
+            for_employees,
         )
 
     return declare

@@ -65,7 +65,7 @@ class Found(Totals, Page):
     next_cursor: str | None
 
 
-@tool(title="Find records", effect=Effect.READ, toolset="finding", timeout=25)
+@tool(title="Find records", effect=Effect.READ, toolset="finding", timeout=25, for_employees=True)
 def find_records(request: Paging, context: ToolContext) -> Found:
     """List, count, group and total records of any kind. A field may be custom (such as "RAM"), computed
     (book_value, overdue, seats_free, low), reached through a link (custodian.department, location.site), KIND.count

@@ -14,7 +14,7 @@ from assetpilot.api.admission import admits
 from assetpilot.api.answers import Data, Listing, whole_list
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.channels import BORROWER, EVENTS, LOAN_EVENTS, MATCHED, TEST, Channel, ChannelType
+from assetpilot.domain.channels import BORROWER, EVENTS, MATCHED, PERSONAL_EVENTS, TEST, Channel, ChannelType
 from assetpilot.domain.checks import MAX_CHECKS, SavedCheck
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.fields import Text
@@ -37,7 +37,7 @@ class ChannelRequest(BaseModel):
     name: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w .-]*$", max_length=60)]
     type: ChannelType
     address: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)] = Field(
-        description=f"A URL, a Slack channel, or email addresses. `{BORROWER}` tells each borrower of their own loans."
+        description=f"A URL, a Slack channel, or email addresses. `{BORROWER}` tells each person of their own things."
     )
     events: list[Text] = Field([], max_length=50, description="`checkout.*` and `*` stand for several.")
     checks: list[Text] = Field(
@@ -153,7 +153,7 @@ def _address(request: ChannelRequest) -> str:
 
 
 def _events(given: list[str], address: str) -> list[str]:
-    possible, wanted = LOAN_EVENTS if address == BORROWER else EVENTS, set()
+    possible, wanted = PERSONAL_EVENTS if address == BORROWER else EVENTS, set()
     for name in (each.lower().replace("license", "licence") for each in given):
         matching = {each for each in possible if each == name or (name.endswith("*") and each.startswith(name[:-1]))}
         if not matching:

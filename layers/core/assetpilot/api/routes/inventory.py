@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
+from assetpilot.api.admission import serves_employees
 from assetpilot.api.answers import READ_SECONDS, Listing
 from assetpilot.api.context import TheInstallation
 from assetpilot.api.queries import RecordQuery, query_class
@@ -71,7 +72,6 @@ def _add_route(kind: Kind) -> None:
     its_query: Any = Annotated[query_class(kind.name), Query()]
     listing = Listing.__class_getitem__(view_of(kind.name).listed)
 
-    @router.get(kind.path, response_model=listing, name=f"list_{kind.route or kind.name}")
     def list_all(installation: TheInstallation, query: its_query) -> Any:
         if query.has_only_own_filters:
             return _look_up(installation, kind, query)
@@ -79,6 +79,10 @@ def _add_route(kind: Kind) -> None:
         # Groups, and fields that were chosen, do not fit the response model.
         question = query.question()
         return JSONResponse(answer.model_dump(mode="json")) if question.fields or question.group_by else answer
+
+    if kind.shows_own_records:
+        serves_employees(list_all)
+    router.get(kind.path, response_model=listing, name=f"list_{kind.route or kind.name}")(list_all)
 
 
 for _kind in BY_NAME.values():

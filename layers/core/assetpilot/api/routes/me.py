@@ -5,9 +5,13 @@ from datetime import date
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from assetpilot.api.admission import serves_employees
 from assetpilot.api.answers import Data
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Role
+from assetpilot.domain.records import PersonRef
+from assetpilot.domain.where import clause
+from assetpilot.inventory.finding import Lookup
 from assetpilot.store.audit.trail import holds_demo
 from assetpilot.store.inventory.bulk import is_empty
 
@@ -18,6 +22,7 @@ open_router = APIRouter(tags=["access"])
 class Me(BaseModel):
     name: str
     role: Role
+    person: PersonRef | None = Field(description="Who they are in the inventory, if they are tied to a person.")
     visitor: bool = Field(description="A caller without a token, in a public demo.")
     has_model: bool = Field(description="The server has a model of its own, which visitors cannot use.")
     has_uploads: bool = Field(description="Large files go through POST /api/uploads.")
@@ -28,13 +33,20 @@ class Me(BaseModel):
 
 
 @router.get("/me")
+@serves_employees
 def get_me(installation: TheInstallation, caller: TheCaller, request: Request) -> Data[Me]:
     """The caller's name and role, and what this server has: a model, uploads, an inventory and a time zone."""
+    empty, demo, person = False, False, None
     with installation.db.snapshot() as tx:
-        empty, demo = is_empty(tx), holds_demo(tx)
+        if not caller.is_employee:
+            empty, demo = is_empty(tx), holds_demo(tx)
+        if caller.person_id is not None:
+            themselves = Lookup(tx, "people", installation.clock, [clause("id", "eq", caller.person_id)])
+            person = next(iter(themselves.page(PersonRef, 1).items), None)
     me = Me(
         name=caller.name,
         role=caller.role,
+        person=person,
         visitor=caller.visitor,
         has_model=installation.models.has_server_model(),
         has_uploads=request.app.state.uploads is not None,

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from assetpilot.agent.replay.catalog import ReplayInfo
 from assetpilot.agent.requests import RunRequest
-from assetpilot.api.admission import admits
+from assetpilot.api.admission import admits, serves_employees
 from assetpilot.api.answers import READ_SECONDS, Data, Listing, whole_list
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, ModelKey, TheCaller, TheInstallation
@@ -35,6 +35,7 @@ def run_id(text: str) -> UUID:
 @router.post("/agent/runs", status_code=201)
 @admits(anyone)
 @takes_body(PROMPT)
+@serves_employees
 def create_run(
     installation: TheInstallation,
     caller: TheCaller,
@@ -52,6 +53,7 @@ def create_run(
 
 
 @router.get("/agent/runs")
+@serves_employees
 def list_runs(
     installation: TheInstallation, caller: TheCaller, query: Annotated[RunQuery, Query()]
 ) -> Listing[RunSummary]:
@@ -62,6 +64,7 @@ def list_runs(
 
 
 @router.get("/agent/conversations")
+@serves_employees
 def list_conversations(
     installation: TheInstallation, caller: TheCaller, query: Annotated[ConversationQuery, Query()]
 ) -> Listing[ConversationSummary]:
@@ -70,19 +73,21 @@ def list_conversations(
         return query.answer(Bounded[ConversationSummary](total=0, items=[]))
     if len(words := (query.q or "").split()) > MAX_WORDS:
         raise invalid_fields([("q", f"Give at most {MAX_WORDS} words")])
-    with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
+    with installation.agent.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         return query.answer(
             run_views.list_conversations(tx, query.per_page, query.offset, caller.confined_to, words, query.unfinished)
         )
 
 
 @router.get("/agent/runs/{id}")
+@serves_employees
 def get_run(installation: TheInstallation, caller: TheCaller, id: str) -> Data[RunDetail]:
     """With its answer, usage, cost, error and timed steps."""
     return Data(data=installation.agent.get(caller, run_id(id)))
 
 
 @router.post("/agent/runs/{id}/cancel")
+@serves_employees
 def cancel_run(installation: TheInstallation, caller: TheCaller, id: str) -> Data[RunDetail]:
     """Writes already made stay. A run that has ended is returned as it is."""
     return Data(data=installation.agent.cancel(caller, run_id(id)))

@@ -15,6 +15,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.background import BackgroundTask
 
 from assetpilot.agent.follower import SLOWEST_POLL_SECONDS, Follower
+from assetpilot.api.admission import serves_employees
 from assetpilot.api.context import ModelKey, TheCaller, TheInstallation
 from assetpilot.api.limits import TheRateLimit
 from assetpilot.api.routes.runs import run_id
@@ -43,7 +44,7 @@ async def _stream_slot(request: Request, installation: TheInstallation) -> Async
 
 def _shared_slot(installation: TheInstallation) -> Iterator[Callable[[], None]]:
     """Yields what gives the place back early. Lambda may freeze the process as soon as the response has ended."""
-    db, settings = installation.db, installation.settings
+    db, settings = installation.agent.db, installation.settings
     if settings.agent_max_shared_streams is None:
         yield lambda: None
         return
@@ -75,6 +76,7 @@ def _refusal() -> Unavailable:
     dependencies=[Depends(_stream_slot)],
     responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
 )
+@serves_employees
 def stream_run(
     request: Request,
     installation: TheInstallation,

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from assetpilot.api.admission import admits
+from assetpilot.api.admission import admits, serves_employees
 from assetpilot.api.answers import Listing, whole_list
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, TheCaller, TheInstallation
@@ -43,6 +43,7 @@ class ToolEnvelope(BaseModel):
 )
 @admits(anyone)
 @takes_body(RECORDS)
+@serves_employees
 async def call_tool(
     installation: TheInstallation,
     caller: TheCaller,
@@ -72,6 +73,7 @@ class ToolInfo(BaseModel):
 
 
 @router.get("/tools")
+@serves_employees
 def list_tools(installation: TheInstallation, caller: TheCaller) -> Listing[ToolInfo]:
     return whole_list(
         [

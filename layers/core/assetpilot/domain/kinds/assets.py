@@ -9,6 +9,7 @@ from assetpilot.domain.kind_parts import (
     Computed,
     Ended,
     Item,
+    Own,
     Reminder,
     Reverse,
     Screen,
@@ -314,6 +315,11 @@ KIND = Kind(
     node_sign=1,
     retired=lambda asset, today: {"status": "retired"},
     harm=lambda before, after: _HARMS.get(after.get("status", "")),
+    own=Own(
+        "{t}.custodian_id = {me}",
+        (*SEARCHED_COLUMNS, "status", "location_id", "custodian_id", "warranty_until", "os", "os_version"),
+        computed=("due_on", "overdue", "days_overdue", "names"),
+    ),
     rules=(
         Invariant("assets_tag_key", "conflict", "Another asset has this tag."),
         Invariant("not_within_itself", "invalid_input"),

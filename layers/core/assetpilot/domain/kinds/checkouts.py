@@ -6,6 +6,7 @@ from assetpilot.domain.kind_parts import (
     Computed,
     Ended,
     Item,
+    Own,
     Reminder,
     Reverse,
     Screen,
@@ -156,6 +157,11 @@ KIND = Kind(
     },
     file_needs=(("asset",), BORROWER_COLUMNS, ("out_at",)),
     label=lambda checkout, say: f"The loan of {say('asset_id')}",
+    own=Own(
+        "{t}.person_id = {me}",
+        ("asset_id", "person_id", "out_at", "due_on", "in_at", "implied"),
+        computed=("overdue", "days_overdue"),
+    ),
     rules=(
         Invariant("one_open_checkout", "conflict", "The asset is checked out already."),
         Invariant("custody_agrees", "conflict"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from assetpilot.domain.kind_parts import Check, Computed, Ended, Nesting, Reminder, Reverse, Screen
+from assetpilot.domain.kind_parts import Check, Computed, Ended, Nesting, Own, Reminder, Reverse, Screen
 from assetpilot.domain.rules import Consequence, Invariant, Policy, Stage
 
 State = Mapping[str, Any]
@@ -154,6 +154,8 @@ class Kind:
     checks: tuple[Check, ...] = ()
     reminders: tuple[Reminder, ...] = ()
     screen: Screen = field(default_factory=Screen)
+    own: Own | None = None
+    """Without it, an employee sees none of its records."""
     has_labels: bool = False
     """An export can print a label for each record."""
     secret_names: tuple[str, ...] = ()
@@ -210,6 +212,21 @@ class Kind:
     @property
     def path(self) -> str:
         return f"/{self.route or self.name}"
+
+    @property
+    def naming_columns(self) -> tuple[str, ...]:
+        """All that an employee sees of a record that is not theirs, where one of theirs links to it."""
+        return tuple(column for column in ("id", self.title, self.also_called) if column)
+
+    @property
+    def own_fields(self) -> tuple[str, ...]:
+        return (*self.naming_columns, *self.own.columns, *self.own.computed) if self.own else self.naming_columns
+
+    @property
+    def shows_own_records(self) -> bool:
+        """Whether an employee sees enough of a record for it to have the shape that its routes promise."""
+        required = {each.column for each in self.public_fields if each.required}
+        return self.own is not None and required.issubset(self.own.columns)
 
     @property
     def plural_noun(self) -> str:

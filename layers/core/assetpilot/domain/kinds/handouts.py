@@ -1,4 +1,5 @@
 from assetpilot.domain.kind_parts import (
+    Own,
     Reverse,
     Screen,
 )
@@ -40,6 +41,7 @@ KIND = Kind(
     screen=Screen(titles=("{stock} to {person}",), is_added_from_links=True),
     has_extra=False,
     subject=lambda handout, say: f"The handout of {handout['quantity']} {say('stock_id')} to {say('person_id')}",
+    own=Own("{t}.person_id = {me}", ("stock_id", "person_id", "quantity", "given_on")),
     rules=(
         Consequence(
             "handout_moves_stock",

@@ -1,5 +1,6 @@
 from assetpilot.domain.kind_parts import (
     Check,
+    Own,
     Reverse,
     Screen,
 )
@@ -12,6 +13,12 @@ from assetpilot.domain.where import clause
 
 def _subject(seat: State, say: Say) -> str:
     return f"The seat of {say('licence_id')} for {say('person_id' if seat['person_id'] else 'asset_id')}"
+
+
+def is_own(seat: str) -> str:
+    """It is for the employee, or for an asset that they hold."""
+    held = "ARRAY(SELECT id FROM assets WHERE custodian_id = {me})"
+    return f"({seat}.person_id = {{me}} OR {seat}.asset_id = ANY ({held}))"
 
 
 _AS_LICENCES = Reverse("licences", shape="licence", sort=("licence.name.exact",))
@@ -46,6 +53,7 @@ KIND = Kind(
     has_extra=False,
     file_needs=(("licence",), ("person", "asset")),
     is_mirrored=True,
+    own=Own(is_own("{t}"), ("licence_id", "person_id", "asset_id")),
     rules=(
         Invariant(
             "seat_has_one_holder",

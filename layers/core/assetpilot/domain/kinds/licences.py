@@ -3,8 +3,10 @@ from dataclasses import replace
 from assetpilot.domain.kind_parts import (
     Check,
     Computed,
+    Own,
     expiry_reminder,
 )
+from assetpilot.domain.kinds import licence_seats
 from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind
 from assetpilot.domain.rules import After, Invariant, Policy
 from assetpilot.domain.shapes import as_named
@@ -76,6 +78,10 @@ KIND = Kind(
     ),
     secret_names=("key", "serial", "serial number"),
     before_removing=" Remove those first.",
+    own=Own(
+        f"{{t}}.id IN (SELECT licence_id FROM licence_seats seat WHERE {licence_seats.is_own('seat')})",
+        ("name", "expires_on"),
+    ),
     rules=(
         Invariant("licences_name_key", "conflict", "Another licence has this name."),
         Policy(

@@ -1,5 +1,6 @@
 from assetpilot.domain.kind_parts import (
     Ended,
+    Own,
     Reverse,
     counted,
 )
@@ -86,6 +87,7 @@ KIND = Kind(
     closed=RETIRED,
     file_columns={"first_name": ("Given Name",), "last_name": ("Surname", "Family Name")},
     file_needs=(("name", "first_name", "last_name", "email", "username"),),
+    own=Own("{t}.id = {me}", ("name", "email", "username", "employee_number", "department", "manager_id")),
     rules=(
         Invariant("people_email_key", "conflict", "Another person has this email."),
         Invariant("people_username_key", "conflict", "Another person has this username."),

@@ -1,4 +1,5 @@
 from assetpilot.domain.kind_parts import (
+    Own,
     Reverse,
     Screen,
 )
@@ -61,6 +62,7 @@ KIND = Kind(
     ),
     screen=Screen(titles=("{asset} for {person}",), is_added_from_links=True),
     has_extra=False,
+    own=Own("{t}.person_id = {me}", ("asset_id", "person_id", "starts_on", "ends_on")),
     rules=(
         Invariant(
             "reservation_ends_after_it_starts",

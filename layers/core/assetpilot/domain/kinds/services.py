@@ -1,5 +1,6 @@
 from assetpilot.domain.kind_parts import (
     Check,
+    Own,
     Reverse,
     in_graph,
 )
@@ -48,6 +49,7 @@ KIND = Kind(
     file_columns=dict.fromkeys(
         ("metadata_namespace", "spec_depends_on", "spec_dependency_of", "spec_provides_apis", "spec_consumes_apis"), ()
     ),
+    own=Own("{t}.owner_id = {me}", ("name", "criticality", "owner_id")),
     rules=(
         Invariant("services_name_key", "conflict", "Another service has this name."),
         not_given_to("owner_is_no_leaver", "owner_id", people.RETIRED),

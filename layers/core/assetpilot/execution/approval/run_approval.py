@@ -58,7 +58,7 @@ class RunApproval:
 
     def _first_question(self, context: ToolContext, made: PlannedCall, earlier: list[Proposal]) -> _Question | None:
         """For a call that nobody has approved."""
-        if not made.changes:
+        if not made.changes or not context.caller.may_write:  # Self-service changes only the caller's own affairs.
             return None
         # The turn's first write has already rehearsed the whole turn, and found nothing to ask.
         if self._turn_has_written() and self._why_ask(context, [made], earlier) is None:

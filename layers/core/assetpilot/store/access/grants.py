@@ -2,6 +2,7 @@
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import TABLES, VIEWS
+from assetpilot.store.access import own_views
 from assetpilot.store.transaction import Transaction
 
 # A frozen Lambda keeps its connection, and any open connection keeps Aurora from pausing.
@@ -17,6 +18,7 @@ _READ = (
     f"SELECT ON {_INVENTORY}, {_VIEWS}, change_sets, audit_log, audit_trail, undone, sightings, aliases",
     "SELECT ON sources, syncs, alerts, incident_investigations, incident_timeline, label_mark, shipped_checks",
     "SELECT ON changed_fields",
+    own_views.ROLE,
     *_REPORT_BLOCKED,
 )
 _WRITE = (
@@ -26,7 +28,7 @@ _WRITE = (
     "INSERT ON change_sets, audit_log, changed_fields, custom_field_tally, undone",
     "SELECT, INSERT ON proposals",
     "SELECT ON decisions, schedulable_channels, check_listeners, unsettled_disputes",
-    "EXECUTE ON FUNCTION request_sync",
+    "EXECUTE ON FUNCTION request_sync, send_notice",
 )
 _LOAD = (
     f"MAINTAIN ON {_INVENTORY}, sightings",
@@ -159,7 +161,7 @@ def apply_grants(tx: Transaction) -> None:
         for objects in (
             "ALL TABLES IN SCHEMA public",
             "ALL SEQUENCES IN SCHEMA public",
-            f"FUNCTION find_token, request_sync, secrets_quoted, {_ERASING_FUNCTIONS}",
+            f"FUNCTION find_token, request_sync, send_notice, secrets_quoted, {_ERASING_FUNCTIONS}",
         ):
             tx.execute(f"REVOKE ALL ON {objects} FROM {role}")
         for grant in (*_EVERY_ROLE, *grants):

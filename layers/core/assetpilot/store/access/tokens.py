@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 from uuid import UUID
 
@@ -11,8 +11,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
 from assetpilot.domain.caller import Caller, Role, TokenRole
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import AssetPilotError, invalid_fields
+from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded
+from assetpilot.store.access import people
+from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.transaction import Transaction
 
 PREFIX = "apt_"
@@ -20,7 +23,8 @@ ADMIN_NAME = "admin"
 SECRET_SHAPE = re.compile(r"[A-Za-z0-9_-]{32,200}")
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
-_SHOWN = "id, name, role, created_by, created_at, expires_at, revoked_at, (expires_at <= now()) IS TRUE AS expired"
+_SHOWN = """id, name, role, created_by, created_at, expires_at, revoked_at, (expires_at <= now()) IS TRUE AS expired,
+    (SELECT p.name FROM people p WHERE p.id = heir_of('people', tokens.person_id)) AS person"""
 
 
 def _usable_name(name: str) -> str:
@@ -37,6 +41,7 @@ class TokenRequest(BaseModel):
     name: Annotated[str, AfterValidator(_usable_name)] = Field(description="What the audit trail shows.")
     role: TokenRole = Field(TokenRole.VIEWER, description="`alerts` may post alerts, and do nothing else.")
     expires_in_days: int | None = Field(None, ge=1, le=3650, description="Without it, the token lasts until revoked.")
+    person: Text | None = Field(None, description="Whose it is, by email or name. An `employee` token needs one.")
 
 
 class Token(BaseModel):
@@ -48,6 +53,7 @@ class Token(BaseModel):
     revoked_at: datetime | None
     expires_at: datetime | None = None
     expired: bool = False
+    person: str | None = Field(None, description="The name of the person whom it is tied to.")
 
 
 class NewToken(Token):
@@ -55,12 +61,12 @@ class NewToken(Token):
 
 
 def create(tx: Transaction, request: TokenRequest, creator: Caller) -> NewToken:
-    secret = PREFIX + secrets.token_hex(24)
+    secret, person_id = PREFIX + secrets.token_hex(24), _person_for(tx, request)
     tx.execute(
         "UPDATE tokens SET revoked_at = expires_at WHERE name = :name AND revoked_at IS NULL AND expires_at <= now()",
         name=request.name,
     )
-    if (token := _insert(tx, request, secret, creator.name)) is None:
+    if (token := _insert(tx, request, secret, creator.name, person_id)) is None:
         message = f'There is already a token named "{request.name}". Revoke it first, or choose another name.'
         raise AssetPilotError("conflict", message)
     return NewToken(**dict(token), secret=secret)
@@ -103,25 +109,39 @@ def caller_id(token_id: UUID) -> str:
     return f"token:{token_id}"
 
 
-def caller_of(tx: Transaction, secret: str, face: str, posts_alerts: bool = False) -> Caller | None:
-    row = tx.row("SELECT id, name, role FROM find_token(:hash)", hash=_hash(secret))
+def caller_of(tx: Transaction, secret: str, face: str, today: date, posts_alerts: bool = False) -> Caller | None:
+    row = tx.row("SELECT * FROM find_token(:hash)", hash=_hash(secret))
     if row is None:
         return None
     if row["role"] == TokenRole.ALERTS and not posts_alerts:
         raise AssetPilotError("forbidden", "This token can only post alerts.")
     role = Role.OPERATOR if row["role"] == TokenRole.ALERTS else Role(row["role"])
-    return Caller(caller_id(row["id"]), row["name"], role, face)
+    caller = Caller(caller_id(row["id"]), row["name"], role, face)
+    return people.tied_by_id(tx, caller, row["person_id"], today) if row["person_id"] else caller
 
 
-def _insert(tx: Transaction, request: TokenRequest, secret: str, creator: str) -> Token | None:
+def _person_for(tx: Transaction, request: TokenRequest) -> int | None:
+    if request.person is None:
+        if request.role is TokenRole.EMPLOYEE:
+            raise invalid_fields([("person", "Say whose it is, since an employee sees only their own records")])
+        return None
+    person_id: int = resolve(tx, PERSON, request.person)["id"]
+    return person_id
+
+
+def _insert(
+    tx: Transaction, request: TokenRequest, secret: str, creator: str, person_id: int | None = None
+) -> Token | None:
     row = tx.row(
-        f"""INSERT INTO tokens (name, role, secret_hash, created_by, expires_at)
-            VALUES (:name, :role, :hash, :creator, now() + make_interval(hours => 24 * CAST(:days AS integer)))
+        f"""INSERT INTO tokens (name, role, secret_hash, created_by, person_id, expires_at)
+            VALUES (:name, :role, :hash, :creator, :person,
+                    now() + make_interval(hours => 24 * CAST(:days AS integer)))
             ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING RETURNING {_SHOWN}""",
         name=request.name,
         role=request.role.value,
         hash=_hash(secret),
         creator=creator,
+        person=person_id,
         days=request.expires_in_days,
     )
     return Token(**row) if row else None

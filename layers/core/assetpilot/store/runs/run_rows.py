@@ -11,7 +11,7 @@ from assetpilot.domain.runs import Block, Run, RunStatus
 from assetpilot.store.transaction import Row, Transaction
 
 _OWN_FIELDS = [field.name for field in fields(Run) if field.name != "caller"]
-_COLUMNS = ", ".join([*_OWN_FIELDS, "caller_id", "caller_name", "caller_role", "face"])
+_COLUMNS = ", ".join([*_OWN_FIELDS, "caller_id", "caller_name", "caller_role", "caller_person", "face"])
 
 
 class LeaseLost(Unavailable):
@@ -30,6 +30,7 @@ def insert(tx: Transaction, run: Run) -> None:
         "caller_id": run.caller.id,
         "caller_name": run.caller.name,
         "caller_role": run.caller.role.value,
+        "caller_person": run.caller.person_id,
         "face": run.caller.face,
     }
     tx.execute(f"INSERT INTO runs ({', '.join(values)}) VALUES (:{', :'.join(values)})", **values)
@@ -136,5 +137,7 @@ def lock_abandoned(tx: Transaction, idle_hours: int, unstarted_minutes: int) -> 
 
 
 def _run(row: Row) -> Run:
-    caller = Caller(row["caller_id"], row["caller_name"], Role(row["caller_role"]), row["face"])
+    caller = Caller(
+        row["caller_id"], row["caller_name"], Role(row["caller_role"]), row["face"], person_id=row["caller_person"]
+    )
     return Run(caller=caller, **{name: row[name] for name in _OWN_FIELDS})

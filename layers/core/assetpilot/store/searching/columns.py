@@ -1,6 +1,7 @@
 """From a field's name to its SQL: native, computed, custom, or reached through a link."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
@@ -33,6 +34,11 @@ from assetpilot.store.transaction import Transaction
 
 MAX_STEPS = 3
 _TYPES = {"prose": "text", "day": "date", "money": "number", "whole": "number", "flag": "boolean"}
+_BLANKS = defaultdict(
+    lambda: "CAST(NULL AS text)",
+    {"date": "CAST(NULL AS date)", "boolean": "CAST(NULL AS boolean)"}
+    | dict.fromkeys(("number", "money"), "CAST(NULL AS numeric)"),
+)
 _PERIODS = {"year": "YYYY", "quarter": 'YYYY-"Q"Q', "month": "YYYY-MM", "day": "YYYY-MM-DD"}
 
 
@@ -123,11 +129,17 @@ class Columns:
         return value.isoformat() if isinstance(value, date) else value
 
     def native(self, kind: Kind | None = None) -> list[str]:
-        return [each.name for each in (kind or self.kind).public_fields if each.stored]
+        kind = kind or self.kind
+        return [each.name for each in kind.public_fields if each.stored and self._shows(kind, each.column)]
 
     def computed(self, kind: Kind | None = None) -> list[str]:
-        declared = (kind or self.kind).computed.items()
-        return [name for name, each in declared if not each.is_internal and self.tx.knows(name, each.sql)]
+        kind = kind or self.kind
+        known = [name for name, each in kind.computed.items() if not each.is_internal and self.tx.knows(name, each.sql)]
+        return [name for name in known if self._shows(kind, name)]
+
+    def _shows(self, kind: Kind, field: str) -> bool:
+        """A field that is hidden from an employee does not exist for them, so that it cannot pass for a blank one."""
+        return self.tx.confined_to is None or field in kind.own_fields
 
     def custom(self, kind: Kind | None = None) -> list[str]:
         taken = set(map(field_key, ["id", *self.native(kind), *self.computed(kind)]))
@@ -216,6 +228,8 @@ class Columns:
         if len(rest) not in (1, 2) or field_key(rest[-1]) != "count" or not kind_named(other):
             return None
         link = reverse_link(kind, other, rest[0] if rest[1:] else None, name)
+        if not self._shows(link.kind, link.field.column):
+            return None
         name = ".".join([link.kind.name, link.via, "count"] if rest[1:] else [link.kind.name, "count"])
         if link.is_nested:
             self.note(f"{name} includes those of the {kind.plural_noun} within.")
@@ -266,14 +280,16 @@ class Columns:
         if key == "id":
             return Column("id", "number", f"{alias}.id")
         for name, computed in {**kind.computed, **dated_amount(kind, key)}.items():
-            if field_key(name) == key and not computed.is_internal:
+            if field_key(name) == key and not computed.is_internal and self._has(kind, name):
                 node = f"{alias}.{name}" if computed.type == "node" else None
-                sql = self.computed_sql(kind, alias, computed)
+                sql = self.computed_sql(kind, alias, computed) if self._shows(kind, name) else _BLANKS[computed.type]
                 column = Column(name, computed.type, sql, id_sql=node, description=computed.description)
                 return self._of_money(column, alias) if computed.type == "money" else column
-        for link in (each for each in kind.links if field_key(each.column) == key):
+        for link in (each for each in kind.links if field_key(each.column) == key and self._has(kind, each.column)):
             return Column(link.column, "link", f"CAST({alias}.{link.column} AS text)", link, f"{alias}.{link.column}")
         for field in (each for each in kind.fields if each.stored and field_key(each.name) == key):
+            if not self._has(kind, field.column):
+                return None
             sql, type = self.stored_sql(kind, alias, field), _TYPES.get(field.type, field.type)
             if field.is_version:
                 type = "version"
@@ -293,6 +309,9 @@ class Columns:
             table = kind.table if field.is_spelt_freely else None
             return Column(field.name, type, sql, field, description=field.description, spelt_freely_in=table)
         return None
+
+    def _has(self, kind: Kind, field: str) -> bool:
+        return self._shows(kind, field)
 
     def _of_money(self, column: Column, alias: str) -> Column:
         self._amounts.add(column.name)
@@ -371,6 +390,10 @@ class InternalColumns(Columns):
     """
 
     requires_links_to_exist = False
+
+    def _has(self, kind: Kind, field: str) -> bool:
+        """A model keeps its shape for an employee, with blanks for what is hidden."""
+        return True
 
     def _own(self, kind: Kind, alias: str, name: str) -> Column | None:
         if (computed := kind.computed.get(name)) and computed.is_internal:

@@ -74,6 +74,8 @@ class Selection:
         self, columns: Columns, where: Sequence[Clause], query: str | None = None, among: str = "true"
     ) -> None:
         """`among` is SQL for the records that are looked at at all."""
+        if columns.tx.confined_to is not None:  # An employee's view also has the names of what their records link to.
+            among = f"t.is_own AND ({among})"
         self.columns, self.where, self.query, self.among, self._tx = columns, where, query, among, columns.tx
         self.is_sample = False
         plain = {at: self._tests(clause) for at, clause in enumerate(where) if not self._compares_amounts(clause)}
