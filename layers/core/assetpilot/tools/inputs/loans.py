@@ -42,15 +42,9 @@ class OpenLoan(OneAsset):
 
     def locked(self, context: ToolContext) -> tuple[int, Checkout, list[str]]:
         """The asset's id, its open checkout, to which the notes have been added, and any warnings."""
-        tx, warnings = context.tx, []
+        tx = context.tx
         asset_id = resolve(tx, ASSET, self.asset)["id"]
-        lock_assets(tx, [asset_id])
-        if (loan := checkouts.open_checkout(tx, asset_id)) is None:
-            asset = get_asset(tx, asset_id, context.clock)
-            if not asset.custodian or asset.status in GONE or checkouts.held_as(tx, asset.category) == "installed":
-                raise _not_out(asset)
-            loan = checkouts.imply_loan(tx, asset_id, context.clock.now())
-            warnings.append(f"It was taken to be on loan to {loan.person.name}. " + not_known([asset.tag]))
+        loan, warnings = open_loan(context, asset_id)
         person = loan.person
         if (
             self.holder not in (None, person.name, person.email)
@@ -61,6 +55,19 @@ class OpenLoan(OneAsset):
         if self.notes:
             checkouts.add_note(tx, loan.id, self.notes)
         return asset_id, loan, warnings
+
+
+def open_loan(context: ToolContext, asset_id: int) -> tuple[Checkout, list[str]]:
+    """Locks the asset. One that may be a personal device counts as lent to its custodian, with a warning."""
+    tx = context.tx
+    lock_assets(tx, [asset_id])
+    if loan := checkouts.open_checkout(tx, asset_id):
+        return loan, []
+    asset = get_asset(tx, asset_id, context.clock)
+    if not asset.custodian or asset.status in GONE or checkouts.held_as(tx, asset.category) == "installed":
+        raise _not_out(asset)
+    loan = checkouts.imply_loan(tx, asset_id, context.clock.now())
+    return loan, [f"It was taken to be on loan to {loan.person.name}. " + not_known([asset.tag])]
 
 
 def borrower(context: ToolContext, reference: str) -> int:
