@@ -64,6 +64,9 @@ BARE = {
         LEFT JOIN (SELECT licence_id, count(*) AS used FROM licence_seats GROUP BY 1) s ON licence_id = l.id
         WHERE coalesce(used, 0) + unlisted_seats > seats""",
     "Stock that is low": "stock WHERE quantity <= reorder_at",
+    "Requests that wait for IT": "requests WHERE status = 'approved' OR status = 'open' AND approver_id IS NULL",
+    "Requests that a manager has not answered": """requests
+        WHERE status = 'open' AND approver_id IS NOT NULL AND requested_at < CURRENT_DATE - 7""",
     "Open incidents": "incidents WHERE status = 'open'",
     "Overdue loans": "checkouts WHERE in_at IS NULL AND due_on < CURRENT_DATE",
     "Checkouts against the rules": f"""checkouts c

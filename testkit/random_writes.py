@@ -71,6 +71,12 @@ def random_write(chance: Random, some_id: Callable[[str], int]) -> tuple[str, Js
         {"action": "cancel"},
         {"action": "move", "due_on": day},
     ]
+    asked: list[Json] = [
+        {"type": "equipment", "item": "Wire"},
+        {"type": "licence", "item": "Writer"},
+        {"type": pick(["repair", "lost", "return"]), "asset": "Thing"},
+    ]
+    answer = pick(["approve", "deny", "withdraw", "fulfil", "fulfil"])
     calls: list[tuple[int, str, Json]] = [
         (4, "checkout_asset", {"asset": asset, "person": person, "due_on": day}),
         (2, "checkin_asset", {"asset": asset}),
@@ -85,6 +91,8 @@ def random_write(chance: Random, some_id: Callable[[str], int]) -> tuple[str, Js
         (1, "schedule_plan", {"assets": [asset, other], **booking}),
         (4, "update_maintenance", {"task": some_id("maintenance"), **pick(tasks)}),
         (4, "take_stock", {"location": PLACES[0], **pick(counts)}),
+        (3, "create_request", {"person": person, **pick(asked)}),
+        (3, "answer_request", {"request": some_id("requests"), "action": answer}),
         (6, "create_records", {"kind": new_kind, "records": [record]}),
         (6, "update_records", {"kind": edited_kind, "records": [edited], "values": values}),
         (1, "remove_records", {"kind": kind, "records": [pick(NAMES[kind])]}),

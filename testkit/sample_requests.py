@@ -43,6 +43,8 @@ TOOL_INPUTS: dict[str, Json] = {
     "settle_discrepancies": {"winner": "inventory", "ids": [1]},
     "investigate": {"nodes": ["Payroll"]},
     "take_stock": {"location": "Warehouse", "action": "start"},
+    "create_request": {"type": "equipment", "item": "Laptop", "person": "Shannon Kuhn"},
+    "answer_request": {"request": 1, "action": "approve"},
 }
 """Only what each tool requires."""
 

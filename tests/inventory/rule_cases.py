@@ -82,6 +82,10 @@ def reserved(asset, person):
     return insert("reservations", asset_id=asset, person_id=person, **DAYS)
 
 
+def wish(person, **more):
+    return insert("requests", person_id=person, type="equipment", item="Mouse", **more)
+
+
 def categorised(asset, category):
     return f"UPDATE assets SET category = '{category}' WHERE id = {asset}"
 
@@ -194,6 +198,19 @@ CONSEQUENCES = {
             "assets",
             "1,2",
         ),
+        premise_comes_later=False,
+    ),
+    "request_ends_with_person": Case(
+        wish(1),
+        ANN_LEAVES,
+        ("SELECT status FROM requests", "withdrawn"),
+        merge=(f"{ANN_LEFT}; {wish(2)}", "people", "1,2"),
+    ),
+    "request_follows_manager": Case(
+        wish(1),
+        Change("people", {"manager_id": 3}, id=1),
+        ("SELECT approver_id FROM requests", 3),
+        merge=(f"UPDATE people SET manager_id = 3 WHERE id = 1; {wish(2)}", "people", "1,2"),
         premise_comes_later=False,
     ),
     "handout_moves_stock": Case(
@@ -321,6 +338,15 @@ POLICIES = {
     "handouts_person_is_open": Case(
         ANN_LEFT, Change("handouts", {"stock_id": 1, "person_id": 1, "given_on": "2026-10-01"}), NO_LEAVER
     ),
+    "requests_person_is_open": Case(
+        ANN_LEFT,
+        Change(
+            "requests",
+            {"person_id": 1, "type": "equipment", "item": "Mouse", "status": "denied"},
+            tool=("create_request", {"person": "Ann", "type": "equipment", "item": "Mouse"}),
+        ),
+        NO_LEAVER,
+    ),
     "checkouts_person_is_open": Case(
         ANN_LEFT,
         Change(
@@ -377,6 +403,7 @@ INVARIANTS = {
     "reservation_ends_after_it_starts": insert(
         "reservations", asset_id=1, person_id=1, starts_on="2026-11-12", ends_on="2026-11-10"
     ),
+    "request_says_what": insert("requests", person_id=1, type="repair", item="Mouse"),
     "one_edge": f"{insert('dependencies', **EDGE)}; {insert('dependencies', **EDGE)}",
     "one_source": insert("dependencies", **EDGE, source_asset_id=2),
     "one_target": insert("dependencies", source_asset_id=2, target_asset_id=1, target_service_id=1),

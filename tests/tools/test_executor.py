@@ -51,6 +51,8 @@ VALID = {
     "update_checkout": {"asset": "L2", "action": "lost"},
     "equip_person": {"person": "cy", "assets": ["L1"], "permanent": True},
     "take_stock": {"location": "Depot", "action": "start"},
+    "create_request": {"type": "equipment", "item": "Laptop", "person": "cy"},
+    "answer_request": {"request": 1, "action": "approve"},
     "sync_source": {"source": "netbox"},
     "investigate": {"nodes": ["Billing"]},
     "settle_discrepancies": {"winner": "inventory", "ids": [1]},

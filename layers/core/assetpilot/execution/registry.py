@@ -49,6 +49,8 @@ BUILT_IN = (
     "sync_source",
     "investigate",
     "settle_discrepancies",
+    "create_request",
+    "answer_request",
 )
 
 

@@ -6,13 +6,12 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import AssetSummary, Checkout, is_none
 from assetpilot.domain.sentences import choice
-from assetpilot.inventory import rules
-from assetpilot.inventory.hooks.assets import warn_of_components
 from assetpilot.inventory.views import get_asset
 from assetpilot.store.inventory import checkouts, editing
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.inputs.loans import OpenLoan, Term, borrower, lend
+from assetpilot.tools.inputs.losing import mark_lost
 from assetpilot.tools.inputs.swapping import lock_for_swap, swap
 
 
@@ -56,10 +55,7 @@ def update_checkout(request: LoanChange, context: ToolContext) -> Changed:
     if action == "extend":
         editing.update(tx, "checkouts", before.id, {"due_on": request.due(context)})
     elif action == "lost":
-        editing.update(tx, "checkouts", before.id, {"in_at": max(before.out_at, context.clock.now())})
-        editing.update(tx, "assets", asset_id, {"status": "lost"})
-        warnings += rules.in_words(rules.enforce(tx, context.clock.local_now()))
-        warnings += warn_of_components(tx, [asset_id], "lost")
+        warnings += mark_lost(context, asset_id, before)
     elif heir:
         if heir == before.person.id or asset.status != "checked_out":
             state = (

@@ -1,0 +1,1 @@
+"""What create_request and answer_request are made of."""

@@ -1,0 +1,125 @@
+"""Does what a request asks for: the loan, handout, seat, repair, loss or return."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from assetpilot.domain.errors import AssetPilotError, invalid_fields
+from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.records import GONE, OPEN_TASK, Asset
+from assetpilot.domain.requests import Request, Thing
+from assetpilot.domain.shapes import as_named
+from assetpilot.domain.where import clause
+from assetpilot.inventory import record_input
+from assetpilot.inventory.finding import Lookup
+from assetpilot.inventory.views import get_asset
+from assetpilot.store.inventory import checkouts, loading, maintenance
+from assetpilot.store.inventory.assets import lock_assets
+from assetpilot.store.inventory.references import ASSET, resolve, resolve_ids
+from assetpilot.tools.contract import ToolContext
+from assetpilot.tools.inputs.kinds import write_context
+from assetpilot.tools.inputs.loans import Term, lend, open_loan
+from assetpilot.tools.inputs.losing import mark_lost
+from assetpilot.tools.inputs.swapping import swap
+from assetpilot.tools.requesting.offers import free_asset, offer_for
+
+_CHOICES = {"equipment": ("asset", "item", "due_on"), "licence": ("item",), "repair": ("asset",)}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What IT says besides the request."""
+
+    asset: str | None
+    item: str | None
+    due_on: date | None
+
+
+@dataclass(frozen=True)
+class Done:
+    outcome: str
+    """The person and their manager read it."""
+    given_id: int | None = None
+    warnings: list[str] = field(default_factory=list)
+    """For IT alone."""
+
+
+def fulfil(context: ToolContext, request: Request, choice: Choice) -> Done:
+    for name, value in vars(choice).items():
+        if value and name not in _CHOICES.get(request.type, ()):
+            raise invalid_fields([(name, f"It does not go with a request of the type {request.type}")])
+    if request.type == "equipment":
+        return _equip(context, request, choice)
+    if request.type == "licence":
+        return _give_seat(context, request, choice.item or request.item or "")
+    assert request.asset
+    return _act_on_report(context, request, request.asset.id, choice.asset)
+
+
+def _act_on_report(context: ToolContext, request: Request, asset_id: int, replacement: str | None) -> Done:
+    """What has been done meanwhile, in another way, only closes the request."""
+    tx = context.tx
+    replacement_id = resolve(tx, ASSET, replacement)["id"] if replacement else None
+    lock_assets(tx, [asset_id, replacement_id or asset_id])
+    asset = get_asset(tx, asset_id, context.clock)
+    is_theirs = asset.custodian and asset.custodian.id == request.person.id and asset.status not in GONE
+    if request.type == "lost" and asset.status == "lost":
+        return Done(f"{request.asset} had been marked as lost already.")
+    if request.type == "return" and not is_theirs and asset.status != "lost":
+        return Done(f"{request.asset} was no longer with {request.person.name}.")
+    if not is_theirs:
+        message = f"{request.person.name} no longer holds {request.asset}. Withdraw the request instead."
+        raise AssetPilotError("conflict", message)
+    if request.type == "lost":
+        warnings = mark_lost(context, asset_id, checkouts.open_checkout(tx, asset_id))
+        return Done(f"{request.asset} is marked as lost.", None, warnings)
+    if request.type == "return":
+        _, warnings = open_loan(context, asset_id)
+        checkouts.check_in(tx, asset_id, context.clock.now())
+        return Done(f"{request.asset} is checked in.", None, warnings)
+    if replacement_id:
+        warnings = swap(context, asset_id, replacement_id, request.reason).warnings
+        outcome = f"{request.asset} goes to repair, and {_thing(context, replacement_id)} takes its place."
+        return Done(outcome, replacement_id, warnings)
+    return _book_repair(context, request, asset)
+
+
+def _equip(context: ToolContext, request: Request, choice: Choice) -> Done:
+    due_on = Term(due_on=choice.due_on, permanent=not choice.due_on).due(context)
+    if choice.asset:
+        return _lend(context, request, resolve(context.tx, ASSET, choice.asset)["id"], due_on)
+    offer = offer_for(context, choice.item or request.item or "")
+    if not offer.stock_id:
+        return _lend(context, request, free_asset(context, offer, request.person.id, due_on), due_on)
+    if due_on:
+        raise invalid_fields([("due_on", f"{offer.name} is handed out from stock, and does not come back")])
+    handout = {"stock_id": offer.stock_id, "person_id": request.person.id}
+    _, warnings = record_input.create(write_context("handouts", context), [handout])
+    return Done(f"{request.person.name} is given one {offer.name}.", None, warnings)
+
+
+def _lend(context: ToolContext, request: Request, asset_id: int, due_on: date | None) -> Done:
+    lend(context, asset_id, request.person.id, due_on)
+    until = f" until {due_on}" if due_on else ""
+    return Done(f"{_thing(context, asset_id)} is lent to {request.person.name}{until}.", asset_id)
+
+
+def _give_seat(context: ToolContext, request: Request, item: str) -> Done:
+    (licence_id,) = resolve_ids(context.tx, BY_NAME["licences"], [item])
+    name = loading.by_id(context.tx, "licences", [licence_id])[licence_id]["name"]
+    seat = {"licence_id": licence_id, "person_id": request.person.id}
+    if Lookup(context.tx, "licence_seats", context.clock, [clause(key, "eq", id) for key, id in seat.items()]).count():
+        return Done(f"{request.person.name} had a seat of {name} already.")
+    _, warnings = record_input.create(write_context("licence_seats", context), [seat])
+    return Done(f"{request.person.name} has a seat of {name}.", None, warnings)
+
+
+def _book_repair(context: ToolContext, request: Request, asset: Asset) -> Done:
+    repairs = [clause("asset_id", "eq", asset.id), clause("kind", "eq", "repair"), clause("status", "in", OPEN_TASK)]
+    if booked := Lookup(context.tx, "maintenance", context.clock, repairs).rows(as_named("due_on"), 1):
+        return Done(f"A repair of {request.asset} was booked already, for {booked[0]['due_on']}.")
+    maintenance.book(context.tx, [asset.id], "repair", context.clock.today(), None, {"notes": request.reason})
+    return Done(f"A repair of {request.asset} is booked.")
+
+
+def _thing(context: ToolContext, asset_id: int) -> Thing:
+    return Thing(**dict(get_asset(context.tx, asset_id, context.clock)))
