@@ -114,6 +114,10 @@ class StubSlack(Loopback):
         self.history: list[str] = []
         self.acknowledged: list[str] = []
         self.people = {"UADA": "Ada Admin", "UOTTO": "Otto Operator", "UOLGA": "Olga Operator", "UVERA": "Vera Viewer"}
+        self.emails: dict[str, str] = {}
+        """By user. All are confirmed and of this workspace, but for those in the two sets."""
+        self.unconfirmed: set[str] = set()
+        self.outsiders: set[str] = set()
         self._ids = count(1)
         self._socket: ServerConnection | None = None
         self._sockets = serve(self._connected, "127.0.0.1", 0, ping_interval=None, close_timeout=0.1)
@@ -140,15 +144,30 @@ class StubSlack(Loopback):
             return self._chat(method, given)
         answers: dict[str, Json] = {
             "apps.connections.open": {"url": f"ws://127.0.0.1:{self._sockets.socket.getsockname()[1]}/link"},
-            "users.info": {"user": {"real_name": self.people.get(given.get("user", ""), "")}},
-            "users.lookupByEmail": {"user": {"id": f"U-{given.get('email')}"}},
+            "users.info": {"user": self._profile(given.get("user", ""))},
+            "users.lookupByEmail": self._user_with(given.get("email", "")),
             "usergroups.users.list": {"users": ["UOLGA"]},
         }
         return {"ok": True} | answers[method]
 
+    def _profile(self, user: str) -> Json:
+        email = {"email": self.emails[user]} if user in self.emails else {}
+        is_confirmed = user not in self.unconfirmed
+        return {"real_name": self.people.get(user, ""), "is_email_confirmed": is_confirmed, "profile": email}
+
+    def _user_with(self, email: str) -> Json:
+        users = [user for user, own in self.emails.items() if own == email] or [f"U-{email}"]
+        members = [user for user in users if user not in self.outsiders]
+        return {"user": {"id": members[0]}} if members else {"ok": False, "error": "users_not_found"}
+
     def _chat(self, method: str, given: Json) -> Json:
         texts = [block["text"]["text"] for block in given["blocks"] if block["type"] == "section"]
         if not texts or not all(0 < len(text) <= 3000 for text in texts) or sum(map(len, texts)) > 12_000:
+            return {"ok": False, "error": "invalid_blocks"}
+        buttons = [button for block in given["blocks"] for button in block.get("elements", ())]
+        if len({each["action_id"] for each in buttons}) < len(buttons) or any(
+            len(each["value"]) > 2000 for each in buttons
+        ):
             return {"ok": False, "error": "invalid_blocks"}
         if given["channel"] == "#private":
             return {"ok": False, "error": "not_in_channel"}
@@ -196,7 +215,7 @@ class StubSlack(Loopback):
             "type": "block_actions",
             "user": {"id": user},
             "channel": {"id": message["channel"]},
-            "message": {name: message[name] for name in ("ts", "thread_ts") if message.get(name)},
+            "message": {name: message[name] for name in ("ts", "thread_ts", "blocks") if message.get(name)},
             "actions": [button | {"action_ts": self._next_ts()}],
         }
 

@@ -13,12 +13,13 @@ from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from assetpilot.domain import log_groups, metric_series
-from assetpilot.domain.caller import Role
+from assetpilot.domain.caller import EVERYONE, Role
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.money import Currency
 
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
+_ROLES = "A role is employee, viewer, operator or admin, and * can only be given employee"
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
 
 
@@ -60,7 +61,7 @@ class Settings(BaseSettings):
     )
     oidc_role_claim: str = Field("roles", description="A claim, or a dotted path to one, that holds a string or a list")
     oidc_role_map: str = Field(
-        "", description="`group=role,…`. Without it, `viewer`, `operator` and `admin` stand for themselves"
+        "", description="`group=role,…`, and `*=employee` for all others. Without it, each role stands for itself"
     )
 
     mcp_allow_writes: bool | None = Field(
@@ -126,6 +127,7 @@ class Settings(BaseSettings):
     agent_self_approval: bool = Field(True, description="0 requires a second operator")
     agent_max_cost_usd: Dollars = Field(2, description="The [cost cap](agent.md#cost) of a run")
     agent_daily_cost_usd: Dollars = Field(50, description="The cost cap of a day")
+    agent_employee_daily_cost_usd: Dollars = Field(1, description="The cost cap of one employee's day")
     agent_input_price_usd: Dollars | None = Field(None, description="Per million tokens, in place of the list price")
     agent_output_price_usd: Dollars | None = Field(None, description="Likewise, for output")
 
@@ -164,7 +166,9 @@ class Settings(BaseSettings):
     mail_transport: Literal["smtp", "ses"] = Field("smtp", description="A deployment in AWS always uses `ses`")
     slack_bot_token: SecretStr | None = Field(None, description="The [Slack app](slack.md)'s `xoxb-` token")
     slack_app_token: SecretStr | None = Field(None, description="Its `xapp-` token. With it, `serve` uses Socket Mode")
-    slack_roles: str = Field("", description="`id=role,…`, with the ids of Slack users or user groups")
+    slack_roles: str = Field(
+        "", description="`id=role,…` for Slack users or user groups, and `*=employee` for all others"
+    )
     slack_api_url: str = Field("https://slack.com/api/", description="Another address for Slack's API")
 
     @field_validator("smtp_url")
@@ -179,9 +183,8 @@ class Settings(BaseSettings):
     @field_validator("slack_roles")
     @classmethod
     def _slack_ids(cls, pairs: str) -> str:
-        if not all(re.fullmatch(r"[UWS][A-Z0-9]+", id) and role in list(Role) for id, role in _role_pairs(pairs)):
-            message = "List id=role pairs, such as U024BE7LH=operator. A role is viewer, operator or admin"
-            raise PydanticCustomError("roles", message)
+        if not all(re.fullmatch(r"[UWS][A-Z0-9]+|\*", id) and _may_have(id, role) for id, role in _role_pairs(pairs)):
+            raise PydanticCustomError("roles", f"List id=role pairs, such as U024BE7LH=operator. {_ROLES}")
         return pairs
 
     @field_validator("investigation_log_groups")
@@ -278,8 +281,8 @@ class Settings(BaseSettings):
     @field_validator("oidc_role_map")
     @classmethod
     def _known_roles(cls, pairs: str) -> str:
-        if not all(group and role in list(Role) for group, role in _role_pairs(pairs)):
-            raise PydanticCustomError("roles", "List group=role pairs, where a role is viewer, operator or admin")
+        if not all(group and _may_have(group, role) for group, role in _role_pairs(pairs)):
+            raise PydanticCustomError("roles", f"List group=role pairs. {_ROLES}")
         return pairs
 
     @property
@@ -376,6 +379,10 @@ def is_safe_url(url: str) -> bool:
 
 def _listed(text: str) -> list[str]:
     return text.replace(",", " ").split()
+
+
+def _may_have(who: str, role: str) -> bool:
+    return role == Role.EMPLOYEE if who == EVERYONE else role in list(Role)
 
 
 def _role_pairs(pairs: str) -> list[tuple[str, str]]:

@@ -20,7 +20,8 @@ def reserve(
     if run.credentials == "none":
         return None
     budgets.open_budget(tx, run.id, Allowance(in_microdollars(settings.agent_max_cost_usd)))
-    account = Account(run.id, settings, today if run.credentials == "server" else None)
+    employee = run.caller.person_id if run.caller.is_employee else None
+    account = Account(run.id, settings, today if run.credentials == "server" else None, employee=employee)
     return account.reserve(tx, model, most_input_tokens(request, counted), request.max_tokens)
 
 

@@ -21,6 +21,10 @@ FEWEST_OUTPUT_TOKENS = 1024
 # What a provider adds to a request: its own words on tool use, and each message's frame.
 ADDED_TOKENS = 1000
 
+# Of the day's cap, so that however many of them ask, IT can still work.
+EMPLOYEES_SHARE = 0.5
+_ALLOWANCE = "today's allowance for questions. Ask again tomorrow. Your own page and its buttons still work."
+
 RefusalKind = Literal["limit", "deadline", "share", "crowded"]
 
 
@@ -35,6 +39,14 @@ class Refusal(AssetPilotError):
 class BudgetShare(NamedTuple):
     name: str
     microdollars: int
+
+
+class _DailyCap(NamedTuple):
+    microdollars: int
+    spent: int
+    held: int
+    """By calls that are under way."""
+    used_up: str
 
 
 class Hold(NamedTuple):
@@ -52,6 +64,8 @@ class Account:
     billed_on: date | None = None
     """Today, if the deployment's own credentials pay."""
     share: BudgetShare | None = None
+    employee: int | None = None
+    """The person whose run it is, if they have that role."""
 
     def reserve(self, tx: Transaction, model: str, input_tokens: int, max_tokens: int) -> Hold | Refusal:
         price = price_of(model, self.settings).for_prompt(input_tokens)
@@ -74,22 +88,32 @@ class Account:
 
         free = room
         if self.billed_on and (price.input or price.output):
-            spent, held = budgets.lock_day(tx, self.billed_on)
-            daily = in_microdollars(self.settings.agent_daily_cost_usd)
-            if daily - spent < least:
-                message = (
-                    f"Today's cost cap of {in_dollars(daily)} is used up"
-                    + advice("see_setting", "AGENT_DAILY_COST_USD")
-                    + "."
-                )
-                return self._stop(tx, "limit", message)
-            room, free = min(room, daily - spent), daily - spent - held
+            for daily in self._daily_caps(tx, self.billed_on):
+                left = daily.microdollars - daily.spent
+                if left < least:
+                    return self._stop(tx, "limit", daily.used_up)
+                room, free = min(room, left), min(free, left - daily.held)
         if price.output:
             max_tokens = min(max_tokens, math.floor((room - _worst_case(price, input_tokens, 0)) / price.output))
         if (worst := _worst_case(price, input_tokens, max_tokens)) > free:
             return Refusal("crowded", "Calls that are under way have held back the rest of today's cost cap.")
         share = self.share.name if self.share else None
         return Hold(budgets.reserve(tx, self.budget_id, share, self.billed_on, worst), max_tokens)
+
+    def _daily_caps(self, tx: Transaction, day: date) -> list[_DailyCap]:
+        whole = in_microdollars(self.settings.agent_daily_cost_usd)
+        used_up = f"Today's cost cap of {in_dollars(whole)} is used up" + advice("see_setting", "AGENT_DAILY_COST_USD")
+        caps = [_DailyCap(whole, *budgets.lock_day(tx, day), used_up + ".")]
+        if self.employee is None:
+            return caps
+        own = in_microdollars(self.settings.agent_employee_daily_cost_usd)
+        return [
+            _DailyCap(own, *budgets.day_of_employees(tx, day, self.employee), f"You have used {_ALLOWANCE}"),
+            _DailyCap(
+                int(whole * EMPLOYEES_SHARE), *budgets.day_of_employees(tx, day), f"Employees have used {_ALLOWANCE}"
+            ),
+            *caps,
+        ]
 
     def settle(self, tx: Transaction, reservation: Hold, by_model: dict[str, Usage]) -> None:
         usage = sum(by_model.values(), Usage())

@@ -1,6 +1,6 @@
 """How much a model is told. A small one is slow to read, and is misled by what it does not need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assetpilot.domain.runs import Run
 from assetpilot.settings import Settings
@@ -17,6 +17,7 @@ class Profile:
     result_bytes: int | None
     memory_characters: int
     episodes_of_each_sort: int
+    for_employee: bool = False
 
 
 STANDARD = Profile(
@@ -29,7 +30,10 @@ SMALL = Profile(True, (CORE, "search"), result_bytes=5000, memory_characters=150
 def profile_of(run: Run, settings: Settings) -> Profile:
     """The setting is about the server's model, and not about a caller's own or the scripted one."""
     chosen = settings.agent_profile or ("small" if settings.agent_provider == "local" else "standard")
-    return SMALL if chosen == "small" and run.credentials == "server" else STANDARD
+    profile = SMALL if chosen == "small" and run.credentials == "server" else STANDARD
+    if run.caller.is_employee:  # They have so few tools that none is worth loading later.
+        return replace(profile, toolsets=(*profile.toolsets, "people"), for_employee=True)
+    return profile
 
 
 def context_tokens(settings: Settings) -> int:

@@ -11,16 +11,17 @@ from pydantic_core import PydanticCustomError
 from assetpilot.agent.history import Conversation
 from assetpilot.agent.memory import recall
 from assetpilot.agent.profiles import profile_of
-from assetpilot.agent.prompt import opening
+from assetpilot.agent.prompt import introduction, opening
 from assetpilot.agent.replay.catalog import Catalog
 from assetpilot.agent.scripted import model as scripted
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import AssetPilotError, closed_to_employees
 from assetpilot.domain.fields import Text, storable
 from assetpilot.domain.runs import Block, Run
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.sentences import advice
+from assetpilot.inventory.views import person_of
 from assetpilot.llm.prices import price_of
 from assetpilot.llm.providers import Models
 from assetpilot.store.audit.trail import holds_demo
@@ -72,11 +73,15 @@ def new_run(
         if caller.visitor:
             raise AssetPilotError("forbidden", advice("bring_key", how="use your own model key"))
         run = replace(run, mode="mock", credentials="none", model=scripted.NAME)
+    elif caller.is_employee and (request.mode == "replay" or request.replay):
+        raise closed_to_employees()  # A recording speaks of everybody's records.
     elif request.mode == "replay" or request.replay:
         missing = _with_catalog("no_recording", "There is no such recording.", catalog)
         run = _as_replay(run, request.replay or prompt, catalog, missing)
     elif key:
         run = replace(run, credentials="caller", model=models.anthropic_name)
+    elif caller.is_employee and not models.has_server_model():
+        raise AssetPilotError("no_model", "IT has set up no model to answer questions. Your own page still works.")
     elif caller.visitor or not models.has_server_model():
         message = "No model is configured." + advice("configure_model")
         if caller.visitor:
@@ -93,6 +98,8 @@ def new_run(
         run = replace(run, conversation_id=_open_conversation(tx, request.conversation_id, run))
         told = Conversation.of(tx, run).openings()
     remembered = recall(tx, run, told, profile_of(run, models.settings))
+    if run.mode != "replay" and (person := person_of(tx, caller, clock)):
+        remembered.insert(0, introduction(person))
     return replace(run, opening=[*remembered, *(_undone(tx, run, told) if told else ()), *run.opening])
 
 

@@ -18,7 +18,7 @@ from assetpilot.api.origins import MCP_PATH, public_url
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role, local_caller
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.settings import Settings
-from assetpilot.store.access import public_demo, tokens
+from assetpilot.store.access import people, public_demo, tokens
 from assetpilot.store.database import Database
 
 FACE = "http"
@@ -88,13 +88,19 @@ class Authentication:
 
     def _bearer(self, token: str, posts_alerts: bool = False) -> Caller:
         if self._issuer and token.count(".") == 2:
-            return self._issuer.caller_of(token, FACE)
+            return self._tied(*self._issuer.caller_of(token, FACE))
         # What cannot be a secret does not wake the database.
         if tokens.SECRET_SHAPE.fullmatch(token):
             with self._db.snapshot() as tx:
                 if caller := tokens.caller_of(tx, token, FACE, self._settings.clock.today(), posts_alerts):
                     return caller
         raise AssetPilotError("unauthorized", "The token is not known here, has expired or has been revoked.")
+
+    def _tied(self, caller: Caller, verified_email: str | None) -> Caller:
+        if verified_email is None and not caller.is_employee:
+            return caller
+        with self._db.snapshot() as tx:
+            return people.tied_by_email(tx, caller, verified_email, self._settings.clock.today())
 
     def _on_demo(self) -> bool:
         with self._db.snapshot() as tx:

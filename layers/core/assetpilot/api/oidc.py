@@ -6,7 +6,7 @@ from typing import Any
 import httpx2
 import jwt
 
-from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.caller import EVERYONE, Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.settings import Settings, is_safe_url
 
@@ -34,7 +34,8 @@ class Issuer:
         self._settings = settings
         self._keys = _DiscoveredKeys(url)
 
-    def caller_of(self, token: str, face: str) -> Caller:
+    def caller_of(self, token: str, face: str) -> tuple[Caller, str | None]:
+        """With their email, if the issuer has verified it."""
         claims = self._verified(token)
         subject = claims["sub"]
         if not (0 < len(subject) <= 255 and subject.isprintable()):
@@ -43,7 +44,8 @@ class Issuer:
         email = claims.get("email") if claims.get("email_verified") in (True, "true") else None
         names = (email, *map(claims.get, ("cognito:username", "username", "preferred_username")), subject)
         name = next(each for each in names if each and isinstance(each, str))
-        return Caller(f"oidc:{subject}", printable(name), self._role(claims), face)
+        caller = Caller(f"oidc:{subject}", printable(name), self._role(claims), face)
+        return caller, email if isinstance(email, str) and email.isprintable() else None
 
     def _verified(self, token: str) -> dict[str, Any]:
         try:
@@ -66,7 +68,7 @@ class Issuer:
         name = self._settings.oidc_role_claim
         values = _claim(claims, name)
         held = values if isinstance(values, list) else [values]
-        if roles := [role for group, role in self._settings.oidc_roles if group in held]:
+        if roles := [role for group, role in self._settings.oidc_roles if group in (*held, EVERYONE)]:
             return max(roles, key=list(Role).index)
         raise AssetPilotError("forbidden", f'The token is valid, but its claim "{name}" grants no role here.')
 

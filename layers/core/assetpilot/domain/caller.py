@@ -6,6 +6,8 @@ from enum import StrEnum
 from assetpilot.domain.errors import AssetPilotError
 
 VISITOR_ID = "visitor"
+EVERYONE = "*"
+"""In a setting that gives out roles. It can only make people employees."""
 
 
 class Role(StrEnum):

@@ -21,6 +21,7 @@ from assetpilot.domain.where import MAX_WORDS, Clause
 from assetpilot.domain.wording import count
 from assetpilot.inventory.amounts import Amounts
 from assetpilot.inventory.checks import conditions_of
+from assetpilot.inventory.own_notes import OwnNotes
 from assetpilot.inventory.past import viewpoint_of
 from assetpilot.inventory.search_notes import SearchNotes
 from assetpilot.inventory.supplying import supplied_values
@@ -137,7 +138,7 @@ class Search:
         self.selection = Selection(self.columns, where, query)
         if kind.is_trail:
             require_known_fields(tx, _values_sought(self.selection, "field"))
-        self._notes = TrailNotes(self.selection) if kind.is_trail else SearchNotes(self.selection)
+        self._notes = _notes_on(self.selection)
         self._amounts = Amounts(self.selection)
         self.sampled_from: int | None = None
         if question.sample and question.seed:
@@ -195,8 +196,6 @@ class Search:
             notes.insert(0, f'This is a random sample of {self.total:,} of the {many}, drawn with the seed "{seed}".')
         if self.question.currency and not self.columns.has_amounts:
             notes.append("currency converts amounts, and this search has none. To filter by it, use a condition.")
-        if self.columns.tx.confined_to is not None:
-            notes.append("Only what is yours was searched.")
         return [*of_the_day, *notes]
 
     def blind_spots(self) -> list[str]:
@@ -206,6 +205,12 @@ class Search:
     def blanks(self) -> dict[str, int]:
         """By field, the records that a condition could not judge."""
         return self._notes.blanks()
+
+
+def _notes_on(selection: Selection) -> SearchNotes:
+    if selection.columns.tx.confined_to is not None:
+        return OwnNotes(selection)
+    return TrailNotes(selection) if selection.columns.kind.is_trail else SearchNotes(selection)
 
 
 def _values_sought(selection: Selection, field: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, create_model
 
+from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.dependencies import Dependency
 from assetpilot.domain.disposal import why_no_book_value
@@ -20,6 +21,7 @@ from assetpilot.domain.records import (
     Location,
     Person,
     PersonDetail,
+    PersonRef,
     Service,
     ServiceDetail,
 )
@@ -39,6 +41,13 @@ def get_asset(tx: Transaction, asset_id: int, clock: Clock) -> Asset:
 
 def get_task(tx: Transaction, task_id: int, clock: Clock) -> AssetTask:
     return _read("maintenance", AssetTask, tx, task_id, clock)
+
+
+def person_of(tx: Transaction, caller: Caller, clock: Clock) -> PersonRef | None:
+    if caller.person_id is None:
+        return None
+    found = Lookup(tx, "people", clock, [clause("id", "eq", caller.person_id)]).page(PersonRef, 2)
+    return next(iter(found.items), None)
 
 
 def asset_detail(

@@ -17,8 +17,8 @@ from assetpilot.notifying.webhooks import Gone, send_webhook
 from assetpilot.notifying.wording import Notice, notice
 from assetpilot.settings import Settings
 from assetpilot.slack.client import Slack
-from assetpilot.slack.markup import from_lines, from_markdown
-from assetpilot.slack.messages import about_proposal
+from assetpilot.slack.markup import from_markdown
+from assetpilot.slack.messages import about_notice, about_proposal
 from assetpilot.store.audit import changes, proposals
 from assetpilot.store.notifying import channels
 from assetpilot.store.transaction import Transaction
@@ -48,7 +48,7 @@ def deliver(settings: Settings, attempt: Attempt) -> None:
         attempt.note(data=data)
     try:
         if channel.type == "webhook":
-            body = {"type": event, "timestamp": job.payload["timestamp"], "data": data}
+            body = {"type": event, "timestamp": job.payload["timestamp"], "data": _without_buttons(data)}
             send_webhook(channel.address, channel.secret or "", str(job.id), body)
         elif channel.type == "email":
             _mail(settings, channel, str(job.id), event, data)
@@ -62,6 +62,10 @@ def deliver(settings: Settings, attempt: Attempt) -> None:
         if event == TEST:  # Someone is waiting for the result.
             raise AssetPilotError("not_delivered", error.message) from None
         raise
+
+
+def _without_buttons(data: Data) -> Data:
+    return {name: value for name, value in data.items() if name != "buttons"}
 
 
 def _changes(tx: Transaction, change_id: UUID) -> Data:
@@ -91,6 +95,8 @@ def _mail(settings: Settings, channel: Channel, message_id: str, event: str, dat
     else:
         to = [mailbox(each) for each in channel.address.split(",")]
     heading, lines = _plain_notice(event, data)
+    if data.get("buttons"):
+        lines += ["", "Please answer in AssetPilot's web UI. Replies to this message are not read."]
     send_mail(settings, to, message_id, heading, "\n".join([heading, "", *lines]))
 
 
@@ -100,7 +106,7 @@ def _post(slack: Slack, channel: Channel, attempt: Attempt, data: Data, proposal
     if event == ANSWER:
         messages = from_markdown("\n\n".join([f"# {heading}", *lines]))
     else:
-        messages = [about_proposal(proposal) if proposal else from_lines(heading, lines)]
+        messages = [about_proposal(proposal) if proposal else about_notice(heading, lines, data.get("buttons", ()))]
     target = slack.user_with(_email_of(data["person"])) if channel.address == BORROWER else channel.address
     metadata = {"event_type": "assetpilot_message", "event_payload": {"id": str(attempt.job.id), "type": event}}
     for number in range(attempt.job.state.get("posted", 0), len(messages)):

@@ -6,7 +6,7 @@ from typing import Any
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.caller import EVERYONE, Caller, Role
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.retry_after import seconds_asked
 from assetpilot.jobs.attempt import TryLater
@@ -56,19 +56,34 @@ class Slack:
     def user_with(self, email: str) -> str:
         return str(self._call("users_lookupByEmail", email=email)["user"]["id"])
 
-    def caller(self, user: str) -> Caller | None:
-        """None for someone with no role. A role of their own wins over their groups', and of those the highest."""
+    def caller(self, user: str) -> tuple[Caller, str | None] | None:
+        """With their verified email, or None without a role. Their own role wins, and else their groups' highest."""
         roles = [role for id, role in self._roles if id == user] or [
             role
             for id, role in self._roles
-            if id.startswith("S") and user in self._call("usergroups_users_list", usergroup=id)["users"]
+            if id == EVERYONE
+            or (id.startswith("S") and user in self._call("usergroups_users_list", usergroup=id)["users"])
         ]
         if not roles:
             return None
         profile = self._call("users_info", user=user)["user"]
         # People choose their own names, so the trail also has the id.
         name = f"{printable(profile.get('real_name') or profile.get('name', ''), 80)} (Slack {user})"
-        return Caller(f"slack:{user}", name, max(roles, key=list(Role).index), FACE)
+        return Caller(f"slack:{user}", name, max(roles, key=list(Role).index), FACE), self._verified_email(
+            user, profile
+        )
+
+    def _verified_email(self, user: str, profile: dict[str, Any]) -> str | None:
+        email = profile.get("profile", {}).get("email")
+        if not (email and profile.get("is_email_confirmed")):
+            return None
+        # Someone from another workspace, in a shared channel, has only that workspace's word for their address.
+        try:
+            return str(email) if self.user_with(email) == user else None
+        except AssetPilotError as error:
+            if error.details.get("slack_code") == "users_not_found":
+                return None
+            raise
 
     def _call(self, method: str, **arguments: Any) -> Any:
         try:
@@ -83,6 +98,8 @@ class Slack:
             code = printable(str(answer.get("error") or status), 60)
             if status == 429 or status >= 500 or code in _PASSING:
                 raise TryLater(f"Slack answered {code}.", seconds_asked(headers) or 0) from None
-            raise AssetPilotError("slack_refused", f"Slack refused: {code}.{_ADVICE.get(code, '')}") from None
+            raise AssetPilotError(
+                "slack_refused", f"Slack refused: {code}.{_ADVICE.get(code, '')}", slack_code=code
+            ) from None
         except (OSError, HTTPException) as error:
             raise TryLater(f"Slack could not be reached ({type(error).__name__}).", whole_lane=True) from None

@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from assetpilot.domain.errors import printable
@@ -12,7 +12,8 @@ from assetpilot.store.transaction import Transaction
 
 TYPE = "slack"
 REASON, REASON_LENGTH = "reason", 300
-_BUTTONS = ("approve", "deny", "undo")
+CALL = "call"
+_BUTTONS = ("approve", "deny", "undo", CALL)
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class SlackEvent:
     action: str
     """`ask`, a button's name, or `follow` for going on after a decision."""
     value: str
-    """The prompt, or the id of the proposal or the run."""
+    """The prompt, the id of the proposal or the run, or the tool call of a notice's button."""
     channel: str
     thread: str
     user: str = ""
@@ -30,6 +31,8 @@ class SlackEvent:
     """The same for each of Slack's tries."""
     reason: str = ""
     """What was typed beside the button."""
+    sections: list[dict[str, Any]] = field(default_factory=list)
+    """What the button's message says."""
 
     @classmethod
     def read(cls, payload: dict[str, Any]) -> Self | None:
@@ -48,15 +51,19 @@ class SlackEvent:
                 "user": {"id": str(user)},
                 "channel": {"id": str(channel)},
                 "message": {"ts": str(ts)} as message,
-                "actions": [{"action_id": action, "value": str(value), "action_ts": str(at)}, *_],
-            } if action in _BUTTONS:
+                "actions": [{"action_id": str(button), "value": str(value), "action_ts": str(at)}, *_],
+            } if (action := button.partition(" ")[0]) in _BUTTONS:
                 thread, key = message.get("thread_ts", ts), f"{user} {action} {at}"
-                return cls(action, value, channel, thread, user, ts, key, _reason(payload))
+                return cls(action, value, channel, thread, user, ts, key, _reason(payload), _sections(message))
         return None
 
     def store(self, tx: Transaction) -> None:
         title, lane = f"Slack: {self.action} by {self.user}", f"slack {self.channel} {self.thread}"
         queue.add(tx, TYPE, title, asdict(self), key=f"slack {self.key}", lane=lane)
+
+
+def _sections(message: dict[str, Any]) -> list[dict[str, Any]]:
+    return [block for block in message.get("blocks", ()) if block.get("type") == "section"]
 
 
 def _reason(payload: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 SECTION_LENGTH, SECTIONS_IN_MESSAGE = 2900, 3
 # So that a line fits a section even if every character of it is escaped.
 LINE_LENGTH = 550
+ROW_LENGTH = 400
 WIDEST_TABLE = 80
 _FENCE = "```"
 _MARKS = {"strong": "*", "em": "_", "s": "~"}
@@ -46,9 +47,17 @@ def fits(heading: str, lines: Iterable[str]) -> bool:
     return len(_line_sections(heading, lines)) <= SECTIONS_IN_MESSAGE
 
 
+def shows_whole(heading: str, lines: Sequence[str]) -> bool:
+    """Whether `from_lines` would shorten no line either."""
+    return fits(heading, lines) and all(len(line) < ROW_LENGTH for line in lines)
+
+
 def _line_sections(heading: str, lines: Iterable[str]) -> list[Block]:
     rows = [" ".join(each.split()) for each in lines]
-    rows = [f"*{heading}*" if rows else heading, *(row if len(row) < 400 else f"{row[:400]}…" for row in rows)]
+    rows = [
+        f"*{heading}*" if rows else heading,
+        *(row if len(row) < ROW_LENGTH else f"{row[:ROW_LENGTH]}…" for row in rows),
+    ]
     return _sections([("\n".join(rows), False)])
 
 

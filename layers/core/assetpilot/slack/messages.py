@@ -1,16 +1,19 @@
 """The messages that carry buttons."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from assetpilot.domain.briefing import Briefing, where_to_read
 from assetpilot.domain.changes import Change
 from assetpilot.domain.runs import RunDetail
 from assetpilot.domain.wording import count
 from assetpilot.domain.writes import Proposal, Undone
-from assetpilot.slack.events import REASON, REASON_LENGTH
-from assetpilot.slack.markup import Message, button, fits, from_lines, from_markdown, text_box
+from assetpilot.slack.events import CALL, REASON, REASON_LENGTH
+from assetpilot.slack.markup import Message, button, fits, from_lines, from_markdown, shows_whole, text_box
 
 SHOWN_CHANGES = 20
+BUTTON_VALUE_LENGTH = 2000
 
 
 def about_proposal(proposal: Proposal) -> Message:
@@ -48,15 +51,33 @@ def _fitting_lines(proposal: Proposal, heading: str, opening: list[str]) -> list
     return lines(briefing)
 
 
-def about_run(run: RunDetail) -> list[Message]:
+def about_run(run: RunDetail, may_undo: bool = True) -> list[Message]:
     parts = [run.answer or ""]
     if run.status != "succeeded":
         parts.append(f"**The run did not finish:** {run.error.message if run.error else run.status}")
     if run.mode != "live":
         parts.append("_This is a synthetic recording about the demo, and no model was asked._")
+    if not may_undo:
+        return from_markdown("\n\n".join(parts))
     if run.writes:
         parts.append(f"_{count(run.writes, 'call')} changed the inventory._")
     return from_markdown("\n\n".join(parts), [button("Undo", "undo", run.id)] if run.writes > run.writes_undone else [])
+
+
+def about_notice(heading: str, lines: Sequence[str], buttons: Sequence[Mapping[str, Any]]) -> Message:
+    """Nobody is to press a button under words that were cut short, such as terms, so such a message has none."""
+    calls = [json.dumps({name: each[name] for name in ("tool", "input", "typed_into")}) for each in buttons]
+    if not buttons:
+        return from_lines(heading, lines)
+    if not shows_whole(heading, lines) or any(len(call) > BUTTON_VALUE_LENGTH for call in calls):
+        return from_lines(heading, ["This is too long to answer here. Answer it in AssetPilot's web UI.", *lines])
+    pressable = [
+        button(each["label"], f"{CALL} {number}", calls[number], each["style"]) for number, each in enumerate(buttons)
+    ]
+    message = from_lines(heading, lines, pressable)
+    if any(each["typed_into"] for each in buttons):
+        message.blocks.insert(-1, text_box("Reason", REASON, REASON_LENGTH))
+    return message
 
 
 def about_undo(undone: Undone, by: str) -> Message:

@@ -1,5 +1,6 @@
 """Acts on one event from Slack, as a job. Every step is safe to repeat."""
 
+import json
 import time
 from contextlib import suppress
 from uuid import UUID
@@ -9,16 +10,16 @@ from assetpilot.agent.background import until_at_rest
 from assetpilot.agent.requests import RunRequest
 from assetpilot.agent.service import Agent
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.errors import AssetPilotError, validated
+from assetpilot.domain.errors import AssetPilotError, Unavailable, validated
 from assetpilot.domain.runs import Event
 from assetpilot.domain.writes import Proposal
 from assetpilot.execution.approval.decisions import Answer
 from assetpilot.jobs.attempt import Attempt, LetGo
 from assetpilot.slack import messages
 from assetpilot.slack.client import Slack
-from assetpilot.slack.events import SlackEvent
+from assetpilot.slack.events import CALL, SlackEvent
 from assetpilot.slack.markup import Message, from_lines
-from assetpilot.store.access import rates
+from assetpilot.store.access import people, rates
 from assetpilot.store.audit import proposals
 from assetpilot.store.notifying import slack_runs
 from assetpilot.store.runs import run_rows
@@ -26,6 +27,7 @@ from assetpilot.store.runs import run_rows
 # Slack allows about one update a second.
 PROGRESS_SECONDS = 1.5
 HINT = 'Ask me about the inventory, such as "What breaks if DB-Server goes down?"'
+EMPLOYEE_HINT = 'Ask me about your equipment, such as "What do I have?" or "I need a second monitor."'
 
 
 class Thread:
@@ -40,10 +42,18 @@ class Thread:
         event = self._event
         if event.action == "follow":
             return self._go_on()
-        if (caller := self._slack.caller(event.user)) is None:
+        if (known := self._slack.caller(event.user)) is None:
             return self._whisper(f"You have no role in AssetPilot. An admin can add {event.user} to SLACK_ROLES.")
         try:
-            {"ask": self._ask, "undo": self._undo}.get(event.action, self._decide)(caller)
+            caller, verified_email = known
+            with self._agent.db.snapshot() as tx:
+                caller = people.tied_by_email(tx, caller, verified_email, self._agent.executor.clock.today())
+        except Unavailable:
+            raise
+        except AssetPilotError as error:
+            return self._whisper(error.message)
+        try:
+            {"ask": self._ask, "undo": self._undo, CALL: self._call}.get(event.action, self._decide)(caller)
         except AssetPilotError as error:
             if error.code in ("unavailable", "slack_refused"):
                 raise
@@ -56,7 +66,7 @@ class Thread:
     def _ask(self, caller: Caller) -> None:
         event, agent = self._event, self._agent
         if not event.value:
-            raise AssetPilotError("invalid_input", HINT)
+            raise AssetPilotError("invalid_input", EMPLOYEE_HINT if caller.is_employee else HINT)
         if "conversation" not in self._attempt.job.state:
             with agent.db.transaction() as tx:
                 rates.count_hit(tx, "run creations", caller.id, agent.settings.agent_rate_limit)
@@ -100,7 +110,7 @@ class Thread:
         with self._agent.db.snapshot() as tx:
             asked = proposals.of_run(tx, run_id, self._agent.executor.clock.now())
         if run.finished_at:
-            for number, message in enumerate(messages.about_run(run)):
+            for number, message in enumerate(messages.about_run(run, owner.may_write)):
                 self._show(f"reply {number}" if number else "reply", message)
         else:
             self._show("reply", messages.about_proposal(asked[0]))
@@ -121,6 +131,17 @@ class Thread:
         finally:  # A proposal that has expired, or was answered elsewhere, loses its buttons too.
             if (proposal := self._proposal()).status != "pending":
                 self._slack.update(self._event.channel, self._event.message, messages.about_proposal(proposal))
+
+    def _call(self, caller: Caller) -> None:
+        """The button only names the call. What the presser may do is the tool's to say, as on any other face."""
+        event, pressed = self._event, json.loads(self._event.value)
+        typed = {pressed["typed_into"]: event.reason} if pressed["typed_into"] and event.reason else {}
+        key = f"job {self._attempt.job.id}"
+        result = self._agent.executor.call(pressed["tool"], pressed["input"] | typed, caller, key)
+        if not result["ok"]:
+            raise AssetPilotError(result["error"]["code"], result["error"]["message"])
+        outcome = from_lines(result["data"]["summary"], result["data"].get("warnings", ()))
+        self._slack.update(event.channel, event.message, Message(outcome.text, [*event.sections, *outcome.blocks]))
 
     def _undo(self, caller: Caller) -> None:
         run_id = UUID(self._event.value)

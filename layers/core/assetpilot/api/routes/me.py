@@ -10,8 +10,7 @@ from assetpilot.api.answers import Data
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Role
 from assetpilot.domain.records import PersonRef
-from assetpilot.domain.where import clause
-from assetpilot.inventory.finding import Lookup
+from assetpilot.inventory.views import person_of
 from assetpilot.store.audit.trail import holds_demo
 from assetpilot.store.inventory.bulk import is_empty
 
@@ -36,13 +35,11 @@ class Me(BaseModel):
 @serves_employees
 def get_me(installation: TheInstallation, caller: TheCaller, request: Request) -> Data[Me]:
     """The caller's name and role, and what this server has: a model, uploads, an inventory and a time zone."""
-    empty, demo, person = False, False, None
+    empty, demo = False, False
     with installation.db.snapshot() as tx:
         if not caller.is_employee:
             empty, demo = is_empty(tx), holds_demo(tx)
-        if caller.person_id is not None:
-            themselves = Lookup(tx, "people", installation.clock, [clause("id", "eq", caller.person_id)])
-            person = next(iter(themselves.page(PersonRef, 1).items), None)
+        person = person_of(tx, caller, installation.clock)
     me = Me(
         name=caller.name,
         role=caller.role,

@@ -4,21 +4,26 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from fastapi import APIRouter, Depends, Header, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, create_model
 
-from assetpilot.api.admission import admits
+from assetpilot.api.admission import admits, serves_employees
 from assetpilot.api.answers import Data
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, RecordId, TheCaller, TheInstallation
 from assetpilot.domain.bodies import RECORDS
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.errors import no_such_record
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.where import clause
 from assetpilot.inventory.editor import Editor
+from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.saving import require_role_for
 from assetpilot.inventory.shapes import change_shape, new_shape
 from assetpilot.inventory.views import view_of
 from assetpilot.inventory.writing import Json
+from assetpilot.operations.installation import Installation
 
 router = APIRouter(tags=["inventory"])
 
@@ -56,6 +61,15 @@ def _tagged(record: Json, response: Response) -> Json:
     return {"data": record}
 
 
+def _as_listed(installation: Installation, kind: Kind, record_id: int) -> JSONResponse:
+    """Without the record's lists, which would be empty to an employee and so say that there is nothing."""
+    with installation.db.snapshot() as tx:
+        found = Lookup(tx, kind.name, installation.clock, [clause("id", "eq", record_id)])
+        for record in found.page(view_of(kind.name).listed, 2).items:
+            return JSONResponse({"data": record.model_dump(mode="json")}, headers={"Cache-Control": "no-store"})
+    raise no_such_record(kind.noun, record_id)
+
+
 def _add_routes(kind: Kind) -> None:
     async def editor_for(installation: TheInstallation, caller: TheCaller) -> Editor:
         return Editor(installation.db, installation.clock, caller, kind)
@@ -76,9 +90,16 @@ def _add_routes(kind: Kind) -> None:
     record = create_model(f"{kind.class_name}Record", __base__=(Versioned, shown), **added)
     answer, path = Data.__class_getitem__(record), kind.path
 
-    @router.get(path + "/{id}", response_model=answer, name=f"get_{noun}")
-    def read(editor: the_editor, id: RecordId, response: Response) -> Json:
+    def read(
+        installation: TheInstallation, caller: TheCaller, editor: the_editor, id: RecordId, response: Response
+    ) -> Any:
+        if caller.is_employee:
+            return _as_listed(installation, kind, id)
         return _tagged(editor.read(id), response)
+
+    if kind.shows_own_records:
+        serves_employees(read)
+    router.get(path + "/{id}", response_model=answer, name=f"get_{noun}")(read)
 
     if kind.is_view:
         return

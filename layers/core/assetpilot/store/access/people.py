@@ -11,8 +11,7 @@ _HAS_NOT_LEFT = "(retired_on IS NULL OR retired_on > :today)"
 
 
 def tied_by_id(tx: Transaction, caller: Caller, person_id: int, today: date) -> Caller:
-    """The tie follows the person through a merge."""
-    sql = f"SELECT id FROM people WHERE id = heir_of('people', :id) AND {_HAS_NOT_LEFT}"
+    sql = f"SELECT id FROM people WHERE id = :id AND {_HAS_NOT_LEFT}"
     return _tied(caller, tx.value(sql, id=person_id, today=today))
 
 

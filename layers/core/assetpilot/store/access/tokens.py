@@ -24,7 +24,7 @@ SECRET_SHAPE = re.compile(r"[A-Za-z0-9_-]{32,200}")
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
 _SHOWN = """id, name, role, created_by, created_at, expires_at, revoked_at, (expires_at <= now()) IS TRUE AS expired,
-    (SELECT p.name FROM people p WHERE p.id = heir_of('people', tokens.person_id)) AS person"""
+    (SELECT p.name FROM people p WHERE p.id = tokens.person_id) AS person"""
 
 
 def _usable_name(name: str) -> str:

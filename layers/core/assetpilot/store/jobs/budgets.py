@@ -9,6 +9,9 @@ from assetpilot.store.transaction import Row, Transaction
 
 # No call lasts longer, so an older hold will never be settled.
 _UNDER_WAY = "NOT settled AND made_at > clock_timestamp() - interval '15 minutes'"
+_DAY = f"""SELECT coalesce(sum(microdollars) FILTER (WHERE NOT ({_UNDER_WAY})), 0) AS spent,
+                  coalesce(sum(microdollars) FILTER (WHERE {_UNDER_WAY}), 0) AS held
+           FROM budget_holds WHERE billed_on = :day"""
 _BUDGET = "SELECT *, extract(epoch FROM deadline - clock_timestamp()) AS seconds_left FROM budgets WHERE id = :id"
 
 
@@ -44,11 +47,18 @@ def cost(tx: Transaction, budget_id: UUID, share: str | None = None) -> Cost:
 def lock_day(tx: Transaction, day: date) -> tuple[int, int]:
     """What the day has cost so far, and what calls that are under way have held back."""
     tx.execute("SELECT pg_advisory_xact_lock(hashtext('daily cost'))")
+    row = tx.one(_DAY, day=day)
+    return int(row["spent"]), int(row["held"])
+
+
+def day_of_employees(tx: Transaction, day: date, person_id: int | None = None) -> tuple[int, int]:
+    """The same for one employee's runs, or for those of all of them. Take the day's lock first."""
     row = tx.one(
-        f"""SELECT coalesce(sum(microdollars) FILTER (WHERE NOT ({_UNDER_WAY})), 0) AS spent,
-                   coalesce(sum(microdollars) FILTER (WHERE {_UNDER_WAY}), 0) AS held
-            FROM budget_holds WHERE billed_on = :day""",
+        f"""{_DAY} AND budget_id IN (
+                SELECT id FROM runs
+                WHERE caller_role = 'employee' AND caller_person = coalesce(:person, caller_person))""",
         day=day,
+        person=person_id,
     )
     return int(row["spent"]), int(row["held"])
 

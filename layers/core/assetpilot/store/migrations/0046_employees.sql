@@ -2,9 +2,19 @@
 ALTER TABLE tokens ADD person_id integer,
     DROP CONSTRAINT tokens_role_check,
     ADD CONSTRAINT tokens_role_check CHECK (role IN ('employee', 'viewer', 'operator', 'admin', 'alerts')),
-    ADD CONSTRAINT employee_is_a_person CHECK (role <> 'employee' OR person_id IS NOT NULL);
+    ADD CONSTRAINT employee_is_a_person CHECK (role <> 'employee' OR person_id IS NOT NULL OR revoked_at IS NOT NULL);
 ALTER TABLE runs ADD caller_person integer;
-CREATE INDEX runs_of_employees ON runs (caller_person, created_at) WHERE caller_role = 'employee';
+
+-- The id may come to mean somebody else, after a seed or the undo of a wrong merge, so the tie ends with its record.
+CREATE FUNCTION untie_tokens() RETURNS trigger LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
+BEGIN
+    UPDATE tokens SET person_id = NULL,
+        revoked_at = coalesce(revoked_at, CASE WHEN role = 'employee' THEN clock_timestamp() END)
+    WHERE person_id IN (SELECT id FROM old_rows);
+    RETURN NULL;
+END $$;
+CREATE TRIGGER untie_tokens AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION untie_tokens();
 
 DROP FUNCTION find_token;
 CREATE FUNCTION find_token(hash text) RETURNS TABLE (id uuid, name text, role text, person_id integer)

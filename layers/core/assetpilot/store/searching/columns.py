@@ -130,14 +130,14 @@ class Columns:
 
     def native(self, kind: Kind | None = None) -> list[str]:
         kind = kind or self.kind
-        return [each.name for each in kind.public_fields if each.stored and self._shows(kind, each.column)]
+        return [each.name for each in kind.public_fields if each.stored and self.shows(kind, each.column)]
 
     def computed(self, kind: Kind | None = None) -> list[str]:
         kind = kind or self.kind
         known = [name for name, each in kind.computed.items() if not each.is_internal and self.tx.knows(name, each.sql)]
-        return [name for name in known if self._shows(kind, name)]
+        return [name for name in known if self.shows(kind, name)]
 
-    def _shows(self, kind: Kind, field: str) -> bool:
+    def shows(self, kind: Kind, field: str) -> bool:
         """A field that is hidden from an employee does not exist for them, so that it cannot pass for a blank one."""
         return self.tx.confined_to is None or field in kind.own_fields
 
@@ -228,7 +228,7 @@ class Columns:
         if len(rest) not in (1, 2) or field_key(rest[-1]) != "count" or not kind_named(other):
             return None
         link = reverse_link(kind, other, rest[0] if rest[1:] else None, name)
-        if not self._shows(link.kind, link.field.column):
+        if not self.shows(link.kind, link.field.column):
             return None
         name = ".".join([link.kind.name, link.via, "count"] if rest[1:] else [link.kind.name, "count"])
         if link.is_nested:
@@ -282,7 +282,7 @@ class Columns:
         for name, computed in {**kind.computed, **dated_amount(kind, key)}.items():
             if field_key(name) == key and not computed.is_internal and self._has(kind, name):
                 node = f"{alias}.{name}" if computed.type == "node" else None
-                sql = self.computed_sql(kind, alias, computed) if self._shows(kind, name) else _BLANKS[computed.type]
+                sql = self.computed_sql(kind, alias, computed) if self.shows(kind, name) else _BLANKS[computed.type]
                 column = Column(name, computed.type, sql, id_sql=node, description=computed.description)
                 return self._of_money(column, alias) if computed.type == "money" else column
         for link in (each for each in kind.links if field_key(each.column) == key and self._has(kind, each.column)):
@@ -311,7 +311,7 @@ class Columns:
         return None
 
     def _has(self, kind: Kind, field: str) -> bool:
-        return self._shows(kind, field)
+        return self.shows(kind, field)
 
     def _of_money(self, column: Column, alias: str) -> Column:
         self._amounts.add(column.name)
@@ -360,6 +360,9 @@ class Columns:
             return [*self.native(kind), *self.computed(kind), *self.custom(kind)]
 
         own, key = names(self.kind), field_key(name)
+        if self.tx.confined_to is not None:
+            message = f'An employee sees no field "{printable(name)}" of {self.kind.name}, only {", ".join(own)}.'
+            return AssetPilotError("invalid_input", message, field=printable(name), suggestions=[])
         linked = [f"{link.name}.{each}" for link in self.kind.links for each in names(BY_TABLE[link.to])]
         counts = [f"{link.kind.name}.count" for link in reverse_links(self.kind)]
         spelt = {field_key(each): each for each in (*counts, *linked, *own)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
+from assetpilot.domain.errors import closed_to_employees
 from assetpilot.domain.linking import ReverseLink, reverse_link
 from assetpilot.domain.money import UNSPECIFIED
 from assetpilot.domain.rules import in_sql
@@ -101,6 +102,8 @@ class Selection:
 
     def _link_test(self, asked: LinkCondition) -> LinkTest:
         link = reverse_link(self.columns.kind, asked.kind, asked.via, asked.word)
+        if not self.columns.shows(link.kind, link.field.column):
+            raise closed_to_employees()
         column = f"t.{link.field.column}"
         linking = Selection(self.columns.beside(link.kind), asked.where, among=f"{column} IS NOT NULL")
         # The subquery calls its own record `t` too, so it is tied to ours from outside.

@@ -42,7 +42,7 @@ def _searched(columns: Columns) -> list[Column]:
     computed = [name for name in columns.computed() if columns.kind.computed[name].is_searched]
     every = [columns[name] for name in (*columns.native(), *computed)]
     for link in columns.kind.links:
-        if link.public and (other_name := BY_TABLE[link.to].also_called):
+        if link.public and columns.shows(columns.kind, link.column) and (other_name := BY_TABLE[link.to].also_called):
             every.append(columns[f"{link.name}.{other_name}"])
     columns.notes = notes  # Custom fields are searched too, whatever they are called.
     return [each for each in every if each.type in ("text", "version", "choice", "link", "node")]
