@@ -7,7 +7,7 @@ STORED_TESTS := $(foreach folder,store past privacy release,tests/$(folder)/test
 LAYERS := base files mcp metrics model notify redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo web test test-cli test-stored test-aws test-extras test-model test-netbox test-browser coverage screenshots lint format dev pins cdk cdk-app doctor smoke bench evals soak generated dist
+.PHONY: demo web test test-cli test-stored test-employees test-aws test-extras test-model test-netbox test-browser coverage screenshots lint format dev pins cdk cdk-app doctor smoke bench evals soak generated dist
 
 # With LOCAL=1 a model on this machine answers.
 demo: web
@@ -25,6 +25,9 @@ test-cli: dev web
 
 test-stored: dev web
 	$(BIN)/pytest -q -n 2 $(STORED_TESTS)
+
+test-employees: dev web
+	$(BIN)/pytest -q -n 2 tests/employees/test_*.py
 
 test-aws: dev web
 	$(BIN)/pytest -q -n 2 tests/aws/test_*.py
@@ -45,11 +48,11 @@ test-netbox: dev
 test-browser: dev web
 	$(NPM) run e2e
 
-# Of `make test`, `test-cli` and `test-stored`, and slower than they are. For a part: make coverage ARGS=tests/domain
+# Of `make test`, `test-cli`, `test-stored` and `test-employees`, and slower. For a part: make coverage ARGS=tests/domain
 coverage: dev web
 	rm -rf .build/coverage
 	$(BIN)/coverage run -m pytest -q -n 2 $(ARGS)
-	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py $(STORED_TESTS))
+	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py $(STORED_TESTS) tests/employees/test_*.py)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 	$(BIN)/coverage html

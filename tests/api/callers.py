@@ -4,9 +4,9 @@ from assetpilot.domain.caller import local_caller
 from assetpilot.store.access import tokens
 
 
-def make_token(db, name, role):
+def make_token(db, name, role, person=None):
     with db.transaction() as tx:
-        return tokens.create(tx, tokens.TokenRequest(name=name, role=role), local_caller("cli")).secret
+        return tokens.create(tx, tokens.TokenRequest(name=name, role=role, person=person), local_caller("cli")).secret
 
 
 def bearer(token):

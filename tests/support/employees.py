@@ -7,4 +7,4 @@ from assetpilot.store.inventory.references import PERSON, resolve
 def caller_for(db, person, role=Role.EMPLOYEE, face="http"):
     with db.snapshot() as tx:
         found = resolve(tx, PERSON, person)
-    return Caller(f"test:{found['id']} {role}", found["name"], role, face, person_id=found["id"])
+    return Caller(f"test:{found['id']} {role} {face}", found["name"], role, face, person_id=found["id"])

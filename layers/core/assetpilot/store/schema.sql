@@ -900,6 +900,7 @@ CREATE TRIGGER no_truncate BEFORE TRUNCATE ON people FOR EACH STATEMENT EXECUTE 
 CREATE TRIGGER tally_delete AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_insert AFTER INSERT ON people REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
 CREATE TRIGGER tally_update AFTER UPDATE ON people REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION tally_custom_fields();
+CREATE TRIGGER untie_tokens AFTER DELETE ON people REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION untie_tokens();
 ALTER TABLE people ADD CONSTRAINT people_manager_id_fkey FOREIGN KEY (manager_id) REFERENCES people(id) DEFERRABLE INITIALLY DEFERRED;
 
 -- proposals
@@ -1131,7 +1132,6 @@ CREATE UNIQUE INDEX one_run_at_a_time ON runs (conversation_id) WHERE ((finished
 CREATE INDEX runs_caller ON runs (caller_id, "position");
 CREATE INDEX runs_conversation ON runs (conversation_id, "position");
 CREATE INDEX runs_execution ON runs (execution) WHERE (execution IS NOT NULL);
-CREATE INDEX runs_of_employees ON runs (caller_person, created_at) WHERE (caller_role = 'employee'::text);
 CREATE UNIQUE INDEX runs_position ON runs ("position");
 CREATE INDEX runs_unfinished ON runs (created_at) WHERE (finished_at IS NULL);
 CREATE INDEX runs_with_events ON runs (finished_at) WHERE (NOT events_pruned);
@@ -1368,7 +1368,7 @@ CREATE TABLE tokens (
     revoked_at timestamp with time zone,
     expires_at timestamp with time zone,
     person_id integer,
-    CONSTRAINT employee_is_a_person CHECK (((role <> 'employee'::text) OR (person_id IS NOT NULL))),
+    CONSTRAINT employee_is_a_person CHECK (((role <> 'employee'::text) OR (person_id IS NOT NULL) OR (revoked_at IS NOT NULL))),
     CONSTRAINT tokens_role_check CHECK ((role = ANY (ARRAY['employee'::text, 'viewer'::text, 'operator'::text, 'admin'::text, 'alerts'::text])))
 );
 ALTER TABLE tokens ADD CONSTRAINT tokens_pkey PRIMARY KEY (id);
@@ -2158,6 +2158,17 @@ BEGIN
         AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'audit_insert');
     EXECUTE query || ' LIMIT 1' INTO in_use;
     RETURN in_use;
+END $$;
+
+CREATE FUNCTION untie_tokens() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'public', 'pg_temp'
+    AS $$
+BEGIN
+    UPDATE tokens SET person_id = NULL,
+        revoked_at = coalesce(revoked_at, CASE WHEN role = 'employee' THEN clock_timestamp() END)
+    WHERE person_id IN (SELECT id FROM old_rows);
+    RETURN NULL;
 END $$;
 
 CREATE FUNCTION update_unaudited(updated regclass, statement text, argument jsonb) RETURNS bigint
