@@ -68,6 +68,7 @@ def test_any_host_is_served_and_a_listed_page_can_read_its_401(closed, admin):
 def test_where_none_is_required_a_token_still_sets_the_role(serve, demo):
     client = serve(anthropic_api_key=None)
     assert data(client.get("/api/me")) == {
+        "person": None,
         "name": "local",
         "role": "admin",
         "visitor": False,

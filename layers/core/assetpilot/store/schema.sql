@@ -2481,8 +2481,6 @@ REVOKE ALL ON FUNCTION erasure_resample(updated regclass) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION erasure_write(updated regclass, changes jsonb) FROM PUBLIC;
 
-REVOKE ALL ON FUNCTION find_token(hash text) FROM PUBLIC;
-
 REVOKE ALL ON FUNCTION request_sync(source integer, caller_id text, caller_name text, face text, options jsonb) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION secrets_quoted(quoting text, fields jsonb) FROM PUBLIC;

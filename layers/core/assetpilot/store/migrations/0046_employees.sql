@@ -23,7 +23,6 @@ BEGIN ATOMIC
     SELECT t.id, t.name, t.role, t.person_id FROM public.tokens t
     WHERE t.secret_hash = hash AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > now());
 END;
-REVOKE ALL ON FUNCTION find_token FROM PUBLIC;
 
 -- The employee to whose own records this transaction is confined.
 CREATE FUNCTION asking_person() RETURNS integer LANGUAGE sql STABLE
