@@ -55,6 +55,8 @@ BARE = {
         AND NOT EXISTS (SELECT FROM sightings WHERE asset_id = s.asset_id AND is_register)""",
     "Held assets not known to be personal or installed": """assets
         WHERE status = 'in_use' AND custodian_id IS NOT NULL AND usually_held_as(category) = 'unknown'""",
+    "Disputed holdings": f"""confirmations c JOIN assets a ON (a.id, custodian_id) = (asset_id, person_id)
+        WHERE answer = 'dispute' AND resolution IS NULL AND {_LIVE}""",
     "Lost assets": "assets WHERE status = 'lost'",
     "Services with no owner": "services WHERE owner_id IS NULL",
     "Services that leavers own": "services JOIN people p ON p.id = owner_id WHERE retired_on IS NOT NULL",

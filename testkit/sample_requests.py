@@ -45,6 +45,8 @@ TOOL_INPUTS: dict[str, Json] = {
     "take_stock": {"location": "Warehouse", "action": "start"},
     "create_request": {"type": "equipment", "item": "Laptop", "person": "Shannon Kuhn"},
     "answer_request": {"request": 1, "action": "approve"},
+    "confirm_holding": {"asset": "AP-00014", "answer": "have"},
+    "ask_holders": {"action": "ask", "everyone": True},
 }
 """Only what each tool requires."""
 
@@ -59,6 +61,7 @@ BODIES: dict[str, Json] = {
     "create_deploy": {"node": "Payroll"},
     "create_field_type": {"of_kind": "assets", "field": "Probe", "type": "text"},
     "create_category_type": {"category": "Probe", "held_as": "personal"},
+    "create_set_of_terms": {"name": "Probe", "text": "Take care of it."},
     "create_label_address": {"address": "https://probe.example.com"},
     "create_exchange_rate": {"currency": "NOK", "rate": 0.09, "starts_on": "2026-01-01"},
     "create_freeze": {"name": "Probe", **_DAYS},

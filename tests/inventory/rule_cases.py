@@ -361,6 +361,8 @@ POLICIES = {
 EDGE = {"source_service_id": 1, "target_asset_id": 1}
 STOCKTAKE = insert("stocktakes", name="Count", location_id=1, started_on="2026-11-05")
 ITEM = insert("stocktake_items", stocktake_id=1, asset_id=1, result="found")
+ROUND = insert("confirmation_rounds", name="Sales", status="closed", scope="Sales", asked_at="2026-11-05")
+ASKED = insert("confirmations", round_id=1, person_id=1, asset_id=1, person_name="Ann", tag="A1", asset_name="Laptop")
 # The database holds these, whatever the way in. Each has the statements that would break it.
 INVARIANTS = {
     "locations_name_key": insert("locations", name="oslo"),
@@ -379,6 +381,10 @@ INVARIANTS = {
     "one_open_stocktake": f"{STOCKTAKE}; {STOCKTAKE}",
     "label_addresses_key": "INSERT INTO label_addresses (address) VALUES ('it.example'), ('IT.example')",
     "one_item_each": f"{STOCKTAKE}; {ITEM}; {ITEM}",
+    "terms_category_key": "INSERT INTO terms (name, text) VALUES ('Care', 'Take care.'), ('Use', 'For work.')",
+    "terms_fit_a_message": insert("terms", name="Care", text="x" * 4001),
+    "confirmation_rounds_name_key": f"{ROUND}; {ROUND}",
+    "closed_round_is_final": f"{ROUND}; {ASKED}; UPDATE confirmations SET answer = 'have'",
     "settled_once": "; ".join([insert("settlements", field="name", source="hr", winner="source", discrepancy=1)] * 2),
     "assets_tag_key": insert("assets", tag="A1", name="Twin"),
     "available_has_no_custodian": "UPDATE assets SET custodian_id = 1",

@@ -56,6 +56,8 @@ VALID = {
     "sync_source": {"source": "netbox"},
     "investigate": {"nodes": ["Billing"]},
     "settle_discrepancies": {"winner": "inventory", "ids": [1]},
+    "confirm_holding": {"asset": "L2", "answer": "have"},
+    "ask_holders": {"action": "ask", "everyone": True},
 }
 NEVER_VALID = ["a\0b", "\ud800", "x" * 5000, "  ", 10**5000, {"a": 1}, [[]], ["a\0b"], ["\ud800"], [10**5000]]
 ODD = [None, True, -1, 2**31, 2**64, 1.5, float("nan"), float("inf"), "0000-00-00", "0000-01-01", "9999-12-31", "%\\"]

@@ -3,10 +3,12 @@
 import os
 from random import Random
 
+from assetpilot.domain.caller import Role
 from assetpilot.domain.kinds import BY_NAME, TABLES
 from assetpilot.execution.registry import load_registry
 from testkit.random_writes import ASSETS, ESTATE, random_write
 from tests.importing.files import load
+from tests.support.employees import caller_for
 from tests.support.sql import rows, value
 from tests.tools.calls import Tools, code_of
 
@@ -20,6 +22,21 @@ def state(db):
     return rows(db, f"SELECT {', '.join(tables)}")[0]
 
 
+def answer_and_undo(tools):
+    """Only its holder can answer for an asset, so these calls cannot be left to chance."""
+    wanda = caller_for(tools.db, "Wanda", Role.OPERATOR)
+    calls = [
+        ("checkout_asset", {"asset": "W-1", "person": "Wanda", "permanent": True}),
+        ("confirm_holding", {"asset": "W-1", "answer": "dispute"}),
+        ("ask_holders", {"action": "ask", "everyone": True}),
+        ("confirm_holding", {"asset": "W-1", "answer": "accept"}),
+        ("ask_holders", {"action": "close"}),
+    ]
+    for change in reversed([tools.call(tool, given, wanda)["data"]["change_id"] for tool, given in calls]):
+        tools.data("undo_change", change=change)
+    return {tool for tool, _ in calls}
+
+
 def test_undoing_everything_in_reverse_restores_the_first_state(empty, clock):
     tools, wrote = Tools(empty, clock), set()
     for kind, records in ESTATE.items():
@@ -28,6 +45,8 @@ def test_undoing_everything_in_reverse_restores_the_first_state(empty, clock):
         load(empty, "tag,model,location\n" + "".join(f"{tag},{source},{source}\n" for tag in ASSETS), source=source)
     load(empty, "tag,location\n" + "".join(f"{each['tag']},{each['location']}\n" for each in ESTATE["assets"]))
     first = state(empty)
+    wrote |= answer_and_undo(tools)
+    assert state(empty) == first
     for seed in SEEDS:
         chance, standing, story, now = Random(seed), [], [], first
 

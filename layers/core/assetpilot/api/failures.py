@@ -29,7 +29,7 @@ CODES_BY_STATUS = {
         *("conflict", "ambiguous", "already_checked_out", "not_checked_out", "not_available"),
         *("idempotency_conflict", "conversation_busy", "approval_required", "approval_expired"),
         *("not_awaiting_approval", "proposal_changed", "undo_conflict", "already_undone", "nothing_to_undo"),
-        *("stale_edit", "in_use", "inventory_moved", "large_drop"),
+        *("stale_edit", "in_use", "inventory_moved", "large_drop", "terms_not_shown"),
     ),
     413: ("too_large",),
     415: ("unsupported_media_type",),

@@ -5,7 +5,7 @@ from assetpilot.domain.rules import After, Consequence
 from assetpilot.domain.sentences import advice
 from assetpilot.domain.wording import listing
 
-IS_ONLY_IMPLIED = "loan.implied AND loan.in_at IS NULL AND loan.due_on IS NULL AND loan.notes IS NULL"
+IS_ONLY_IMPLIED = "loan.implied AND num_nonnulls(loan.in_at, loan.due_on, loan.notes, loan.accepted_at) = 0"
 """Of a `loan` that says no more than its asset's holder does, so that nothing is lost with it."""
 
 _IS_HELD = "after ->> 'custodian_id' IS NOT NULL"

@@ -116,6 +116,8 @@ class Checkout(BaseModel):
     due_on: date | None
     in_at: datetime | None
     notes: ShownText | None = Field(None, exclude_if=is_none)
+    accepted_at: datetime | None = Field(None, description="By its holder.", exclude_if=is_none)
+    confirmed_at: datetime | None = Field(None, exclude_if=is_none)
 
 
 class MaintenanceTask(BaseModel):

@@ -51,6 +51,8 @@ BUILT_IN = (
     "settle_discrepancies",
     "create_request",
     "answer_request",
+    "confirm_holding",
+    "ask_holders",
 )
 
 

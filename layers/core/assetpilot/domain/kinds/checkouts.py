@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from assetpilot.domain.custody import IMPLIED_LOANS
+from assetpilot.domain.holdings import applying_terms, is_held, is_open_dispute, version_of
 from assetpilot.domain.kind_parts import (
     Check,
     Computed,
@@ -23,6 +24,7 @@ from assetpilot.domain.wording import count
 
 REMINDER_DAYS = 2
 BORROWER_COLUMNS = ("person", "person_email", "person_username", "person_employee_number", "person_last_name")
+HOLDERS_WORD = ("accepted_at", "confirmed_at", "accepted_terms")
 IS_OPEN, IS_OVERDUE = clause("in_at", "empty"), clause("overdue", "eq", True)
 OF_LIVE_ASSET = none_of("asset.status", GONE)
 BY_DUE_DATE = ("due_on", "asset.tag.exact")
@@ -41,6 +43,13 @@ _RESERVED = """CASE WHEN EXISTS (SELECT FROM reservations WHERE asset_id = {t}.a
     WHERE r.asset_id = {t}.asset_id AND {t}.in_at IS NULL AND r.person_id <> {t}.person_id AND r.ends_on >= {today}
         AND ({t}.due_on IS NULL OR r.starts_on <= {t}.due_on)
     ORDER BY r.starts_on LIMIT 1) END"""
+_UNACCEPTED = "{t}.in_at IS NULL AND {t}.accepted_at IS NULL"
+_TERMS = f"""(SELECT {applying_terms("text", "lent.category")} FROM assets lent
+              WHERE lent.id = {{t}}.asset_id AND {_UNACCEPTED})"""
+_DISPUTED = f"""({{t}}.in_at IS NULL AND EXISTS (
+    SELECT FROM confirmations said
+    WHERE said.asset_id = {{t}}.asset_id AND said.person_id = {{t}}.person_id AND {is_open_dispute("said")}))"""
+_AWAITED = f"({_UNACCEPTED} AND NOT {{t}}.implied AND {is_held('{t}')} AND NOT {_DISPUTED})"
 
 
 def _only_the_return_differs(before: State, after: State) -> bool:
@@ -57,6 +66,8 @@ def _sentence(before: State | None, after: State, subject: str, say: Say) -> str
         return f"A past loan of {say('asset_id')} to {say('person_id')} was recorded."
     if _only_the_return_differs(before, after) and bool(before["in_at"]) != bool(after["in_at"]):
         return f"{say('person_id')} returned {say('asset_id')}." if after["in_at"] else f"{subject} was reopened."
+    if after.get("accepted_at") and not before.get("accepted_at"):
+        return f"{say('person_id')} accepted {say('asset_id')}" + (" on its terms." if after["accepted_terms"] else ".")
     return None
 
 
@@ -104,10 +115,28 @@ KIND = Kind(
             edited="never",
             description="It follows from who was recorded as the holder, and they may have had it before out_at.",
         ),
+        Field("accepted_at", "moment", label="acceptance", is_stamp=True, edited="never", screen_label="Accepted"),
+        Field(
+            "confirmed_at",
+            "moment",
+            label="last confirmation",
+            is_stamp=True,
+            edited="never",
+            screen_label="Last confirmed",
+            description="When the holder last said that they have it.",
+        ),
+        Field("accepted_terms", "prose", edited="never", description="Their text when the holder accepted them."),
     ),
+    listed=("asset", "person", "out_at", "due_on", "in_at", "notes", "implied", "accepted_at", "confirmed_at"),
     computed={
         "overdue": Computed("boolean", _OVERDUE, "And still out."),
         "days_overdue": Computed("number", days_overdue(_OVERDUE), "0 if it is not.", is_internal=True),
+        "awaits_acceptance": Computed("boolean", _AWAITED, "Still out, and neither accepted, disputed nor implied."),
+        "disputed": Computed("boolean", _DISPUTED, "Its holder has an open dispute of it."),
+        "terms": Computed("text", _TERMS, "What accepting it now would agree to.", quotes=(), is_searched=False),
+        "terms_version": Computed(
+            "text", version_of(_TERMS), "What confirm_holding takes for them.", quotes=(), is_searched=False
+        ),
     },
     ended=Ended("in_at", "{t}.in_at IS NOT NULL", "returned"),
     checks=(
@@ -159,8 +188,9 @@ KIND = Kind(
     label=lambda checkout, say: f"The loan of {say('asset_id')}",
     own=Own(
         "{t}.person_id = {me}",
-        ("asset_id", "person_id", "out_at", "due_on", "in_at", "implied"),
-        computed=("overdue", "days_overdue"),
+        ("asset_id", "person_id", "out_at", "due_on", "in_at", "implied", *HOLDERS_WORD),
+        computed=("overdue", "days_overdue", "awaits_acceptance", "disputed", "terms", "terms_version"),
+        is_written=True,
     ),
     rules=(
         Invariant("one_open_checkout", "conflict", "The asset is checked out already."),

@@ -10,6 +10,7 @@ from html import unescape
 from assetpilot.domain.fields import MAX_NOTES
 from assetpilot.domain.identity.people import Mention
 from assetpilot.domain.keys import fold
+from assetpilot.domain.kinds.checkouts import HOLDERS_WORD
 from assetpilot.domain.sentences import advice, option
 from assetpilot.domain.wording import count
 from assetpilot.importing.headers.columns import spelling_key
@@ -56,6 +57,9 @@ class LoanRows:
         """All the loans that the file's assets have had."""
 
     def read(self) -> list[LoanRow]:
+        for field in HOLDERS_WORD:
+            if self._sheet.title(field) and any(self._sheet.prose(field)):
+                self._sheet.warn_of_column(field, "Only a holder can accept or confirm a loan, so this is not read.")
         rows = list(self._rows())
         return rows if self._events is None else list(self._paired(rows, self._events))
 

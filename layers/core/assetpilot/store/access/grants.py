@@ -27,7 +27,7 @@ _WRITE = (
     "SELECT, INSERT ON earlier_sightings",
     "INSERT ON change_sets, audit_log, changed_fields, custom_field_tally, undone",
     "SELECT, INSERT ON proposals",
-    "SELECT ON decisions, schedulable_channels, check_listeners, unsettled_disputes",
+    "SELECT ON decisions, schedulable_channels, check_listeners, personal_events, unsettled_disputes",
     "EXECUTE ON FUNCTION request_sync, send_notice",
 )
 _LOAD = (

@@ -9,7 +9,7 @@ from assetpilot.domain.records import Checkout
 from assetpilot.store.query import integer_array, person_json
 from assetpilot.store.transaction import Row, Transaction
 
-_COLUMNS = f"id, {person_json('person_id')} AS person, out_at, due_on, in_at, notes"
+_COLUMNS = f"id, {person_json('person_id')} AS person, out_at, due_on, in_at, notes, accepted_at, confirmed_at"
 
 
 def open_checkout(tx: Transaction, asset_id: int) -> Checkout | None:

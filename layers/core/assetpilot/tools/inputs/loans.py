@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from pydantic import Field
 
+from assetpilot.domain import holding_notices
 from assetpilot.domain.custody import not_known
 from assetpilot.domain.due_dates import require_between
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
@@ -12,10 +13,11 @@ from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import GONE, Asset, Checkout
 from assetpilot.domain.sentences import advice, choice
 from assetpilot.inventory.views import get_asset
-from assetpilot.store.inventory import checkouts
+from assetpilot.store.inventory import checkouts, confirmations
 from assetpilot.store.inventory.assets import lock_assets
 from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import ASSET, PERSON, resolve
+from assetpilot.store.notifying.notices import tell_person
 from assetpilot.tools.contract import ToolContext, ToolInput
 from assetpilot.tools.inputs.one_asset import OneAsset
 
@@ -81,8 +83,15 @@ def lend(
 ) -> Checkout:
     lock_assets(context.tx, [asset_id])
     if checkout := checkouts.check_out(context.tx, asset_id, person_id, due_on, context.clock.now(), notes):
+        _ask_to_accept(context, asset_id, checkout)
         return checkout
     raise _conflict(get_asset(context.tx, asset_id, context.clock))
+
+
+def _ask_to_accept(context: ToolContext, asset_id: int, checkout: Checkout) -> None:
+    if asset := confirmations.holding(context.tx, checkout.person.id, asset_id):
+        notice = holding_notices.given(asset, checkout.due_on, asset["terms"], asset["terms_version"])
+        tell_person(context.tx, checkout.person.id, notice, context.clock.now())
 
 
 def _not_out(asset: Asset) -> AssetPilotError:
