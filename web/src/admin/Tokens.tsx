@@ -14,10 +14,11 @@ const creating: Action = {
     {
       name: "role",
       type: "choice",
-      choices: ["viewer", "operator", "admin", "alerts"],
+      choices: ["employee", "viewer", "operator", "admin", "alerts"],
       required: true,
-      hint: "An alerts token can only post alerts.",
+      hint: "An employee sees only their own things. An alerts token can only post alerts.",
     },
+    { name: "person", hint: "Their email. An employee’s token needs it." },
     { name: "expires_in_days", type: "number", hint: "Without this, it lasts until it is revoked." },
   ],
   async run(values) {
@@ -42,10 +43,10 @@ export const Tokens = () => (
     >
       {(tokens) => (
         <Table headers={["Name", "Role", "Made", "Expires", ""]}>
-          {tokens.map(({ id, name, role, created_by, created_at, revoked_at, expires_at, expired }) => (
+          {tokens.map(({ id, name, role, person, created_by, created_at, revoked_at, expires_at, expired }) => (
             <tr key={id} className="small-buttons whitespace-nowrap">
               <td className="font-medium">{name}</td>
-              <td>{role}</td>
+              <td>{person ? `${role}, as ${person}` : role}</td>
               <td>
                 {moment(created_at)}, by {created_by}
               </td>

@@ -90,7 +90,8 @@ async function readMe() {
   const me = await data(api.GET("/api/me"));
   noteAccepted();
   setZone(me.time_zone);
-  return { ...me, mayWrite: me.role !== "viewer", isAdmin: me.role === "admin" };
+  const [isAdmin, isEmployee] = [me.role === "admin", me.role === "employee"];
+  return { ...me, mayWrite: isAdmin || me.role === "operator", isAdmin, isEmployee };
 }
 
 export type Me = Awaited<ReturnType<typeof readMe>>;
