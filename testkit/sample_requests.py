@@ -109,6 +109,7 @@ PARAMETERS = {
     "name": "summarize_fleet",
     "size": "10",
     "reference": "AP-00009",
+    "record": "AP-00009",
     "q": "probe",
     "first": "2026-11-01",
     "last": "2026-11-30",

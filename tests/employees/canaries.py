@@ -31,7 +31,7 @@ NAMED = {
     "stock": ("id IN (SELECT stock_id FROM handouts WHERE person_id = :her)", {"name"}),
 }
 # The program reads these, so they cannot take just any text.
-_NOT_FREE = {("checks", "of_kind"), ("checks", "sort"), ("dependencies", "group_name")}
+_NOT_FREE = {("checks", "of_kind"), ("checks", "sort"), ("dependencies", "group_name"), ("attachments", "file")}
 
 
 def mark_all_else(db, her):

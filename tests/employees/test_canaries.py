@@ -38,6 +38,9 @@ OPEN_ROUTES = {
     "GET /api/agent/runs/{id}/stream",
     "POST /api/agent/runs/{id}/cancel",
     "GET /healthz",
+    *("GET /api/attachments", "GET /api/attachments/{id}"),
+    *("GET /api/attachments/{id}/file", "GET /api/attachments/{id}/link"),
+    *("POST /api/attachments", "POST /api/attachments/uploads", "POST /api/attachments/uploads/{id}"),
     *(
         f"GET /api/{kind}{one}"
         for kind in ("people", "assets", "services", "checkouts", "licence_seats", "reservations", "handouts")

@@ -365,6 +365,8 @@ ROUND = insert("confirmation_rounds", name="Sales", status="closed", scope="Sale
 ASKED = insert("confirmations", round_id=1, person_id=1, asset_id=1, person_name="Ann", tag="A1", asset_name="Laptop")
 # The database holds these, whatever the way in. Each has the statements that would break it.
 INVARIANTS = {
+    "attachment_has_its_file": """INSERT INTO attachments
+        VALUES (1, 'assets', 1, 'a.pdf', 1, '', false, 'Ann', now(), gen_random_uuid())""",
     "locations_name_key": insert("locations", name="oslo"),
     "not_within_itself": "UPDATE locations SET parent_id = 3 - id",
     "people_email_key": "UPDATE people SET email = 'all@example.com'",

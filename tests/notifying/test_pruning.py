@@ -20,7 +20,7 @@ from tests.support.sql import execute, rows, value
 
 PRUNED = {
     *("idempotency_keys", "run_events", "run_leases", "queue", "jobs", "job_steps", "metric_series"),
-    *("budgets", "budget_holds", "custom_field_tally"),
+    *("budgets", "budget_holds", "custom_field_tally", "stored_files"),
 }
 KEPT = {
     *TABLES,
@@ -30,7 +30,7 @@ KEPT = {
     *("runs", "run_steps", "model_spend", "proposals", "decisions", "slack_runs", "alerts", "incident_investigations"),
 }
 BOUNDED = {
-    *("shipped_checks", "announced_matches"),
+    *("shipped_checks", "announced_matches", "file_folder"),
     *("assetpilot_migrations", "last_pruning", "tokens", "channels", "sources", "mappings", "reminders", "memories"),
     *("rate_windows", "open_streams", "sightings", "earlier_sightings", "secret_shapes", "secrets_spotted"),
     "long_requests",

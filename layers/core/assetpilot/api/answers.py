@@ -31,5 +31,9 @@ class Listing(BaseModel, Generic[T]):
     meta: Meta
 
 
+class FileLink(BaseModel):
+    url: str | None = Field(description="GET it without a token, within a minute. Null if this server has the file.")
+
+
 def whole_list(items: list[T]) -> Listing[T]:
     return Listing(data=items, meta=Meta(page=1, per_page=len(items), total=len(items)))

@@ -35,7 +35,7 @@ CODES_BY_STATUS = {
     415: ("unsupported_media_type",),
     428: ("version_required",),
     429: ("rate_limited",),
-    500: ("internal_error", "database_refused", "invalid_replay", "invalid_setting"),
+    500: ("internal_error", "database_refused", "invalid_replay", "invalid_setting", "file_missing"),
     503: ("unavailable",),
     504: ("timeout",),
     507: ("unwritable",),

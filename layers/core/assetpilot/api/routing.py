@@ -22,6 +22,7 @@ SUBJECTS = (
     "tools",
     "imports",
     "exports",
+    "attachments",
     "runs",
     "oversight",
     "memory",

@@ -157,6 +157,8 @@ class Own:
     """These are worked out from what the employee sees, so list only those that need nothing else."""
     is_written: bool = False
     """A tool for employees may change its table. A write of theirs to any other is refused."""
+    takes_files: str = ""
+    """SQL, as in `rows`, for whether they may attach files to `{t}`."""
 
 
 @dataclass(frozen=True)

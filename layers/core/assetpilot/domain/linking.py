@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
-from assetpilot.domain.kinds import BY_NAME, BY_TABLE, links_to
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE, any_links_to, links_to
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.where import field_key
 
@@ -26,7 +26,13 @@ class ReverseLink(NamedTuple):
     @property
     def is_nested(self) -> bool:
         """It counts for the record that it names, and for each one that contains that."""
-        return bool(BY_TABLE[self.field.to].nesting)
+        return bool(BY_TABLE[self.field.to].nesting) and not self.kind.links_to_any
+
+    def is_set(self, alias: str) -> str:
+        """SQL for whether the record of that alias has this link."""
+        if self.kind.links_to_any:
+            return f"{alias}.entity = '{self.field.to}'"
+        return f"{alias}.{self.field.column} IS NOT NULL"
 
     @property
     def none_recorded(self) -> str:
@@ -42,7 +48,7 @@ def kind_named(name: str) -> Kind | None:
 
 
 def reverse_links(kind: Kind) -> list[ReverseLink]:
-    return [ReverseLink(*each) for each in links_to(kind.table, with_views=True)]
+    return [ReverseLink(*each) for each in (*links_to(kind.table, with_views=True), *any_links_to(kind.table))]
 
 
 def reverse_link(kind: Kind, name: str, via: str | None, asked_in: str) -> ReverseLink:

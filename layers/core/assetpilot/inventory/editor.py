@@ -35,7 +35,7 @@ class Editor:
 
     def create(self, shape: Shape, idempotency_key: str | None = None) -> Json:
         def work(context: WriteContext) -> Json:
-            saving.admit(context, adding_or_removing=True)
+            saving.admit_new(context)
             return self._saved(context, Edit({}, shape.given()))
 
         return self._write("create", work, self._key(idempotency_key, shape.given("json")))

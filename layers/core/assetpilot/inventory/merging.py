@@ -12,7 +12,7 @@ from assetpilot.domain.where import field_key
 from assetpilot.inventory.edit import WriteContext
 from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.store.audit import history
-from assetpilot.store.inventory import editing, merging
+from assetpilot.store.inventory import any_links, editing, merging
 from assetpilot.store.secrecy import shown
 from assetpilot.store.transaction import Row
 
@@ -45,6 +45,7 @@ def merge(context: WriteContext, keep_id: int, drop_id: int) -> Merge:
     for other, link in links_to(kind.table):
         repeats[other.name] += merging.drop_repeats(tx, other, link, keep_id, drop_id)
         moved[other.name] += merging.repoint(tx, other, link, keep_id, drop_id)
+    moved.update(any_links.repoint(tx, kind.table, {drop_id: keep_id}))
     # The other goes first, since what is taken from it may have to be unique.
     editing.delete_all(tx, kind.table, [drop_id])
     editing.update_all(tx, kind.table, {keep_id: taken})

@@ -1,6 +1,7 @@
 """An audit row in words, from its kind's declaration: a sentence for history, a line for approval, or a brief note."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Self
@@ -35,6 +36,8 @@ def changes_of(tx: Transaction, change_set: UUID, limit: int | None = None) -> l
 def mentioned(state: State | None, entity: str | None = None) -> Iterator[Record]:
     """The records whose names it takes to tell of this state."""
     links = {link.column: link.to for link in kind_of(entity).links} if entity else REFERENCES
+    if state and entity and kind_of(entity).links_to_any:
+        links = links | {"record_id": state["entity"]}
     return ((table, state[column]) for column, table in links.items() if state and state.get(column))
 
 
@@ -151,6 +154,8 @@ class Narrator:
 
     def _value(self, kind: Kind, state: State, column: str) -> str:
         field, value = kind[column], state.get(column)
+        if kind.links_to_any and column == "record_id" and state.get("entity"):
+            field = replace(field, type="link", to=state["entity"])
         match field.type if value is not None else None:
             case "link":
                 return self._names.get((field.to, state[column]), f"deleted {kind_of(field.to).noun} {value}")

@@ -114,7 +114,7 @@ class _Reader:
                 return found
             how = (
                 f"Remove the {kind.noun}, and create another"
-                if found[1].edited == "when new"
+                if found[1].edited == "when new" or kind.added_with
                 else "Use " + advice("own_tools", tools=kind.operations or "update_checkout")
             )
             raise invalid_fields([(key, "It cannot be changed here. " + how)])

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from assetpilot.domain.kinds import links_to
+from assetpilot.domain.kinds import any_links_to, links_to
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause
@@ -13,9 +13,10 @@ from assetpilot.store.transaction import Row
 
 def lists_of(lookup: Lookup, model: type[BaseModel], record_id: int, limit: int, offset: int) -> Row:
     """Fields for the model. A list that it has no field for goes under `related`, and an empty one is left out."""
+    table = lookup.columns.kind.table
     links = [
         (kind, link)
-        for kind, link in links_to(lookup.columns.kind.table, with_views=True)
+        for kind, link in (*links_to(table, with_views=True), *any_links_to(table))
         if link.public and link.reverse.name is not None
     ]
     lists: Row = {"related": {}}
@@ -37,7 +38,10 @@ def _default_name(kind: Kind, link: Field) -> str:
 
 def _page(lookup: Lookup, kind: Kind, link: Field, record_id: int, limit: int, offset: int) -> Row:
     reverse, today = link.reverse, lookup.columns.clock.today()
-    linking = lookup.beside(kind.name, [clause(link.column, "eq", record_id), *reverse.where(today)])
+    where = [clause(link.column, "eq", record_id), *reverse.where(today)]
+    if kind.links_to_any:
+        where.append(clause("kind", "eq", lookup.columns.kind.name))
+    linking = lookup.beside(kind.name, where)
     if isinstance(reverse.shape, str):
         items = [row["value"] for row in linking.rows({"value": reverse.shape}, limit, offset, reverse.sort)]
     elif reverse.shape:

@@ -19,7 +19,7 @@ from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.edited_amounts import read_edited_amounts
 from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.inventory.shapes import MAX_CUSTOM_FIELDS
-from assetpilot.store.inventory import editing
+from assetpilot.store.inventory import any_links, editing
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
@@ -40,6 +40,13 @@ def admit(context: WriteContext, adding_or_removing: bool = False) -> None:
         tools = advice("own_tools", tools=kind.operations)
         raise AssetPilotError("invalid_input", f"A {kind.noun} is added and ended only by " + tools + ".")
     hooks_of(kind.name).lock(context.tx)
+
+
+def admit_new(context: WriteContext) -> None:
+    """In place of `admit`, for the general ways of adding records."""
+    if how := context.kind.added_with:
+        raise AssetPilotError("invalid_input", f"{context.kind.plural_noun.capitalize()} are added only by {how}.")
+    admit(context, adding_or_removing=True)
 
 
 def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
@@ -109,6 +116,9 @@ def remove(context: WriteContext, rows: Sequence[Row]) -> tuple[set[int], list[s
     warnings = save(context, retirements) if retirements else []
     deleted = [row for row in rows if row["id"] not in uses]
     warnings += hooks.before_deleting(context, deleted)
+    for table, going in any_links.count_on(tx, kind.table, [row["id"] for row in deleted]).items():
+        other = BY_TABLE[table]
+        warnings.append(f"Removed too, unless this is undone: {count(going, other.noun, other.plural)}.")
     editing.delete_all(tx, kind.table, [row["id"] for row in deleted])
     return set(uses), warnings + _enforce(context, [])
 

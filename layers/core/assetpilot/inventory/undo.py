@@ -5,7 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.sentences import advice, choice
 from assetpilot.domain.writes import SHOWN_CHANGES, Undone
@@ -16,7 +16,7 @@ from assetpilot.store.audit import undo as reversing
 from assetpilot.store.audit.changes import count_changes, declared_change_set
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import Receipt
-from assetpilot.store.inventory import checkouts, sightings
+from assetpilot.store.inventory import any_links, checkouts, sightings
 from assetpilot.store.transaction import ConstraintViolation, Row, Transaction
 
 _TOUCH_SIGHTINGS = ("import", "delete", "remove_records", "merge_records")
@@ -63,6 +63,11 @@ def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: d
         message = "Nothing was undone, as it clashes with later data: " + in_our_words(error).message
         raise AssetPilotError("undo_conflict", message) from None
     rules.check_restored(tx, ids, now)
+    if lost := any_links.lost_by_undo(tx, declared_change_set(tx), ids):
+        kind, linked = kind_of(lost["entity"]), kind_of(lost["state"]["entity"])
+        name = printable(str(lost["state"][kind.title or "id"]))
+        message = f'Nothing was undone: it would remove the {linked.noun} that now has the {kind.noun} "{name}".'
+        raise AssetPilotError("undo_conflict", f"{message} Remove that first.")
     reversing.mark_undone(tx, ids, declared_change_set(tx))
     if any(row["operation"] in _TOUCH_SIGHTINGS for row in found):
         sightings.take_back_undone(tx)

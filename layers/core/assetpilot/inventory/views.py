@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, create_model
 
+from assetpilot.domain.attached_files import Attachment
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.dependencies import Dependency
@@ -119,6 +120,7 @@ _OWN_VIEWS = {
     "services": View(Service, ServiceDetail, service_detail),
     "locations": _same_everywhere("locations", Location),
     "dependencies": _same_everywhere("dependencies", Dependency),
+    "attachments": _same_everywhere("attachments", Attachment),
 }
 _TYPES: dict[str, Any] = {
     "day": date,

@@ -10,6 +10,8 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.execution.executor import Executor
 from assetpilot.importing.live.vault import FileVault, Vault
+from assetpilot.inventory.attaching.file_store import FileStore
+from assetpilot.inventory.attaching.folder import FileFolder
 from assetpilot.jobs.export_files import ExportFiles, ExportFolder
 from assetpilot.jobs.finisher import Finisher
 from assetpilot.llm.providers import Models
@@ -30,6 +32,7 @@ class Installation:
     launch_job: "Launch | None" = None
     own_vault: Vault | None = None
     finisher: Finisher | None = None
+    own_files: FileStore | None = None
 
     def __post_init__(self) -> None:
         self.executor.investigator.awaited = lambda *asked: self.investigations.awaited(*asked)
@@ -42,11 +45,12 @@ class Installation:
         models: Models,
         vault: Vault | None = None,
         finisher: Finisher | None = None,
+        files: FileStore | None = None,
         **for_agent: Any,
     ) -> Self:
         executor = Executor.of(db, settings)
         agent = Agent(db, settings, models=models, executor=executor, **for_agent)
-        return cls(db, settings, executor, models, agent, own_vault=vault, finisher=finisher)
+        return cls(db, settings, executor, models, agent, own_vault=vault, finisher=finisher, own_files=files)
 
     @classmethod
     def around(cls, given: "Agent | Installation", launch_job: "Launch | None" = None) -> "Installation":
@@ -70,6 +74,10 @@ class Installation:
     @property
     def export_files(self) -> ExportFiles:
         return self.finisher.files if self.finisher else ExportFolder(self.settings)
+
+    @property
+    def attached_files(self) -> FileStore:
+        return self.own_files or FileFolder(self.executor.db, self.settings.home)
 
     @property
     def clock(self) -> Clock:

@@ -12,6 +12,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.live.schedule import announce_failure, book_syncs
 from assetpilot.incidents.investigating import TYPE as INCIDENT
 from assetpilot.incidents.investigating import investigate_when_quiet
+from assetpilot.inventory.attaching.file_store import destroy_unwanted
 from assetpilot.investigation.service import TYPE as INVESTIGATION
 from assetpilot.jobs.attempt import Attempt, JobType
 from assetpilot.jobs.runner import Runner
@@ -90,6 +91,7 @@ class Worker:
     def prune(self) -> None:
         try:
             pruning.prune(self._db, self._parts.clock.today(), PRUNING_SECONDS)
+            destroy_unwanted(self._db, self._parts.attached_files, PRUNING_SECONDS)
         except AssetPilotError as error:  # In AWS the worker has yet to book its next start.
             log.warning("Could not prune: %s", error.message)
 

@@ -24,6 +24,6 @@ def create_records(request: NewRecords, context: ToolContext) -> Created:
     schedules {cron, prompt, channel}, for a recurring report; checks {name, of_kind, where}, for "tell me whenever".
     """
     writing = write_context(request.kind, context)
-    saving.admit(writing, adding_or_removing=True)
+    saving.admit_new(writing)
     edits, warnings = record_input.create(writing, request.records)
     return Created(created=named(writing, [edit.id for edit in edits], context.list_limit), warnings=warnings)

@@ -34,6 +34,8 @@ def merge_records(request: Twins, context: ToolContext) -> Merged:
         raise invalid_fields(
             [("kind", f"{request.kind} have no names, so there is nothing to merge. Remove one of the two")]
         )
+    if writing.kind.added_with:
+        raise invalid_fields([("kind", f"{request.kind} cannot be merged. Remove one of the two")])
     saving.admit(writing, adding_or_removing=True)
     keep, drop = resolve_ids(context.tx, writing.kind, [request.keep, request.drop])
     moved, repeats, filled, discarded = merging.merge(writing, keep, drop)

@@ -6,9 +6,8 @@ from uuid import UUID
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
-from pydantic import BaseModel, Field
 
-from assetpilot.api.answers import READ_SECONDS, Data
+from assetpilot.api.answers import READ_SECONDS, Data, FileLink
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.api.long_requests import MAY_BE_A_JOB, TheHandover
 from assetpilot.api.origins import public_url
@@ -30,10 +29,6 @@ _CONTENT: dict[str, Any] = {each: {"schema": {"type": "string"}} for each in MED
 _FILE: dict[int | str, dict[str, Any]] = {200: {"content": _CONTENT}}
 
 router = APIRouter(tags=["files"])
-
-
-class FileLink(BaseModel):
-    url: str | None = Field(description="GET it without a token, within a minute. Null if this server has the file.")
 
 
 def _spool() -> Iterator[IO[bytes]]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from assetpilot.api.answers import Data
 from assetpilot.api.body_limit import takes_body
 from assetpilot.api.context import IdempotencyHeader, Progress, TheCaller, TheInstallation, Uploads
+from assetpilot.api.raw_files import RAW_BODY, raw_body
 from assetpilot.domain.bodies import MB, BodyLimits
 from assetpilot.domain.errors import AssetPilotError, ErrorBody
 from assetpilot.domain.fields import DateOrder, Text
@@ -20,7 +21,6 @@ from assetpilot.store.idempotency import IdempotencyKey
 from assetpilot.store.jobs import import_jobs
 from assetpilot.store.secrecy import secrecy_of
 
-RAW = "application/octet-stream"
 UPLOAD_PATIENCE = timedelta(hours=1)
 FILE = BodyLimits(MAX_BYTES, places=2, places_per_caller=2, large_from_bytes=MB, is_bulky=True)
 
@@ -85,15 +85,10 @@ async def _operators_only(caller: TheCaller) -> None:
 
 
 async def _file(request: Request, _: Annotated[None, Depends(_operators_only)]) -> bytes:
-    # API Gateway would recode any other type as UTF-8 text.
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != RAW:
-        raise AssetPilotError("unsupported_media_type", f"Send the file as it is, with Content-Type: {RAW}.")
-    return await request.body()
+    return await raw_body(request)
 
 
-@router.post(
-    "/imports", openapi_extra={"requestBody": {"required": True, "content": {RAW: {"schema": {"type": "string"}}}}}
-)
+@router.post("/imports", openapi_extra=RAW_BODY)
 @takes_body(FILE)
 def import_file(
     installation: TheInstallation,
@@ -114,10 +109,7 @@ def import_file(
     return Data(data=import_data(installation.db, file, options, caller, installation.clock, progress, receipt))
 
 
-@router.post(
-    "/imports/outline",
-    openapi_extra={"requestBody": {"required": True, "content": {RAW: {"schema": {"type": "string"}}}}},
-)
+@router.post("/imports/outline", openapi_extra=RAW_BODY)
 @takes_body(FILE)
 def outline_file(
     installation: TheInstallation, file: Annotated[bytes, Depends(_file)], encoding: Text | None = None

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from assetpilot.api.answers import Listing, whole_list
 from assetpilot.api.context import TheInstallation
-from assetpilot.domain.kinds import BY_NAME, BY_TABLE
+from assetpilot.domain.kinds import BY_NAME, BY_TABLE, LINKABLE
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.store.searching.columns import Columns
 
@@ -39,6 +39,9 @@ class KindInfo(BaseModel):
     title: str | None
     listed: list[str]
     operations: str | None
+    added_with: str | None = Field(None, description="What alone adds its records, if no form does.")
+    takes_files: bool = Field(description="Its records can have attachments.")
+    is_seen_by_employees: bool = Field(description="An employee sees those of its records that are theirs.")
     has_custom_fields: bool
     admin_only: bool
     retires: bool = Field(description="Removing a record that has a history retires it.")
@@ -104,6 +107,9 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
         title=kind.title,
         listed=list(kind.listed or columns.native()),
         operations=kind.operations or None,
+        added_with=kind.added_with or None,
+        takes_files=kind.table in LINKABLE,
+        is_seen_by_employees=kind.own is not None,
         has_custom_fields=kind.has_extra,
         screen_plural=kind.screen_plural,
         titles=list(kind.screen.titles),

@@ -120,13 +120,17 @@ def _add_routes(kind: Kind) -> None:
     if kind.operations:
         return
 
-    @router.post(path, response_model=answer, status_code=201, name=f"create_{noun}")
-    @admits(may_change)
-    @takes_body(RECORDS)
-    def create(editor: the_editor, fields: new, response: Response, idempotency_key: IdempotencyHeader = None) -> Json:
-        created = editor.create(fields, idempotency_key)
-        response.headers["Location"] = f"/api{path}/{created['id']}"
-        return _tagged(created, response)
+    if not kind.added_with:
+
+        @router.post(path, response_model=answer, status_code=201, name=f"create_{noun}")
+        @admits(may_change)
+        @takes_body(RECORDS)
+        def create(
+            editor: the_editor, fields: new, response: Response, idempotency_key: IdempotencyHeader = None
+        ) -> Json:
+            created = editor.create(fields, idempotency_key)
+            response.headers["Location"] = f"/api{path}/{created['id']}"
+            return _tagged(created, response)
 
     @router.delete(path + "/{id}", response_model=Data[Removal], name=f"delete_{noun}")
     def delete(editor: the_editor, id: RecordId, version: IfMatch, idempotency_key: IdempotencyHeader = None) -> Json:

@@ -1,4 +1,4 @@
-"""The kinds of record. Each other module of this package declares one, as `KIND`, and is found by being here."""
+"""The kinds of record. Each is declared as `KIND` by a module of this package, and is found by being here."""
 
 import pkgutil
 from dataclasses import replace
@@ -7,7 +7,8 @@ from importlib import import_module
 
 from assetpilot.domain.aliases import NAME, listed_aliases
 from assetpilot.domain.kind_parts import Check, Computed
-from assetpilot.domain.kinds.declaration import Field, Kind
+from assetpilot.domain.kinds.any_record import completed
+from assetpilot.domain.kinds.declaration import ANY_RECORD, Field, Kind
 from assetpilot.domain.rules import Consequence, Policy, not_given_to
 from assetpilot.domain.where import clause
 
@@ -47,11 +48,17 @@ def _with_aliases(kind: Kind) -> Kind:
 
 
 def _declared() -> dict[str, Kind]:
-    names = (module.name for module in pkgutil.iter_modules(__path__) if module.name != "declaration")
+    names = (
+        module.name for module in pkgutil.iter_modules(__path__) if module.name not in ("declaration", "any_record")
+    )
     declared = [import_module(f".{name}", __name__).KIND for name in names]
     covered = {policy for kind in declared for check in kind.checks for policy in check.covers}
     kinds: dict[str, Kind] = {kind.table: _with_policy_check(_with_aliases(kind), covered) for kind in declared}
     linked = {table: sorted({link.to for link in kind.links} - {table}) for table, kind in kinds.items()}
+    linkable = [kind for kind in kinds.values() if not (kind.is_view or kind.links_to_any)]
+    for kind in [kind for kind in kinds.values() if kind.links_to_any]:
+        kinds[kind.table] = completed(kind, linkable)
+        linked[kind.table] = [each.table for each in linkable]
     return {table: kinds[table] for table in TopologicalSorter(linked).static_order()}
 
 
@@ -61,6 +68,9 @@ BY_NAME = {kind.name: kind for kind in BY_TABLE.values()}
 TABLES = tuple(table for table, kind in BY_TABLE.items() if not kind.is_view)
 CONTENT_TABLES = tuple(table for table in TABLES if not BY_TABLE[table].is_setting)
 VIEWS = tuple(table for table, kind in BY_TABLE.items() if kind.is_view and not kind.is_trail)
+LINKING_TO_ANY = tuple(kind for kind in BY_TABLE.values() if kind.links_to_any)
+LINKABLE = tuple(table for table in TABLES if not BY_TABLE[table].links_to_any)
+"""The tables whose records those can link to."""
 
 
 def _policies(kind: Kind) -> list[Policy]:
@@ -95,3 +105,9 @@ def kind_of(table: str) -> Kind:
 def links_to(table: str, *, with_views: bool = False) -> list[tuple[Kind, Field]]:
     kinds = [kind for kind in BY_TABLE.values() if with_views or not kind.is_view]
     return [(kind, link) for kind in kinds for link in kind.links if link.to == table]
+
+
+def any_links_to(table: str) -> list[tuple[Kind, Field]]:
+    """Each link to a record of any kind, as if it were one to this table. It counts only where `entity` is that."""
+    link = replace(ANY_RECORD[1], to=table, alias="record")
+    return [(kind, link) for kind in LINKING_TO_ANY if table in LINKABLE]

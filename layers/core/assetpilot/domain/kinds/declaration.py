@@ -105,6 +105,12 @@ CURRENCY = Field(
 )
 """A kind that has an amount declares this too. All of a record's amounts are in its one currency."""
 
+ANY_RECORD = (
+    Field("entity", "choice", edited="never", public=False),
+    Field("record_id", "whole", alias="record_id", required=True, edited="never"),
+)
+"""A kind whose records are each about a record of any kind declares these. `any_record.py` says what follows."""
+
 
 @dataclass(frozen=True)
 class Repeats:
@@ -138,6 +144,8 @@ class Kind:
     """Its records are nodes of the dependency graph, each numbered by its id times this."""
     operations: str = ""
     """The tools that alone add and remove its records, and change the fields that are never edited."""
+    added_with: str = ""
+    """What alone adds its records, in words, where the general ways can still change and remove them."""
     listed: tuple[str, ...] = ()
     """The fields that a search shows unless asked for others, if not all of its own."""
     computed: Mapping[str, Computed] = field(default_factory=dict)
@@ -257,6 +265,10 @@ class Kind:
     @property
     def links(self) -> list[Field]:
         return [each for each in self.fields if each.type == "link"]
+
+    @property
+    def links_to_any(self) -> bool:
+        return ANY_RECORD[0] in self.fields
 
     @property
     def amounts(self) -> list[str]:

@@ -114,7 +114,13 @@ KIND = Kind(
     has_extra=False,
     in_files=False,
     operations="create_request and answer_request",
-    own=Own(_OF_ME_OR_A_REPORT, tuple(each.column for each in _FIELDS), ("waits_for",), is_written=True),
+    own=Own(
+        _OF_ME_OR_A_REPORT,
+        tuple(each.column for each in _FIELDS),
+        ("waits_for",),
+        is_written=True,
+        takes_files="{t}.person_id = {me}",
+    ),
     rules=(
         Invariant("request_says_what", "invalid_input", "A wish names an item, and a report names an asset."),
         # A leaver's loans stay open, so IT still has to act on a loss or a return that they reported.

@@ -67,6 +67,7 @@ _INVESTIGATE = (
 _TAKE_ALERTS = "INSERT, UPDATE, DELETE ON alerts, incident_investigations"
 _PRUNE = """DELETE ON queue, run_leases, run_events, idempotency_keys, jobs, job_steps, metric_series, budgets,
     budget_holds, custom_field_tally"""
+_DESTROY_FILES = "SELECT, UPDATE, DELETE ON stored_files"
 
 # Whatever shows a record or an old conversation has to know what to hide.
 _EVERY_ROLE = (
@@ -97,6 +98,7 @@ GRANTS = {
     "assetpilot_finisher": (
         *_WRITE,
         *_ERASE,
+        _DESTROY_FILES,
         _WORK_JOBS,
         "SELECT, DELETE ON long_requests, earlier_sightings",
         "SELECT, INSERT, UPDATE ON idempotency_keys",
@@ -119,6 +121,7 @@ GRANTS = {
         *_COUNT_REQUESTS,
         _WORK_JOBS,
         _PRUNE,
+        _DESTROY_FILES,
         "INSERT ON decisions",
         *_INVESTIGATE,
         _TAKE_ALERTS,
@@ -140,6 +143,8 @@ GRANTS = {
         "UPDATE (off_since, off_reason) ON channels",
         "SELECT ON import_jobs, blocked_calls",
         "SELECT, INSERT ON long_requests, long_exports",
+        _DESTROY_FILES,
+        "INSERT ON stored_files",
         *_ERASE,
         *_INVESTIGATE,
         _TAKE_ALERTS,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from assetpilot.domain.graph.propagation import Node
-from assetpilot.domain.kinds import BY_TABLE, kind_of, links_to
+from assetpilot.domain.kinds import BY_TABLE, any_links_to, kind_of, links_to
 from assetpilot.store.query import Conditions, full_title_of, integer_array, page_of, person_json
 from assetpilot.store.secrecy import shown_states
 from assetpilot.store.transaction import Row, Transaction
@@ -119,6 +119,7 @@ def about_nodes(nodes: Collection[Node], *, with_dependents: bool) -> Conditions
             for kind, link in links_to(table)
             if link.public
         )
+        about += _linking_to_any(table, ids)
     where = Conditions()
     where.add(" OR ".join(about), nodes=integer_array(nodes), **ids_by_table)
     return where
@@ -131,7 +132,7 @@ def about_person(person_id: int) -> Conditions:
 
 def _with_links(table: str, record_id: int) -> Conditions:
     ids = _with_merged(table, "ARRAY[CAST(:record AS integer)]")
-    about = [f"entity = '{table}' AND entity_id = ANY ({ids})", _merges_into(table, ids)]
+    about = [f"entity = '{table}' AND entity_id = ANY ({ids})", _merges_into(table, ids), *_linking_to_any(table, ids)]
     for kind, link in links_to(table):
         passes = "" if link.is_history else f" AND before -> '{link.column}' IS DISTINCT FROM after -> '{link.column}'"
         rows = _rows_of(kind.table, ids, link.column in _INDEXED_LINKS)
@@ -204,6 +205,11 @@ def _with_merged(table: str, ids: str) -> str:
 def _merges_into(table: str, ids: str) -> str:
     kept = "CAST(after ->> 'kept_record' AS integer)"
     return f"entity = 'merges' AND after ->> 'entity' = '{table}' AND {kept} = ANY ({ids})"
+
+
+def _linking_to_any(table: str, ids: str) -> list[str]:
+    is_on = f"coalesce(after, before) ->> 'entity' = '{table}' AND {_names(['record_id'], f'= ANY ({ids})')}"
+    return [f"entity = '{kind.table}' AND {is_on}" for kind, _ in any_links_to(table)]
 
 
 def _rows_of(table: str, ids: str, by_index: bool) -> str:

@@ -31,6 +31,7 @@ def delete_everything(tx: Transaction) -> None:
     # The records that come next may get the same ids.
     for table in ("statements", "aliases", "imported_tables", "alerts", "incident_investigations", "announced_matches"):
         tx.execute(f"DELETE FROM {table}")
+    tx.execute("UPDATE stored_files SET is_discarded = true")
 
 
 def copy_rows(tx: Transaction, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

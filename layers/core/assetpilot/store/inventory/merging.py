@@ -2,6 +2,8 @@
 
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import in_sql
+from assetpilot.store.inventory import any_links
+from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Transaction
 
 
@@ -22,16 +24,23 @@ def drop_repeats(tx: Transaction, kind: Kind, link: Field, keep: int, drop: int)
     )
     ours_counts, theirs_counts = (in_sql(repeats.among, kind.table, each) for each in ("ours", "theirs"))
     ours_stays, theirs_stays = (in_sql(repeats.stays, kind.table, each) for each in ("ours", "theirs"))
-    change = f"UPDATE {kind.table} SET {repeats.setting}" if repeats.setting else f"DELETE FROM {kind.table}"
-    return tx.execute(
-        f"""{change} WHERE id IN (
-                SELECT CASE WHEN {theirs_stays} AND NOT {ours_stays} THEN ours.id ELSE theirs.id END
-                FROM {kind.table} ours, {kind.table} theirs
-                WHERE ours.{link.column} = :keep AND theirs.{link.column} = :drop
-                    AND {ours_counts} AND {theirs_counts} AND {same})""",
+    pairs = tx.rows(
+        f"""SELECT ours.id AS ours, theirs.id AS theirs, {theirs_stays} AND NOT {ours_stays} AS theirs_stays
+            FROM {kind.table} ours, {kind.table} theirs
+            WHERE ours.{link.column} = :keep AND theirs.{link.column} = :drop
+                AND {ours_counts} AND {theirs_counts} AND {same}""",
         keep=keep,
         drop=drop,
     )
+    heirs = dict(
+        (pair["ours"], pair["theirs"]) if pair["theirs_stays"] else (pair["theirs"], pair["ours"]) for pair in pairs
+    )
+    if not heirs:
+        return 0
+    if repeats.setting:
+        return tx.execute(f"UPDATE {kind.table} SET {repeats.setting} WHERE id = ANY (:ids)", ids=integer_array(heirs))
+    any_links.repoint(tx, kind.table, heirs)
+    return tx.execute(f"DELETE FROM {kind.table} WHERE id = ANY (:ids)", ids=integer_array(heirs))
 
 
 def repoint(tx: Transaction, kind: Kind, link: Field, keep: int, drop: int) -> int:

@@ -235,10 +235,10 @@ class Columns:
             self.note(f"{name} includes those of the {kind.plural_noun} within.")
         if link.kind.ended:
             self.note(f"{name} includes those that are {link.kind.ended.words}.")
-        if not self.tx.value(f"SELECT EXISTS (SELECT FROM {link.kind.table} WHERE {link.field.column} IS NOT NULL)"):
+        if not self.tx.value(f"SELECT EXISTS (SELECT FROM {link.kind.table} t WHERE {link.is_set('t')})"):
             self.note(link.none_recorded)
         counts = points_to(link, f"linking.{link.field.column}", alias)
-        sql = f"(SELECT count(*) FROM {link.kind.table} linking WHERE {counts})"
+        sql = f"(SELECT count(*) FROM {link.kind.table} linking WHERE {link.is_set('linking')} AND {counts})"
         return Column(name, "number", sql, overlaps=link.is_nested)
 
     def _part_of(self, head: Column, alias: str, rest: str, steps: int) -> Column | None:
@@ -381,7 +381,7 @@ class Columns:
 
 def points_to(link: ReverseLink, linked_id: str, alias: str) -> str:
     """SQL for whether a link's value counts for the record that has this alias."""
-    if nesting := BY_TABLE[link.field.to].nesting:
+    if link.is_nested and (nesting := BY_TABLE[link.field.to].nesting):
         return f"{linked_id} = ANY (CAST((SELECT {nesting.within}({alias}.id)) AS integer[]))"
     return f"{linked_id} = {alias}.id"
 

@@ -105,7 +105,7 @@ class Selection:
         if not self.columns.shows(link.kind, link.field.column):
             raise closed_to_employees()
         column = f"t.{link.field.column}"
-        linking = Selection(self.columns.beside(link.kind), asked.where, among=f"{column} IS NOT NULL")
+        linking = Selection(self.columns.beside(link.kind), asked.where, among=link.is_set("t"))
         # The subquery calls its own record `t` too, so it is tied to ours from outside.
         found = f"FROM (SELECT {column} AS id {linking.sql}) linking WHERE {points_to(link, 'linking.id', 't')}"
         sql = f"EXISTS (SELECT {found})"
