@@ -25,7 +25,7 @@ def reported(office, type):
         ("Laptop", {}, "MacBook Pro (L3) is lent to Cy."),
         ("a ThinkPad", {"due_on": "2026-12-01"}, "ThinkPad T14 (L4) is lent to Cy until 2026-12-01."),
         ("something light", {"asset": "L2"}, "MacBook Air (L2) is lent to Cy."),
-        ("MacBook", {"item": "MacBook Air"}, "MacBook Air (L2) is lent to Cy."),
+        ("MacBook", {"asset": "MacBook Air"}, "MacBook Air (L2) is lent to Cy."),
         ("mouse", {}, "Cy is given one Wireless mouse."),
     ],
 )
@@ -40,9 +40,9 @@ def test_equipment_comes_from_what_is_free(office, item, choice, outcome):
 @pytest.mark.parametrize(
     ("item", "code", "words"),
     [
-        ("MacBook", "ambiguous", "1 of MacBook Air"),
+        ("MacBook", "ambiguous", "MacBook Air (Laptop) [1 free]"),
         ("phone", "not_available", 'No "phone" is free.'),
-        ("laptop bag", "not_found", "3 of Laptop"),
+        ("laptop bag", "not_found", "Laptop [3 free]"),
     ],
 )
 def test_it_is_told_what_is_free_instead_of_a_guess(office, item, code, words):
@@ -57,8 +57,8 @@ def test_stock_in_two_places_needs_the_place(office):
     cables = [{"name": "Cable", "location": place, "quantity": 3} for place in ("Oslo", "Rome")]
     office.data("create_records", kind="stock", records=cables)
     request = office.ask("Cy", "cable")
-    assert "3 of Cable (Oslo) and 3 of Cable (Rome)" in office.answer("IT", request, "fulfil")["message"]
-    office.answer("IT", request, "fulfil", item="Cable (Rome)")
+    assert "Cable (Oslo) [3 free] and Cable (Rome) [3 free]" in office.answer("IT", request, "fulfil")["message"]
+    office.answer("IT", request, "fulfil", asset="Cable (Rome)")
     assert value(office.db, "SELECT array_agg(quantity ORDER BY id) FROM stock WHERE name = 'Cable'") == [3, 2]
 
 
@@ -69,11 +69,16 @@ def test_what_somebody_else_has_reserved_is_passed_over(office):
 
 
 def test_a_licence_makes_a_seat_while_there_is_one(office):
-    first = office.answer("IT", office.ask("Cy", "Figma", "licence"), "fulfil")
+    first = office.answer("IT", office.ask("Cy", "a Figma license", "licence"), "fulfil")
     assert "Cy has a seat of Figma Professional." in first["summary"]
     assert "already" in office.answer("IT", office.ask("Cy", "Figma", "licence"), "fulfil")["summary"]
     assert "too few seats" in office.answer("IT", office.ask("Ivy", "Figma", "licence"), "fulfil")["message"]
     assert value(office.db, "SELECT count(*) FROM licence_seats") == 1
+
+
+def test_a_part_of_a_word_names_no_licence(office):
+    error = office.answer("IT", office.ask("Cy", "Fig", "licence"), "fulfil")
+    assert (error["code"], "Figma Professional [1 free]" in error["message"]) == ("not_found", True)
 
 
 def test_a_fault_books_one_repair(office):
@@ -83,9 +88,10 @@ def test_a_fault_books_one_repair(office):
     assert tasks == [{"kind": "repair", "status": "scheduled", "notes": "It fell"}]
 
 
-def test_a_fault_with_a_replacement_is_a_swap_that_can_be_undone(office):
+@pytest.mark.parametrize("replacement", ["L4", "id:4", "ThinkPad"])
+def test_a_fault_with_a_replacement_is_a_swap_that_can_be_undone(office, replacement):
     request = reported(office, "repair")
-    change = office.answer("IT", request, "fulfil", asset="L4")["change_id"]
+    change = office.answer("IT", request, "fulfil", asset=replacement)["change_id"]
     assert (asset(office, "L1")["status"], asset(office, "L4")["custodian"]["name"]) == ("maintenance", "Ann")
     office.data("undo_change", change=change)
     assert (asset(office, "L1")["status"], office.stored(request)["status"]) == ("checked_out", "open")

@@ -18,6 +18,7 @@ import { Chip, Filters } from "./Filters";
 import { type Condition, is, type Kind, mayAdd, mayChange } from "./kinds";
 import { exportLink, useRecords } from "./queries";
 import { RecordTable } from "./RecordTable";
+import { filing, requestActions } from "./requests";
 import { savingAsCheck } from "./savingAsCheck";
 import { NEWEST_FIRST, PER_PAGE, SEARCHED, viewOf } from "./view";
 
@@ -59,6 +60,7 @@ export function ListPage({ kind }: { kind: Kind }) {
     address.set({ status: "", category: "", location: "", where: next.length ? JSON.stringify(next) : "" });
   const status = kind.fields.find(({ name }) => name === "status");
   const isStatus = ({ field, op }: Condition) => field === "status" && op === "eq";
+  const answers = kind.name === "requests" && me.mayWrite && !question.as_of;
   const close = () => setDialog(undefined);
   const pager = { page, size: PER_PAGE, total, onPage: (next: number) => address.set({ page: `${next}` }) };
 
@@ -69,6 +71,7 @@ export function ListPage({ kind }: { kind: Kind }) {
         <ActionButtons
           actions={[
             kind.name === "maintenance" && me.mayWrite && booking(),
+            answers && filing(),
             me.mayWrite && savingAsCheck(kind, question),
             mayAdd(me, kind) && adding(kind),
           ]}
@@ -153,6 +156,7 @@ export function ListPage({ kind }: { kind: Kind }) {
                 <RecordTable
                   {...{ kind, columns }}
                   rows={found.data.data}
+                  actions={answers ? (row) => <ActionButtons actions={requestActions(row, true)} /> : undefined}
                   sorting={{
                     by: sort,
                     onSort: (by) => address.set({ sort: by || (NEWEST_FIRST[kind.name]?.slice(1) ?? "") }),

@@ -17,6 +17,7 @@ import { adding, disposing, editable, editing, merging, removing } from "./editi
 import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
 import { useRecord, type Whole } from "./queries";
 import { Related } from "./Related";
+import { requestActions } from "./requests";
 import { isSettling, settling } from "./settling";
 import { Value } from "./Value";
 
@@ -140,6 +141,8 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
       return settling([record.id], listHref(kind.name));
     case "maintenance":
       return taskActions(row);
+    case "requests":
+      return requestActions(row);
     case "incidents":
       return incidentActions(kind, record);
     default:

@@ -9,6 +9,7 @@ export const NEWEST_FIRST: Record<string, string> = {
   deploys: "-deployed_at",
   checkouts: "-out_at",
   changes: "-at",
+  requests: "-requested_at",
 };
 const OPTIONS = ["as_of", "currency", "sample", "seed", "check"];
 const SHORTHANDS = { status: "status", category: "category", location: "location_id" };

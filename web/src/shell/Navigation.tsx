@@ -15,6 +15,7 @@ const GROUPS = {
     "All records": "/records",
   },
   Operate: {
+    Requests: "/records/requests",
     Calendar: "/calendar",
     Incidents: "/records/incidents",
     Investigate: "/investigate",

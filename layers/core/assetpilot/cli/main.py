@@ -27,6 +27,7 @@ from assetpilot.cli import (
     notifying,
     planning,
     replays,
+    requests,
     runs,
     serve,
     sources,
@@ -67,6 +68,7 @@ app.command("export")(files.export)
 app.add_typer(checks.app, name="check")
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.approvals, name="approvals")
+app.add_typer(requests.app, name="request")
 app.add_typer(stocktake.app, name="stocktake")
 app.add_typer(erase.app, name="erase")
 app.add_typer(token.app, name="token")

@@ -11,7 +11,7 @@ from assetpilot.store.inventory import editing, requests
 from assetpilot.store.inventory.bookings import lock_calendar
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
-from assetpilot.tools.requesting.fulfilling import Choice, Done, fulfil
+from assetpilot.tools.requesting.fulfilling import Done, fulfil
 from assetpilot.tools.requesting.reading import no_such_request, read_request
 from assetpilot.tools.requesting.telling import Telling, fulfil_button
 
@@ -22,8 +22,7 @@ class Answer(ToolInput):
     request: Annotated[int, Field(ge=1, le=MAX_ID), WHOLE]
     action: Action
     reason: Reason | None = None
-    asset: Text | None = Field(None, description="To fulfil: the tag to lend, or a repair's replacement.")
-    item: Text | None = Field(None, description="To fulfil: the category, model, stock or licence, if not as asked.")
+    asset: Text | None = Field(None, description="What to fulfil it with: a tag, category, model, stock or licence.")
     due_on: Day | None = None
 
 
@@ -39,15 +38,14 @@ class Answered(BaseModel):
 @tool(title="Answer a request", effect=Effect.DESTRUCTIVE, toolset="people", for_employees=True)
 def answer_request(answer: Answer, context: ToolContext) -> Answered:
     """Approve, deny or withdraw a request by id, or fulfil it from what is free. find_records lists `requests`."""
-    choice = Choice(answer.asset, answer.item, answer.due_on)
-    if answer.action != "fulfil" and (given := [name for name, value in vars(choice).items() if value]):
-        raise invalid_fields([(given[0], "It goes only with fulfil")])
+    if answer.action != "fulfil" and (answer.asset or answer.due_on):
+        raise invalid_fields([("asset" if answer.asset else "due_on", "It goes only with fulfil")])
     seen = read_request(context, answer.request)
     # A request has only what both its person and their manager may see, so it can be read again under the lock.
     with unconfined(context.tx):
         before, manager = _locked(context, seen, answer.action)
         require_answerable(before, answer.action, context.caller, manager)
-        done = fulfil(context, before, choice) if answer.action == "fulfil" else None
+        done = fulfil(context, before, answer.asset, answer.due_on) if answer.action == "fulfil" else None
         editing.update(context.tx, "requests", before.id, _changes(context, before, answer, done))
         after = read_request(context, before.id)
     summary = _summary(context, before, after, manager)

@@ -96,7 +96,7 @@ KIND = Kind(
     noun="request",
     identity=("person_id", "type", "requested_at"),
     fields=(*_FIELDS, Field("notes", "prose", description="IT's own. No employee sees them.")),
-    listed=("person", "type", "item", "asset", "reason", "status", "approver", "waits_for", "requested_at"),
+    listed=("person", "type", "item", "asset", "status", "approver", "reason", "requested_at"),
     computed={"waits_for": Computed("text", _WAITS_FOR, "manager or IT. Blank once it is closed.", (), False)},
     order=("-id",),
     checks=(

@@ -1,10 +1,10 @@
 """Does what a request asks for: the loan, handout, seat, repair, loss or return."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
-from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import GONE, OPEN_TASK, Asset
 from assetpilot.domain.requests import Request, Thing
 from assetpilot.domain.shapes import as_named
@@ -12,26 +12,15 @@ from assetpilot.domain.where import clause
 from assetpilot.inventory import record_input
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.views import get_asset
-from assetpilot.store.inventory import checkouts, loading, maintenance
+from assetpilot.store.inventory import checkouts, maintenance
 from assetpilot.store.inventory.assets import lock_assets
-from assetpilot.store.inventory.references import ASSET, resolve, resolve_ids
+from assetpilot.store.inventory.references import ASSET, assets_scanned, resolve
 from assetpilot.tools.contract import ToolContext
 from assetpilot.tools.inputs.kinds import write_context
 from assetpilot.tools.inputs.loans import Term, lend, open_loan
 from assetpilot.tools.inputs.losing import mark_lost
 from assetpilot.tools.inputs.swapping import swap
-from assetpilot.tools.requesting.offers import free_asset, offer_for
-
-_CHOICES = {"equipment": ("asset", "item", "due_on"), "licence": ("item",), "repair": ("asset",)}
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What IT says besides the request."""
-
-    asset: str | None
-    item: str | None
-    due_on: date | None
+from assetpilot.tools.requesting.offers import Offer, equipment_for, free_asset, licence_for
 
 
 @dataclass(frozen=True)
@@ -43,22 +32,24 @@ class Done:
     """For IT alone."""
 
 
-def fulfil(context: ToolContext, request: Request, choice: Choice) -> Done:
-    for name, value in vars(choice).items():
-        if value and name not in _CHOICES.get(request.type, ()):
-            raise invalid_fields([(name, f"It does not go with a request of the type {request.type}")])
+def fulfil(context: ToolContext, request: Request, choice: str | None, due_on: date | None) -> Done:
+    """`choice` is what IT gives in place of the item, or as a broken asset's replacement."""
+    if due_on and request.type != "equipment":
+        raise invalid_fields([("due_on", "It goes only with equipment")])
+    if choice and request.type in ("lost", "return"):
+        raise invalid_fields([("asset", "Nothing is given for a loss or a return")])
     if request.type == "equipment":
-        return _equip(context, request, choice)
+        return _equip(context, request, choice, Term(due_on=due_on, permanent=not due_on).due(context))
     if request.type == "licence":
-        return _give_seat(context, request, choice.item or request.item or "")
+        return _give_seat(context, request, licence_for(context, choice or request.item or ""))
     assert request.asset
-    return _act_on_report(context, request, request.asset.id, choice.asset)
+    return _act_on_report(context, request, request.asset.id, choice)
 
 
 def _act_on_report(context: ToolContext, request: Request, asset_id: int, replacement: str | None) -> Done:
     """What has been done meanwhile, in another way, only closes the request."""
     tx = context.tx
-    replacement_id = resolve(tx, ASSET, replacement)["id"] if replacement else None
+    replacement_id = _replacement(context, request, asset_id, replacement) if replacement else None
     lock_assets(tx, [asset_id, replacement_id or asset_id])
     asset = get_asset(tx, asset_id, context.clock)
     is_theirs = asset.custodian and asset.custodian.id == request.person.id and asset.status not in GONE
@@ -83,11 +74,33 @@ def _act_on_report(context: ToolContext, request: Request, asset_id: int, replac
     return _book_repair(context, request, asset)
 
 
-def _equip(context: ToolContext, request: Request, choice: Choice) -> Done:
-    due_on = Term(due_on=choice.due_on, permanent=not choice.due_on).due(context)
-    if choice.asset:
-        return _lend(context, request, resolve(context.tx, ASSET, choice.asset)["id"], due_on)
-    offer = offer_for(context, choice.item or request.item or "")
+def _chosen(context: ToolContext, choice: str) -> int | Offer:
+    """A tag or a serial means that asset. A name that many share means any free one, before it means one asset."""
+    if not assets_scanned(context.tx, [choice])[choice]:
+        try:
+            return equipment_for(context, choice)
+        except AssetPilotError as error:
+            if error.code != "not_found":
+                raise
+            with suppress(AssetPilotError):
+                return int(resolve(context.tx, ASSET, choice)["id"])
+            raise
+    return int(resolve(context.tx, ASSET, choice)["id"])
+
+
+def _replacement(context: ToolContext, request: Request, broken_id: int, choice: str) -> int:
+    chosen = _chosen(context, choice)
+    if isinstance(chosen, int):
+        return chosen
+    if chosen.stock_id:
+        raise invalid_fields([("asset", f"{chosen.name} is a stock item, which cannot take over a loan")])
+    return free_asset(context, chosen, request.person.id, get_asset(context.tx, broken_id, context.clock).due_on)
+
+
+def _equip(context: ToolContext, request: Request, choice: str | None, due_on: date | None) -> Done:
+    offer = _chosen(context, choice) if choice else equipment_for(context, request.item or "")
+    if isinstance(offer, int):
+        return _lend(context, request, offer, due_on)
     if not offer.stock_id:
         return _lend(context, request, free_asset(context, offer, request.person.id, due_on), due_on)
     if due_on:
@@ -103,10 +116,8 @@ def _lend(context: ToolContext, request: Request, asset_id: int, due_on: date | 
     return Done(f"{_thing(context, asset_id)} is lent to {request.person.name}{until}.", asset_id)
 
 
-def _give_seat(context: ToolContext, request: Request, item: str) -> Done:
-    (licence_id,) = resolve_ids(context.tx, BY_NAME["licences"], [item])
-    name = loading.by_id(context.tx, "licences", [licence_id])[licence_id]["name"]
-    seat = {"licence_id": licence_id, "person_id": request.person.id}
+def _give_seat(context: ToolContext, request: Request, licence: Offer) -> Done:
+    name, seat = licence.name, {"licence_id": licence.licence_id, "person_id": request.person.id}
     if Lookup(context.tx, "licence_seats", context.clock, [clause(key, "eq", id) for key, id in seat.items()]).count():
         return Done(f"{request.person.name} had a seat of {name} already.")
     _, warnings = record_input.create(write_context("licence_seats", context), [seat])

@@ -1,5 +1,6 @@
-"""From the words of a wish for equipment to one thing that is free. Between unlike things it does not guess."""
+"""From the words of a wish to one thing that is free. Between unlike things it does not guess."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -17,45 +18,43 @@ from assetpilot.tools.contract import ToolContext
 from assetpilot.tools.requesting.reading import MOST_LISTED, bare_name
 
 CANDIDATES = 500
+_ADVICE = "Say which to give, as the asset."
+_SEAT_WORDS = re.compile(r"^(?:licen[cs]e|seat) (?:of|for) | (?:licen[cs]e|seat)$")
 _FREE = (clause("status", "eq", "available"), clause("parent", "empty"))
 
 
 @dataclass(frozen=True)
 class Offer:
-    """Things that are alike: the free assets of a category or of a model, or one stock item."""
+    """Things that are alike: the free assets of a category or of a model, a stock item, or a licence's seats."""
 
     name: str
     free: int
     category: str | None = None
     model: str | None = None
     stock_id: int | None = None
-    place: str | None = None
+    licence_id: int | None = None
+    within: str | None = None
+    """Tells it from another of the same name: a model's category, or a stock item's location."""
 
     @property
     def full_name(self) -> str:
-        return f"{self.name} ({self.place})" if self.place else self.name
+        return f"{self.name} ({self.within})" if self.within else self.name
 
 
-def offer_for(context: ToolContext, item: str) -> Offer:
-    """A whole name wins over a part of one, and a category that has run out is not made up for by a look-alike."""
-    offers, wanted = _offers(context), bare_name(item)
-    named = [each for each in offers if _is_called(each, wanted) or _is_called(each, name_key(item))]
-    named = [each for each in named if not each.model] or named
-    meant = named or [each for each in offers if _is_partly_called(each, wanted)]
+def equipment_for(context: ToolContext, item: str) -> Offer:
+    """A category that has run out is not made up for by a look-alike."""
+    offers = _offers(context)
+    meant = _meant(offers, item, bare_name(item))
     free = [each for each in meant if each.free]
-    if len(free) == 1:
-        return free[0]
-    advice = "Name one as the item, or give an asset's tag."
-    if free:
-        raise AssetPilotError("ambiguous", f'"{printable(item)}" could be {_listed(free)}. {advice}')
-    problem = (
-        f'No "{printable(item)}" is free.' if meant else f'"{printable(item)}" is no category, model or stock item.'
-    )
-    others = [each for each in offers if each.free]
-    alike = [each for each in others if set(wanted.split()) & set(name_key(each.name).split())]
-    if shown := alike or [each for each in others if not each.model]:
-        problem += f" There are {_listed(shown)}. {advice}"
-    raise AssetPilotError("not_available" if meant else "not_found", f"Nothing was changed. {problem}")
+    if meant and not free:
+        raise _refusal("not_available", f'No "{printable(item)}" is free.', item, offers)
+    return _only(free, item, offers, "category, model or stock item")
+
+
+def licence_for(context: ToolContext, item: str) -> Offer:
+    licences = Lookup(context.tx, "licences", context.clock).rows(as_named("id", "name", "seats_free"))
+    offers = [Offer(each["name"], max(each["seats_free"], 0), licence_id=each["id"]) for each in licences]
+    return _only(_meant(offers, item, _SEAT_WORDS.sub("", bare_name(item))), item, offers, "licence")
 
 
 def free_asset(context: ToolContext, offer: Offer, person_id: int, due_on: date | None) -> int:
@@ -69,6 +68,30 @@ def free_asset(context: ToolContext, offer: Offer, person_id: int, due_on: date 
         return chosen
     message = f'Nothing was changed. Every free "{printable(offer.name)}" is reserved, or is being lent just now.'
     raise AssetPilotError("not_available", message)
+
+
+def _meant(offers: Sequence[Offer], item: str, bare: str) -> list[Offer]:
+    """A whole name wins over a part of one, and a category over a model."""
+    named = [each for each in offers if _is_called(each, name_key(item))]
+    named = named or [each for each in offers if _is_called(each, bare)]
+    return [each for each in named if not each.model] or named or [each for each in offers if _has_part(each, bare)]
+
+
+def _only(meant: Sequence[Offer], item: str, offers: Sequence[Offer], sought: str) -> Offer:
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise AssetPilotError("ambiguous", f'"{printable(item)}" could be {_listed(meant)}. {_ADVICE}')
+    raise _refusal("not_found", f'"{printable(item)}" is no {sought}.', item, offers)
+
+
+def _refusal(code: str, problem: str, item: str, offers: Sequence[Offer]) -> AssetPilotError:
+    """Lists what is free and shares a word with the item, or else what is free at all."""
+    free, words = [each for each in offers if each.free], set(bare_name(item).split())
+    alike = [each for each in free if words & set(name_key(each.name).split())]
+    if shown := alike or [each for each in free if not each.model]:
+        problem += f" You could give {_listed(shown)}. {_ADVICE}"
+    return AssetPilotError(code, f"Nothing was changed. {problem}")
 
 
 def _offers(context: ToolContext) -> list[Offer]:
@@ -85,27 +108,27 @@ def _offers(context: ToolContext) -> list[Offer]:
     stock = assets.beside("stock").rows(as_named("id", "name", "location", "quantity"))
     return [
         *(Offer(category, free, category) for category, free in categories.items()),
-        *(Offer(model, free, category, model, place=category) for (category, model), free in models.items()),
+        *(Offer(model, free, category, model, within=category) for (category, model), free in models.items()),
         *map(_from_stock, stock),
     ]
 
 
 def _from_stock(item: Row) -> Offer:
-    return Offer(item["name"], item["quantity"], stock_id=item["id"], place=item["location"])
+    return Offer(item["name"], item["quantity"], stock_id=item["id"], within=item["location"])
 
 
 def _is_called(offer: Offer, wanted: str) -> bool:
     return same_category(name_key(offer.name), wanted) or name_key(offer.full_name) == wanted
 
 
-def _is_partly_called(offer: Offer, wanted: str) -> bool:
+def _has_part(offer: Offer, wanted: str) -> bool:
     """A stock item's last word says what it is: a wireless mouse is a mouse, and a mouse pad is not."""
     name = f" {name_key(offer.name)} "
     if offer.stock_id:
         return name.endswith(f" {wanted} ")
-    return offer.model is not None and f" {wanted} " in name
+    return bool(offer.model or offer.licence_id) and f" {wanted} " in name
 
 
 def _listed(offers: Sequence[Offer]) -> str:
     most_first = sorted(offers, key=lambda each: (-each.free, each.full_name))
-    return listing([f"{each.free:,} of {printable(each.full_name)}" for each in most_first], shown=MOST_LISTED)
+    return listing([f"{printable(each.full_name)} [{each.free:,} free]" for each in most_first], shown=MOST_LISTED)

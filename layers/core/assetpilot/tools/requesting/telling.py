@@ -53,8 +53,8 @@ def decision_buttons(request: Request) -> list[Button]:
 
 
 def fulfil_button(request: Request) -> Button:
-    """What is typed beside it is the tag of the asset to lend, where one can be lent."""
-    typed_into = {"equipment": "asset", "repair": "asset", "licence": "item"}.get(request.type, "reason")
+    """What is typed beside it says what to give, where something can be given."""
+    typed_into = "reason" if request.type in ("lost", "return") else "asset"
     return Button("Fulfil", "answer_request", _input(request, "fulfil"), typed_into, "primary")
 
 
