@@ -17,6 +17,8 @@ export type Tone = keyof typeof TONES;
 const STATES: Record<string, Tone> = {
   ...Object.fromEntries(["available", "done", "resolved", "found", "succeeded"].map((state) => [state, "good"])),
   ...Object.fromEntries(["checked_out", "in_progress", "running", "open"].map((state) => [state, "accent"])),
+  approved: "accent",
+  fulfilled: "good",
   ...Object.fromEntries(["maintenance", "high", "misplaced", "awaiting_approval"].map((state) => [state, "warn"])),
   ...Object.fromEntries(["lost", "critical", "missing", "failed", "firing"].map((state) => [state, "bad"])),
 };
