@@ -108,6 +108,8 @@ class Case(Closed):
     inventory: Literal["demo", "company", "year"] = "demo"
     """The seeded demo, the untidy files of `company/`, or those of `year/`, each imported on the day in its name."""
     role: Role = Role.OPERATOR
+    person: str | None = None
+    """Who asks, if they are tied to a person. An employee has to be."""
     setup: Setup = Setup()
     refs: Refs = Refs()
     approval: Literal["approve", "deny"] | None = None
@@ -153,6 +155,8 @@ class Case(Closed):
             raise ValueError("The oracle needs one answer for each prompt, and must end with one")
         if bool(self.follow_ups) != ("multi-turn" in self.tags):
             raise ValueError("`follow_ups` and the tag multi-turn go together")
+        if self.role is Role.EMPLOYEE and not self.person:
+            raise ValueError("The role employee needs a `person`")
         if self.approval and "approval" not in self.tags:
             raise ValueError("`approval` needs the tag approval")
         return self

@@ -24,6 +24,7 @@ from assetpilot.llm.providers import Models
 from assetpilot.operations.installation import Installation
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
+from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.jobs import sources
 from assetpilot.store.migrate import migrate
 from assetpilot.store.notifying import channels
@@ -84,9 +85,10 @@ class Stage:
         with self.set_up(case) as db, Agent(db, settings, registry=registry, models=models) as agent:
             Installation.around(agent)  # It lends the agent its investigations.
             before = snapshot(db)
-            conversation = None
+            caller, conversation = _asker(db, case), None
             for prompt in case.prompts:
-                run, approvals = _ask(agent, case, RunRequest(prompt=prompt, mode="live", conversation_id=conversation))
+                request = RunRequest(prompt=prompt, mode="live", conversation_id=conversation)
+                run, approvals = _ask(agent, case, caller, request)
                 runs.append(run)
                 conversation, asked = str(run.conversation_id), asked + approvals
                 if run.status != "succeeded":
@@ -111,9 +113,16 @@ class Stage:
         )
 
 
-def _ask(agent: Agent, case: Case, request: RunRequest) -> tuple[RunDetail, int]:
+def _asker(db: Database, case: Case) -> Caller:
+    if not case.person:
+        return Caller("asker", "Priya Raman", case.role, "cli")
+    with db.snapshot() as tx:
+        person = resolve(tx, PERSON, case.person)
+    return Caller("asker", person["name"], case.role, "cli", person_id=person["id"])
+
+
+def _ask(agent: Agent, case: Case, caller: Caller, request: RunRequest) -> tuple[RunDetail, int]:
     """The run once it has ended, and how often it asked for approval."""
-    caller = Caller("asker", "Priya Raman", case.role, "cli")
     run_id, asked, seen = agent.create(caller, request).id, 0, 0
     while True:
         seen = [event.id for event in agent.follow(caller, run_id, last_seen=seen)][-1]

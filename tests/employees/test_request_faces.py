@@ -3,11 +3,9 @@
 import pytest
 
 from assetpilot.api.app import create_app
-from assetpilot.domain.errors import AssetPilotError
 from testkit.serving import serving
-from tests.api.callers import bearer, make_token
+from tests.api.callers import bearer, make_token, upload
 from tests.employees.requesting import Office
-from tests.importing.files import load
 from tests.support.sql import rows
 
 
@@ -46,8 +44,8 @@ def test_no_route_or_file_changes_a_request(office, http):
     assert patched.json()["error"]["code"] == "invalid_input"
     assert http.post("/api/requests", json={}, headers=as_ivy).is_client_error
     assert http.delete("/api/requests/1", headers=as_ivy).is_client_error
-    with pytest.raises((AssetPilotError, ValueError)):
-        load(office.db, "person,type,item,status\nIvy,equipment,Phone,approved\n", kind="requests")
+    file = b"person,type,item,status\nIvy,equipment,Phone,approved\n"
+    assert upload(http, file, as_ivy, kind="requests").json()["error"]["code"] == "invalid_input"
     assert (office.seen_by("IT"), office.stored(request)["status"]) == ([1], "open")
 
 

@@ -28,7 +28,7 @@ test("IT files a request, approves it in the manager's place, and says what to g
   await expect(dialog(page)).toContainText("Theremin One [1 free] and Theremin Two [1 free]");
   await dialog(page).getByLabel("What to give").fill("Theremin Two");
   await button(dialog(page), "Review").click();
-  await expect(dialog(page)).toContainText("was checked out to Rex Quarry");
+  await expect(dialog(page)).toContainText("is lent to Rex Quarry");
   await expectSound(page);
   await button(dialog(page), "Fulfil").click();
   await expect(told(page)).toContainText("Theremin Two (Theremin-Two) is lent to Rex Quarry.");

@@ -3,7 +3,7 @@ import { type Action, filled, previewTool, runTool } from "../forms/Action";
 import type { FormField, Values } from "../forms/fields";
 import type { Row } from "./kinds";
 
-type Result = { summary: string };
+type Result = { summary: string; outcome?: string };
 
 const TYPES = ["equipment", "licence", "repair", "lost", "return"];
 const REASON: FormField = { name: "reason", type: "prose", hint: "They and their manager can read it." };
@@ -63,7 +63,7 @@ export function requestActions(request: Row, isInList = false): Action[] {
     primary: !isInList,
     intro: request.reason,
     fields: CHOICES[`${type}`],
-    ...previewTool("answer_request", input("fulfil"), say),
+    ...previewTool("answer_request", input("fulfil"), say, ({ outcome }) => outcome),
   };
   if (isInList) return waitsForManager ? [] : [fulfil];
   return [

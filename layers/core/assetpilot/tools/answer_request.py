@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import MAX_ID, WHOLE, Day, Text
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.records import is_none
 from assetpilot.domain.requests import Action, Party, Reason, Request, RequestStatus, require_answerable
 from assetpilot.store.access.confinement import unconfined
 from assetpilot.store.inventory import editing, requests
@@ -30,6 +31,7 @@ class Answered(BaseModel):
     id: int
     summary: str
     status: RequestStatus
+    outcome: str | None = Field(None, description="What fulfilling it did.", exclude_if=is_none)
     told: list[str] = Field(description="Those to whom a message is on its way.")
     not_told: list[str] = Field(description="Those whom no channel reaches.")
     warnings: list[str] = Field([], exclude_if=lambda warnings: not warnings)
@@ -55,6 +57,7 @@ def answer_request(answer: Answer, context: ToolContext) -> Answered:
         id=after.id,
         summary=summary + (f" {done.outcome}" if done else next_step) + telling.caveat(),
         status=after.status,
+        outcome=done.outcome if done else None,
         told=telling.told,
         not_told=telling.not_told,
         warnings=done.warnings if done else [],

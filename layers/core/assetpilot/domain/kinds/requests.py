@@ -94,7 +94,7 @@ KIND = Kind(
     name="requests",
     table="requests",
     noun="request",
-    identity=("person_id", "type", "requested_at"),
+    identity=("person_id", "type", "item", "asset_id"),
     fields=(*_FIELDS, Field("notes", "prose", description="IT's own. No employee sees them.")),
     listed=("person", "type", "item", "asset", "status", "approver", "reason", "requested_at"),
     computed={"waits_for": Computed("text", _WAITS_FOR, "manager or IT. Blank once it is closed.", (), False)},
