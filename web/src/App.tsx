@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { useLocation } from "wouter";
 import { meQuery } from "./api/client";
 import { askForSecrets, changes } from "./api/secrets";
 import { farewell, isSignedIn } from "./api/signIn";
 import { kindsQuery } from "./records/kinds";
-import { Pages } from "./routes";
+import { isOwnPage, OwnPages, Pages } from "./routes";
 import { Settings } from "./shell/Settings";
 import { Shell } from "./shell/Shell";
 import { SignedOut } from "./shell/SignedOut";
@@ -20,7 +21,9 @@ export function App() {
 }
 
 function Session() {
-  const [me, kinds] = [useQuery(meQuery), useQuery(kindsQuery)];
+  const [me, [path]] = [useQuery(meQuery), useLocation()];
+  const showsOwn = isOwnPage(path) || Boolean(me.data?.isEmployee);
+  const kinds = useQuery({ ...kindsQuery, enabled: !showsOwn });
   const [refused, setRefused] = useState(false);
   useEffect(() => {
     const refuse = () => setRefused(true);
@@ -32,7 +35,9 @@ function Session() {
   useEffect(() => {
     if (farewell && isLetIn && !isSignedIn()) askForSecrets(farewell.message);
   }, [isLetIn]);
-  if (refused || !me.data || !kinds.data) return <SignedOut refused={refused} error={me.error ?? kinds.error} />;
+  if (!refused && me.data && showsOwn) return <OwnPages />;
+  if (refused || !me.data || !kinds.data)
+    return <SignedOut refused={refused} error={me.data ? kinds.error : me.error} />;
   return (
     <Later>
       <Shell>

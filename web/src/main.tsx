@@ -8,7 +8,7 @@ import { openPage, watchSignIn } from "./api/signIn";
 import { finishSignOn } from "./api/signOn";
 import { App } from "./App";
 import { kindsQuery } from "./records/kinds";
-import { prefetchPage } from "./routes";
+import { isOwnPage, OwnPages, prefetchPage } from "./routes";
 import { applyTheme } from "./shell/Settings";
 import { prefetchRest } from "./ui/code";
 import "./styles.css";
@@ -35,10 +35,18 @@ function start() {
     root.unmount();
   });
   void queries.prefetchQuery(meQuery);
-  void queries.prefetchQuery(kindsQuery);
-  prefetchPage(location.pathname);
-  for (const use of ["pointermove", "pointerdown", "keydown"])
-    addEventListener(use, () => void prefetchRest(), { once: true });
+  if (isOwnPage(location.pathname)) void OwnPages.prefetch();
+  else {
+    void queries.prefetchQuery(kindsQuery);
+    prefetchPage(location.pathname);
+  }
+  for (const use of ["pointermove", "pointerdown", "keydown"]) addEventListener(use, prefetchForIt, { once: true });
+}
+
+/** An employee's phone has no use for the code of IT's pages. */
+async function prefetchForIt() {
+  const me = await queries.ensureQueryData(meQuery).catch(() => undefined);
+  if (!me?.isEmployee) await prefetchRest();
 }
 
 function draw(root: Root) {

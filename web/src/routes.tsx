@@ -31,6 +31,9 @@ const Stocktake = onDemand("Stocktake", async () => (await import("./stocktake/S
 const Stocktakes = onDemand("Stocktakes", async () => (await import("./stocktake/Stocktake")).Stocktakes);
 const WhatIf = onDemand("WhatIf", async () => (await import("./pages/WhatIf")).WhatIf);
 
+export const OwnPages = onDemand("OwnPages", async () => (await import("./own/OwnPages")).OwnPages);
+export const isOwnPage = (path: string) => /^\/me(\/|$)/.test(path);
+
 type Params = Record<string, string | undefined>;
 type Prefetch = (params: Params) => Promise<unknown>;
 type Screen = [path: RegExp, draw: (params: Params) => ReactNode, ...needs: Prefetch[]];

@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { type Schemas, useMe } from "../api/client";
 import { onDemand } from "../ui/code";
 import { Problem, Tick } from "../ui/parts";
@@ -7,6 +7,7 @@ import { isLive, ModeBadge, modeOf, useMode } from "./modes";
 import { Starters } from "./Starters";
 import type { Transcript } from "./transcript";
 import { useConversation } from "./useConversation";
+import { useFollowingScroll } from "./useFollowingScroll";
 
 const RunView = onDemand("run", async () => (await import("./RunView")).RunView);
 
@@ -94,26 +95,4 @@ export function Conversation({ runId, subject, buttons, onStarted, onDrawn }: Pr
       </div>
     </>
   );
-}
-
-/** Keeps the newest text in view, until the reader scrolls up. */
-function useFollowingScroll(runs: number) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const content = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const box = scroller.current!;
-    let [following, top] = [runs > 0, box.scrollTop];
-    const scrolled = () => {
-      following = box.scrollHeight - box.scrollTop - box.clientHeight < 40 || (following && box.scrollTop >= top);
-      top = box.scrollTop;
-    };
-    const growth = new ResizeObserver(() => runs > 0 && following && box.scrollTo({ top: box.scrollHeight }));
-    growth.observe(content.current!);
-    box.addEventListener("scroll", scrolled);
-    return () => {
-      growth.disconnect();
-      box.removeEventListener("scroll", scrolled);
-    };
-  }, [runs]);
-  return [scroller, content] as const;
 }

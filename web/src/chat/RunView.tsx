@@ -1,16 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { Link } from "wouter";
 import { api, type Schemas, useMe } from "../api/client";
 import { orAsJob, outcome } from "../api/jobs";
 import { useWrite } from "../api/useWrite";
 import { unlessUndone } from "../history/Undo";
-import { codeQuery } from "../ui/code";
 import { ChangeList, Problem } from "../ui/parts";
 import { messageOf } from "../ui/sentences";
 import { count, duration, spaced } from "../ui/words";
 import { ModeBadge, modeOf } from "./modes";
 import { ProposalCard } from "./ProposalCard";
+import { Prose } from "./Prose";
 import { ToolCard } from "./ToolCard";
 import { type Ending, type Transcript, wasHeldBack } from "./transcript";
 import type { Run } from "./useConversation";
@@ -74,12 +73,6 @@ export function RunView({ run, onProgress, onLight }: Props) {
       )}
     </article>
   );
-}
-
-function Prose({ text }: { text: string }) {
-  const { data: Answer, error } = useQuery(codeQuery("answer", async () => (await import("./Answer")).Answer));
-  if (error) return <p className="break-words whitespace-pre-wrap">{text}</p>;
-  return Answer && <Answer text={text} />;
 }
 
 function HeldBack({ from }: { from: Transcript["items"] }) {

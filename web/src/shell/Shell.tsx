@@ -79,6 +79,11 @@ export function Shell({ children }: { children: ReactNode }) {
             <button className="button" onClick={() => askForSecrets()}>
               {me.visitor ? "Sign in" : "Settings"}
             </button>
+            {me.person && (
+              <Link className="button" href="/me">
+                My things
+              </Link>
+            )}
             <SignOutButton />
             <span className="text-soft text-xs md:hidden">
               {me.name} · {me.role}

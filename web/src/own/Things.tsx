@@ -1,0 +1,62 @@
+import { useMe } from "../api/client";
+import { is, type Row } from "../records/kinds";
+import { Badge, Page } from "../ui/parts";
+import { disputing, reporting } from "./actions";
+import { Card, Cards, deviceName } from "./parts";
+import { useOwn } from "./queries";
+
+const DEVICE_FIELDS = ["tag", "name", "model", "category", "serial", "status", "due_on", "overdue"];
+
+export function Things() {
+  const { today } = useMe();
+  const devices = useOwn("assets", "custodian_id", DEVICE_FIELDS, [is("status", "retired", "ne")]);
+  const seats = useOwn("licence_seats", "person_id", ["licence"]);
+  const deviceSeats = useOwn("licence_seats", "asset.custodian_id", ["licence", "asset"]);
+  const stay = ["asset", "asset.name", "starts_on", "ends_on"];
+  const reservations = useOwn("reservations", "person_id", stay, [is("ends_on", today, "ge")], "starts_on");
+  const handouts = useOwn("handouts", "person_id", ["stock", "quantity", "given_on"], [], "-given_on");
+  return (
+    <Page title="My things">
+      <Cards title="Equipment" list={devices} none="IT has no equipment recorded as yours.">
+        {(device) => <Device device={device} />}
+      </Cards>
+      <Cards title="Licences" list={seats}>
+        {(seat) => <Card title={`${seat.licence}`} />}
+      </Cards>
+      <Cards title="Licences on your devices" list={deviceSeats}>
+        {(seat) => <Card title={`${seat.licence}`} facts={[seat.asset]} />}
+      </Cards>
+      <Cards title="Reserved for you" list={reservations}>
+        {(each) => (
+          <Card
+            title={deviceName(each.asset, null, each["asset.name"])}
+            facts={[`${each.starts_on} to ${each.ends_on}`]}
+          />
+        )}
+      </Cards>
+      <Cards title="Handed out to you" list={handouts}>
+        {(each) => <Card title={`${each.quantity} × ${each.stock}`} facts={[each.given_on]} />}
+      </Cards>
+    </Page>
+  );
+}
+
+function Device({ device }: { device: Row }) {
+  const { tag, status, due_on } = device;
+  const name = deviceName(tag, device.model, device.name);
+  const reports = (["repair", "return", "lost"] as const).map((type) => reporting(type, tag, name));
+  return (
+    <Card
+      title={name}
+      badge={<State device={device} />}
+      facts={[device.category, device.serial && `Serial ${device.serial}`, due_on && `Due back on ${due_on}`]}
+      actions={status === "lost" ? [] : [...reports, disputing(tag, name)]}
+    />
+  );
+}
+
+function State({ device }: { device: Row }) {
+  if (device.status === "lost") return <Badge tone="bad">lost</Badge>;
+  if (device.status === "maintenance") return <Badge tone="warn">in maintenance</Badge>;
+  return device.overdue ? <Badge tone="bad">overdue</Badge> : null;
+}
