@@ -135,6 +135,10 @@ def test_only_an_admin_sets_terms_and_their_length_is_limited(company):
     assert code_of(company.set_terms(" \n")) == "invalid_input"
 
 
+def test_terms_for_a_misspelt_category_give_a_warning(company):
+    assert company.set_terms(CARE, "Labtop")["data"]["warnings"] == ['No asset has the category "Labtop" yet.']
+
+
 def test_slack_shows_long_terms_whole_or_has_no_accept_button(company):
     words = " ".join(f"w{number}" for number in range(1000))[:4000]
     company.set_terms(words)

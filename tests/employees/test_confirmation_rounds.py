@@ -11,6 +11,9 @@ from assetpilot.importing.exporter import write_export
 from assetpilot.tools import ask_holders
 from testkit.stub_model import call, turn
 from tests.employees.holders import Company
+from tests.privacy.looking import tables_with
+from testkit.serving import serving
+from assetpilot.api.app import create_app
 from tests.support.asking import ask
 from tests.support.employees import caller_for
 from tests.support.sql import execute, value
@@ -138,6 +141,16 @@ def test_a_closed_rounds_export_stays_as_it_was(asked, clock):
         ("Bob Roy", "L2", "sent", "no_answer", ""),
         ("Cy Young", "L3", "no_email", "no_answer", ""),
     ]
+
+
+def test_an_erasure_takes_the_copied_names_and_leaves_the_answers(asked, make_agent):
+    asked.says("Ann", "dispute", "L1", notes="Write to ann@example.com")
+    asked.data("ask_holders", action="close")
+    with serving(create_app(make_agent(asked.db))) as client:
+        client.post("/api/erasures", json={"person": "Ann Lee"}).raise_for_status()
+
+    assert not tables_with(asked.db, "Ann Lee", "ann@example.com")
+    assert results(report(asked)) == [0, 1, 2, 1]
 
 
 def test_an_answer_counts_in_every_open_round(asked):

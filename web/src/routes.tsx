@@ -26,6 +26,8 @@ const Import = onDemand("Import", async () => (await import("./importing/Import"
 const Investigate = onDemand("Investigate", async () => (await import("./incidents/Investigate")).Investigate);
 const Investigation = onDemand("Investigation", async () => (await import("./incidents/Investigation")).Investigation);
 const Resilience = onDemand("Resilience", async () => (await import("./pages/Resilience")).Resilience);
+const Round = onDemand("Round", async () => (await import("./confirmations/Rounds")).Round);
+const Rounds = onDemand("Rounds", async () => (await import("./confirmations/Rounds")).Rounds);
 const Search = onDemand("Search", async () => (await import("./pages/Search")).Search);
 const Stocktake = onDemand("Stocktake", async () => (await import("./stocktake/Stocktake")).Stocktake);
 const Stocktakes = onDemand("Stocktakes", async () => (await import("./stocktake/Stocktake")).Stocktakes);
@@ -64,11 +66,13 @@ const SCREENS: Screen[] = [
   plain("/resilience", Resilience),
   plain("/investigate", Investigate),
   plain("/stocktake", Stocktakes),
+  plain("/confirmations", Rounds),
   [at("/fleet"), () => <Fleet />, prefetchFleet],
   plain("/import", Import),
   [at("/changes"), () => <Changes />],
   withId("/investigate", Investigation),
   withId("/stocktake", Stocktake),
+  withId("/confirmations", Round),
   [at("/changes/(?<id>[^/]+)"), ({ id }) => <ChangePage key={id} id={id!} />],
   [at("/(?:chat|runs/(?<runId>[^/]+))"), ({ runId }) => <Chat runId={runId} />, Chat.prefetch],
   [at("/admin(?:/(?<section>[^/]+))?"), ({ section }) => <Admin section={section} />, Admin.prefetch],

@@ -82,6 +82,11 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
               Open the count
             </Link>
           )}
+          {kind.name === "confirmation_rounds" && (
+            <Link className="button" href={`/confirmations/${id}`}>
+              Open the results
+            </Link>
+          )}
           {mayChange(me, kind) && <ActionButtons actions={[...general, ...ownActions(kind, record, me)]} />}
         </>
       }
@@ -154,6 +159,11 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
 const isImplied = (kind: Kind, link: Field, name: string) =>
   name === link.name || name === "notes" || (isSettling(kind) && Boolean(fieldOf(kind, name).to));
 
+function relatedColumns(kind: Kind, link: Field) {
+  const telling = (names: string[]) => names.filter((name) => !isImplied(kind, link, name));
+  return kind.related_columns.length ? telling(kind.related_columns) : telling(kind.listed).slice(0, 4);
+}
+
 function Relations({ to, record: { id, linked } }: { to: Kind; record: Whole }) {
   const me = useMe();
   const links = Object.values(useKinds()).flatMap((kind) =>
@@ -168,7 +178,7 @@ function Relations({ to, record: { id, linked } }: { to: Kind; record: Whole }) 
         title={field.reverse_title ?? capital(kind.plural)}
         kind={kind}
         where={[is(`${field.name}_id`, id)]}
-        columns={kind.listed.filter((name) => !isImplied(kind, field, name)).slice(0, 4)}
+        columns={relatedColumns(kind, field)}
         sort={kind.title ? undefined : "-id"}
         isEmpty={linked[`${kind.name}.${field.name}`] === 0}
         none={addable ? "None." : undefined}

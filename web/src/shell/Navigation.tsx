@@ -22,6 +22,7 @@ const GROUPS = {
     "What-if": "/what-if",
     Resilience: "/resilience",
     Stocktake: "/stocktake",
+    Confirmations: "/confirmations",
     Fleet: "/fleet",
   },
   Manage: { Import: "/import", Changes: "/changes", Admin: "/admin" },

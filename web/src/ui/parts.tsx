@@ -15,12 +15,14 @@ const TONES = {
 export type Tone = keyof typeof TONES;
 
 const STATES: Record<string, Tone> = {
-  ...Object.fromEntries(["available", "done", "resolved", "found", "succeeded"].map((state) => [state, "good"])),
+  ...Object.fromEntries(
+    ["available", "done", "resolved", "found", "have", "succeeded"].map((state) => [state, "good"]),
+  ),
   ...Object.fromEntries(["checked_out", "in_progress", "running", "open"].map((state) => [state, "accent"])),
   approved: "accent",
   fulfilled: "good",
   ...Object.fromEntries(["maintenance", "high", "misplaced", "awaiting_approval"].map((state) => [state, "warn"])),
-  ...Object.fromEntries(["lost", "critical", "missing", "failed", "firing"].map((state) => [state, "bad"])),
+  ...Object.fromEntries(["lost", "critical", "missing", "failed", "firing", "dispute"].map((state) => [state, "bad"])),
 };
 
 export function Badge({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) {

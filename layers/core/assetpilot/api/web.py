@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from assetpilot.domain.bundled_folders import shipped_directory
 
 _PAGES = re.compile(
-    r"/((runs|inventory|records|investigate|changes|admin|stocktake|me)(/.*)?"
+    r"/((runs|inventory|records|investigate|changes|admin|stocktake|confirmations|me)(/.*)?"
     r"|(chat|conversations|what-if|resilience|fleet|calendar|import|approvals|search|signed-in)/?)?"
 )
 SIGNED_IN_PATH = "/signed-in"

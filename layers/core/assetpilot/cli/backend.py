@@ -149,10 +149,10 @@ class Backend:
     def one(self, method: str, path: str, fields: Json | None = None, *, repeatable: bool = True) -> Json:
         return dict(self.request(method, path, fields, repeatable=repeatable)["data"])
 
-    def every(self, path: str) -> list[Json]:
+    def every(self, path: str, query: Json | None = None) -> list[Json]:
         items: list[Json] = []
         for page in count(1):
-            listing = self.request("GET", path, {"page": page, "per_page": 100})
+            listing = self.request("GET", path, {**(query or {}), "page": page, "per_page": 100})
             items += listing["data"]
             if page * 100 >= listing["meta"]["total"]:
                 break

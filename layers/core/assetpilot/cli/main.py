@@ -13,11 +13,13 @@ from assetpilot.cli import (
     ask,
     chat,
     checks,
+    confirmations,
     db,
     doctor,
     erase,
     files,
     finding,
+    holdings,
     impact,
     incidents,
     investigate,
@@ -70,6 +72,8 @@ app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.approvals, name="approvals")
 app.add_typer(requests.app, name="request")
 app.add_typer(stocktake.app, name="stocktake")
+app.add_typer(confirmations.app, name="confirmation")
+app.add_typer(holdings.app, name="holding")
 app.add_typer(erase.app, name="erase")
 app.add_typer(token.app, name="token")
 app.add_typer(sources.app, name="source")

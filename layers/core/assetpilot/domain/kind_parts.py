@@ -170,3 +170,5 @@ class Screen:
     """Such as `{asset} to {person}`. The first whose fields are filled, each with another value, names a record."""
     is_added_from_links: bool = False
     """The page of a record that it links to has a button that adds one."""
+    related_columns: tuple[str, ...] = ()
+    """What the page of a record that it links to shows of it, if not the first few of its listed fields."""

@@ -52,6 +52,7 @@ class KindInfo(BaseModel):
     is_node: bool = Field(description="Its records can have dependencies.")
     can_fail: bool = Field(description="An impact analysis can start from one of its records.")
     is_added_from_links: bool
+    related_columns: list[str] = Field(description="For a linked record's page, if not the first of `listed`.")
     fields: list[FieldInfo]
 
 
@@ -118,5 +119,6 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
         is_node=bool(kind.node_sign),
         can_fail=bool(kind.node_sign or kind.nesting),
         is_added_from_links=kind.screen.is_added_from_links,
+        related_columns=list(kind.screen.related_columns),
         fields=fields,
     )

@@ -171,7 +171,9 @@ KIND = Kind(
             rank=2,
         ),
     ),
-    screen=Screen(titles=("{asset} to {person}",)),
+    screen=Screen(
+        titles=("{asset} to {person}",), related_columns=("asset", "person", "out_at", "due_on", "in_at", "accepted_at")
+    ),
     has_extra=False,
     operations="checkout_asset, update_checkout and checkin_asset",
     file_columns={

@@ -20,7 +20,7 @@ KIND = Kind(
     table="confirmation_rounds",
     noun="confirmation round",
     fields=(
-        Field("name", required=True),
+        Field("name", required=True, edited="never"),
         Field("status", "choice", choices={"open": (), "closed": ()}, default="open", edited="never"),
         Field("scope", "prose", edited="never", description="Who was asked, and what was left out."),
         Field("asked_at", "moment", is_stamp=True, edited="never", screen_label="Asked"),

@@ -56,7 +56,6 @@ KIND = Kind(
         ),
         Field("person_name", edited="never", description=_THEN),
         Field("email", is_code=True, edited="never", description=_THEN),
-        Field("department", edited="never", description=_THEN),
         Field("tag", is_code=True, edited="never", description=_THEN),
         Field("asset_name", edited="never", description=_THEN),
         Field("serial", is_code=True, edited="never", description=_THEN),
@@ -80,7 +79,7 @@ KIND = Kind(
         Field("resolution", "prose", description="What became of a dispute. It ends it, and the holder can read it."),
     ),
     listed=(
-        *("round", "person_name", "email", "department", "tag", "asset_name", "serial"),
+        *("round", "person_name", "email", "tag", "asset_name", "serial"),
         *("asked_at", "message", "answer", "answered_at", "notes"),
     ),
     computed={
@@ -97,7 +96,9 @@ KIND = Kind(
             description="The holder says that the record is wrong. Correct the asset, or write a resolution.",
         ),
     ),
-    screen=Screen(titles=("{tag} with {person_name}",)),
+    screen=Screen(
+        titles=("{tag} with {person_name}",), related_columns=("asset", "person", "round", "answer", "answered_at")
+    ),
     has_extra=False,
     operations="ask_holders and confirm_holding",
     in_files=False,

@@ -7,8 +7,8 @@ from assetpilot.domain.holdings import applying_terms, is_in_open_round, is_open
 from assetpilot.store.query import LIVE, integer_array
 from assetpilot.store.transaction import Row, Transaction
 
-COPIED = "person_id, asset_id, person_name, email, department, tag, asset_name, serial"
-COPIES = "p.id, a.id, p.name, p.email, p.department, a.tag, a.name, a.serial"
+COPIED = "person_id, asset_id, person_name, email, tag, asset_name, serial"
+COPIES = "p.id, a.id, p.name, p.email, a.tag, a.name, a.serial"
 """Of the person `p` and the asset `a`, for the columns in `COPIED`."""
 _SUPERSEDED = "The holder has answered again since."
 _THEIRS = "c.person_id = :person AND c.asset_id = :asset"

@@ -31,7 +31,6 @@ CREATE TABLE confirmations (
     asset_id integer NOT NULL REFERENCES assets,
     person_name text NOT NULL,
     email text,
-    department text,
     tag text NOT NULL,
     asset_name text NOT NULL,
     serial text,
