@@ -92,6 +92,8 @@ class Setup(Closed):
     """Their types, which are also their names. None is ever read."""
     channels: list[str] = []
     """Their names. Nothing is ever sent to them."""
+    terms: str | None = None
+    """The general terms of loans, which only an admin could set by a call."""
     files: dict[str, str] = {}
     """Put in the working directory. The run then also has `file_inspector`."""
 

@@ -24,6 +24,7 @@ from assetpilot.llm.providers import Models
 from assetpilot.operations.installation import Installation
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
+from assetpilot.store.inventory import editing
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.jobs import sources
 from assetpilot.store.migrate import migrate
@@ -69,6 +70,8 @@ class Stage:
                     sources.save(tx, name, name, None, {}, None, "evals", DEFAULTS.clock.now())
                 for name in case.setup.channels:
                     channels.add(tx, name, "slack", f"#{name}", None, [], "evals")
+                if case.setup.terms:
+                    editing.insert(tx, "terms", {"name": "General", "text": case.setup.terms})
             for use in case.setup.calls:
                 result = Executor(db, load_registry(), DEFAULTS.clock).call(use.tool, use.args, COLLEAGUE)
                 if not result["ok"]:

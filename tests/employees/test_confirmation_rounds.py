@@ -5,15 +5,15 @@ import io
 
 import pytest
 
+from assetpilot.api.app import create_app
 from assetpilot.domain.questions import Question
 from assetpilot.domain.where import clause
 from assetpilot.importing.exporter import write_export
 from assetpilot.tools import ask_holders
+from testkit.serving import serving
 from testkit.stub_model import call, turn
 from tests.employees.holders import Company
 from tests.privacy.looking import tables_with
-from testkit.serving import serving
-from assetpilot.api.app import create_app
 from tests.support.asking import ask
 from tests.support.employees import caller_for
 from tests.support.sql import execute, value
@@ -162,6 +162,13 @@ def test_an_answer_counts_in_every_open_round(asked):
         1,
         1,
     ]
+
+
+def test_different_people_can_be_asked_on_one_day_without_naming_the_rounds(company):
+    names = [company.data("ask_holders", action="ask", people=[person])["round"] for person in ("Ann", "Bob")]
+
+    assert names == ["Chosen people 2026-11-05", "Chosen people 2026-11-05 (2)"]
+    assert company.error("ask_holders", action="ask", people=["Bob"])["code"] == "conflict"
 
 
 def test_it_cannot_edit_an_answer(asked):

@@ -95,7 +95,7 @@ def _ask(request: Asking, context: ToolContext) -> Round:
     if counts["asked"] > MAX_ASSETS:
         message = f"They hold {counts['asked']:,} assets, and a round takes {MAX_ASSETS:,}. Ask by department."
         raise AssetPilotError("too_large", message)
-    name = request.round or _free_name(tx, f"{who[:200]} {clock.today()}")
+    name = request.round or _free_name(f"{who[:200]} {clock.today()}", people, context)
     round_id = editing.insert(tx, _TABLE, {"name": name, "scope": f"Asked: {who}.{left_out}", "asked_at": clock.now()})
     rounds.add_questions(tx, round_id, people, clock.local_now(), reaches_people(tx, holding_notices.ASKED))
     told = _send(round_id, name, context, is_reminder=False)
@@ -109,16 +109,17 @@ def _audience(tx: Transaction, request: Asking) -> tuple[str, list[int]]:
     if request.department:
         known = rounds.departments(tx)
         if not (spellings := [each for each in known if fold(each) == fold(request.department)]):
-            raise unknown_value("department", request.department, known, len(known))
+            distinct = sorted({fold(each): each for each in reversed(known)}.values())
+            raise unknown_value("department", request.department, distinct, len(distinct))
         return request.department if request.department in spellings else spellings[0], rounds.people_in(tx, spellings)
     return "Chosen people", resolve_ids(tx, BY_NAME["people"], request.people)
 
 
-def _free_name(tx: Transaction, wanted: str) -> str:
+def _free_name(wanted: str, people: list[int], context: ToolContext) -> str:
     """A request that is repeated by mistake must not send every message twice."""
-    name, number = wanted, 1
+    tx, name, number = context.tx, wanted, 1
     while taken := rounds.named(tx, name):
-        if taken["status"] == "open":
+        if taken["status"] == "open" and rounds.asks_about_all(tx, taken["id"], people, context.clock.today()):
             message = f'The round "{printable(name)}" is open already. Remind its silent, or give the new one a name.'
             raise AssetPilotError("conflict", message, round=name)
         number += 1

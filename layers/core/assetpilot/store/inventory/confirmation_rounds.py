@@ -80,7 +80,18 @@ def latest(tx: Transaction) -> int | None:
 
 
 def named(tx: Transaction, name: str) -> Row | None:
-    return tx.row("SELECT name, status FROM confirmation_rounds WHERE lower(name) = lower(:name)", name=name)
+    return tx.row("SELECT id, status FROM confirmation_rounds WHERE lower(name) = lower(:name)", name=name)
+
+
+def asks_about_all(tx: Transaction, round_id: int, people: Sequence[int], today: date) -> bool:
+    """Whether a new round for these people would have no question that this one lacks."""
+    return not tx.value(
+        f"""SELECT true {_HELD} AND {_WHY_LEFT_OUT} IS NULL AND NOT EXISTS (
+                SELECT FROM confirmations WHERE round_id = :round AND person_id = p.id AND asset_id = a.id) LIMIT 1""",
+        round=round_id,
+        people=integer_array(people),
+        today=today,
+    )
 
 
 def tally(tx: Transaction, round_id: int) -> Row:
