@@ -18,6 +18,7 @@ HERS = {
         {"name"},
     ),
     "services": ("owner_id = :her", {"name"}),
+    "checkouts": ("person_id = :her", {"accepted_terms"}),
 }
 # The rows that hers link to, whose names she sees.
 NAMED = {

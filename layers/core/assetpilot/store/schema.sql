@@ -417,7 +417,6 @@ CREATE TABLE confirmations (
     asset_id integer NOT NULL,
     person_name text NOT NULL,
     email text,
-    department text,
     tag text NOT NULL,
     asset_name text NOT NULL,
     serial text,
