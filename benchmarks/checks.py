@@ -57,6 +57,10 @@ BARE = {
         WHERE status = 'in_use' AND custodian_id IS NOT NULL AND usually_held_as(category) = 'unknown'""",
     "Disputed holdings": f"""confirmations c JOIN assets a ON (a.id, custodian_id) = (asset_id, person_id)
         WHERE answer = 'dispute' AND resolution IS NULL AND {_LIVE}""",
+    "Leavers who are not offboarded": "people WHERE retired_on IS NULL AND leaves_on < CURRENT_DATE",
+    "Plans that cannot be carried out": """plans LEFT JOIN assets a ON a.id = asset_id
+        LEFT JOIN people p ON p.id = successor_id
+        WHERE problem IS NOT NULL OR a.status <> 'available' OR least(p.retired_on, p.leaves_on) <= planned_on""",
     "Lost assets": "assets WHERE status = 'lost'",
     "Services with no owner": "services WHERE owner_id IS NULL",
     "Services that leavers own": "services JOIN people p ON p.id = owner_id WHERE retired_on IS NOT NULL",

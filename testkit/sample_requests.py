@@ -70,6 +70,7 @@ BODIES: dict[str, Json] = {
     "create_schedule": {"prompt": "Hello", "cron": "0 8 * * 1", "channel": "probe"},
     "create_stock_item": {"name": "Probe", "quantity": 1},
     "create_handout": {"stock_id": 1, "person_id": 1},
+    "create_plan": {"asset_id": 9, "person_id": 1, "planned_on": "2027-03-01"},
     "create_seat": {"licence_id": 1, "person_id": 1},
     "create_reservation": {"asset_id": 9, "person_id": 1, **_DAYS},
     "post_alerts": {"node": "Payroll", "status": "firing", "summary": "Probe"},

@@ -63,9 +63,19 @@ def test_overdue_maintenance_is_closed_and_moved(answer, demo):
 
 def test_offboarding_waits_for_approval_and_tells_what_moved(make_agent):
     agent = make_agent()
-    asked = ask(agent, records.offboard.example, mode="mock")
+    asked = ask(agent, "Offboard Grace Adeyemi and hand over to Kwame Mensah", mode="mock")
     assert asked.run.status == "awaiting_approval"
     (proposal,) = agent.decisions.list_proposals(ME, "pending", 1).items
     agent.decisions.answer(ME, proposal.id, Answer(approve=True))
 
     assert re.search(r"Services handed to Kwame Mensah \(\d\): Payroll", follow(agent, asked.run).run.answer)
+
+
+def test_a_later_day_is_planned_and_not_acted_on(make_agent, demo):
+    agent = make_agent(agent_approval_threshold=100)
+    assert "Held until 2026-12-03" in ask(agent, records.set_up.example, mode="mock").run.answer
+    asked = ask(agent, records.offboard.example, mode="mock")
+    (proposal,) = agent.decisions.list_proposals(ME, "pending", 1).items
+    assert proposal.summary[0].heading == "Set the last day of 1 person"
+    agent.decisions.answer(ME, proposal.id, Answer(approve=True))
+    assert "Grace Adeyemi leaves on 2026-11-06" in follow(agent, asked.run).run.answer

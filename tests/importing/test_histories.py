@@ -82,7 +82,7 @@ def test_a_listed_date_of_checkout_that_starts_no_loan_gets_a_warning(empty):
 
 @pytest.mark.parametrize("title", ["Leaving Date", "Austrittsdatum", "Date de sortie", "Fecha de baja"])
 def test_a_date_of_leaving_in_other_words(title):
-    assert sheet_of(f"Name,Email,{title}\nAnn Lee,a@x.test,31.01.2025").title("retired_on") == title
+    assert sheet_of(f"Name,Email,{title}\nAnn Lee,a@x.test,31.01.2025").title("leaves_on") == title
 
 
 def test_those_who_have_left_are_retired(empty):
@@ -92,12 +92,12 @@ def test_those_who_have_left_are_retired(empty):
 
 
 @pytest.mark.parametrize(
-    "last_row", ["2020-01-06,,2061-01-31", "2025-06-02,,2025-01-31", "2020-01-06,Active,2025-01-31", ",,03/04/2025"]
+    "last_row", ["2020-01-06,,2061-01-31", "2025-06-02,,2025-01-31", "2020-01-06,Active,2025-01-31"]
 )
-def test_a_date_of_leaving_that_could_retire_somebody_at_work_is_only_proposed(last_row):
-    rows = "".join(f"Ann Lee,a{number}@x.test,2020-01-06,,2025-01-31\n" for number in range(401))
-    sheet = sheet_of(f"Name,Email,Hire Date,Status,Termination Date\n{rows}Bo Ray,b@x.test,{last_row}")
-    assert (sheet.title("retired_on"), sheet.proposed) == (None, {"Termination Date": "retired_on"})
+def test_a_date_of_leaving_retires_nobody_who_is_at_work(empty, last_row):
+    header = "Name,Email,Hire Date,Status,Termination Date\n"
+    load(empty, f"{header}Ann Lee,a@x.test,2020-01-06,,2025-01-31\nBo Ray,b@x.test,{last_row}")
+    assert stored(empty, "people", "name", "retired_on") == [("Ann Lee", "2025-01-31"), ("Bo Ray", None)]
 
 
 def test_a_last_row_of_words_alone_gets_a_warning(empty):

@@ -86,6 +86,15 @@ def wish(person, **more):
     return insert("requests", person_id=person, type="equipment", item="Mouse", **more)
 
 
+def planned(person=1, **step):
+    return insert("plans", person_id=person, planned_on="2026-11-10", **step)
+
+
+def dated(person, **days):
+    settings = ", ".join(f"{name} = {literal(day)}" for name, day in days.items())
+    return f"UPDATE people SET {settings} WHERE id = {person}"
+
+
 def categorised(asset, category):
     return f"UPDATE assets SET category = '{category}' WHERE id = {asset}"
 
@@ -147,6 +156,40 @@ CONSEQUENCES = {
     ),
     "seat_ends_with_person": Case(
         seat(person_id=1), ANN_LEAVES, (SEATS, 0), merge=(f"{ANN_LEFT}; {seat(person_id=2)}", "people", "1,2")
+    ),
+    "coming_retirement_is_a_last_day": Case(
+        "SELECT",
+        Change("people", {"retired_on": "2026-11-20"}, id=1),
+        ("SELECT CAST(leaves_on AS text) FROM people WHERE id = 1 AND retired_on IS NULL", "2026-11-20"),
+        merge=(dated(2, leaves_on="2026-11-20"), "people", "1,2"),
+        premise_comes_later=False,
+    ),
+    "return_ends_leaving": Case(
+        dated(1, retired_on="2026-11-01", leaves_on="2026-11-01"),
+        Change("people", {"retired_on": None}, id=1),
+        ("SELECT count(leaves_on) FROM people", 0),
+        merge=(dated(2, retired_on="2026-11-01", leaves_on="2026-11-01"), "people", "1,2"),
+        premise_comes_later=False,
+    ),
+    "plan_moves_with_its_day": Case(
+        f"{dated(1, starts_on='2026-11-10')}; {planned(asset_id=1)}",
+        Change("people", {"starts_on": "2026-11-20"}, id=1),
+        ("SELECT CAST(planned_on AS text) FROM plans", "2026-11-20"),
+        merge=(f"{dated(2, starts_on='2026-11-20')}; {planned(asset_id=1)}", "people", "1,2"),
+        premise_comes_later=False,
+    ),
+    "plan_ends_with_its_day": Case(
+        f"{dated(1, leaves_on='2026-11-10')}; {planned(successor_id=3)}",
+        Change("people", {"leaves_on": None}, id=1),
+        ("SELECT count(*) FROM plans", 0),
+        merge=("SELECT", "people", "1,2"),
+        premise_comes_later=False,
+    ),
+    "plan_ends_with_person": Case(
+        planned(asset_id=1),
+        ANN_LEAVES,
+        ("SELECT count(*) FROM plans", 0),
+        merge=(f"{ANN_LEFT}; {planned(2, asset_id=1)}", "people", "1,2"),
     ),
     "seat_ends_with_asset": Case(
         seat(asset_id=1),
@@ -334,6 +377,30 @@ POLICIES = {
         "2026-11-06 is still to come.",
         premise_comes_later=False,
     ),
+    "held_asset_is_kept": Case(
+        planned(2, asset_id=1),
+        Change("assets", {"status": "in_use", "custodian_id": 1}, id=1),
+        "A1 is held for Bob, who gets it on 2026-11-10.",
+    ),
+    "held_seats_are_kept": Case(
+        planned(2, licence_id=1),
+        Change("licence_seats", {"licence_id": 1, "person_id": 1}),
+        "Sketch has too few seats: 1 in use and 1 held by plans, of 1.",
+    ),
+    "held_stock_is_kept": Case(
+        planned(2, stock_id=1),
+        Change("handouts", {"stock_id": 1, "person_id": 1, "quantity": 10, "given_on": "2026-11-05"}),
+        "There is too little of Cable: 0 left, and plans would hold 1.",
+        premise_comes_later=False,
+    ),
+    "plans_person_is_open": Case(
+        ANN_LEFT, Change("plans", {"person_id": 1, "planned_on": "2026-11-10", "asset_id": 1}), NO_LEAVER
+    ),
+    "plans_successor_is_open": Case(
+        f"{ANN_LEFT}; {dated(2, leaves_on='2026-11-10')}",
+        Change("plans", {"person_id": 2, "planned_on": "2026-11-10", "successor_id": 1}),
+        NO_LEAVER,
+    ),
     "people_manager_is_open": Case(ANN_LEFT, Change("people", {"manager_id": 1}, id=2), NO_LEAVER),
     "handouts_person_is_open": Case(
         ANN_LEFT, Change("handouts", {"stock_id": 1, "person_id": 1, "given_on": "2026-10-01"}), NO_LEAVER
@@ -412,6 +479,11 @@ INVARIANTS = {
         "reservations", asset_id=1, person_id=1, starts_on="2026-11-12", ends_on="2026-11-10"
     ),
     "request_says_what": insert("requests", person_id=1, type="repair", item="Mouse"),
+    "plan_is_one_step": planned(asset_id=1, stock_id=1),
+    "successor_is_another": planned(successor_id=1),
+    "asset_is_held_once": f"{planned(asset_id=1)}; {planned(2, asset_id=1)}",
+    "one_planned_seat": f"{planned(licence_id=1)}; {planned(licence_id=1)}",
+    "one_successor": f"{planned(successor_id=2)}; {planned(successor_id=3)}",
     "one_edge": f"{insert('dependencies', **EDGE)}; {insert('dependencies', **EDGE)}",
     "one_source": insert("dependencies", **EDGE, source_asset_id=2),
     "one_target": insert("dependencies", source_asset_id=2, target_asset_id=1, target_service_id=1),

@@ -100,7 +100,7 @@ def test_offboarding_hands_over_only_what_is_known_to_be_installed(ways):
 
     done = ways.call("offboard_person", leaving)
 
-    assert tags(done["checked_in"]) == ["L1", "L2", "S4"]
+    assert tags(done["to_collect"]) == ["L1", "L2", "S4"]
     assert tags(done["assets_handed_over"]) == ["S1", "S2", "S3"]
     assert tags(done["undecided"]) == ["X1", "X2"]
     assert "category_types" in done["warnings"][0]
@@ -109,7 +109,7 @@ def test_offboarding_hands_over_only_what_is_known_to_be_installed(ways):
     correct(ways, "Gizmos", "installed")
     edit(ways, "X2", category="Phone")
     again = ways.call("offboard_person", leaving)
-    assert (tags(again["assets_handed_over"]), tags(again["checked_in"])) == (["X1"], ["X2"])
+    assert (tags(again["assets_handed_over"]), tags(again["to_collect"])) == (["X1"], ["L1", "L2", "S4", "X2"])
 
 
 def test_a_correction_spares_real_loans_and_is_not_held_up_by_a_reservation(ways):

@@ -73,7 +73,7 @@ def test_an_undo_neither_gives_to_the_retired_nor_retires_a_holder(http, demo):
 def test_offboarding_retires_and_its_undo_brings_back(http):
     path = hire(http)
     lend(http)
-    gone = data(http.post("/api/tools/offboard_person", json={"person": "Nia New"}))
+    gone = data(http.post("/api/tools/offboard_person", json={"person": "Nia New", "returned": ["AP-00009"]}))
     error(lend(http), 409, "not_available")
     data(http.post(f"/api/changes/{gone['change_id']}/undo"))
 

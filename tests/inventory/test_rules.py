@@ -35,7 +35,7 @@ def ways(empty, clock, make_agent, request):
 def can_make(way, change):
     kind = BY_NAME[change.kind]
     if way in REPORTS:
-        return kind.in_files or change.row
+        return (kind.in_files or change.row) and None not in change.values.values()  # A blank cell erases nothing.
     return way == "plugin" or not kind.operations or (way == "tool" and change.tool)
 
 
@@ -222,7 +222,7 @@ def test_what_a_source_reported_can_be_put_right_step_by_step(ways):
     assert broken(ways) == {"enough_seats", "leaver_holds_nothing", "custodian_is_no_leaver", "seat_is_for_no_leaver"}
 
     ways.tool(Change("licences", {"seats": 2}, id=1))
-    assert ways.call("offboard_person", {"person": "Ann"})["seats_released"] == 1
+    assert ways.call("offboard_person", {"person": "Ann", "returned": ["A1"]})["seats_released"] == 1
     assert broken(ways) == set()
 
 

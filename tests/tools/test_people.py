@@ -14,7 +14,7 @@ def test_what_a_person_holds_and_owns(shared):
 
 
 def test_offboarding_is_one_change(tools):
-    done = tools.data("offboard_person", person="cy", successor="abyron")
+    done = tools.data("offboard_person", person="cy", successor="abyron", returned=["P2"])
     assert tags(done["checked_in"]) == [("P2", "maintenance")]
     assert tags(done["assets_handed_over"]) == [("S1", "in_use")]
     cy, ada = tools.data("get_person", person="cy"), tools.data("get_person", person="abyron")
@@ -26,7 +26,7 @@ def test_offboarding_is_one_change(tools):
 
 
 def test_a_lost_asset_is_not_taken_back(tools):
-    done = tools.data("offboard_person", person="amoss")
+    done = tools.data("offboard_person", person="amoss", returned=["L3"])
     assert (tags(done["checked_in"]), tags(done["not_recovered"])) == ([("L3", "available")], [("P3", "lost")])
     assert tools.tags(custodian="amoss") == ["P3"]
 

@@ -58,7 +58,7 @@ export function ListPage({ kind }: { kind: Kind }) {
 
   const setWhere = (next: Condition[]) =>
     address.set({ status: "", category: "", location: "", where: next.length ? JSON.stringify(next) : "" });
-  const status = kind.fields.find(({ name }) => name === "status");
+  const status = kind.fields.find(({ name, choices }) => name === "status" && choices?.length);
   const isStatus = ({ field, op }: Condition) => field === "status" && op === "eq";
   const answers = kind.name === "requests" && me.mayWrite && !question.as_of;
   const close = () => setDialog(undefined);

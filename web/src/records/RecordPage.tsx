@@ -11,10 +11,11 @@ import { onDemand } from "../ui/code";
 import { Later } from "../ui/Later";
 import { Page, Problem, Section, StateBadge } from "../ui/parts";
 import { capital } from "../ui/words";
-import { checkingOut, equipping, loanActions, offboarding } from "./custody";
+import { checkingOut, equipping, loanActions } from "./custody";
 import { Dependencies } from "./Dependencies";
 import { adding, disposing, editable, editing, merging, removing } from "./editing";
 import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
+import { offboarding, settingUp, staying } from "./people";
 import { useRecord, type Whole } from "./queries";
 import { Related } from "./Related";
 import { requestActions } from "./requests";
@@ -140,7 +141,10 @@ function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
     case "people":
       return [
         me.isAdmin && erasing(`Erase ${row.name}?`, () => ({ person: `id:${record.id}` })),
-        ...(row.retired_on ? [] : [offboarding(row), equipping(row, me.today)]),
+        Boolean(row.leaves_on) && !row.retired_on && staying(kind, record),
+        // Somebody who has left may still have things to hand over.
+        Boolean(!row.retired_on || row.assets || row.services) && offboarding(row, me.today),
+        ...(row.status === "left" ? [] : [settingUp(row, me.today), equipping(row, me.today)]),
       ];
     case "discrepancies":
       return settling([record.id], listHref(kind.name));

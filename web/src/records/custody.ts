@@ -1,6 +1,6 @@
-/** Lending, taking back and offboarding. */
+/** Lending, swapping and taking back. */
 import type { Schemas } from "../api/client";
-import { type Action, previewTool, runTool } from "../forms/Action";
+import { type Action, runTool } from "../forms/Action";
 import { type FormField, lines, type Values } from "../forms/fields";
 import { daysAfter } from "../ui/words";
 import type { Row } from "./kinds";
@@ -13,11 +13,11 @@ interface Loan {
 const PERSON: FormField = { name: "person", type: "link", to: "people", required: true };
 const NOTES: FormField = { name: "notes", type: "prose" };
 
-const until = ({ permanent }: Values): FormField[] => [
+export const until = ({ permanent }: Values): FormField[] => [
   ...(permanent ? [] : [{ name: "due_on", label: "Due back", type: "date", required: true }]),
   { name: "permanent", label: "For good, with no due date", type: "boolean" },
 ];
-const term = ({ permanent, due_on }: Values) => (permanent ? { permanent: true } : { due_on });
+export const term = ({ permanent, due_on }: Values) => (permanent ? { permanent: true } : { due_on });
 
 export const checkingOut = (asset: Row, today: string): Action => ({
   label: "Check out",
@@ -56,6 +56,19 @@ export function loanActions(assetId: unknown, holderId: unknown, holder: unknown
       run: changing(({ person }) => ({ action: "transfer", person: `id:${person}` }), "Transferred."),
     },
     {
+      label: "Swap",
+      title: `Give ${holder} a replacement`,
+      intro: "This one goes to repair. The replacement takes over its loan and its licence seats.",
+      fields: [
+        { name: "replacement", type: "link", to: "assets", required: true },
+        { ...NOTES, label: "What is wrong" },
+      ],
+      run: changing(
+        ({ replacement, notes }) => ({ action: "swap", replacement: `id:${replacement}`, notes }),
+        "Swapped. This one is in repair.",
+      ),
+    },
+    {
       label: "Report lost",
       title: `End ${holder}'s loan as lost?`,
       fields: [NOTES],
@@ -83,19 +96,7 @@ export const equipping = (person: Row, today: string): Action => ({
   initial: { due_on: daysAfter(today, 14) },
   run: runTool(
     "equip_person",
-    (values) => ({ person: `id:${person.id}`, assets: lines(values.assets), ...term(values) }),
+    (values) => ({ person: `id:${person.id}`, on: today, assets: lines(values.assets), ...term(values) }),
     () => `Checked out to ${person.name}.`,
-  ),
-});
-
-export const offboarding = (person: Row): Action => ({
-  label: "Offboard",
-  title: `Offboard ${person.name}`,
-  intro: "Their loans end, their seats and reservations are released, and their record is retired.",
-  fields: [{ ...PERSON, name: "successor", required: false, hint: "Gets their services and installed assets." }],
-  ...previewTool(
-    "offboard_person",
-    ({ successor }) => ({ person: `id:${person.id}`, successor: successor ? `id:${successor}` : undefined }),
-    () => `${person.name} is offboarded.`,
   ),
 });

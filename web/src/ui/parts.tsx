@@ -21,6 +21,8 @@ const STATES: Record<string, Tone> = {
   ...Object.fromEntries(["checked_out", "in_progress", "running", "open"].map((state) => [state, "accent"])),
   approved: "accent",
   fulfilled: "good",
+  joining: "accent",
+  leaving: "warn",
   ...Object.fromEntries(["maintenance", "high", "misplaced", "awaiting_approval"].map((state) => [state, "warn"])),
   ...Object.fromEntries(["lost", "critical", "missing", "failed", "firing", "dispute"].map((state) => [state, "bad"])),
 };

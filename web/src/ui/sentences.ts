@@ -48,7 +48,7 @@ const WORDS: Record<NonNullable<Part["code"]>, string | ((name: string, text: st
   change_custodian: "",
   settle_category: " The category decides, and an admin can say which it is under “Category types”.",
   plan_again: "",
-  offboard: " Any device that they hold is to be collected. Offboarding them hands everything over.",
+  offboard: " Any device that they hold is to be collected. Offboarding them hands over the rest.",
   see_change: "",
   configure_model: " Add your own key under Settings, or use the scripted model.",
   bring_key: "Sign in, or add your own key under Settings.",

@@ -25,7 +25,7 @@ ADVICE = {
     "change_custodian": ", which update_records changes",
     "settle_category": " The category decides, and an admin can say which it is with a record of category_types.",
     "plan_again": " plan_maintenance gives safe waves.",
-    "offboard": " Any device that they hold is to be collected. The tool offboard_person hands everything over.",
+    "offboard": " Any device that they hold is to be collected. The tool offboard_person hands over the rest.",
     "see_change": " (change {name})",
     # Runs.
     "configure_model": (

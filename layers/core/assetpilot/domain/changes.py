@@ -25,6 +25,7 @@ _HEADINGS = {
     "removed": "Delete {}",
     "retired": "Retire {}",
     "lost": "Mark {} as lost",
+    "leaving": "Set the last day of {}",
     "out_of_service": "Take {} out of service",
     "create": "Add {}",
     "update": "Change {}",

@@ -33,6 +33,8 @@ class Computed:
     """Trigram indexes are built on this text. They also speed a search of any column that it quotes."""
     supplied_as: str | None = None
     """No SQL can give it. The kind's hook `supply` hands the engine each record's value, under this key."""
+    choices: tuple[str, ...] = ()
+    """Every value that a text can have, for a form to offer."""
 
 
 def supplied(type: str, key: str, description: str) -> Computed:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.shapes import ReadFrom
 
+PersonStatus = Literal["joining", "active", "leaving", "left"]
 AssetStatus = Literal["available", "checked_out", "in_use", "maintenance", "retired", "lost"]
 Criticality = Literal["critical", "high", "medium", "low"]
 MaintenanceKind = Literal["inspection", "repair", "firmware_update", "battery_replacement", "other"]
@@ -48,6 +49,9 @@ class Person(PersonRef):
     department: str | None
     retired_on: date | None = None
     manager: PersonRef | None = Field(None, exclude_if=is_none)
+    starts_on: date | None = Field(None, exclude_if=is_none)
+    leaves_on: date | None = Field(None, exclude_if=is_none)
+    status: PersonStatus | None = Field(None, exclude_if=is_none)
 
 
 class LocationRef(BaseModel):
@@ -87,6 +91,7 @@ class AssetSummary(AssetRef):
     warranty_until: date | None
     due_on: date | None
     days_overdue: int
+    held_for: str | None = Field(None, description="Who gets it by a plan.", exclude_if=is_none)
 
 
 class Asset(AssetSummary):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
-from assetpilot.importing.headers.columns import NATIVE, NOT_IN_OLDER_EXPORTS
+from assetpilot.importing.headers.columns import IN_OLDER_EXPORTS
 from assetpilot.importing.options import Winner
 from assetpilot.importing.understanding.systems import FILE
 from assetpilot.importing.understanding.tables import KnownTable
@@ -58,6 +58,6 @@ def _fingerprint(known: KnownTable) -> bytes:
 
 
 def _is_export(table: KnownTable) -> bool:
-    fields = set(NATIVE[table.kind.name]) - NOT_IN_OLDER_EXPORTS
+    fields = IN_OLDER_EXPORTS[table.kind.name]
     lacking = fields.difference(table.part.table.header)
     return table.source.name == FILE.name and len(lacking) <= len(fields) // _MAY_LACK_ONE_IN

@@ -127,7 +127,9 @@ class _Reader:
                 error.message += f' To add a custom field, write "{EXTRA_PREFIX}{printable(key)}".'
             raise
         if not (custom := self._columns.custom_key(key)) or not column.is_custom:
-            raise invalid_fields([(key, "It is worked out or belongs to another record, so it cannot be set here")])
+            twin = f'. For the custom field, write "{EXTRA_PREFIX}{printable(custom)}"' if custom else ""
+            problem = f"It is worked out or belongs to another record, so it cannot be set here{twin}"
+            raise invalid_fields([(key, problem)])
         return EXTRA_PREFIX + custom, None
 
 

@@ -19,6 +19,7 @@ from assetpilot.jobs.runner import Runner
 from assetpilot.jobs.uploads import UPLOAD
 from assetpilot.notifying.matches import announce_matches
 from assetpilot.notifying.reminders import remind
+from assetpilot.operations import dates
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.long_requests.job_types import job_types
 from assetpilot.slack.events import TYPE as SLACK
@@ -50,6 +51,7 @@ class Worker:
             PROMPT: JobType(self._answer_prompt, stopped=cancel_its_run),
             SYNC: JobType(self._sync, stopped=partial(announce_failure, installation.clock)),
             SLACK: JobType(self._act_in_slack, 4, stopped=cancel_its_run),
+            dates.TYPE: dates.job_type(installation.clock),
             **job_types(installation.clock, lambda: installation.export_files),
         }
         self.runner = Runner(self._db, installation.clock, types, installation.settings.agent_lease_seconds)
@@ -81,6 +83,7 @@ class Worker:
         self.runner.end_overdue()
         book_prompts(self._db, self._parts.clock)
         book_syncs(self._db, self._parts.clock)
+        dates.book_dates(self._db, self._parts.clock)
 
     def remind(self) -> None:
         remind(self._db, self._parts.settings)
@@ -97,7 +100,10 @@ class Worker:
 
     def next_due(self) -> datetime | None:
         with self._db.snapshot() as tx:
-            return queue.next_due(tx)
+            midnight = dates.next_midnight_with_work(tx, self._parts.clock)
+        dates.book_dates(self._db, self._parts.clock)  # A day may have begun since the last booking.
+        with self._db.snapshot() as tx:
+            return min(filter(None, (queue.next_due(tx), midnight)), default=None)
 
     def _drain(self, in_time: Callable[[], bool]) -> None:
         self.book()

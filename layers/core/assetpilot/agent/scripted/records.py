@@ -120,16 +120,19 @@ def update_tasks(asked: re.Match[str], today: date) -> Steps:
 
 @script(
     "Grace Adeyemi leaves on Friday: take back her kit and hand over her services to Kwame Mensah",
-    r"(?:offboard (?P<leaver>.+?)|(?P<person>.+?) (?:leaves|is leaving)[^:]*: take back \w+ kit)"
+    rf"(?:offboard (?P<leaver>.+?)|(?P<person>.+?) (?:leaves|is leaving)(?: today| on (?P<day>{_DAY}|[a-z]+day))?"
+    r"(?:: take back \w+ kit)?)"
     r"(?:,? and hand over (?:\w+ services )?to (?P<successor>.+)| and hand over \w+ services)?",
 )
 def offboard(asked: re.Match[str], today: date) -> Steps:
     person = asked["person"] or asked["leaver"]
     request = {"person": person} | ({"successor": asked["successor"]} if asked["successor"] else {})
+    if asked["day"]:
+        request["on"] = _day(asked["day"], today, 1)
     done = yield Use(f"Offboarding {person}.", "offboard_person", request)
-    heir = text(done["successor"]["name"]) if done["successor"] else "nobody"
+    name, heir = text(done["person"]["name"]), text(done["successor"]["name"]) if done["successor"] else "nobody"
     parts = {
-        "Checked in": done["checked_in"],
+        "To collect": done["to_collect"],
         f"Services handed to {heir}": done["services_handed_over"],
         f"Installed assets handed to {heir}": done["assets_handed_over"],
         "Lost or retired, so not recovered": done["not_recovered"],
@@ -140,9 +143,25 @@ def offboard(asked: re.Match[str], today: date) -> Steps:
         for title, each in parts.items()
         if each["total"]
     ]
-    return paragraphs(
-        f"**{text(done['person']['name'])} is offboarded.**", "\n".join(lines) or "They held and owned nothing."
-    )
+    outcome = f"**{name} is offboarded.**"
+    if day := done.get("planned_for"):
+        outcome = f"**{name} leaves on {day}.** Nothing changes until then, when {heir} takes over."
+    return paragraphs(outcome, "\n".join(lines) or "No loan is to be collected.", *map(text, done.get("warnings", ())))
+
+
+@script(
+    "Set up Mei Chen for 3 December, like Joy Kimani",
+    rf"set up (?P<person>.+?)(?: for (?P<day>{_DAY}|[a-z]+day))?,? like (?P<colleague>.+)",
+)
+def set_up(asked: re.Match[str], today: date) -> Steps:
+    request = {"person": asked["person"], "like": asked["colleague"]}
+    if asked["day"]:
+        request["on"] = _day(asked["day"], today, 1)
+    done = yield Use(f"Setting up {asked['person']}.", "equip_person", request)
+    kit = f"{count(len(done['assets']), 'asset')} and {count(done['seats'], 'licence seat')}"
+    outcome = f"Held until {done['held_until']}" if "held_until" in done else "Given"
+    assets = "\n".join(f"- {label(asset)}" for asset in done["assets"])
+    return paragraphs(f"**{outcome}: {kit}.**", assets, *map(text, done["warnings"]))
 
 
 def _carry_out(orders: str, today: date) -> Generator[Use, Data, str]:
@@ -175,6 +194,9 @@ def _update(asked: re.Match[str], today: date) -> Steps:
 
 def _day(said: str, today: date, direction: int) -> str:
     """A day without a year is the nearest one in that direction. What is no day is left for the tool to refuse."""
+    with suppress(ValueError):
+        days_away = (strptime(said, "%A").tm_wday - today.weekday()) * direction % 7
+        return str(today + timedelta(days_away * direction))
     dated = [f"{said} {today.year + direction * years}" for years in range(9)]
     for spelling in (said, *dated):
         for form in ("%d %B %Y", "%d %b %Y"):
@@ -189,4 +211,4 @@ def _minute(moment: str) -> str:
     return moment[:16].replace("T", " ")
 
 
-SCRIPTS = (refresh, holdings, holder, upstream, overdue_maintenance, update_tasks, offboard)
+SCRIPTS = (refresh, holdings, holder, upstream, overdue_maintenance, update_tasks, offboard, set_up)

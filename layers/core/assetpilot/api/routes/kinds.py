@@ -92,6 +92,7 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
                 origin="computed",
                 description=column.description,
                 is_amount=bool(column.amount),
+                choices=list(kind.computed[column.name].choices),
             )
         )
     for name in columns.custom():

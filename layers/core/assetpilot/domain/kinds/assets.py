@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from assetpilot.domain import disposal, records
 from assetpilot.domain.custody import COMPONENTS_FOLLOW, held_as
+from assetpilot.domain.held_kit import ASSET_IS_KEPT, HELD_FOR
 from assetpilot.domain.kind_parts import (
     EXPIRY_DAYS,
     Check,
@@ -212,6 +213,7 @@ KIND = Kind(
             "(SELECT min(starts_on) FROM reservations WHERE asset_id = {t}.id AND ends_on >= {today})",
             "The start of its current or next reservation.",
         ),
+        "held_for": Computed("text", HELD_FOR, "Who gets it by a plan. Nobody else can take it.", is_searched=False),
         **in_graph("{t}.id"),
         "names": Computed(
             "text", searchable("{t}"), "Its tag and names.", SEARCHED_COLUMNS, is_internal=True, is_indexed=True
@@ -325,6 +327,7 @@ KIND = Kind(
         Invariant("not_within_itself", "invalid_input"),
         Invariant("available_has_no_custodian", "invalid_input", "An available asset has no custodian."),
         COMPONENTS_FOLLOW,
+        ASSET_IS_KEPT,
         *disposal.RULES,
         replace(
             not_given_to(

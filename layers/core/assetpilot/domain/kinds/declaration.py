@@ -12,7 +12,7 @@ State = Mapping[str, Any]
 """A record's columns."""
 Say = Callable[[str], str]
 """Gives a column's value in words: a link as its record's name."""
-Harm = Literal["removed", "retired", "lost", "out_of_service", "unknown"]
+Harm = Literal["removed", "retired", "lost", "leaving", "out_of_service", "unknown"]
 """Why an approver must not miss a change, the gravest first."""
 
 

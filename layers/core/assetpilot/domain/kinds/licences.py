@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from assetpilot.domain.held_kit import SEATS_HELD, seats_are_kept
 from assetpilot.domain.kind_parts import (
     Check,
     Computed,
@@ -47,6 +48,7 @@ KIND = Kind(
             f"({{t}}.seats - {_SEATS_USED})",
             "How many more can be given out. Below 0 if a source has reported too many.",
         ),
+        "seats_held": Computed("number", SEATS_HELD, "Of the free ones, those that plans hold."),
     },
     rank=5,
     checks=(
@@ -93,5 +95,6 @@ KIND = Kind(
             ),
             _TOO_FEW,
         ),
+        seats_are_kept(_SEATS_USED),
     ),
 )

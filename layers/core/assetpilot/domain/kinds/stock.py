@@ -1,3 +1,4 @@
+from assetpilot.domain.held_kit import STOCK_IS_KEPT
 from assetpilot.domain.kind_parts import (
     Check,
     Computed,
@@ -62,5 +63,6 @@ KIND = Kind(
     rules=(
         Invariant("stock_name_key", "conflict", "This location has a stock item of this name already."),
         Invariant("enough_in_stock", "not_available"),
+        STOCK_IS_KEPT,
     ),
 )

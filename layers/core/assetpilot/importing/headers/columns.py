@@ -10,7 +10,9 @@ from assetpilot.importing.headers.senses import is_telling, is_vague
 from assetpilot.importing.options import FILE_KINDS, Kind
 
 NATIVE = {name: tuple(field.name for field in kind.public_fields) for name, kind in FILE_KINDS.items()}
-NOT_IN_OLDER_EXPORTS = {"currency", "disposed_on", "sale_price", "completed_on"}
+_ADDED = {"currency", "disposed_on", "sale_price", "completed_on"}
+_ADDED_TO_ONE = {"people": {"starts_on", "leaves_on"}}
+IN_OLDER_EXPORTS = {kind: set(keys) - _ADDED - _ADDED_TO_ONE.get(kind, set()) for kind, keys in NATIVE.items()}
 WITHOUT_EXTRA = tuple(name for name, kind in FILE_KINDS.items() if not kind.has_extra)
 PROBLEMS_COLUMN = "Import problems"
 

@@ -127,8 +127,12 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         Sense("manager", "manager|responsible email|upn / address work", "email"),
         Sense("manager", "manager username", "username"),
         Sense("manager", "manager|responsible / name full", "person"),
-        # A day that is still to come would retire the person at once, so this is read only where all have left.
-        Sense("retired_on", "leaving / date", "date", "hint"),
+        Sense("starts_on", "start / date employee", "date", "vague"),
+        Sense("starts_on", "hire / date employee", "date", "vague"),
+        Sense("leaves_on", "leaving / date employee", "date", "vague"),
+        Sense("leaves_on", "last_day / date employee", "date", "vague"),
+        # A contract may be renewed, so its end is not yet anybody's last day.
+        Sense("leaves_on", "end / date contract", "date", "hint"),
     ),
     "locations": (
         Sense("name", "location|site / name", "text"),

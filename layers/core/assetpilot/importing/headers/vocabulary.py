@@ -67,7 +67,9 @@ WORDS = {
     "expiry": """expiry, expiration, expires, expire, exp, valid until, ablauf, gültig bis, vencimiento, caducidad,
         expiración, vence""",
     "renewal": "renewal, renews, renouvellement, verlängerung, renovación",
-    "leaving": "termination, leaving, départ, sortie, austritt, baja",
+    "leaving": "termination, leaving, separation, exit, départ, sortie, austritt, baja",
+    "last_day": "last day, last working day, last day worked, last day of work, last day of employment",
+    "hire": "hire, hired, rehire, join, joined, joining, first day, embauche, eintritt, contratación",
     "encrypted": "encrypted, chiffré, chiffrement, verschlüsselt, verschlüsselung, cifrado",
     # What its cells hold.
     "name": "name, nom, nombre",

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from datetime import date
 
 from assetpilot.domain.aliases import NAME
 from assetpilot.domain.identity.evidence import Evidence
@@ -20,6 +19,7 @@ from assetpilot.domain.keys import fold, has_accents, name_key, same_name
 from assetpilot.importing.matching.people import Directory, accented_rivals, describe, in_words, is_anonymous
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.report import quote
+from assetpilot.importing.understanding.employment import Employment, read_employment
 from assetpilot.importing.understanding.mentions import employee_numbers, means_no_number
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
@@ -43,17 +43,19 @@ class _PeopleList:
         self._written_numbers = sheet.prose(NUMBER)
         keys = [*logins, [mention.employee_number for mention in self._mentions]]
         self._sharing = {index for column in keys for index in _repeated(column)}
-        self._departments, self._retirements = sheet.text("department"), sheet.dates("retired_on")
+        self._departments, self._memory = sheet.text("department"), plan.memory
+        self._employments = read_employment(sheet, plan.now.astimezone(plan.zone).date())
+        self._have_left = [each.has_left for each in self._employments]
         is_first_list = not self._people.by_id
         self._known = [
-            [] if is_first_list else identify(self._people, mention, bool(retired_on))
-            for mention, retired_on in zip(self._mentions, self._retirements, strict=True)
+            [] if is_first_list else identify(self._people, mention, has_left)
+            for mention, has_left in zip(self._mentions, self._have_left, strict=True)
         ]
         self._twins = {at for at, known in enumerate(self._known) if known and self._is_of_twin(at, known[0].record)}
         # The row of a merged-away record leaves the kept one free for a row of its own.
         taken = {each.record["id"] for at, known in enumerate(self._known) if at not in self._twins for each in known}
         waiting = {at: mention for at, mention in enumerate(self._mentions) if not self._known[at]}
-        matcher = _NameMatcher(sheet, self._directory, waiting, taken, self._retirements)
+        matcher = _NameMatcher(sheet, self._directory, waiting, taken, self._have_left)
         self._by_name = matcher.match(self._departments)
         self._twins |= matcher.twins
         self._namesakes = matcher.namesakes
@@ -63,7 +65,7 @@ class _PeopleList:
         for index in self._in_order():
             if not self._sheet.is_faulty(index):
                 try:
-                    self._plan_row(index, self._mentions[index], self._retirements[index])
+                    self._plan_row(index, self._mentions[index], self._employments[index])
                 except ValueError as fault:
                     self._sheet.error(index, None, str(fault))
             for note in self._directory.take_notes():
@@ -88,7 +90,7 @@ class _PeopleList:
 
     def _in_order(self) -> list[int]:
         """A leaver comes before whoever has their keys now, and a row of a merged-away record after the kept one's."""
-        leavers = (at for at, retired_on in enumerate(self._retirements) if retired_on)
+        leavers = (at for at, has_left in enumerate(self._have_left) if has_left)
         first = {at for at in leavers if at in self._sharing or self._known[at]}
         return sorted(range(len(self._sheet)), key=lambda index: (index in self._twins, index not in first))
 
@@ -100,10 +102,10 @@ class _PeopleList:
         # The kept record may have taken the other's keys, but it has no former one of the other's as its own.
         return any(of_twin) if self._known[index][0].former else all(of_twin)
 
-    def _plan_row(self, index: int, mention: Mention, retired_on: date | None) -> None:
+    def _plan_row(self, index: int, mention: Mention, employment: Employment) -> None:
         if not any(mention):
             raise ValueError("A person needs a name, an email, a username or an employee number.")
-        directory, has_left = self._directory, bool(retired_on)
+        directory, has_left = self._directory, employment.has_left
         found = self._identified(index, has_left)
         person = found.record if found else self._by_name.get(index)
         if person is None and directory.is_erased(mention):
@@ -114,7 +116,8 @@ class _PeopleList:
             return
         if index in self._namesakes:
             directory.note_namesakes(person, self._namesakes[index])
-        values = {"department": self._departments[index], "retired_on": retired_on, "extra": self._extra(index)}
+        values: Row = {"department": self._departments[index], "extra": self._extra(index) | employment.unread}
+        values |= self._days(person, employment)
         self._listed[index] = person
         if is_just_so(mention, person):
             keys = {} if person["id"] in self.ledger.created else mention.identifiers
@@ -125,6 +128,21 @@ class _PeopleList:
         if mention.name:
             self._rename(index, person, mention.name, found, doubt)
         self.ledger.merge(person, values)
+
+    def _days(self, person: Row, employment: Employment) -> Row:
+        """A last day that is over retires them now. One that was known beforehand is left to the job runner."""
+        days = {
+            "starts_on": employment.starts_on,
+            "leaves_on": employment.leaves_on,
+            "retired_on": employment.retired_on,
+        }
+        if not employment.has_left or employment.retired_on or person["retired_on"] or person["leaves_on"]:
+            return days
+        ending = dict.fromkeys(("leaves_on", "retired_on"), employment.leaves_on)
+        # Where somebody has called the leaving off, or brought them back, neither day may return by way of the other.
+        if person["id"] in self.ledger.created or all(self._memory.admit("people", person, ending).values()):
+            self.ledger.fill(person, ending)
+        return {"starts_on": employment.starts_on}
 
     def _extra(self, index: int) -> dict[str, str]:
         """What stands for the employee number but is no key is kept as a custom field."""
@@ -210,10 +228,10 @@ class _NameMatcher:
         directory: Directory,
         waiting: dict[int, Mention],
         taken: set[int],
-        retirements: list[date | None],
+        have_left: list[bool],
     ) -> None:
         self._sheet, self._directory, self._waiting, self._taken = sheet, directory, waiting, taken
-        self._retirements = retirements
+        self._have_left = have_left
         self._matches: dict[int, Row] = {}
         self.namesakes: dict[int, list[Row]] = {}
         """For a row that is added as a new person, those whom it may be."""
@@ -246,7 +264,7 @@ class _NameMatcher:
         keys = filter(None, (mention.username, mention.employee_number))
         stand_ins = self._free([p for key in keys for p in directory.people.having(NAME, key) if is_anonymous(p)])
         twins = [each for each in named if directory.people.was_of_twin(each, NAME, mention.name)]
-        if mention.identifiers and not self._retirements[index]:
+        if mention.identifiers and not self._have_left[index]:
             # A leaver's name or username may be a newcomer's, unlike their number.
             leavers = [
                 p for p in stand_ins + candidates if p["retired_on"] and fold(p[NAME]) != fold(mention.employee_number)

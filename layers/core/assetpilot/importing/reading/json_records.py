@@ -10,7 +10,7 @@ from typing import Any
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.secrets import without_named_secrets
 from assetpilot.domain.sentences import option
-from assetpilot.importing.headers.columns import NATIVE, NOT_IN_OLDER_EXPORTS, WITHOUT_EXTRA
+from assetpilot.importing.headers.columns import IN_OLDER_EXPORTS, NATIVE, WITHOUT_EXTRA
 from assetpilot.importing.headers.mapping import ColumnMap, unknown_names
 from assetpilot.importing.options import MAX_NESTING
 from assetpilot.importing.reading.cells import protect
@@ -22,8 +22,10 @@ _SPACE = re.compile(r"\s*")
 _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 # APIs give a related record as an object, which stands for its name.
 _NAMING_KEYS = ("display_value", "name", "label")
-_EXPORTED = {frozenset(keys if kind in WITHOUT_EXTRA else (*keys, "extra")) for kind, keys in NATIVE.items()}
-_EXPORTED |= {keys - NOT_IN_OLDER_EXPORTS for keys in _EXPORTED}
+_EXPORTED = {
+    frozenset(keys if kind in WITHOUT_EXTRA else (*keys, "extra"))
+    for kind, keys in (*NATIVE.items(), *IN_OLDER_EXPORTS.items())
+}
 
 
 def is_one_page(document: Any) -> bool:

@@ -30,7 +30,6 @@ _NO_PERSON = """it ict hr team dept department group service services desk helpd
     corporate personal owned inc ltd llc corp gmbh ag sa sas sl equipe direction dsi informatique ressources abteilung
     vertrieb equipo departamento recursos sistemas"""
 _NO_PERSONS_WORDS = frozenset(_NO_PERSON.split())
-_AT_WORK = {"active", "employed", "current", "rehired", "on leave", "actif", "aktiv", "activo", "activa"}
 
 
 class Sample:
@@ -62,20 +61,8 @@ class Sample:
 
     def has_mostly_passed(self, at: int) -> bool:
         """At least half of its dates are today's or earlier, or may be."""
-        days = [min(each) for text in self.values(at) if (each := _readings(text))]
+        days = [min(each) for text in self.values(at) if (each := readings(text))]
         return bool(days) and sum(day <= self._today for day in days) * 2 >= len(days)
-
-    def all_have_left(self, at: int) -> bool:
-        """Each day in the whole column has passed, and no row says that the person has come back since."""
-        days = self._days(at)
-        if not days or any(day >= self._today for day in days.values()):
-            return False
-        for cells in self._all:
-            if left_on := days.get(_value(cells[at]) or ""):
-                others = [text for text in map(_value, cells[:at] + cells[at + 1 :]) if text]
-                if any(_speaks_against_leaving(text, left_on) for text in others):
-                    return False
-        return True
 
     def _days(self, at: int) -> dict[str, date] | None:
         """The day of each text in the whole column. None if any is not plainly a date, and so would be an error."""
@@ -92,7 +79,7 @@ def _value(cell: str) -> str | None:
     return text if text and text.lower() not in NO_VALUE and text not in SPREADSHEET_ERRORS else None
 
 
-def _readings(text: str) -> list[date]:
+def readings(text: str) -> list[date]:
     """The days that it may mean, with the day or the month first."""
     orders: tuple[DateOrder, ...] = ("dmy", "mdy")
     days = []
@@ -100,13 +87,6 @@ def _readings(text: str) -> list[date]:
         with suppress(ValueError):
             days.append(parse_date(text, order))
     return [day for day in days if day]
-
-
-def _speaks_against_leaving(text: str, left_on: date) -> bool:
-    """Somebody who is hired again keeps the old date of leaving, beside a later date or a status."""
-    # Digits alone are more likely an employee number than a day's.
-    is_later = not text.isdecimal() and _has_digit(text) and any(day > left_on for day in _readings(text))
-    return is_later or text.lower() in _AT_WORK
 
 
 def _is_nobody(text: str) -> bool:

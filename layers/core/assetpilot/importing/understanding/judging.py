@@ -94,7 +94,6 @@ class _Judge:
             self._find_times_of_loans()
         elif self._kind == "people":
             self._pair_names("")
-            self._find_leavers()
         if FILE_KINDS[self._kind].amounts:
             self._propose_currency()
         proposed = self._found.proposed.items()
@@ -271,11 +270,6 @@ class _Judge:
         places = [at for at in self._free() if self._meanings[at] == meanings]
         if len(places) == 1 and field not in self._read:
             self._take(field, places[0], is_vague=True)
-
-    def _find_leavers(self) -> None:
-        places = [at for at, each in self._found.proposed.items() if each == "retired_on"]
-        if "retired_on" not in self._read and len(places) == 1 and self._sample.all_have_left(places[0]):
-            self._take("retired_on", places[0], is_vague=True)
 
     def _pair_names(self, prefix: str) -> None:
         """Beside Prénom or Vorname, a plain Nom or Name is the surname. Beside Apellidos, Nombre is the first name."""

@@ -7,7 +7,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.store.transaction import Transaction
 
-_HAS_NOT_LEFT = "(retired_on IS NULL OR retired_on > :today)"
+_HAS_NOT_LEFT = "(least(retired_on, leaves_on) <= :today) IS NOT TRUE"
 
 
 def tied_by_id(tx: Transaction, caller: Caller, person_id: int, today: date) -> Caller:

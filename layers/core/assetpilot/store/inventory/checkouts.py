@@ -118,6 +118,7 @@ def first_free(tx: Transaction, ids: list[int], person_id: int, today: date, due
            WHERE status = 'available' AND NOT EXISTS (
                SELECT FROM reservations WHERE asset_id = a.id AND person_id <> :person AND ends_on >= :today
                    AND starts_on <= coalesce(:due_on, starts_on))
+               AND NOT EXISTS (SELECT FROM plans WHERE asset_id = a.id AND problem IS NULL)
            ORDER BY place LIMIT 1 FOR NO KEY UPDATE OF a SKIP LOCKED""",
         ids=ids,
         person=person_id,

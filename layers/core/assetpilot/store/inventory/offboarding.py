@@ -1,23 +1,34 @@
 """Moving everything that one person holds and owns, a statement for each kind of record."""
 
-from datetime import date, datetime
+from datetime import date
 
 from assetpilot.domain.custody import held_as
 from assetpilot.domain.records import GONE
+from assetpilot.store.inventory.editing import lock_rows
 from assetpilot.store.query import CRITICALITY_RANK, integer_array
 from assetpilot.store.transaction import Row, Transaction
 
 
-def lock_people(tx: Transaction, ids: list[int]) -> None:
+def lock_people(tx: Transaction, ids: list[int]) -> dict[int, Row]:
     """Nobody else can then give them anything, or retire them."""
-    tx.execute("SELECT FROM people WHERE id = ANY (:ids) ORDER BY id FOR NO KEY UPDATE", ids=integer_array(ids))
+    return {row["id"]: row for row in lock_rows(tx, "people", ids, linkable=True)}
 
 
-def retire(tx: Transaction, person_id: int, today: date) -> date | None:
-    """The day on which they were retired, which may be an earlier one. None if the person is gone."""
-    sql = "UPDATE people SET retired_on = least(retired_on, :today) WHERE id = :id RETURNING retired_on"
-    retired_on: date | None = tx.value(sql, id=person_id, today=today)
-    return retired_on
+def is_there(tx: Transaction, person_id: int, today: date) -> bool:
+    sql = "SELECT (least(retired_on, leaves_on) <= :today) IS NOT TRUE FROM people WHERE id = :id"
+    return bool(tx.value(sql, id=person_id, today=today))
+
+
+def retire(tx: Transaction, person_id: int, last_day: date) -> None:
+    sql = "UPDATE people SET retired_on = :day, leaves_on = :day WHERE id = :id AND retired_on IS DISTINCT FROM :day"
+    tx.execute(sql, id=person_id, day=last_day)
+
+
+def call_in(tx: Transaction, asset_ids: list[int], day: date) -> int:
+    """Makes their loans due on that day at the latest. Returns how many changed."""
+    sql = """UPDATE checkouts SET due_on = :day
+             WHERE asset_id = ANY (:ids) AND in_at IS NULL AND (due_on IS NULL OR due_on > :day)"""
+    return tx.execute(sql, ids=integer_array(asset_ids), day=day)
 
 
 def lock_holdings(tx: Transaction, person_id: int) -> list[Row]:
@@ -57,22 +68,6 @@ def namesakes_with_holdings(tx: Transaction, person_id: int) -> list[Row]:
                         SELECT folded(value) FROM aliases WHERE (entity, record_id, field) = ('people', :id, 'name')))
             ) namesakes WHERE assets + services + seats > 0 ORDER BY id""",
         id=person_id,
-    )
-
-
-def take_back(tx: Transaction, asset_ids: list[int], now: datetime) -> None:
-    """An asset in for repair stays so."""
-    ids = integer_array(asset_ids)
-    tx.execute(
-        "UPDATE checkouts SET in_at = greatest(out_at, :now) WHERE asset_id = ANY (:ids) AND in_at IS NULL",
-        ids=ids,
-        now=now,
-    )
-    tx.execute(
-        """UPDATE assets SET custodian_id = NULL,
-               status = CASE status WHEN 'maintenance' THEN status ELSE 'available' END
-           WHERE id = ANY (:ids)""",
-        ids=ids,
     )
 
 

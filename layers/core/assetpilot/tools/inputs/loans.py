@@ -28,13 +28,12 @@ class Term(ToolInput):
     due_on: Day | None = Field(None, description="When it is due back: 1 to 180 days from today.")
     permanent: bool = Field(False, description="Theirs to keep, with no due_on.")
 
-    def due(self, context: ToolContext) -> date | None:
+    def due(self, context: ToolContext, begins_on: date | None = None) -> date | None:
         if self.permanent == bool(self.due_on):
             raise invalid_fields([("due_on", "Give either a due date, or permanent: true")])
         if self.due_on:
-            require_between(
-                self.due_on, context.clock.today() + timedelta(days=1), context.clock.today() + LONGEST_LOAN
-            )
+            first_day = begins_on or context.clock.today()
+            require_between(self.due_on, first_day + timedelta(days=1), first_day + LONGEST_LOAN)
         return self.due_on
 
 

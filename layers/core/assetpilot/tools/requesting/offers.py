@@ -20,7 +20,7 @@ from assetpilot.tools.requesting.reading import MOST_LISTED, bare_name
 CANDIDATES = 500
 _ADVICE = "Say which to give, as the asset."
 _SEAT_WORDS = re.compile(r"^(?:licen[cs]e|seat) (?:of|for) | (?:licen[cs]e|seat)$")
-_FREE = (clause("status", "eq", "available"), clause("parent", "empty"))
+_FREE = (clause("status", "eq", "available"), clause("parent", "empty"), clause("held_for", "empty"))
 
 
 @dataclass(frozen=True)
