@@ -6,6 +6,7 @@ from aws_cdk import CfnOutput, Stack
 from constructs import Construct
 
 from assetpilot.infra.alarm_intake import AlarmIntake
+from assetpilot.infra.attachments import allow_attachments
 from assetpilot.infra.buckets import Upload, allow_objects
 from assetpilot.infra.bundling import REPLAYS, built_web
 from assetpilot.infra.config import Config
@@ -44,6 +45,7 @@ class AppStack(Stack):
         alarms = AlarmIntake(self, "AlarmIntake", functions, config.alarm_prefix) if config.alarm_prefix else None
         Finisher(self, "Finisher", config, functions, api, state.exports)
         worker = Worker(self, "Worker", config, functions, api.gateway).function
+        allow_attachments(state.attachments, api.buffered, functions.made["finisher"], worker)
         for function in (api.buffered, api.streaming, worker):
             allow_objects(function, state.replays, "s3:GetObject")
             function.add_environment("REPLAY_BUCKET", state.replays.name)

@@ -47,8 +47,17 @@ class Upload(Construct):
 
 
 def allow_objects(function: lambda_.Function, shared: SharedBucket, *actions: str) -> None:
-    function.add_to_role_policy(iam.PolicyStatement(actions=["s3:ListBucket"], resources=[shared.arn]))
-    function.add_to_role_policy(iam.PolicyStatement(actions=list(actions), resources=[f"{shared.arn}/*"]))
+    _allow(function, shared, "s3:ListBucket", list(actions))
+
+
+def allow_destroying(function: lambda_.Function, shared: SharedBucket) -> None:
+    """In a bucket that keeps versions."""
+    _allow(function, shared, "s3:ListBucketVersions", ["s3:DeleteObjectVersion"])
+
+
+def _allow(function: lambda_.Function, shared: SharedBucket, listing: str, actions: list[str]) -> None:
+    function.add_to_role_policy(iam.PolicyStatement(actions=[listing], resources=[shared.arn]))
+    function.add_to_role_policy(iam.PolicyStatement(actions=actions, resources=[f"{shared.arn}/*"]))
     assert function.role
     accept(function.role, f"IAM5[Resource::{shared.export_name}/*]", because="The bucket holds only this kind of file.")
 

@@ -13,7 +13,7 @@ from assetpilot.infra.certificates import CA_BUNDLE, require_roots_for
 from assetpilot.infra.config import Config
 from assetpilot.infra.findings import accept
 from assetpilot.infra.network import Network
-from assetpilot.infra.retention import data_removal
+from assetpilot.infra.retention import backup_retention, data_removal
 from assetpilot.infra.versions import POSTGRES
 from assetpilot.store.access.grants import GRANTS
 
@@ -72,7 +72,7 @@ class Database(Construct):
             "iam_authentication": True,
             "storage_encrypted": True,
             "parameters": {"rds.force_ssl": "1", "jit": "0"},
-            "backup": rds.BackupProps(retention=Duration.days(35 if config.prod else 7)),
+            "backup": rds.BackupProps(retention=backup_retention(config)),
             "deletion_protection": config.protects_cluster,
             "enable_data_api": config.database_access or None,
             "removal_policy": data_removal(config),

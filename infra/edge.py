@@ -57,7 +57,10 @@ class Edge(Construct):
             "@aws-cdk/aws-cloudfront-origins:updateImportedBucketPolicyOac", reason
         )
         sign_in = state.users.origins if state.users else config.product_settings.sign_in_origins
-        policy = content_security_policy(f"https://{state.uploads.name}.s3.{Aws.REGION}.{Aws.URL_SUFFIX}", *sign_in)
+        buckets = [
+            f"https://{each.name}.s3.{Aws.REGION}.{Aws.URL_SUFFIX}" for each in (state.uploads, state.attachments)
+        ]
+        policy = content_security_policy(*buckets, *sign_in)
         # No error pages here: they hold for the whole distribution, and would swallow the API's errors.
         self.distribution = cloudfront.Distribution(
             self,

@@ -5,7 +5,7 @@ from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from assetpilot.infra.buckets import allow_objects
+from assetpilot.infra.buckets import allow_destroying, allow_objects
 from assetpilot.infra.config import Config
 from assetpilot.infra.findings import accept, spelt_arn
 from assetpilot.infra.functions import Functions, allow, allow_some, limit_wait
@@ -40,6 +40,7 @@ class Housekeeping(Construct):
         buckets = (state.replays, state.web, state.uploads, state.exports)
         for bucket in buckets:
             allow_objects(self.function, bucket, "s3:DeleteObject")
+        allow_destroying(self.function, state.attachments)
         allow_some(
             self.function,
             "secretsmanager:DeleteSecret",
@@ -49,7 +50,11 @@ class Housekeeping(Construct):
         allow(self.function, "secretsmanager:ListSecrets", "*")
         assert self.function.role
         accept(self.function.role, "IAM5[Resource::*]", because="Listing secrets has no resource-level permissions.")
-        return {"Buckets": [bucket.name for bucket in buckets], "SecretPrefix": config.source_secrets}
+        return {
+            "Buckets": [bucket.name for bucket in buckets],
+            "VersionedBuckets": [state.attachments.name],
+            "SecretPrefix": config.source_secrets,
+        }
 
     def _logging(self, gateway: apigateway.RestApi) -> dict[str, object]:
         stack = Stack.of(self)

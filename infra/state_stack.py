@@ -9,15 +9,18 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
+from assetpilot.domain.attached_files import STAGED
 from assetpilot.infra.config import Config
 from assetpilot.infra.database import Database
 from assetpilot.infra.encryption import key_for
 from assetpilot.infra.findings import accept
 from assetpilot.infra.network import Network
-from assetpilot.infra.retention import data_removal
+from assetpilot.infra.retention import backup_retention, data_removal
 from assetpilot.infra.sign_in import Users
 
 LETTERS_AND_DIGITS = secretsmanager.SecretStringGenerator(password_length=48, exclude_characters=string.punctuation)
+# A page may only upload, and only with a URL that the API has signed.
+_SIGNED_UPLOADS = s3.CorsRule(allowed_methods=[s3.HttpMethods.PUT], allowed_origins=["*"], allowed_headers=["*"])
 
 
 class SharedBucket(NamedTuple):
@@ -54,8 +57,7 @@ class StateStack(Stack):
             announce=True,
             encryption_key=self.key,
             bucket_key_enabled=True if self.key else None,
-            # A page may only upload, and only with a URL that the API has signed.
-            cors=[s3.CorsRule(allowed_methods=[s3.HttpMethods.PUT], allowed_origins=["*"], allowed_headers=["*"])],
+            cors=[_SIGNED_UPLOADS],
             lifecycle_rules=[s3.LifecycleRule(expiration=Duration.days(1))],
         )
         # It needs no CORS, since a browser follows a signed URL as a link.
@@ -64,6 +66,22 @@ class StateStack(Stack):
             encryption_key=self.key,
             bucket_key_enabled=True if self.key else None,
             lifecycle_rules=[s3.LifecycleRule(expiration=Duration.days(1))],
+        )
+        self.attachments = self._shared_bucket(
+            "Attachments",
+            encryption_key=self.key,
+            bucket_key_enabled=True if self.key else None,
+            cors=[_SIGNED_UPLOADS],
+            # What is deleted or replaced by mistake can be had back for as long as the database can.
+            versioned=True,
+            lifecycle_rules=[
+                s3.LifecycleRule(
+                    noncurrent_version_expiration=backup_retention(config), expired_object_delete_marker=True
+                ),
+                s3.LifecycleRule(
+                    prefix=STAGED, expiration=Duration.days(1), noncurrent_version_expiration=Duration.days(1)
+                ),
+            ],
         )
 
         self.admin_token = secretsmanager.Secret(

@@ -64,3 +64,11 @@ def empty_bucket(name: str) -> None:
     for page in s3.get_paginator("list_objects_v2").paginate(Bucket=name):
         for file in page.get("Contents", ()):
             s3.delete_object(Bucket=name, Key=file["Key"])
+
+
+def destroy_versions(bucket: str, prefix: str = "") -> None:
+    """In a bucket that keeps versions, a plain deletion only hides an object."""
+    s3 = client("s3")
+    listed = s3.get_paginator("list_object_versions").paginate(Bucket=bucket, Prefix=prefix).build_full_result()
+    for version in (*listed.get("Versions", ()), *listed.get("DeleteMarkers", ())):
+        s3.delete_object(Bucket=bucket, Key=version["Key"], VersionId=version["VersionId"])

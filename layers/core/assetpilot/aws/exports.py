@@ -10,6 +10,17 @@ from assetpilot.aws.clients import client, empty_bucket, reaching
 URL_SECONDS = 60
 
 
+def signed_download(bucket: str, key: str, disposition: str, media_type: str) -> str:
+    target = {
+        "Bucket": bucket,
+        "Key": key,
+        "ResponseContentDisposition": disposition,
+        "ResponseContentType": media_type,
+        "ResponseCacheControl": "no-store",
+    }
+    return str(client("s3").generate_presigned_url("get_object", Params=target, ExpiresIn=URL_SECONDS))
+
+
 class ExportBucket(BaseSettings):
     export_bucket: str
 
@@ -18,14 +29,7 @@ class ExportBucket(BaseSettings):
             client("s3").put_object(Bucket=self.export_bucket, Key=name, Body=file)
 
     def signed_url(self, name: str, disposition: str, media_type: str) -> str:
-        target = {
-            "Bucket": self.export_bucket,
-            "Key": name,
-            "ResponseContentDisposition": disposition,
-            "ResponseContentType": media_type,
-            "ResponseCacheControl": "no-store",
-        }
-        return str(client("s3").generate_presigned_url("get_object", Params=target, ExpiresIn=URL_SECONDS))
+        return signed_download(self.export_bucket, name, disposition, media_type)
 
     def remove(self, name: str) -> None:
         with reaching("S3"):

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from assetpilot.aws.attachments import AttachmentBucket
 from assetpilot.aws.database import function_database
 from assetpilot.aws.exports import ExportBucket
 from assetpilot.aws.observability import Handler, Json, observe, task
@@ -18,7 +19,7 @@ WORK_SECONDS = 840
 def finisher_handler() -> Handler:
     settings = load_settings()
     db = function_database(settings)
-    runner = runner_for(db, settings, ExportBucket(), WORK_SECONDS)
+    runner = runner_for(db, settings, ExportBucket(), WORK_SECONDS, AttachmentBucket())
 
     def handle(event: Json, context: Any) -> None:
         job_id = UUID(event["job_id"])

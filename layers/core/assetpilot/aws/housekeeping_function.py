@@ -1,6 +1,6 @@
 """The steps of a deploy that CloudFormation cannot take by itself."""
 
-from assetpilot.aws.clients import client, empty_bucket
+from assetpilot.aws.clients import client, destroy_versions, empty_bucket
 from assetpilot.aws.custom_resource import carry_out
 from assetpilot.aws.observability import Handler, Json, observe
 from assetpilot.jobs.retrying import retry
@@ -19,6 +19,8 @@ def _step(event: Json) -> None:
         case "Create" | "Update", {"LoggingRole": role}:
             _offer_logging_role(role)
         case "Delete", {"Buckets": buckets, "SecretPrefix": prefix}:
+            for bucket in event["ResourceProperties"].get("VersionedBuckets", ()):
+                destroy_versions(bucket)
             _clear_away(buckets, prefix)
 
 

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assetpilot.api.app import create_app
 from assetpilot.api.origins import OWN_HOSTS
+from assetpilot.aws.attachments import AttachmentBucket
 from assetpilot.aws.clients import secret_value
 from assetpilot.aws.database import function_database
 from assetpilot.aws.finisher import FinisherFunction
@@ -63,7 +64,8 @@ def _app(settings: Settings, uploads: UploadBucket | None = None, **parts: Any) 
     # A deployment always needs a token, whatever its settings say.
     settings = settings.model_copy(update={"assetpilot_require_token": True})
     db = function_database(settings)
-    return create_app(Installation.of(db, settings, deployed_models(settings), **parts), uploads, launch_job)
+    installation = Installation.of(db, settings, deployed_models(settings), files=AttachmentBucket(), **parts)
+    return create_app(installation, uploads, launch_job)
 
 
 def _behind_gateway(app: ASGIApp, logger: Logger) -> ASGI:

@@ -9,13 +9,17 @@ from assetpilot.aws.clients import client, reaching
 URL_SECONDS = 900
 
 
+def signed_upload(bucket: str, key: str, size: int) -> str:
+    """The size is signed, so the URL takes no larger file."""
+    target = {"Bucket": bucket, "Key": key, "ContentLength": size}
+    return str(client("s3").generate_presigned_url("put_object", Params=target, ExpiresIn=URL_SECONDS))
+
+
 class UploadBucket(BaseSettings):
     upload_bucket: str
 
     def url_for(self, job_id: UUID, size: int) -> str:
-        """The size is signed, so the URL takes no larger file."""
-        target = {"Bucket": self.upload_bucket, "Key": str(job_id), "ContentLength": size}
-        return str(client("s3").generate_presigned_url("put_object", Params=target, ExpiresIn=URL_SECONDS))
+        return signed_upload(self.upload_bucket, str(job_id), size)
 
     def read(self, job_id: UUID) -> bytes:
         with reaching("S3"):

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import SecretStr
 from pydantic_settings import BaseSettings
 
+from assetpilot.aws.attachments import AttachmentBucket
 from assetpilot.aws.clients import client, reaching
 from assetpilot.aws.database import function_database
 from assetpilot.aws.launcher import StateMachine, launch_job
@@ -57,7 +58,13 @@ def worker_handler() -> Handler:
             with db.transaction() as tx:
                 SlackEvent(**event["slack"]).store(tx)
         parts = Installation.of(
-            db, _with_slack(settings), models, SecretsVault(), catalog=deployed_catalog(), launcher=StateMachine()
+            db,
+            _with_slack(settings),
+            models,
+            SecretsVault(),
+            files=AttachmentBucket(),
+            catalog=deployed_catalog(),
+            launcher=StateMachine(),
         )
         with Installation.around(parts, launch_job) as installation:
             worker = Worker(installation)

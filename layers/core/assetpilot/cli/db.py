@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from assetpilot.cli.backend_choice import local_settings
-from assetpilot.cli.common import JsonFlag, report, terminal_caller
+from assetpilot.cli.common import JsonFlag, err, report, terminal_caller
+from assetpilot.domain.wording import count
 from assetpilot.local.database import database_url, embedded_postgres, open_database
 from assetpilot.settings import load_settings
 from assetpilot.store.database import Database
@@ -55,18 +56,23 @@ def stop(as_json: JsonFlag = False) -> None:
 
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="A new file.")], as_json: JsonFlag = False) -> None:
-    """Write everything to a file: the inventory, the audit trail, runs, tokens and channels."""
+    """Write everything to a file: the inventory, its attachments, the audit trail, runs, tokens and channels."""
     from assetpilot.local.backups import back_up
 
     settings = local_settings()
     open_database(settings).close()
-    back_up(database_url(settings), file)
+    made = back_up(database_url(settings), file, settings.home)
     size = file.stat().st_size
+    files = f", with {count(made.files, 'attached file')}" if made.files else ""
     report(
         as_json,
-        {"file": str(file), "bytes": size},
-        f"Wrote {file} ({size:,} bytes). It holds secrets, so keep it safe.",
+        {"file": str(file), "bytes": size, "attached_files": made.files, "missing_files": made.missing},
+        f"Wrote {file} ({size:,} bytes{files}). It holds secrets, so keep it safe.",
     )
+    if made.missing:
+        lack = f"The backup lacks {count(made.missing, 'attached file')}, which this machine does not have."
+        err.print(f"{lack} The database keeps its files in {made.place}.", style="red")
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -74,5 +80,6 @@ def restore(file: Annotated[Path, typer.Argument(help="From `db backup`.")], as_
     """Load a backup into a database that has no data."""
     from assetpilot.local.backups import restore as restore_backup
 
-    restore_backup(database_url(local_settings()), file)
+    settings = local_settings()
+    restore_backup(database_url(settings), file, settings.home)
     report(as_json, {"restored": str(file)}, f"Restored {file}.")

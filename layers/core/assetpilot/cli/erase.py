@@ -70,6 +70,8 @@ def _described(erasure: Json) -> str:
     if erasure["tokens_revoked"]:
         verb = "It would revoke" if is_preview else "It revoked"
         lines.append(f"{verb} {count(erasure['tokens_revoked'], 'token')} in their name.")
+    if files := erasure.get("files_removed"):
+        lines.append(f"{'It would remove' if is_preview else 'It removed'} {count(files, 'attached file')} of theirs.")
     if erasure["left"]:
         lines.append(f"Rows that keep a name or a value which may be something else's: {_places(erasure['left'])}.")
     return "\n".join([*lines, "An erasure cannot reach:", *(f"  {each}" for each in erasure["not_reached"])])

@@ -4,12 +4,10 @@ import time
 from typing import IO, Any
 from uuid import uuid4
 
-import httpx2
-
+from assetpilot.cli.bucket import download_signed
 from assetpilot.cli.common import err, one_line
 from assetpilot.cli.connection import Connection
-from assetpilot.domain.errors import AssetPilotError, Unavailable
-from assetpilot.settings import is_safe_url
+from assetpilot.domain.errors import AssetPilotError
 
 POLL_SECONDS = 0.5
 
@@ -30,7 +28,7 @@ def download(server: Connection, path: str, query: dict[str, str], media_type: s
         return
     _result_of(server, job)
     if url := server.json("GET", f"api/jobs/{job['id']}/link")["data"]["url"]:
-        _download_signed(url, file)
+        download_signed(url, file, "Export again.")
     else:
         server.download(f"api/jobs/{job['id']}/file", {}, media_type, file)
 
@@ -56,17 +54,3 @@ def _result_of(server: Connection, job: Json) -> Json:
     if error := job["error"]:
         raise AssetPilotError(error["code"], error["message"], **error["details"])
     return dict(job["result"])
-
-
-def _download_signed(url: str, file: IO[bytes]) -> None:
-    """With a client of its own, since the token is not for the bucket."""
-    if not is_safe_url(url):
-        raise AssetPilotError("bad_answer", "The server gave a download address that is not https.")
-    timeout = httpx2.Timeout(120, connect=10)
-    try:
-        with httpx2.stream("GET", url, timeout=timeout, trust_env=url.startswith("https:")) as response:
-            if response.status_code != 200:
-                raise Unavailable(f"The download was answered with {response.status_code}. Export again.")
-            file.writelines(response.iter_bytes())
-    except httpx2.RequestError as error:
-        raise Unavailable(f"The download broke off ({type(error).__name__}). Export again.") from None

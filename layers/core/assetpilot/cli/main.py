@@ -11,6 +11,7 @@ from assetpilot import __version__
 from assetpilot.cli import (
     approvals,
     ask,
+    attachments,
     chat,
     checks,
     confirmations,
@@ -74,6 +75,7 @@ app.add_typer(requests.app, name="request")
 app.add_typer(stocktake.app, name="stocktake")
 app.add_typer(confirmations.app, name="confirmation")
 app.add_typer(holdings.app, name="holding")
+app.add_typer(attachments.app, name="attachments")
 app.add_typer(erase.app, name="erase")
 app.add_typer(token.app, name="token")
 app.add_typer(sources.app, name="source")

@@ -5,18 +5,15 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-import httpx2
-
+from assetpilot.cli.bucket import PATIENT, put_signed
 from assetpilot.cli.connection import Connection
-from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.domain.errors import AssetPilotError
 from assetpilot.importing.options import QUERY_NAMES, ImportOptions
 from assetpilot.importing.report import check_file_size
-from assetpilot.settings import is_safe_url
 
 # A larger one may outlast a deployment's 29 seconds, the more so if it is a compressed workbook.
 DIRECT_BYTES = 250_000
 POLL_SECONDS = 1
-PATIENT = httpx2.Timeout(3600, connect=10)
 
 Json = dict[str, Any]
 
@@ -39,7 +36,7 @@ def send_file(server: Connection, data: bytes, options: ImportOptions, progress:
             if error.code != "no_uploads":
                 raise
         else:
-            _put(upload["upload_url"], data)
+            put_signed(upload["upload_url"], data)
             return _await_report(server, upload["id"], progress)
     answer = server.json(
         "POST",
@@ -55,18 +52,6 @@ def send_file(server: Connection, data: bytes, options: ImportOptions, progress:
 
 def _sendable(value: object) -> str:
     return str(value).encode(errors="replace").decode()
-
-
-def _put(url: str, data: bytes) -> None:
-    """With a client of its own, since the token is not for the bucket."""
-    if not is_safe_url(url):
-        raise AssetPilotError("bad_answer", "The server gave an upload address that is not https.")
-    try:
-        status = httpx2.put(url, content=data, timeout=PATIENT, trust_env=url.startswith("https:")).status_code
-    except httpx2.RequestError as error:
-        raise Unavailable(f"The upload broke off ({type(error).__name__}). Nothing was changed.") from None
-    if status != 200:
-        raise Unavailable(f"The upload was answered with {status}. Nothing was changed.")
 
 
 def _await_report(server: Connection, job_id: str, progress: Callable[[str], None]) -> Json:

@@ -16,6 +16,8 @@ MAX_NAME_BYTES = 255
 FILES_A_RECORD, FILES_A_DAY, BYTES_A_DAY = 10, 20, 100 * MB
 MEDIA_TYPE = "application/octet-stream"
 """Of every download, whatever the file is, so that no browser shows or runs it."""
+STORED, STAGED = "files/", "incoming/"
+"""Where a bucket has the files, and the uploads that have yet to be attached."""
 
 
 class Attachment(BaseModel):

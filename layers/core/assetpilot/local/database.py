@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from assetpilot.domain.errors import AssetPilotError, Unavailable
+from assetpilot.inventory.attaching.file_store import destroy_unwanted
+from assetpilot.inventory.attaching.folder import FileFolder
 from assetpilot.jobs.export_files import ExportFolder
 from assetpilot.local.postgres import EmbeddedPostgres
 from assetpilot.settings import Settings
@@ -44,6 +46,7 @@ def open_database(settings: Settings, *, keep_alive: bool = False) -> Database:
     with suppress(AssetPilotError):
         prune_hourly(db, settings.clock.today(), PRUNING_SECONDS)
         ExportFolder(settings).remove_expired()
+        destroy_unwanted(db, FileFolder(db, settings.home), PRUNING_SECONDS)
     return db
 
 

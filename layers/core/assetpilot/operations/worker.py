@@ -52,7 +52,7 @@ class Worker:
             SYNC: JobType(self._sync, stopped=partial(announce_failure, installation.clock)),
             SLACK: JobType(self._act_in_slack, 4, stopped=cancel_its_run),
             dates.TYPE: dates.job_type(installation.clock),
-            **job_types(installation.clock, lambda: installation.export_files),
+            **job_types(installation.clock, lambda: installation.export_files, installation.attached_files),
         }
         self.runner = Runner(self._db, installation.clock, types, installation.settings.agent_lease_seconds)
 

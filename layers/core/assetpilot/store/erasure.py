@@ -112,6 +112,13 @@ def people_versions(tx: Transaction) -> list[Row]:
     )
 
 
+def versions_of(tx: Transaction, table: str, ids: Collection[int]) -> list[Row]:
+    """The `place`, `before` and `after` of the records' rows in the audit trail."""
+    sql = """SELECT CAST(ctid AS text) AS place, before, after FROM audit_log
+             WHERE entity = :table AND entity_id = ANY (:ids)"""
+    return tx.rows(sql, table=table, ids=integer_array(ids))
+
+
 def people(tx: Transaction) -> list[Row]:
     return tx.rows(
         "SELECT CAST(ctid AS text) AS place, id, name, email, username, employee_number FROM people ORDER BY id"

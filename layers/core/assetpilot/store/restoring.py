@@ -1,4 +1,6 @@
-"""The SQL around restoring a backup."""
+"""The SQL around making and restoring a backup."""
+
+from uuid import UUID
 
 from assetpilot.store.access import own_views
 from assetpilot.store.transaction import Transaction
@@ -27,3 +29,15 @@ def version_check(newest: int) -> str:
         IF (SELECT max(version) FROM public.assetpilot_migrations) > {newest:d} THEN
             RAISE 'This backup is from a newer AssetPilot. Upgrade first.';
         END IF; END $$"""
+
+
+def shared_snapshot(tx: Transaction) -> str:
+    """With its name, pg_dump sees what this transaction does, for as long as this stays open."""
+    tx.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+    return str(tx.value("SELECT pg_export_snapshot()"))
+
+
+def move_to_folder(folder_id: UUID, place: str) -> str:
+    """psql takes no parameters in a command, so the text goes as hex."""
+    text = f"convert_from(decode('{place.encode().hex()}', 'hex'), 'UTF8')"
+    return f"UPDATE public.file_folder SET id = '{folder_id}', place = {text}"

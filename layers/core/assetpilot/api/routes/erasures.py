@@ -37,7 +37,8 @@ def create_erasure(
 
     def erase_within(seconds: float | None) -> Data[Erasure]:
         now, receipt = installation.clock.local_now(), receipt_for(caller, request, key)
-        return Data(data=erase(installation.db, caller, request, now, remove_exports, seconds, receipt))
+        files = installation.attached_files
+        return Data(data=erase(installation.db, caller, request, now, remove_exports, seconds, receipt, files))
 
     return handover.answer(LongErasure(request=request, idempotency_key=key), erase_within)
 

@@ -24,7 +24,7 @@ def make_folder(path: Path) -> None:
 
 
 def place_of(path: Path) -> str:
-    return f"{path} on {platform.node()}"
+    return f"{path} on {platform.node()}".encode(errors="replace").decode()
 
 
 def write_file(path: Path, content: bytes) -> None:

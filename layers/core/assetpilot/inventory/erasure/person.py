@@ -9,6 +9,7 @@ from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.identity.people import CALLED, LISTED_AS
 from assetpilot.domain.phrases import Phrases, plain
+from assetpilot.inventory.erasure.files import erase_files
 from assetpilot.inventory.erasure.sweep import Swept, sweep
 from assetpilot.inventory.erasure.values import phrase_of
 from assetpilot.store import erasure
@@ -93,6 +94,7 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     statements = erasure.statements_about(tx, "people", {row["id"] for row in person.versions} if person.place else ())
     # An id from before a seed may be somebody else's now.
     ids = {row["id"] for row in person.versions if row["is_since_seed"]}
+    erase_files(tx, ids, swept)
     told = [*person.states, *(_as_state(row["said"]) for row in statements)]
     for field in (CALLED, LISTED_AS):
         told += [{"name": name, "extra": {}} for name in aliases.values_of(tx, "people", ids, field)]

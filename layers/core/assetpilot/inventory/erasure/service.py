@@ -14,6 +14,7 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
+from assetpilot.inventory.attaching.file_store import FileStore, destroy_unwanted
 from assetpilot.inventory.erasure.field import erase_field
 from assetpilot.inventory.erasure.person import erase_person, find_person
 from assetpilot.inventory.erasure.sweep import Swept
@@ -21,15 +22,18 @@ from assetpilot.inventory.writing import Json, Write, rehearse, write
 from assetpilot.store.audit import changes
 from assetpilot.store.database import Database
 from assetpilot.store.idempotency import IdempotencyKey, Receipt
+from assetpilot.store.inventory import stored_files
 from assetpilot.store.transaction import Transaction
 
 OPERATION = "erase"
+DESTROYING_SECONDS = 10
 NOT_REACHED = (
     "Backups and snapshots of the database, and old copies of rows on its disk until PostgreSQL overwrites them.",
     "Downloaded exports, and what was already sent to webhooks, mail, Slack, MCP clients and the model's provider.",
     "The files and systems that you import from. A sync or a new file that still lists what was erased brings it back.",
     "Server logs, uploaded files that have not expired, and the terminal's history of prompts.",
     "Free text that describes it in other words, or misspells it.",
+    "The contents of attached files, which were not searched. Only a person's own files go with them.",
 )
 _PLACES = {
     **dict.fromkeys(("audit_log", "changed_fields", "change_sets", "blocked_calls"), "audit trail"),
@@ -76,6 +80,7 @@ class Erasure(BaseModel):
     records: list[str] = Field(description="In a dry run, the first other records whose own text would change.")
     left: dict[str, int] = Field(description="Rows that keep a name or a value, since it may be something else's.")
     tokens_revoked: int
+    files_removed: int = Field(0, description="The person's attachments, with those that had been removed before.")
     not_reached: list[str] = Field(description="What no erasure can reach.")
 
 
@@ -87,13 +92,19 @@ def erase(
     remove_exports: Callable[[], None],
     seconds: float | None = None,
     receipt: Receipt | None = None,
+    files: FileStore | None = None,
 ) -> Erasure:
-    """A dry run is the same write, rolled back. `remove_exports` removes the files that wait to be downloaded."""
+    """A dry run is the same write, rolled back. `remove_exports` removes the files that wait to be downloaded.
+
+    Without `files`, the bytes of erased attachments are left for pruning to destroy.
+    """
     caller.require_admin("erase")
     terms = Write(caller, OPERATION, now, alone=True, seconds=seconds)
 
     def work(tx: Transaction, change_id: UUID) -> Json:
         erasure = _erase(tx, request, change_id)
+        if files and erasure.files_removed:
+            files.prepare()  # A machine that cannot destroy them must not say that they are gone.
         if not request.dry_run:
             remove_exports()  # Before the commit, so that no erasure succeeds and leaves them.
         return erasure.model_dump(mode="json")
@@ -105,7 +116,21 @@ def erase(
         remove_exports()  # An export may have ended just before the commit.
     except AssetPilotError as error:
         log.warning("Could not look again for exports after an erasure: %s", error.message)
+    if files and erasure.files_removed:
+        erasure.not_reached[:0] = _destroy_files(db, files)
     return erasure
+
+
+def _destroy_files(db: Database, files: FileStore) -> list[str]:
+    """Says so if some are left. The erasure has committed, so nobody can download them, and pruning tries again."""
+    try:
+        destroy_unwanted(db, files, DESTROYING_SECONDS)
+        with db.snapshot() as tx:
+            if not stored_files.count_discarded(tx):
+                return []
+    except AssetPilotError as error:
+        log.error("Could not destroy the files of an erasure: %s", error.message)
+    return ["For now, the bytes of some of the files. Nobody can download them, and the worker will destroy them."]
 
 
 def receipt_for(caller: Caller, request: ErasureRequest, idempotency_key: str | None) -> Receipt | None:
@@ -135,6 +160,7 @@ def _erase(tx: Transaction, request: ErasureRequest, change_id: UUID) -> Erasure
         records=swept.records if request.dry_run else [],
         left=_by_place(swept.left),
         tokens_revoked=revoked,
+        files_removed=swept.files,
         not_reached=list(NOT_REACHED),
     )
 

@@ -29,6 +29,8 @@ class Swept:
     """By table, the rows that still have something which may be the subject's."""
     records: list[str] = field(default_factory=list)
     """The first records of the inventory in whose text something was erased, as they were called before."""
+    files: int = 0
+    """How many attached files are to be destroyed."""
 
 
 def sweep(tx: Transaction, eraser: Eraser, swept: Swept) -> None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
+from assetpilot.inventory.attaching.file_store import FileStore
 from assetpilot.jobs.attempt import Attempt
 from assetpilot.jobs.export_files import ExportFiles
 from assetpilot.store.idempotency import Receipt
@@ -23,6 +24,7 @@ class JobContext:
     files: ExportFiles
     seconds: float
     """How long the work may take."""
+    attached: FileStore
 
 
 class LongRequest(BaseModel, ABC):

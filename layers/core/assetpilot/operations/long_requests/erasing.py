@@ -24,5 +24,7 @@ class LongErasure(LongRequest):
     def finish(self, context: JobContext) -> Row:
         attempt, caller, now = context.attempt, context.caller, context.clock.local_now()
         receipt = JobReceipt(attempt, receipt_for(caller, self.request, self.idempotency_key))
-        erasure = erase(attempt.db, caller, self.request, now, context.files.remove_all, context.seconds, receipt)
+        erasure = erase(
+            attempt.db, caller, self.request, now, context.files.remove_all, context.seconds, receipt, context.attached
+        )
         return erasure.model_dump(mode="json")

@@ -7,6 +7,8 @@ from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.jobs import QueuedJob
+from assetpilot.inventory.attaching.file_store import FileStore
+from assetpilot.inventory.attaching.folder import FileFolder
 from assetpilot.inventory.writing import LOAD_SECONDS
 from assetpilot.jobs.attempt import Attempt, JobType
 from assetpilot.jobs.export_files import ExportFiles
@@ -23,7 +25,9 @@ from assetpilot.store.transaction import Row, Transaction
 _BY_TYPE: dict[str, type[LongRequest]] = {each.type: each for each in (LongUndo, LongExport, LongErasure)}
 
 
-def job_types(clock: Clock, files: Callable[[], ExportFiles], seconds: float = LOAD_SECONDS) -> dict[str, JobType]:
+def job_types(
+    clock: Clock, files: Callable[[], ExportFiles], attached: FileStore, seconds: float = LOAD_SECONDS
+) -> dict[str, JobType]:
     """`files` is called only for a job that is run, since a process that only lists jobs may have no place for any."""
 
     def run(attempt: Attempt) -> Row:
@@ -33,14 +37,21 @@ def job_types(clock: Clock, files: Callable[[], ExportFiles], seconds: float = L
         if stored is None:
             raise _not_kept()
         request = _BY_TYPE[stored.type].model_validate(stored.request)
-        return request.finish(JobContext(attempt, stored.caller, clock, files(), seconds))
+        return request.finish(JobContext(attempt, stored.caller, clock, files(), seconds, attached))
 
     return dict.fromkeys(_BY_TYPE, JobType(run, abandoned=_abandoned, again=_refuse))
 
 
-def runner_for(db: Database, settings: Settings, files: ExportFiles, seconds: float = LOAD_SECONDS) -> Runner:
+def runner_for(
+    db: Database,
+    settings: Settings,
+    files: ExportFiles,
+    seconds: float = LOAD_SECONDS,
+    attached: FileStore | None = None,
+) -> Runner:
     """One that runs these jobs and no others."""
-    return Runner(db, settings.clock, job_types(settings.clock, lambda: files, seconds), settings.agent_lease_seconds)
+    types = job_types(settings.clock, lambda: files, attached or FileFolder(db, settings.home), seconds)
+    return Runner(db, settings.clock, types, settings.agent_lease_seconds)
 
 
 def _abandoned(job: QueuedJob) -> AssetPilotError:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from uuid import UUID
 
+from assetpilot.store.query import integer_array
 from assetpilot.store.transaction import Row, Transaction
 
 UPLOAD_HOURS = 1
@@ -34,8 +35,14 @@ def discard_unless_attached(tx: Transaction, key: UUID) -> bool:
     return bool(tx.execute(sql, key=key))
 
 
-def discard(tx: Transaction, keys: Collection[UUID]) -> None:
-    tx.execute("UPDATE stored_files SET is_discarded = true WHERE key = ANY (CAST(:keys AS uuid[]))", keys=list(keys))
+def discard(tx: Transaction, attachment_ids: Collection[int], person_ids: Collection[int]) -> int:
+    """The files of these attachments, and whatever these people have sent. Returns how many."""
+    return tx.execute(
+        """UPDATE stored_files SET is_discarded = true
+           WHERE NOT is_discarded AND (attachment_id = ANY (:attachments) OR person_id = ANY (:people))""",
+        attachments=integer_array(attachment_ids),
+        people=integer_array(person_ids),
+    )
 
 
 def next_unwanted(tx: Transaction) -> UUID | None:
@@ -48,7 +55,7 @@ def next_unwanted(tx: Transaction) -> UUID | None:
 
 
 def count_discarded(tx: Transaction) -> int:
-    return int(tx.value("SELECT count(*) FROM stored_files WHERE is_discarded AND attachment_id IS NOT NULL"))
+    return int(tx.value("SELECT count(*) FROM stored_files WHERE is_discarded"))
 
 
 def forget(tx: Transaction, key: UUID) -> None:
