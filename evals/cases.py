@@ -85,7 +85,15 @@ class Import(Closed):
     source: str | None = None
 
 
+class Attached(Closed):
+    kind: str
+    record: str
+    name: str
+
+
 class Setup(Closed):
+    attachments: list[Attached] = []
+    """Each file holds its own name."""
     imports: list[Import] = []
     calls: list[Use] = []
     sources: list[str] = []

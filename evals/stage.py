@@ -20,6 +20,8 @@ from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import Registry, load_registry
 from assetpilot.importing.importer import import_data
 from assetpilot.importing.options import ImportOptions
+from assetpilot.inventory.attaching.folder import FileFolder
+from assetpilot.inventory.attaching.uploading import Placement, Uploader
 from assetpilot.llm.providers import Models
 from assetpilot.operations.installation import Installation
 from assetpilot.settings import Settings
@@ -76,6 +78,9 @@ class Stage:
                 result = Executor(db, load_registry(), DEFAULTS.clock).call(use.tool, use.args, COLLEAGUE)
                 if not result["ok"]:
                     raise AssetPilotError("invalid_case", f"Its set-up failed: {result['error']['message']}")
+            for each in case.setup.attachments:
+                uploader = Uploader(db, FileFolder(db, Path(folder)), DEFAULTS.clock, COLLEAGUE)
+                uploader.attach(Placement(**each.model_dump()), each.name.encode())
             for name, content in case.setup.files.items():
                 Path(Path(name).name).write_text(content, encoding="utf-8")
             yield db

@@ -2,17 +2,21 @@
 
 from contextlib import ExitStack
 
+import httpx2
 import pytest
 from moto.core.config import default_user_config
 from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
+from starlette.requests import Request
+from starlette.responses import Response
 
 from assetpilot.store.database import Database
 from testkit.receivers import StubSlack
+from testkit.serving import serving
 from testkit.stub_model import StubModel
 from tests.conftest import NOW
 from tests.support.aws.account import Account
 from tests.support.aws.aurora import Aurora
-from tests.support.aws.cloud import SLACK_SECRET, Cloud, deliver_once
+from tests.support.aws.cloud import ADMIN_TOKEN, SLACK_SECRET, Cloud, deliver_once
 from tests.support.aws.functions import Function
 from tests.support.aws.options import EVERYTHING
 from tests.support.aws.templates import UNSTAGED, Templates
@@ -82,6 +86,23 @@ def stub(deployed_stub):
 @pytest.fixture
 def api(cloud):
     return cloud.api()
+
+
+@pytest.fixture
+def gateway(cloud):
+    """The deployment at a loopback address."""
+
+    async def app(scope, receive, send):
+        if scope["type"] == "http":
+            incoming = Request(scope, receive)
+            request = httpx2.Request(
+                incoming.method, str(incoming.url), headers=incoming.headers.raw, content=await incoming.body()
+            )
+            answer = cloud.answer(request)
+            await Response(answer.content, answer.status_code, media_type="application/json")(scope, receive, send)
+
+    with serving(app) as client:
+        yield {"ASSETPILOT_URL": str(client.base_url), "ASSETPILOT_TOKEN": ADMIN_TOKEN}
 
 
 @pytest.fixture

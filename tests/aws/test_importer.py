@@ -5,34 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
-from starlette.requests import Request
-from starlette.responses import Response
 
-from testkit.serving import eventually, serving
+from testkit.serving import eventually
 from tests.support.asking import writes
-from tests.support.aws.cloud import ADMIN_TOKEN
 from tests.support.sql import execute, value
 
 pytestmark = pytest.mark.xdist_group("aws")
 
 LARGE = "Ref,name,notes\n" + "".join(f"L-{n},Büro-PC {n},{'x' * 2000}\n" for n in range(2500))
-
-
-@pytest.fixture
-def gateway(cloud):
-    """The deployment at a loopback address."""
-
-    async def app(scope, receive, send):
-        if scope["type"] == "http":
-            incoming = Request(scope, receive)
-            request = httpx2.Request(
-                incoming.method, str(incoming.url), headers=incoming.headers.raw, content=await incoming.body()
-            )
-            answer = cloud.answer(request)
-            await Response(answer.content, answer.status_code, media_type="application/json")(scope, receive, send)
-
-    with serving(app) as client:
-        yield {"ASSETPILOT_URL": str(client.base_url), "ASSETPILOT_TOKEN": ADMIN_TOKEN}
 
 
 def uploaded(cloud):

@@ -54,6 +54,17 @@ def test_deleting_a_trial_clears_its_buckets_and_its_own_secrets(cloud, cold):
     assert [left_after(kind) for kind in ("Create", "Update", "Delete")] == [(1, 2), (1, 2), (0, 1)]
 
 
+def test_deleting_a_trial_clears_every_version_of_its_attachments(cloud, cold):
+    s3, function = cloud.account.client("s3"), cold("housekeeping", AWS_ACCESS_KEY_ID="unchecked")
+    s3.create_bucket(Bucket="versioned")
+    s3.put_bucket_versioning(Bucket="versioned", VersioningConfiguration={"Status": "Enabled"})
+    s3.put_object(Bucket="versioned", Key="files/a", Body=b"a")
+    s3.delete_object(Bucket="versioned", Key="files/a")
+
+    cloud.deploy_event("Delete", function, Buckets=[], VersionedBuckets=["versioned"], SecretPrefix="none/")
+    assert not s3.list_object_versions(Bucket="versioned").keys() & {"Versions", "DeleteMarkers"}
+
+
 def test_an_operator_reads_the_inventory_and_nothing_else_until_the_option_goes(cloud, cold):
     secret = cloud.secrets.create_secret(Name="operator", SecretString=json.dumps({"password": "Abc123"}))["ARN"]
     migrate = cold("migrate", OPERATOR_SECRET=secret, AWS_ACCESS_KEY_ID="unchecked")

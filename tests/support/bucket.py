@@ -4,6 +4,7 @@ import secrets
 from contextlib import contextmanager
 from dataclasses import replace
 from unittest.mock import patch
+from urllib.parse import urlencode
 from uuid import UUID
 
 from starlette.applications import Starlette
@@ -76,16 +77,48 @@ class Finisher:
         )
 
 
+class Attachments:
+    def __init__(self, bucket):
+        self._bucket, self._staged, self._stored = bucket, {}, {}
+        self.save, self.read, self.read_upload = self._stored.__setitem__, self._stored.__getitem__, self._staged.get
+
+    def prepare(self):
+        pass
+
+    def destroy(self, key):
+        self._stored.pop(key, None)
+
+    def destroy_upload(self, key):
+        self._staged.pop(key, None)
+
+    def upload_url(self, key, size):
+        return f"{self._bucket.url}/attachments/{key}"
+
+    def download_url(self, key, disposition):
+        return f"{self._bucket.url}/attachments/{key}?{urlencode({'disposition': disposition})}"
+
+    async def serve(self, request):
+        key = UUID(request.path_params["key"])
+        if "authorization" in request.headers:
+            return Response(status_code=403)
+        if request.method == "PUT":
+            self._staged[key] = await request.body()
+            return Response()
+        return Response(self._stored[key], headers={"Content-Disposition": request.query_params["disposition"]})
+
+
 @contextmanager
 def server_with_bucket(db):
     """Yields the addresses of both."""
     bucket = Bucket(db, Settings())
     finisher = Finisher(db, Settings(), bucket)
     routes = [Route("/{key}", bucket.put, methods=["PUT"]), Route("/{key}", finisher.get)]
+    attachments = Attachments(bucket)
+    routes.append(Route("/attachments/{key}", attachments.serve, methods=["GET", "PUT"]))
     app = CORSMiddleware(Starlette(routes=routes), ["*"], ["PUT"], ["*"])
     with serving(app) as storage, Agent(db, Settings()) as agent:
         bucket.url = str(storage.base_url).rstrip("/")
-        parts = replace(Installation.around(agent), finisher=finisher)
+        parts = replace(Installation.around(agent), finisher=finisher, own_files=attachments)
         policy = web.content_security_policy(bucket.url)
         with patch.object(web, "content_security_policy", lambda: policy), serving(create_app(parts, bucket)) as client:
             yield str(client.base_url).rstrip("/"), bucket.url

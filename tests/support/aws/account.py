@@ -57,7 +57,9 @@ class Account(ServedInThread):
 def _operation(service, request, machine):
     if service == "s3":
         verb = {"GET": "GetObject", "HEAD": "GetObject", "PUT": "PutObject", "DELETE": "DeleteObject"}[request.method]
-        return f"s3:{'ListBucket' if 'list-type' in request.args else verb}", f"arn:aws:s3:::{request.path.strip('/')}"
+        by_argument = {"list-type": "ListBucket", "versions": "ListBucketVersions", "versionId": f"{verb}Version"}
+        action = next((action for name, action in by_argument.items() if name in request.args), verb)
+        return f"s3:{action}", f"arn:aws:s3:::{request.path.strip('/')}"
     if service == "apigateway":
         return f"apigateway:{request.method}", f"arn:aws:apigateway:{REGION}::{request.path}"
     body = request.get_data()

@@ -8,6 +8,8 @@ import { count, figure } from "../ui/words";
 
 type Subject = Schemas["ErasureRequest"];
 
+const FILES_WAITING = "Some files could not be destroyed yet. Nobody can download them, and the worker will try again.";
+
 const places = (rows: Record<string, number>) =>
   Object.entries(rows)
     .map(([place, number]) => `${figure(number)} in ${place}`)
@@ -17,7 +19,7 @@ const whatStays = ({ left }: Schemas["Erasure"]) =>
   Object.keys(left).length ? `Rows that keep a name or a value which may be something else's: ${places(left)}.` : null;
 
 function Review({ erasure }: { erasure: Schemas["Erasure"] }) {
-  const { subject, placeholder, erased, records, tokens_revoked, not_reached } = erasure;
+  const { subject, placeholder, erased, records, tokens_revoked, files_removed, not_reached } = erasure;
   return (
     <section aria-label="Preview" className="space-y-2 wrap-anywhere">
       <p className="font-medium">This would erase {subject}.</p>
@@ -27,6 +29,7 @@ function Review({ erasure }: { erasure: Schemas["Erasure"] }) {
         notes={[
           records.length ? `Records whose own text changes: ${records.join(", ")}.` : null,
           tokens_revoked ? `It would revoke ${count(tokens_revoked, "token")} in their name.` : null,
+          files_removed ? `It would remove ${count(files_removed, "attached file")} of theirs.` : null,
           whatStays(erasure),
         ]}
       />
@@ -54,7 +57,10 @@ export function erasing(title: string, subject: (values: Values) => Subject, fie
     preview: async (values) => <Review erasure={await send(values, true)} />,
     async run(values, key) {
       const done = await send(values, false, key);
-      return { message: `Erased ${done.subject}.`, warnings: [whatStays(done)] };
+      return {
+        message: `Erased ${done.subject}.`,
+        warnings: [whatStays(done), done.files_waiting ? FILES_WAITING : null],
+      };
     },
   };
 }

@@ -4,7 +4,7 @@ import { type Job, orAsJob, resultOf } from "./jobs";
 import { tokenHeader } from "./signOn";
 
 /** A plain link could not carry the token. */
-async function fetchFile(address: string, headers = {}) {
+export async function fetchFile(address: string, headers = {}) {
   const response = await fetchWhole(new Request(address, { headers: { ...headers, ...(await tokenHeader()) } }));
   if (!response.ok) throw await failure(response);
   return response;

@@ -11,7 +11,7 @@ const POLL_MS = 1000;
 // A second try of the same import follows the upload that the first began.
 const begun = new Map<string, Schemas["Upload"]>();
 
-const raw = (file: Blob, key?: string) => ({
+export const raw = (file: Blob, key?: string) => ({
   headers: { "Content-Type": "application/octet-stream", ...once(key) },
   body: "",
   bodySerializer: () => file,

@@ -1,8 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { download } from "../api/download";
+import { DownloadAttachment } from "../records/DownloadAttachment";
 import { Badge, Problem } from "../ui/parts";
 import { describeInput, describeResult } from "./summaries";
 import type { Call } from "./transcript";
+
+const FILES_OFFERED = 5;
 
 interface Props {
   call: Call;
@@ -45,8 +48,18 @@ export function ToolCard({ call: { name, input, output, durationMs }, waiting, o
     <>
       {card}
       {link.startsWith("/api/exports/") && <Download link={link} />}
+      {attachmentsIn(name, input, output).map(({ id, name }) => (
+        <DownloadAttachment key={id} {...{ id, name }} label={`Download ${name}`} />
+      ))}
     </>
   );
+}
+
+/** An answer's own links are never followed, so the files that a search found are offered here. */
+function attachmentsIn(tool: string, input: Call["input"], output: Call["output"]) {
+  if (tool !== "find_records" || !/^attachments?$/i.test(`${input.kind}`) || input.as_of) return [];
+  const found = (output?.data?.records ?? []) as { id: number; name?: string }[];
+  return found.slice(0, FILES_OFFERED).map(({ id, name }) => ({ id, name: name ?? `attachment ${id}` }));
 }
 
 function Download({ link }: { link: string }) {

@@ -73,7 +73,7 @@ export function ListPage({ kind }: { kind: Kind }) {
             kind.name === "maintenance" && me.mayWrite && booking(),
             answers && filing(),
             me.mayWrite && savingAsCheck(kind, question),
-            mayAdd(me, kind) && adding(kind),
+            mayAdd(me, kind) && !kind.added_with && adding(kind),
           ]}
         />
       }

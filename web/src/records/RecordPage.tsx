@@ -11,8 +11,10 @@ import { onDemand } from "../ui/code";
 import { Later } from "../ui/Later";
 import { Page, Problem, Section, StateBadge } from "../ui/parts";
 import { capital } from "../ui/words";
+import { Attachments } from "./Attachments";
 import { checkingOut, equipping, loanActions } from "./custody";
 import { Dependencies } from "./Dependencies";
+import { DownloadAttachment } from "./DownloadAttachment";
 import { adding, disposing, editable, editing, merging, removing } from "./editing";
 import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
 import { offboarding, settingUp, staying } from "./people";
@@ -24,7 +26,7 @@ import { Value } from "./Value";
 
 const IncidentStory = onDemand("incident story", async () => (await import("../incidents/Incident")).IncidentStory);
 
-const SHOWN_ELSEWHERE = ["timeline", "finding", "dependencies", "dependents"];
+const SHOWN_ELSEWHERE = ["timeline", "finding", "dependencies", "dependents", "download"];
 
 export function RecordPage({ kind, reference }: { kind: Kind; reference: string }) {
   const { data: record, error } = useRecord(kind.name, reference);
@@ -78,6 +80,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
               Weak points
             </Link>
           )}
+          {kind.name === "attachments" && <DownloadAttachment id={id} name={`${values.name}`} />}
           {kind.name === "stocktakes" && (
             <Link className="button" href={`/stocktake/${id}`}>
               Open the count
@@ -108,6 +111,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
               ))}
             </dl>
           </Section>
+          {kind.takes_files && <Attachments {...{ kind, record }} />}
         </div>
         <div className="min-w-0 space-y-4">
           {kind.is_node && <Dependencies noun={kind.noun} record={record} />}

@@ -2,6 +2,7 @@ import { Link } from "wouter";
 import { money } from "../ui/money";
 import { StateBadge } from "../ui/parts";
 import { dayOrMoment, figure, moment } from "../ui/words";
+import { DownloadAttachment } from "./DownloadAttachment";
 import { type Field, fieldOf, hrefOf, type Kind, type Row } from "./kinds";
 import { SavedConditions } from "./SavedConditions";
 
@@ -12,6 +13,7 @@ const MAY_LACK_TIME = ["out_at", "in_at"];
 export function withIds(kind: Kind, columns: string[]) {
   const ids = columns.flatMap((name) => {
     const { type, is_amount } = fieldOf(kind, name);
+    if (name === "record" && kind.name === "attachments") return ["kind", "record_id"];
     if (is_amount) return ["currency"];
     if (type === "node" && kind.name === "dependencies") return [`${name}_asset_id`, `${name}_service_id`];
     return type === "link" ? [`${name}_id`] : [];
@@ -20,6 +22,7 @@ export function withIds(kind: Kind, columns: string[]) {
 }
 
 function target({ name, to }: Field, row: Row) {
+  if (name === "record" && row.kind && row.record_id) return hrefOf(`${row.kind}`, row.record_id);
   const ends = { assets: row[`${name}_asset_id`], services: row[`${name}_service_id`] };
   const [kind, id] = to ? [to, row[`${name}_id`]] : (Object.entries(ends).find(([, id]) => id) ?? []);
   return kind && id ? hrefOf(kind, id) : null;
@@ -34,6 +37,8 @@ export function Value({ field, row }: { field: Field; row: Row }) {
         {value}
       </Link>
     );
+  if (field.name === "download" && field.origin === "computed")
+    return <DownloadAttachment id={Number(row.id)} name={`${row.name ?? "attachment"}`} />;
   if (field.type === "conditions") return <SavedConditions conditions={value} of={row.of_kind} />;
   if (field.type === "choice") return <StateBadge state={`${value}`} />;
   if (typeof value === "boolean") return value ? "Yes" : "No";

@@ -26,7 +26,8 @@ export const LINK_OPS: Record<string, string> = { has: "has any", has_no: "has n
 export function subjectsOf(kinds: Kinds, kind: Kind): Subject[] {
   const own = kind.fields.map((field) => ({ key: field.name, label: field.label, field }));
   const reverse = Object.values(kinds).flatMap((linking) => {
-    const links = linking.fields.filter(({ to }) => to === kind.name);
+    const isOnAny = linking.name === "attachments" && kind.takes_files;
+    const links = linking.fields.filter(({ name, to }) => (isOnAny ? name === "record" : to === kind.name));
     return links.map((link) => ({
       key: `${linking.name}:${link.name}`,
       label: `Linked ${linking.plural}${links.length > 1 || linking === kind ? `, by ${link.label.toLowerCase()}` : ""}`,

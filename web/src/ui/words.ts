@@ -3,6 +3,8 @@ export const figure = (number: number) =>
   Number.isSafeInteger(number) ? `${number}`.replace(/\B(?=(\d{3})+$)/g, ",") : number.toLocaleString("en");
 export const count = (number: number, one: string, many = `${one}s`) =>
   `${figure(number)} ${number === 1 ? one : many}`;
+export const fileSize = (bytes: number) =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 export const spaced = (name: string) => name.replaceAll("_", " ");
 export const capital = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
 

@@ -72,6 +72,8 @@ def _described(erasure: Json) -> str:
         lines.append(f"{verb} {count(erasure['tokens_revoked'], 'token')} in their name.")
     if files := erasure.get("files_removed"):
         lines.append(f"{'It would remove' if is_preview else 'It removed'} {count(files, 'attached file')} of theirs.")
+    if erasure.get("files_waiting"):
+        lines.append("Some could not be destroyed yet. Nobody can download them, and the worker will try again.")
     if erasure["left"]:
         lines.append(f"Rows that keep a name or a value which may be something else's: {_places(erasure['left'])}.")
     return "\n".join([*lines, "An erasure cannot reach:", *(f"  {each}" for each in erasure["not_reached"])])

@@ -11,14 +11,14 @@ from assetpilot.api.context import TheInstallation
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.fields import MAX_ID, Text
-from assetpilot.domain.kinds import BY_NAME, BY_RANK, links_to
+from assetpilot.domain.kinds import BY_NAME, BY_RANK, any_links_to, links_to
 from assetpilot.domain.kinds.declaration import Field as KindField
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
-from assetpilot.store.inventory import editing
+from assetpilot.store.inventory import any_links, editing
 from assetpilot.store.inventory.references import resolve_ids
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.inputs.kinds import KindName
@@ -65,6 +65,8 @@ def get_whole_record(installation: TheInstallation, query: Annotated[RecordLooku
             f"{other.name}.{link.name}": _count_linking(tx, installation.clock, other, link, row["id"])
             for other, link in links_to(kind.table, with_views=True)
         }
+        counts = any_links.count_on(tx, kind.table, [row["id"]])
+        linked |= {f"{other.name}.{link.name}": counts[other.table] for other, link in any_links_to(kind.table)}
         values = search.rows(fields, 1)[0]
     return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))
 

@@ -81,6 +81,7 @@ class Erasure(BaseModel):
     left: dict[str, int] = Field(description="Rows that keep a name or a value, since it may be something else's.")
     tokens_revoked: int
     files_removed: int = Field(0, description="The person's attachments, with those that had been removed before.")
+    files_waiting: bool = Field(False, description="Some are not destroyed yet. The worker will try again.")
     not_reached: list[str] = Field(description="What no erasure can reach.")
 
 
@@ -117,20 +118,19 @@ def erase(
     except AssetPilotError as error:
         log.warning("Could not look again for exports after an erasure: %s", error.message)
     if files and erasure.files_removed:
-        erasure.not_reached[:0] = _destroy_files(db, files)
+        erasure.files_waiting = not _destroy_files(db, files)
     return erasure
 
 
-def _destroy_files(db: Database, files: FileStore) -> list[str]:
-    """Says so if some are left. The erasure has committed, so nobody can download them, and pruning tries again."""
+def _destroy_files(db: Database, files: FileStore) -> bool:
+    """Whether all are gone. The erasure has committed, so nobody can download the rest, and pruning tries again."""
     try:
         destroy_unwanted(db, files, DESTROYING_SECONDS)
         with db.snapshot() as tx:
-            if not stored_files.count_discarded(tx):
-                return []
+            return not stored_files.count_discarded(tx)
     except AssetPilotError as error:
         log.error("Could not destroy the files of an erasure: %s", error.message)
-    return ["For now, the bytes of some of the files. Nobody can download them, and the worker will destroy them."]
+        return False
 
 
 def receipt_for(caller: Caller, request: ErasureRequest, idempotency_key: str | None) -> Receipt | None:
