@@ -51,11 +51,11 @@ VALID = {
     "update_checkout": {"asset": "L2", "action": "lost"},
     "equip_person": {"person": "cy", "assets": ["L1"], "permanent": True},
     "take_stock": {"location": "Depot", "action": "start"},
-    "create_request": {"type": "equipment", "item": "Laptop", "person": "cy"},
-    "answer_request": {"request": 1, "action": "approve"},
     "sync_source": {"source": "netbox"},
     "investigate": {"nodes": ["Billing"]},
     "settle_discrepancies": {"winner": "inventory", "ids": [1]},
+    "create_request": {"type": "equipment", "item": "Laptop", "person": "cy"},
+    "answer_request": {"request": 1, "action": "approve"},
     "confirm_holding": {"asset": "L2", "answer": "have"},
     "ask_holders": {"action": "ask", "everyone": True},
 }

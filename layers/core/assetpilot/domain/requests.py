@@ -2,18 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, StringConstraints
+from pydantic import AfterValidator, BaseModel, StringConstraints
 
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.domain.fields import LongText, Text
+from assetpilot.domain.fields import Text, storable
 from assetpilot.domain.kinds.requests import PENDING, WISHES
 
 RequestType = Literal["equipment", "licence", "repair", "lost", "return"]
 RequestStatus = Literal["open", "approved", "denied", "fulfilled", "withdrawn"]
 Action = Literal["approve", "deny", "fulfil", "withdraw"]
 Item = Annotated[Text, StringConstraints(max_length=200)]
-Reason = Annotated[LongText, StringConstraints(max_length=1000)]
+Reason = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000), AfterValidator(storable)
+]
 
 _REPORTS = {"repair": "that {} needs repair", "lost": "that {} is lost", "return": "the return of {}"}
 

@@ -78,7 +78,7 @@ def _locked(context: ToolContext, seen: Request, action: Action) -> tuple[Reques
 
 
 def _changes(context: ToolContext, request: Request, answer: Answer, done: Done | None) -> Row:
-    caller, now, reason = context.caller, context.clock.now(), (answer.reason or "").strip() or None
+    caller, now, reason = context.caller, context.clock.now(), answer.reason
     changes: Row = {"status": _STATUS_AFTER[answer.action]}
     is_decision = answer.action in ("approve", "deny")
     if is_decision or (done and request.awaits_approval):
@@ -93,7 +93,8 @@ def _changes(context: ToolContext, request: Request, answer: Answer, done: Done 
 
 
 def _summary(context: ToolContext, before: Request, after: Request, manager: Party | None) -> str:
-    who, verb = context.caller.name, "withdrew" if after.status == "withdrawn" else after.status
+    who = context.caller.name
+    verb: str = "withdrew" if after.status == "withdrawn" else after.status
     if before.awaits_approval and after.status != "withdrawn":
         if after.status == "fulfilled":
             verb = "approved and fulfilled"
@@ -104,8 +105,8 @@ def _summary(context: ToolContext, before: Request, after: Request, manager: Par
 
 def _details(answer: Answer, done: Done | None) -> list[str]:
     details = [done.outcome] if done else []
-    if answer.reason and answer.reason.strip():
-        details.append(f"Reason: {answer.reason.strip()}")
+    if answer.reason:
+        details.append(f"Reason: {answer.reason}")
     return details
 
 

@@ -61,7 +61,7 @@ def create_request(new: NewRequest, context: ToolContext) -> Filed:
             "type": new.type,
             "item": " ".join(new.item.split()) if new.item and is_wish else None,
             "asset_id": asset and asset.id,
-            "reason": (new.reason or "").strip() or None,
+            "reason": new.reason,
             "approver_id": approver and approver.id,
             "requested_at": context.clock.now(),
             "requested_by": caller.name,
