@@ -65,6 +65,16 @@ def add_to_all_else(db, her):
     execute(db, f"INSERT INTO locations (name) VALUES ('{CANARY} quarters')")
     execute(db, f"INSERT INTO services (name) VALUES ('{CANARY} service')")
     execute(db, f"INSERT INTO stock (name, quantity) VALUES ('{CANARY} stock', 3)")
+    execute(db, f"INSERT INTO terms (name, category, text) VALUES ('{CANARY} terms', 'Server', '{CANARY} text')")
+    execute(
+        db,
+        f"""WITH round AS (INSERT INTO confirmation_rounds (name, scope, asked_at)
+                           VALUES ('{CANARY} round', '{CANARY} scope', now()) RETURNING id)
+            INSERT INTO confirmations (round_id, person_id, asset_id, person_name, tag, asset_name, answer, notes)
+            SELECT round.id, person_id, asset_id, '{CANARY} holder', 'tag', 'name', 'dispute', '{CANARY} notes'
+            FROM round, checkouts WHERE person_id <> :her""",
+        her=her,
+    )
     execute(db, "UPDATE licences SET seats = seats + 7, unlisted_seats = unlisted_seats + 1")
     execute(db, "UPDATE stock SET quantity = quantity + 5")
     execute(db, "UPDATE checkouts SET due_on = due_on + 1 WHERE person_id <> :her AND in_at IS NULL", her=her)

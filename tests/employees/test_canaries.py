@@ -46,8 +46,13 @@ OPEN_ROUTES = {
         for kind in ("people", "assets", "services", "checkouts", "licence_seats", "reservations", "handouts")
         for one in ("", "/{id}")
     ),
+    *(
+        f"GET /api/{kind}{one}"
+        for kind in ("requests", "terms", "confirmations", "confirmation_rounds")
+        for one in ("", "/{id}")
+    ),
 }
-OPEN_TOOLS = {"get_person", "find_records"}
+OPEN_TOOLS = {"get_person", "find_records", "create_request", "answer_request", "confirm_holding"}
 # Other people's things, slips that ask for a suggestion, parts of names, and ids.
 REFERENCES = ("Shannon Kuhn", "Shanon", "a", "DB-Server", "AP-0", "AP-00014", "Monitr", "Laptop", "id:1", "9", CANARY)
 
