@@ -35,6 +35,7 @@ KIND = Kind(
         "silent": _counted("silent", "Assets with no answer, though a message was sent."),
         "unreached": _counted("unreached", "Assets with no answer, for which no message could be sent."),
     },
+    is_named=False,
     has_extra=False,
     operations="ask_holders",
     in_files=False,
