@@ -47,7 +47,8 @@ export const settingUp = (joiner: Row, today: string): Action => ({
       assets: lines(values.assets),
       ...term(values),
     }),
-    ({ held_until }) => (held_until ? `The kit is held for ${joiner.name} until ${held_until}.` : `${joiner.name} is set up.`),
+    ({ held_until }) =>
+      held_until ? `The kit is held for ${joiner.name} until ${held_until}.` : `${joiner.name} is set up.`,
   ),
 });
 
