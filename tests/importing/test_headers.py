@@ -98,7 +98,7 @@ def test_the_kind_and_the_fields(file, kind, fields):
             dict.fromkeys(["User Email", "Holder Email"], "custodian_email"),
         ),
         ("Asset Tag,Statut\nA,Chez Luc", {"Statut": "status"}),
-        ("Name,Email,Contract End\nAnn,a@x.test,2031-01-31", {"Contract End": "leaves_on"}),
+        ("First Name,Last Name,Email,End Date\nAnn,Lee,a@x.test,2031-01-31", {"End Date": "leaves_on"}),
     ],
 )
 def test_a_doubtful_column_stays_custom_with_only_the_right_hint(file, proposed):
