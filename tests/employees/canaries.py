@@ -1,9 +1,10 @@
 """Marks everything that one employee must not see. What she may see is written here, apart from the declarations."""
 
 from assetpilot.domain.kinds import BY_TABLE, TABLES
-from tests.support.sql import execute, rows
+from tests.support.sql import execute
 
 CANARY = "zqcanary"
+RAW = {"Content-Type": "application/octet-stream"}
 _HER_ASSETS = "SELECT id FROM assets WHERE custodian_id = :her"
 _HER_REQUESTS = "person_id = :her OR person_id IN (SELECT id FROM people WHERE manager_id = :her)"
 # For each table: which rows are hers, and the texts that she sees of those.
@@ -19,10 +20,23 @@ HERS = {
     ),
     "services": ("owner_id = :her", {"name"}),
     "checkouts": ("person_id = :her", {"accepted_terms"}),
+    "requests": (_HER_REQUESTS, {"item", "reason", "requested_by", "answered_by", "answer", "closed_by", "outcome"}),
+    "confirmations": ("person_id = :her", {"tag", "asset_name", "serial", "notes", "resolution"}),
+    "confirmation_rounds": ("id IN (SELECT round_id FROM confirmations WHERE person_id = :her)", {"name"}),
+    "terms": ("category IS NULL", {"name", "category", "text"}),
+    "attachments": (
+        f"""shared AND (entity = 'assets' AND record_id IN ({_HER_ASSETS})
+                        OR entity = 'requests' AND record_id IN (SELECT id FROM requests WHERE {_HER_REQUESTS}))""",
+        {"name"},
+    ),
 }
 # The rows that hers link to, whose names she sees.
 NAMED = {
-    "people": ("id = (SELECT manager_id FROM people WHERE id = :her)", {"name"}),
+    "people": (
+        "id = (SELECT manager_id FROM people WHERE id = :her)"
+        " OR manager_id = :her AND id IN (SELECT person_id FROM requests)",
+        {"name"},
+    ),
     "assets": (
         "id IN (SELECT asset_id FROM checkouts WHERE person_id = :her"
         " UNION SELECT asset_id FROM reservations WHERE person_id = :her)",
@@ -32,7 +46,12 @@ NAMED = {
     "stock": ("id IN (SELECT stock_id FROM handouts WHERE person_id = :her)", {"name"}),
 }
 # The program reads these, so they cannot take just any text.
-_NOT_FREE = {("checks", "of_kind"), ("checks", "sort"), ("dependencies", "group_name"), ("attachments", "file")}
+_NOT_FREE = {
+    ("checks", "of_kind"),
+    ("checks", "sort"),
+    ("dependencies", "group_name"),
+    *(("attachments", column) for column in ("entity", "file", "sha256")),
+}
 
 
 def mark_all_else(db, her):
@@ -56,7 +75,39 @@ def _mark(db, her, table, column):
     return execute(db, f"UPDATE {table} SET {column} = concat('{CANARY}', id, {column}) WHERE {hidden}", her=her)
 
 
-def add_to_all_else(db, her):
+def give_her_one_of_each(client, it, db):
+    """`client` is hers. Beside each thing of hers is one that is not."""
+    execute(
+        db,
+        "UPDATE people SET manager_id = (SELECT id FROM people WHERE name = 'Nadia Karim') WHERE name = 'Colin Shaw'",
+    )
+    _call(client, None, "create_request", type="equipment", item="Headset")
+    for person in ("Colin Shaw", "Henrik Dahl"):
+        _call(client, it, "create_request", type="licence", item="Figma", reason="To draw", person=person)
+    terms = [{"name": "General", "text": "Take care."}, {"name": "Vans", "category": "Van", "text": "Lock it."}]
+    _call(client, it, "create_records", kind="terms", records=terms)
+    _call(client, it, "ask_holders", action="ask", round="Finance", department="Finance")
+    for kind, record, is_shared in (
+        ("assets", "AP-00001", True),
+        ("assets", "AP-00001", False),
+        ("assets", "DB-Server", True),
+        ("requests", "3", True),
+    ):
+        _attach(client, it, kind, record, is_shared)
+
+
+def _call(client, headers, tool, **given):
+    answer = client.post(f"/api/tools/{tool}", json=given, headers=headers)
+    assert answer.is_success, answer.text
+
+
+def _attach(client, it, kind, record, is_shared):
+    place = {"kind": kind, "record": record, "name": f"{is_shared}.pdf", "shared": is_shared}
+    answer = client.post("/api/attachments", params=place, content=f"{record} {is_shared}", headers=it | RAW)
+    assert answer.is_success, answer.text
+
+
+def add_to_all_else(client, it, db, her):
     """So that any count of what is not hers changes."""
     execute(
         db, f"INSERT INTO people (name, manager_id) VALUES ('{CANARY} Nadia', NULL), ('{CANARY} Karim', :her)", her=her
@@ -76,9 +127,10 @@ def add_to_all_else(db, her):
         her=her,
     )
     execute(db, "UPDATE licences SET seats = seats + 7, unlisted_seats = unlisted_seats + 1")
+    for number in range(6):
+        _call(client, it, "create_request", type="equipment", item=f"{CANARY} {number}", person="id:9")
+        _attach(client, it, "people", f"id:{number + 1}", True)
+    _call(client, it, "ask_holders", action="ask", round=f"{CANARY} round", people=["id:9"])
+    execute(db, "UPDATE people SET leaves_on = '2027-01-29' WHERE id = :her", her=her)
     execute(db, "UPDATE stock SET quantity = quantity + 5")
     execute(db, "UPDATE checkouts SET due_on = due_on + 1 WHERE person_id <> :her AND in_at IS NULL", her=her)
-
-
-def ids_of(db, table):
-    return [row["id"] for row in rows(db, f"SELECT id FROM {table} ORDER BY id LIMIT 3")]

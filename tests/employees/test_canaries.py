@@ -21,7 +21,7 @@ from testkit.sample_requests import BODIES, TOOL_INPUTS, sound_parameters
 from testkit.serving import create_run, serving, stream
 from testkit.stub_model import call, turn
 from tests.api.callers import bearer, make_token
-from tests.employees.canaries import CANARY, add_to_all_else, mark_all_else
+from tests.employees.canaries import CANARY, RAW, add_to_all_else, give_her_one_of_each, mark_all_else
 from tests.support.employees import caller_for
 from tests.support.sql import execute, rows, value
 
@@ -38,12 +38,20 @@ OPEN_ROUTES = {
     "GET /api/agent/runs/{id}/stream",
     "POST /api/agent/runs/{id}/cancel",
     "GET /healthz",
+    "POST /api/attachments",
+    "POST /api/attachments/uploads",
+    "POST /api/attachments/uploads/{id}",
+    "GET /api/attachments/{id}/file",
+    "GET /api/attachments/{id}/link",
     *("GET /api/attachments", "GET /api/attachments/{id}"),
     *("GET /api/attachments/{id}/file", "GET /api/attachments/{id}/link"),
     *("POST /api/attachments", "POST /api/attachments/uploads", "POST /api/attachments/uploads/{id}"),
     *(
         f"GET /api/{kind}{one}"
-        for kind in ("people", "assets", "services", "checkouts", "licence_seats", "reservations", "handouts")
+        for kind in (
+            *("people", "assets", "services", "checkouts", "licence_seats", "reservations", "handouts"),
+            *("requests", "confirmations", "confirmation_rounds", "terms", "attachments"),
+        )
         for one in ("", "/{id}")
     ),
     *(
@@ -75,6 +83,15 @@ def tool_calls():
     yield from TOOL_INPUTS.items()
     yield "get_person", {}
     yield from (("get_person", {"person": each}) for each in REFERENCES)
+    for each in (each for each in REFERENCES if each not in ("id:1", "a", "AP-0")):  # Those could be hers.
+        yield "create_request", {"type": "lost", "asset": each}
+        yield "create_request", {"type": "equipment", "item": "Laptop", "person": each}
+        yield "confirm_holding", {"answer": "dispute", "asset": each, "notes": "Not mine"}
+    for number in (3, 4, 9):
+        yield from (
+            ("answer_request", {"request": number, "action": each}) for each in ("approve", "withdraw", "fulfil")
+        )
+    yield "answer_request", {"request": 2, "action": "fulfil", "asset": "AP-00009"}
     yield from (("find_records", search) for search in searches())
 
 
@@ -101,12 +118,15 @@ def everything_she_can_ask(client):
     for method, path, operation in operations(client):
         if operation["operationId"] == "create_run":
             continue
-        for record in (1, 2, 9, 25, 30) if path.endswith("/{id}") and method == "GET" else (2,):
+        for record in (1, 2, 3, 4, 9, 25, 30) if "{id}" in path and method == "GET" else (2,):
             ids = {"id": record} if "{id}" in path else {}
             answers[method, path, record] = send(client, method, path, operation, **ids).text
         if method == "GET" and "{" not in path:
             for query in ("q=Shannon", "q=zq", "category=Lapt", "location=x", "custodian=Shanon", "department=Sales"):
                 answers[path, query] = client.get(f"{path}?{query}").text
+    for kind, record in (("assets", "DB-Server"), ("people", "id:9"), ("requests", "3"), ("requests", "9")):
+        place = {"kind": kind, "record": record, "name": "a.txt"}
+        answers["attach", kind, record] = client.post("/api/attachments", params=place, content=b"a", headers=RAW).text
     for name, given in tool_calls():
         answers[name, json.dumps(given)] = client.post(f"/api/tools/{name}", json=given).text
     for name, given in TOOL_INPUTS.items():
@@ -127,32 +147,35 @@ def server(make_agent):
 
 
 @pytest.fixture
-def hers(server, demo):
+def admin(demo):
+    return bearer(make_token(demo, "it", "admin"))
+
+
+@pytest.fixture
+def hers(server, admin, demo):
     server.headers.update(bearer(make_token(demo, "nadia", "employee", HER)))
+    give_her_one_of_each(server, admin, demo)
     return server
 
 
-def test_no_answer_changes_when_everything_that_is_not_hers_does(hers, demo, stub):
-    her, admin = (
-        value(demo, "SELECT id FROM people WHERE email = :her", her=HER),
-        bearer(make_token(demo, "it", "admin")),
-    )
+def test_no_answer_changes_when_everything_that_is_not_hers_does(hers, admin, demo, stub):
+    her = caller_for(demo, HER).person_id
     before = everything_she_can_ask(hers)
 
     assert mark_all_else(demo, her) > 5000
-    add_to_all_else(demo, her)
+    add_to_all_else(hers, admin, demo, her)
     stub.turns(turn(f"About {CANARY}."))
     stream(hers, create_run(hers, f"Tell me of {CANARY}", admin), headers=admin)
     assert hers.post("/api/tools/remember", json={"text": CANARY}, headers=admin).json()["ok"]
     after = everything_she_can_ask(hers)
 
-    assert (
-        len(before) > 1000
-        and {asked: (before[asked], after[asked]) for asked in before if before[asked] != after[asked]} == {}
-    )
+    differing = [(asked, before[asked], after[asked]) for asked in before if before[asked] != after[asked]]
+    assert len(before) > 1000 and not differing, differing[:3]
     assert [asked for asked, answer in after.items() if re.search(rf"{CANARY}[\d -]", answer)] == []
     assert [asked for asked, answer in after.items() if re.search("internal_error|database_refused", answer)] == []
     assert "Monitor-001" in after["get_person", "{}"] and "Tableau Creator" in after["get_person", "{}"]
+    assert after["GET", "/api/attachments/{id}/file", 1] == "AP-00001 True"
+    assert "Colin Shaw" in after["GET", "/api/requests/{id}", 2]
     assert f"{CANARY}1" in hers.get("/api/assets/1", headers=admin).text
 
 
