@@ -1,4 +1,4 @@
-"""`make smoke`: `cdk deploy` to ministack on loopback, then a run that writes, with `doctor` before and after.
+"""`make smoke`: `cdk deploy` to ministack on loopback, then a run that writes and an employee's journey.
 
 Given an earlier commit, it deploys that one first, and so tries an upgrade.
 """
@@ -20,9 +20,11 @@ import httpx2
 from assetpilot.infra.bundling import ROOT
 from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
+from testkit.receivers import BOT_TOKEN, StubSlack
 from testkit.serving import client_for, create_run, eventually
 from testkit.stub_model import StubModel, call, results_in, turn
 from tests.conftest import OUR_VARIABLES
+from tests.support.employee_journey import SIGNING_SECRET, Journey
 from tests.support.sql import rows
 
 KEY = "sk-ant-smoke-0123456789"
@@ -114,6 +116,13 @@ def deploy(checkout, folder, context):
     }
 
 
+def slack_options(slack):
+    secret = json.dumps({"bot_token": BOT_TOKEN, "signing_secret": SIGNING_SECRET})
+    arn = boto3.client("secretsmanager").create_secret(Name="slack", SecretString=secret)["ARN"]
+    context = {"slack_secret": arn, "SLACK_ROLES": "*=employee", "SLACK_API_URL": slack.settings["slack_api_url"]}
+    return [f"--context={key}={value}" for key, value in context.items()]
+
+
 def lend_the_first(request):
     due_on = (datetime.now(UTC) + timedelta(days=14)).date().isoformat()
     asset = results_in(request)[0]["data"]["assets"][0]["tag"]
@@ -132,6 +141,8 @@ def main(program, earlier_commit=None):
         earlier_outputs = {}
         if earlier_commit:
             earlier_outputs = deploy(earlier_checkout(earlier_commit, folder), folder, options)
+        slack = stack.enter_context(StubSlack())
+        options += slack_options(slack)
         outputs = deploy(ROOT, folder, options)
         # They name the buckets, the secrets, the API and the state machine, so none of those was replaced.
         assert earlier_outputs.items() <= outputs.items()
@@ -168,7 +179,9 @@ def main(program, earlier_commit=None):
         stub.turns(turn(call("find_records", {"kind": "assets", "limit": 1})), turn("There are many."))
         # The emulator cannot stream a response.
         assert doctor("--skip=stream", ASSETPILOT_URL=url, ASSETPILOT_TOKEN=token) == []
+        Journey(api, slack, stub).go()
         print(f"Passed on the emulator, with the stub model: {', '.join(step['name'] for step in run['steps'])}")
+        print("And with the stub of Slack: a first day, a request, a file, a confirmation and a last day.")
 
 
 if __name__ == "__main__":
