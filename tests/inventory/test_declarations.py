@@ -10,6 +10,7 @@ from assetpilot.store.access.grants import GRANTS
 from tests.support.sql import execute, rows
 
 SQL_TYPES = {"day": "date", "moment": "timestamp with time zone", "money": "numeric", "link": "integer"}
+COLUMNS = "information_schema.columns WHERE table_schema = 'public' AND table_name = :table"
 UNINDEXED = """
     SELECT conname FROM pg_constraint WHERE contype = 'f' AND conrelid = CAST(:table AS regclass)
         AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = conkey[1]
@@ -23,7 +24,7 @@ def column(db, sql, table):
 @pytest.mark.parametrize("table", TABLES)
 def test_a_kind_has_its_columns_links_constraints_audit_grants_and_indexes(empty, table):
     kind = BY_TABLE[table]
-    sql = "SELECT * FROM information_schema.columns WHERE table_name = :table AND is_generated = 'NEVER'"
+    sql = f"SELECT * FROM {COLUMNS} AND is_generated = 'NEVER'"
     stored = {row["column_name"]: row for row in rows(empty, sql, table=table)}
     links = """SELECT attname || ' ' || confrelid::regclass FROM pg_constraint JOIN pg_attribute
                ON (attrelid, attnum) = (conrelid, conkey[1])
@@ -48,7 +49,7 @@ def test_a_kind_has_its_columns_links_constraints_audit_grants_and_indexes(empty
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_kind_that_is_a_view_has_its_columns_and_can_only_be_read(empty, view):
-    sql = "SELECT column_name FROM information_schema.columns WHERE table_name = :table"
+    sql = f"SELECT column_name FROM {COLUMNS}"
     granted = {grant.partition(" ON ")[0] for grants in GRANTS.values() for grant in grants if view in grant}
     assert (column(empty, sql, view), granted) == ({"id", *BY_TABLE[view].columns}, {"SELECT"})
 

@@ -80,7 +80,7 @@ class Journey:
         eventually(lambda: data(self.api.get(f"/api/people/{self.noa}"))["retired_on"])
         assert self.call("get_person", person=NOA)["checked_out"] == 2
         assert self.api.get("/api/me", headers=self.hers).status_code == 403
-        eventually(lambda: [each for each in self.slack.shown("(?s)Noa.*last day.*PEN-1")])
+        eventually(lambda: self.slack.shown("(?s)Noa.*last day.*PEN-1"))
 
     def call(self, tool, **given):
         return data(self.api.post(f"/api/tools/{tool}", json=given))

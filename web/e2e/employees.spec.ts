@@ -71,6 +71,12 @@ test("an employee reports a fault, answers a round and asks a question", async (
   await act(page, button(card(page, "FD-1"), "Report a fault"), { "What is wrong": "It will not charge" }, "Tell IT");
   await tab(page, "Requests").click();
   await expect(card(page, "Fault of FD-1")).toContainText("Waits for IT");
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "port.jpg", mimeType: "image/jpeg", buffer: Buffer.from("x") });
+  const saved = page.waitForEvent("download");
+  await button(page, "Download port.jpg").click();
+  expect((await saved).suggestedFilename()).toBe("port.jpg");
 
   await tab(page, "Confirm").click();
   const asked = region(page, "IT asks whether you have these");

@@ -1,8 +1,10 @@
+import type { ReactNode } from "react";
 import { type Action, ActionButtons } from "../forms/Action";
 import type { Row } from "../records/kinds";
 import { Badge, Page, type Tone } from "../ui/parts";
 import { moment } from "../ui/words";
 import { answering, wishing } from "./actions";
+import { AddFile, Files, useFiles } from "./Files";
 import { Card, Cards } from "./parts";
 import { REQUEST_FIELDS, useOwn, useToApprove } from "./queries";
 
@@ -13,27 +15,44 @@ const whatOf = (request: Row) => `${request.item ?? `${REPORTED[`${request.type}
 
 export function Requests() {
   const [toApprove, mine] = [useToApprove(), useOwn("requests", "person_id", REQUEST_FIELDS, [], "-id")];
+  const filesOf = useFiles("requests", [...(toApprove.rows ?? []), ...(mine.rows ?? [])]);
   return (
     <Page title="Requests" actions={<ActionButtons actions={[wishing("equipment"), wishing("licence")]} />}>
       <Cards title="Waiting for your answer" list={toApprove}>
         {(request) => {
           const what = `${whatOf(request)} for ${request.person}`;
           const actions = [answering("approve", request, what), answering("deny", request, what)];
-          return <Request {...{ request, what, actions }} />;
+          return (
+            <Request {...{ request, what, actions }}>
+              <Files files={filesOf(request)} />
+            </Request>
+          );
         }}
       </Cards>
       <Cards title="Yours" list={mine} none="You have made none. Report a fault, a loss or a return under My things.">
         {(request) => {
           const what = whatOf(request);
           const actions = request.waits_for ? [answering("withdraw", request, what)] : [];
-          return <Request {...{ request, what, actions }} />;
+          return (
+            <Request {...{ request, what, actions }}>
+              <Files files={filesOf(request)} />
+              {request.waits_for && <AddFile request={request} />}
+            </Request>
+          );
         }}
       </Cards>
     </Page>
   );
 }
 
-function Request({ request, what, actions }: { request: Row; what: string; actions: Action[] }) {
+interface Props {
+  request: Row;
+  what: string;
+  actions: Action[];
+  children: ReactNode;
+}
+
+function Request({ request, what, actions, children }: Props) {
   const { status, waits_for, reason, answer, outcome } = request;
   const waiting = waits_for && `Waits for ${waits_for === "manager" ? request.approver : "IT"}`;
   const said = [reason, answer && `Answer: ${answer}`, outcome].filter(Boolean);
@@ -49,6 +68,7 @@ function Request({ request, what, actions }: { request: Row; what: string; actio
           {text}
         </p>
       ))}
+      {children}
     </Card>
   );
 }

@@ -2,6 +2,7 @@ import { useMe } from "../api/client";
 import { is, type Row } from "../records/kinds";
 import { Badge, Page } from "../ui/parts";
 import { disputing, reporting } from "./actions";
+import { Files, FilesAboutMe, useFiles } from "./Files";
 import { Card, Cards, deviceName } from "./parts";
 import { useOwn } from "./queries";
 
@@ -15,10 +16,11 @@ export function Things() {
   const stay = ["asset", "asset.name", "starts_on", "ends_on"];
   const reservations = useOwn("reservations", "person_id", stay, [is("ends_on", today, "ge")], "starts_on");
   const handouts = useOwn("handouts", "person_id", ["stock", "quantity", "given_on"], [], "-given_on");
+  const filesOf = useFiles("assets", devices.rows);
   return (
     <Page title="My things">
       <Cards title="Equipment" list={devices} none="IT has no equipment recorded as yours.">
-        {(device) => <Device device={device} />}
+        {(device) => <Device device={device} files={filesOf(device)} />}
       </Cards>
       <Cards title="Licences" list={seats}>
         {(seat) => <Card title={`${seat.licence}`} />}
@@ -37,11 +39,12 @@ export function Things() {
       <Cards title="Handed out to you" list={handouts}>
         {(each) => <Card title={`${each.quantity} × ${each.stock}`} facts={[each.given_on]} />}
       </Cards>
+      <FilesAboutMe />
     </Page>
   );
 }
 
-function Device({ device }: { device: Row }) {
+function Device({ device, files }: { device: Row; files: Row[] }) {
   const { tag, status, due_on } = device;
   const name = deviceName(tag, device.model, device.name);
   const reports = (["repair", "return", "lost"] as const).map((type) => reporting(type, tag, name));
@@ -51,7 +54,9 @@ function Device({ device }: { device: Row }) {
       badge={<State device={device} />}
       facts={[device.category, device.serial && `Serial ${device.serial}`, due_on && `Due back on ${due_on}`]}
       actions={status === "lost" ? [] : [...reports, disputing(tag, name)]}
-    />
+    >
+      <Files files={files} />
+    </Card>
   );
 }
 
