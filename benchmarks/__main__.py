@@ -10,6 +10,7 @@ SUITES = (
     "impact",
     "finding",
     "absence",
+    "employees",
     "checks",
     "importing",
     "scale",

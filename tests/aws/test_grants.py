@@ -1,13 +1,18 @@
 """What each database role may not do. The other tests show that each may do its work."""
 
+from functools import partial
+
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.execution.executor import Executor
 from assetpilot.notifying.matches import announce_matches
+from assetpilot.settings import Settings
 from assetpilot.store import pruning
 from assetpilot.store.access import public_demo
 from assetpilot.store.access.grants import GRANTS
 from assetpilot.store.database import Database
+from tests.support.employees import caller_for
 from tests.support.sql import execute, rows, value
 
 pytestmark = pytest.mark.xdist_group("aws")
@@ -33,6 +38,8 @@ WHO_MAY = {
     "UPDATE run_steps SET name = 'checkout_asset'": {"agent", "stream", "api", "worker"},
     "UPDATE runs SET caller_role = 'admin'": {"agent", "stream", "api", "worker"},
     "INSERT INTO decisions SELECT * FROM decisions": {"api", "worker"},
+    "SET LOCAL ROLE assetpilot_employee": EVERYONE - {"agent", "memory"},
+    "SELECT send_notice('request.opened', now(), '{}', true)": WRITERS,
     "SELECT request_sync(0, 'a', 'a', 'a', '{}')": WRITERS,
     "DELETE FROM sources": {"api"},
     "SELECT secret FROM channels": {"api", "worker"},
@@ -70,6 +77,16 @@ def test_the_worker_may_announce_the_matches_of_checks(cloud, aurora_db, clock):
     with Database.at(cloud.aurora.url_as("assetpilot_worker")) as db:
         assert announce_matches(db, clock)
     assert value(aurora_db, "SELECT array_agg(DISTINCT payload ->> 'type') FROM queue") == ["check.matched"]
+
+
+@pytest.mark.parametrize("role", ["writer", "api", "stream", "mcp_writer", "worker"])
+def test_an_employee_is_confined_and_can_make_a_request_under_each_role_that_runs_tools(cloud, aurora_db, role):
+    her = caller_for(aurora_db, "Nadia Karim")
+    with Database.at(cloud.aurora.url_as(f"assetpilot_{role}")) as db:
+        call = partial(Executor.of(db, Settings()).call, caller=her)
+        assert call("find_records", {"kind": "assets"})["data"]["total"] == 2
+        assert call("create_request", {"type": "repair", "asset": "AP-00001"})["data"]["is_new"]
+        assert call("confirm_holding", {"answer": "have", "asset": "AP-00001"})["ok"]
 
 
 def test_the_worker_may_prune(cloud, clock):
