@@ -106,7 +106,7 @@ def test_a_trial_leaves_nothing_and_has_nothing_costly(trial):
     cleared = trial.named("HousekeepingStep")
 
     assert policies == {"Delete"} and not trial.only("RDS::DBCluster")["DeletionProtection"]
-    assert set(cleared["Buckets"]) == set(trial.of_type("S3::Bucket"))
+    assert {*cleared["Buckets"], *cleared["VersionedBuckets"]} == set(trial.of_type("S3::Bucket"))
     assert cleared["SecretPrefix"] == trial.function("api")["Environment"]["Variables"]["SOURCE_SECRET_PREFIX"]
     assert all("LoggingConfig" in each["Properties"] for each in trial.of_type("Lambda::Function").values())
     assert not any(map(trial.of_type, ("EC2::NatGateway", "CloudWatch::Dashboard", "RDS::DBProxy")))

@@ -114,6 +114,13 @@ def test_undoing_a_removal_brings_back_the_record_with_its_files(desk):
     assert desk.http.get(made["download"]).content == PDF
 
 
+def test_a_preview_names_the_record_whose_file_would_go(desk):
+    desk.attach()
+    given = {"kind": "attachments", "records": ["invoice.pdf"]}
+    (change,) = desk.http.post("/api/tools/remove_records?preview=true", json=given).json()["changes"]
+    assert "; record AP-00009; " in change["summary"]
+
+
 def test_a_file_cannot_return_to_a_record_that_has_gone(desk):
     desk.attach(record="GPU-01")
     removal = desk.data("DELETE", "/api/attachments/1")["change_id"]
@@ -189,15 +196,11 @@ def test_an_earlier_day_has_the_files_of_that_day(desk, make_agent):
     ) as later:
         later.data("DELETE", "/api/attachments/1")
         later.tool("update_records", kind="assets", records=["AP-00009"], values={"tag": "NEW-9"})
-        later.tool(
-            "create_records",
-            kind="freezes",
-            records=[{"name": "Sale", "starts_on": "2027-01-01", "ends_on": "2027-01-02"}],
-        )
+        later.tool("create_records", kind="incidents", records=[{"title": "Outage"}])
         found = later.tool("find_records", kind="attachments", as_of="2026-11-06")
 
     assert [(each["record"], each["name"]) for each in found["records"]] == [("AP-00009", "invoice.pdf")]
-    assert not any("freeze" in note for note in found["notes"])
+    assert not any("incident" in note for note in found["notes"])
 
 
 def test_the_bytes_of_an_upload_that_never_committed_are_cleared_away(desk, monkeypatch):

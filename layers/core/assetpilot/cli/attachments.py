@@ -15,6 +15,7 @@ from assetpilot.cli.tables import draw_table
 from assetpilot.domain.attached_files import MAX_BYTES, file_name, require_size
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.linking import kind_named
+from assetpilot.domain.wording import count
 
 app = typer.Typer(help="Keep files, such as invoices, photos and signed forms, on any record.", no_args_is_help=True)
 
@@ -40,7 +41,7 @@ def add(
     content = _read(file)
     with open_backend() as backend:
         made = send(backend.connection, place, content)
-    what = f"{one_line(made['name'])} ({made['size']:,} bytes)"
+    what = f"{one_line(made['name'])} ({count(made['size'], 'byte')})"
     done = f"Attached {what} to" if made["change_id"] else f"{what} was already attached to"
     seen = "It is shared with the employee whose record that is." if made["shared"] else "No employee can see it."
     report(as_json, made, f"{done} {one_line(made['record'])}, as attachment {made['id']}. {seen}")
@@ -85,7 +86,7 @@ def get(
     output = output or Path()
     path = output / file_name(attachment["name"]) if output.is_dir() else output
     _write(path, content)
-    report(as_json, attachment | {"file": str(path)}, f"Wrote {path} ({len(content):,} bytes).")
+    report(as_json, attachment | {"file": str(path)}, f"Wrote {path} ({count(len(content), 'byte')}).")
 
 
 @app.command()

@@ -116,12 +116,14 @@ class Narrator:
             is_priced = kind[column].type == "money" and values.get("currency")
             if values[column] is None or kind[column].to or is_priced or kind[column].type in ("number", "conditions"):
                 return self._value(kind, values, column)
+            if kind.links_to_any and column == "record_id":
+                return self._value(kind, values, column)
             text = printable(str(values[column]), 200)
             return choice(text) if kind[column].type == "choice" else text
 
         details: list[str] = []
         for column in columns:
-            if column == "extra" and kind.has_extra:
+            if (column == "extra" and kind.has_extra) or (kind.links_to_any and not kind[column].public):
                 continue
             name = column.removesuffix("_id").replace("_", " ")
             details.append(f"{name} " + joined(" → ", [said(column, side) for side in sides]))

@@ -42,11 +42,14 @@ class Viewpoint:
 @dataclass(frozen=True)
 class _PastViewpoint(Viewpoint):
     tx: PastTransaction
+    kind: Kind
 
     def notes(self) -> list[str]:
         notes = [f"These are the records as they stood at the end of {self.tx.day}, by what had been entered by then."]
         for table in list(self.tx.tables.values()):
-            if table.has_changed and table.name in BY_TABLE:
+            # A link to a record of any kind reads every table for its names, and counts none of their records.
+            is_counted = table.name == self.kind.table or not self.kind.links_to_any
+            if table.has_changed and table.name in BY_TABLE and is_counted:
                 notes += self._entered_later(BY_TABLE[table.name], table)
         if self.tx.left_out:
             fields = list(self.tx.left_out)
@@ -107,7 +110,7 @@ def viewpoint_of(tx: Transaction, kind: Kind, clock: Clock, as_of: date | None) 
         start = f"The records begin on {began.astimezone(clock.zone).date()}" if began else "Nothing is recorded yet"
         instead = f"{_by_dates(kind, as_of)}{_value_on(kind, as_of)}"
         raise _refusal(f"{start}, so how things stood on {as_of} is not known. {instead}".strip())
-    return _PastViewpoint(PastTransaction(tx, as_of, end), replace(clock, frozen_at=end - timedelta.resolution))
+    return _PastViewpoint(PastTransaction(tx, as_of, end), replace(clock, frozen_at=end - timedelta.resolution), kind)
 
 
 def _names_sought(selection: Selection) -> list[tuple[Kind, str, str]]:

@@ -12,9 +12,9 @@ from assetpilot.domain import attached_files as limits
 from assetpilot.domain.bodies import MB
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
-from assetpilot.domain.errors import AssetPilotError, Unavailable, invalid_fields, printable
+from assetpilot.domain.errors import AssetPilotError, Unavailable, invalid_fields
 from assetpilot.domain.fields import Text
-from assetpilot.domain.kinds import LINKABLE, attachments
+from assetpilot.domain.kinds import BY_RANK, LINKABLE, attachments
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.linking import kind_named
 from assetpilot.inventory import saving
@@ -141,7 +141,8 @@ class Uploader:
         require_uploader(self.caller)
         kind = kind_named(place.kind)
         if kind is None or kind.table not in LINKABLE:
-            raise invalid_fields([("kind", f'"{printable(place.kind)}" is not a kind of record that can have files')])
+            kinds = ", ".join(each.name for each in BY_RANK if each.table in LINKABLE)
+            raise invalid_fields([("kind", f"The kinds that can have files are {kinds}")])
         if self._sender is None:
             saving.require_role_for(kind, self.caller)
             return kind, _resolved(tx, kind, place.record)
