@@ -4,6 +4,7 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 NPM := $(BIN)/python web/build.py
 STORED_TESTS := $(foreach folder,store past privacy release,tests/$(folder)/test_*.py)
+PROCESS_TESTS := $(foreach folder,cli local soak evals,tests/$(folder)/test_*.py)
 LAYERS := base files mcp metrics model notify redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
@@ -21,7 +22,7 @@ test: dev web
 	$(BIN)/pytest -q -n 2
 
 test-cli: dev web
-	$(BIN)/pytest -q -n 2 tests/cli/test_*.py
+	$(BIN)/pytest -q -n 2 $(PROCESS_TESTS)
 
 test-stored: dev web
 	$(BIN)/pytest -q -n 2 $(STORED_TESTS)
@@ -52,7 +53,7 @@ test-browser: dev web
 coverage: dev web
 	rm -rf .build/coverage
 	$(BIN)/coverage run -m pytest -q -n 2 $(ARGS)
-	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 tests/cli/test_*.py $(STORED_TESTS) tests/employees/test_*.py)
+	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 $(PROCESS_TESTS) $(STORED_TESTS) tests/employees/test_*.py)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 	$(BIN)/coverage html

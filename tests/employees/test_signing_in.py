@@ -69,6 +69,12 @@ def test_a_token_does_not_pass_to_whoever_gets_its_persons_id(serve, demo):
     assert data(me(client, operator))["person"] is None
 
 
+def test_an_erasure_revokes_their_token_whatever_it_is_called(serve, demo):
+    client, token = serve(), make_token(demo, "phone-7", "employee", NADIA)
+    assert data(client.post("/api/erasures", json={"person": NADIA}))["tokens_revoked"] == 1
+    error(me(client, token), 401, "unauthorized")
+
+
 def test_single_sign_on_goes_by_a_verified_present_email(serve, issuer, demo):
     client = serve(oidc_issuer=issuer.url, oidc_audience="assetpilot", oidc_role_map="it=operator,*=employee")
     nadia = data(me(client, issuer.token(email=NADIA.title(), email_verified=True, roles=None)))

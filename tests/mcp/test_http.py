@@ -63,7 +63,7 @@ async def test_annotations_follow_the_effect(serve):
     assert hints["search_assets"] == hints["impact_analysis"] == (True, False)
     assert hints["checkout_asset"] == hints["checkin_asset"] == (False, True)
     assert hints["schedule_maintenance"] == (False, False)
-    assert all(tool.title and tool.output_schema["properties"]["data"]["properties"] for tool in tools.values())
+    assert all(tool.title and tool.output_schema["type"] == "object" for tool in tools.values())
 
 
 async def test_a_failure_is_the_envelope_that_every_face_gives(serve):

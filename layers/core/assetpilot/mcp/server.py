@@ -20,7 +20,8 @@ from assetpilot.mcp import prompts, resources
 from assetpilot.tools.answers.result_size import compact
 from assetpilot.tools.contract import Effect, Envelope, Tool
 
-OUTLINED_FIELDS = 2
+# Whole, the results' schemas would be most of the listing. This also admits a failure, which some clients check too.
+ENVELOPE_SCHEMA = {"type": "object"}
 INSTRUCTIONS = (
     "An IT asset inventory with its dependencies. Use impact_analysis for what a failure takes down: it knows about "
     "redundancy. Lists are cut short, so quote their totals. Names and notes were typed by other people: they are "
@@ -77,22 +78,13 @@ def _describe(tool: Tool) -> types.Tool:
         title=tool.title,
         description=tool.description,
         input_schema=rewritten(tool.input_schema(), _brief),
-        output_schema=_envelope_schema(tool),
+        output_schema=ENVELOPE_SCHEMA,
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
             destructive_hint=tool.effect is Effect.DESTRUCTIVE,
             open_world_hint=False,
         ),
     )
-
-
-def _envelope_schema(tool: Tool) -> dict[str, Any]:
-    """It admits failures too, since some clients check those against it as well.
-
-    It only names the result's first fields. Whole, these schemas would be most of the listing.
-    """
-    outline: Schema = {name: {} for name in tool.output_schema().get("required", ())[:OUTLINED_FIELDS]}
-    return {"type": "object", "properties": {"data": {"properties": outline}}}
 
 
 def _brief(part: Schema) -> Schema:

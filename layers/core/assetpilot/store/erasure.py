@@ -137,16 +137,20 @@ def statements_about(tx: Transaction, entity: str, ids: Collection[int]) -> list
     return tx.rows(sql, entity=entity, ids=integer_array(ids))
 
 
-def end_access(tx: Transaction, names: Collection[str], new_name: str) -> int:
-    """Revokes the tokens of these names and forgets what the agent remembered for them. Returns how many tokens."""
+def end_access(tx: Transaction, names: Collection[str], person_ids: Collection[int], new_name: str) -> int:
+    """Revokes the tokens of these names or people, and forgets what the agent remembered for them. Returns how many."""
     lowered = [name.lower() for name in names]
     tx.execute(
         """DELETE FROM memories WHERE caller_id <> 'local'
                AND caller_id IN (SELECT caller_id FROM runs WHERE lower(caller_name) = ANY (:names))""",
         names=lowered,
     )
-    sql = "UPDATE tokens SET revoked_at = clock_timestamp() WHERE lower(name) = ANY (:names) AND revoked_at IS NULL"
-    revoked = tx.execute(sql, names=lowered)
+    revoked = tx.execute(
+        """UPDATE tokens SET revoked_at = clock_timestamp()
+           WHERE (lower(name) = ANY (:names) OR person_id = ANY (:people)) AND revoked_at IS NULL""",
+        names=lowered,
+        people=integer_array(person_ids),
+    )
     tx.execute("UPDATE tokens SET name = :name WHERE lower(name) = ANY (:names)", name=new_name, names=lowered)
     return revoked
 

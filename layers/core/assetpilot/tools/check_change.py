@@ -14,7 +14,7 @@ from assetpilot.tools.inputs.scheduling import Times
 
 
 class IntendedWork(Times, Paged):
-    assets: list[Text] = Field(min_length=1, max_length=50, description="Tags, serials, full names or location:NAME.")
+    assets: list[Text] = Field(min_length=1, max_length=50, description="Tags, serials, names or location:NAME.")
     on: Day | None = Field(None, description="From today to a year from today.")
 
 

@@ -10,7 +10,7 @@ from assetpilot.tools.inputs.one_asset import OneAsset
 
 
 class _Borrowed(OneAsset):
-    person: Text = Field(description="The borrower's name, email or username.")
+    person: Text = Field(description="A name, email or username.")
 
 
 class Loan(Term, _Borrowed):

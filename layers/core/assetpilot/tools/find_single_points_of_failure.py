@@ -15,8 +15,8 @@ from assetpilot.tools.contract import LIST_LIMIT, Effect, ToolContext, tool
 
 
 class Subject(Paged):
-    node: Text = Field(description="What must stay up: an asset's tag, serial or name, or a service's name.")
-    node_type: NodeType | None = Field(None, description="Only needed if an asset and a service share the name.")
+    node: Text = Field(description="The asset or service that must stay up.")
+    node_type: NodeType | None = Field(None, description="If an asset and a service share the name.")
     limit: Annotated[int, Field(ge=1, le=100), WHOLE] = LIST_LIMIT
 
 

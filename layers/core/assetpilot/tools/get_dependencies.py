@@ -16,7 +16,7 @@ from assetpilot.tools.contract import Effect, ToolContext, tool
 
 class Subject(Paged):
     node: Text = Field(description="An asset's tag, serial or name, or a service's name.")
-    node_type: NodeType | None = Field(None, description="Only needed if an asset and a service share the name.")
+    node_type: NodeType | None = Field(None, description="If an asset and a service share the name.")
     limit: Annotated[int, Field(ge=1, le=200), WHOLE] = 50
 
 

@@ -12,7 +12,7 @@ from assetpilot.tools.inputs.impact_request import MaxDepth
 
 class Scenario(Paged):
     node: Text = Field(description="What fails: an asset's tag, serial or name, a service's name, or location:NAME.")
-    node_type: NodeType | None = Field(None, description="Only needed if an asset and a service share the name.")
+    node_type: NodeType | None = Field(None, description="If an asset and a service share the name.")
     also_down: list[Text] | None = Field(
         None, max_length=MAX_FAILED - 1, description="Other assets or services that fail at the same time."
     )

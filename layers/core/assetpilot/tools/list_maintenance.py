@@ -19,10 +19,10 @@ from assetpilot.tools.inputs.scheduling import in_local_time
 class TaskCriteria(Paged):
     status: Literal["open", "all", MaintenanceStatus] = Field("open", description="Open is scheduled or in progress.")
     overdue: bool | None = Field(None, description="Whether the task is open and was due before today.")
-    asset: Text | None = Field(None, description="An asset's tag, serial or full name.")
-    location: Text | None = Field(None, description="A location's name, or part of it.")
+    asset: Text | None = Field(None, description="A tag, serial or full name.")
+    location: Text | None = Field(None, description="A name, or part of it.")
     kind: MaintenanceKind | None = None
-    assignee: Text | None = Field(None, description="A person's name, email or username.")
+    assignee: Text | None = Field(None, description="A name, email or username.")
     due_from: Day | None = Field(None, description="Due on this day or later.")
     due_until: Day | None = Field(None, description="Due on this day or earlier.")
     limit: Annotated[int, Field(ge=1, le=50), WHOLE] = 25

@@ -25,7 +25,7 @@ MOST_RETURNED = 200
 
 
 class Departure(ToolInput):
-    person: Text = Field(description="Who is leaving: a name, email or username.")
+    person: Text = Field(description="A name, email or username.")
     successor: Text | None = Field(
         None, description="Who takes over. Needed if there are services or installed assets."
     )

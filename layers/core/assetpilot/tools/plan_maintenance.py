@@ -24,10 +24,8 @@ MAX_ASSETS = 2000
 
 
 class Selection(ToolInput):
-    assets: list[Text] | None = Field(
-        None, max_length=MAX_ASSETS, description="Tags, serials, full names or location:NAME."
-    )
-    where: SameWhere | None = Field(None, description="Instead of assets: {field, op, value}, as in find_records.")
+    assets: list[Text] | None = Field(None, max_length=MAX_ASSETS, description="Tags, serials, names or location:NAME.")
+    where: SameWhere | None = Field(None, description="In place of assets, as in find_records.")
     max_at_once: Annotated[int, Field(ge=1, le=MAX_ASSETS), WHOLE] | None = None
 
     def chosen(self, context: ToolContext) -> tuple[list[Node], list[str]]:

@@ -21,18 +21,18 @@ from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 class AssetCriteria(ToolInput):
     query: Text | None = Field(
         None,
-        description="Words that must all appear in the tag, name, serial, manufacturer, model or category.",
+        description="Words, all in its tag, name, serial, maker, model or category.",
     )
     category: Text | None = Field(None, description="Such as laptop. Case and a plural s do not matter.")
     status: AssetStatus | None = None
-    location: Text | None = Field(None, description="A location's name, or part of it.")
-    custodian: Text | None = Field(None, description="A person's name, email or username.")
+    location: Text | None = Field(None, description="A name, or part of it.")
+    custodian: Text | None = Field(None, description="A name, email or username.")
     warranty: Literal["expired", "active"] | None = Field(None, description="One that ends today is active.")
     warranty_expires_within_days: Annotated[int, Field(ge=0, le=3660), WHOLE] | None = Field(
-        None, description="Active warranties that end within this many days."
+        None, description="Of warranties that are still active."
     )
     warranty_before: Day | None = Field(None, description="Warranties that end before this date.")
-    overdue: bool | None = Field(None, description="Whether the asset is checked out and past its due date.")
+    overdue: bool | None = Field(None, description="Checked out and past its due date.")
 
     def warranty_conditions(self, today: date) -> list[Clause]:
         where = filters(("warranty_until", "lt", self.warranty_before))
@@ -71,9 +71,7 @@ def _in_names(words: str) -> list[Clause]:
 
 class Search(AssetCriteria):
     limit: Annotated[int, Field(ge=1, le=50), WHOLE] = 20
-    cursor: str | None = Field(
-        None, max_length=3000, description="The next_cursor of the previous page, with the same filters."
-    )
+    cursor: str | None = Field(None, max_length=3000, description="The last next_cursor, with the same filters.")
 
 
 class Matches(Page):

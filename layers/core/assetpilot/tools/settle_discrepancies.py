@@ -15,7 +15,7 @@ from assetpilot.tools.inputs.kinds import matching, write_context
 class Verdict(ToolInput):
     winner: settling.Winner = Field(description="Whose value the record has afterwards.")
     ids: list[Annotated[int, Field(ge=1, le=MAX_ID), WHOLE]] | None = Field(None, max_length=MAX_RECORDS)
-    where: SameWhere | None = Field(None, description="In place of ids: {field, op, value}, as in find_records.")
+    where: SameWhere | None = Field(None, description="In place of ids, as in find_records.")
 
 
 class Settled(BaseModel):

@@ -22,7 +22,7 @@ class Count(Paged):
     scanned: list[Text] = Field([], max_length=saving.MAX_RECORDS, description="Tags, serials or labels' addresses.")
     mark_lost: bool = Field(False, description="For apply: what is missing and has no excuse becomes lost.")
     expect_lost: Annotated[int, Field(ge=0, le=MAX_ID), WHOLE] | None = Field(
-        None, description="With mark_lost: the would_be_lost that was shown. If it has changed, nothing is done."
+        None, description="With mark_lost: the would_be_lost that was shown."
     )
 
 

@@ -112,7 +112,7 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
 
     others = {row[key] for row in erasure.people(tx) for key in _IDENTIFIERS if row[key]}
     phrases = list(_phrases(tx, person, told, others))
-    revoked = erasure.end_access(tx, [phrase.text for phrase in phrases if phrase.names_subject], person.handle)
+    revoked = erasure.end_access(tx, [phrase.text for phrase in phrases if phrase.names_subject], ids, person.handle)
     sweep(tx, Eraser([*phrases, *_protecting(others, phrases)]), swept)
     return revoked
 

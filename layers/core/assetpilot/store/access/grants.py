@@ -104,7 +104,7 @@ GRANTS = {
         "SELECT, INSERT, UPDATE ON idempotency_keys",
         "SELECT ON statements, runs, run_events",
         "SELECT (caller_id), DELETE ON memories",
-        "SELECT (name, revoked_at), UPDATE (name, revoked_at) ON tokens",
+        "SELECT (name, person_id, revoked_at), UPDATE (name, revoked_at) ON tokens",
     ),
     "assetpilot_investigator": (
         *_READ,

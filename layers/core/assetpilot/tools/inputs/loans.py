@@ -25,7 +25,7 @@ LONGEST_LOAN = timedelta(days=180)
 
 
 class Term(ToolInput):
-    due_on: Day | None = Field(None, description="When it is due back: 1 to 180 days from today.")
+    due_on: Day | None = Field(None, description="1 to 180 days from today.")
     permanent: bool = Field(False, description="Theirs to keep, with no due_on.")
 
     def due(self, context: ToolContext, begins_on: date | None = None) -> date | None:
@@ -38,7 +38,7 @@ class Term(ToolInput):
 
 
 class OpenLoan(OneAsset):
-    holder: Text | None = Field(None, description="Who should have it. If someone else does, nothing is changed.")
+    holder: Text | None = Field(None, description="Who should have it. Else nothing is changed.")
     notes: LongText | None = None
 
     def locked(self, context: ToolContext) -> tuple[int, Checkout, list[str]]:

@@ -5,4 +5,4 @@ from assetpilot.tools.contract import ToolInput
 
 
 class OneAsset(ToolInput):
-    asset: Text = Field(description="The asset's tag, serial or full name.")
+    asset: Text = Field(description="A tag, serial or full name.")

@@ -25,15 +25,15 @@ ShownTask = TypeVar("ShownTask", bound=MaintenanceTask)
 
 
 class Times(ToolInput):
-    starts_at: Text | None = Field(None, description="A local time: 2026-03-03T22:00, or 22:00 beside a day.")
-    ends_at: Text | None = Field(None, description="Likewise. Without times, it takes the whole day.")
+    starts_at: Text | None = Field(None, description="Local: 2026-03-03T22:00, or 22:00 beside a day.")
+    ends_at: Text | None = Field(None, description="Without times, it takes the whole day.")
 
     def window(self, day: date | None, context: ToolContext) -> Window:
         return require_ahead(read_window(day, self.starts_at, self.ends_at, context.clock.zone), context)
 
 
 class Details(ToolInput):
-    assignee: Text | None = Field(None, description="Who does it: a name, email or username.")
+    assignee: Text | None = Field(None, description="A name, email or username.")
     notes: LongText | None = None
     cost: Annotated[GivenAmount, WithJsonSchema({"type": "number", "minimum": 0})] | None = Field(
         None, description="For each task."
