@@ -114,3 +114,13 @@ def test_the_commands_add_list_get_and_remove_and_a_backup_says_what_it_lacks(cl
 
     lacking = run("db", "backup", tmp_path / "backup", home="laptop")
     assert (lacking.returncode, "lacks 1 attached file" in lacking.stderr) == (1, True)
+
+
+def test_an_erased_files_name_goes_from_stored_results_and_anothers_stays(desk):
+    for key, kind, record in (("hers", "people", HER), ("other", "assets", "AP-00009")):
+        desk.attach(kind, record, "zqscan.pdf", headers=desk.token("operator") | {"Idempotency-Key": key})
+    desk.data("POST", "/api/erasures", json={"person": HER})
+
+    stored = rows(desk.db, "SELECT key FROM idempotency_keys k WHERE CAST(k AS text) LIKE '%zqscan%'")
+    assert stored == [{"key": "other"}]
+    assert [name for _, name in desk.listed()] == ["zqscan.pdf"]

@@ -61,12 +61,14 @@ class Eraser:
         fields: Collection[str] = (),
         shapes: Collection[str] = (),
         blank: str = ERASED,
+        records: Collection[tuple[int, str]] = (),
     ) -> None:
         """`blank` replaces what JSON has under the name of one of the `fields`.
 
         `shapes` are secrets. They go from any text that shows them to be one, even from a label.
+        `records` has the id and the name of the subject's own. Together they show who is meant where a name does not.
         """
-        self.shapes = shapes
+        self.shapes, self._records = shapes, set(records)
         self.phrases = list(phrases)
         self._finder = Phrases((phrase.text, phrase) for phrase in self.phrases)
         self._fields, self._blank = {field_key(each) for each in fields}, blank
@@ -81,6 +83,8 @@ class Eraser:
         """Whether the JSON names the subject, or has something that could only be the subject's."""
         found = (phrase for text in strings_in(value) for _, _, phrase in self._finder.found_in(text))
         if any(phrase.names_subject or phrase.needs <= Closeness.TEXT for phrase in found):
+            return True
+        if self._records and not self._records.isdisjoint(_records_in(value)):
             return True
         return bool(self.shapes) and any(map(self._shapes_in, strings_in(value)))
 
@@ -113,6 +117,8 @@ class Eraser:
             return [self.copy(each, closeness) for each in value]
         if not isinstance(value, dict):
             return value
+        if _id_and_name(value) in self._records:
+            value = value | {"name": self.text(value["name"], Closeness.BESIDE)}
         if any(isinstance(each, str) and self._is_subject(each) for each in value.values()):
             closeness = Closeness.BESIDE
         return {self._key(key, each, closeness): self.member(key, each, closeness) for key, each in value.items()}
@@ -170,3 +176,19 @@ def strings_in(value: Any) -> Iterator[str]:
     elif isinstance(value, list):
         for each in value:
             yield from strings_in(each)
+
+
+def _id_and_name(value: Mapping[str, Any]) -> tuple[int, str] | None:
+    id, name = value.get("id"), value.get("name")
+    return (id, name) if isinstance(id, int) and isinstance(name, str) else None
+
+
+def _records_in(value: Any) -> Iterator[tuple[int, str]]:
+    """The id and the name of each object in some JSON that has both."""
+    if isinstance(value, dict):
+        if record := _id_and_name(value):
+            yield record
+        value = list(value.values())
+    if isinstance(value, list):
+        for each in value:
+            yield from _records_in(each)

@@ -119,6 +119,25 @@ def versions_of(tx: Transaction, table: str, ids: Collection[int]) -> list[Row]:
     return tx.rows(sql, table=table, ids=integer_array(ids))
 
 
+def records_of(tx: Transaction, table: str, person_ids: Collection[int]) -> list[Row]:
+    """The `place` and `state` of each that has one of them as its person."""
+    sql = f"SELECT CAST(ctid AS text) AS place, to_jsonb(t) AS state FROM {table} t WHERE person_id = ANY (:people)"
+    return tx.rows(sql, people=integer_array(person_ids))
+
+
+def versions_of_records_of(tx: Transaction, table: str, person_ids: Collection[int]) -> list[Row]:
+    """As `versions_of`, for the rows in which the record was theirs and nobody else's. It may have been removed."""
+    return tx.rows(
+        f"""SELECT CAST(l.ctid AS text) AS place, before, after
+            FROM audit_log l JOIN change_sets s ON s.id = change_set_id
+            WHERE entity = :table AND position >= {LATEST_SEED}
+                AND CAST(coalesce(before, after) ->> 'person_id' AS integer) = ANY (:people)
+                AND CAST(coalesce(after, before) ->> 'person_id' AS integer) = ANY (:people)""",
+        table=table,
+        people=integer_array(person_ids),
+    )
+
+
 def people(tx: Transaction) -> list[Row]:
     return tx.rows(
         "SELECT CAST(ctid AS text) AS place, id, name, email, username, employee_number FROM people ORDER BY id"

@@ -9,7 +9,8 @@ from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.identity.people import CALLED, LISTED_AS
 from assetpilot.domain.phrases import Phrases, plain
-from assetpilot.inventory.erasure.files import erase_files
+from assetpilot.inventory.erasure.files import erase_files, phrases_of_files
+from assetpilot.inventory.erasure.own_records import erase_in_own_records
 from assetpilot.inventory.erasure.sweep import Swept, sweep
 from assetpilot.inventory.erasure.values import phrase_of
 from assetpilot.store import erasure
@@ -94,7 +95,7 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     statements = erasure.statements_about(tx, "people", {row["id"] for row in person.versions} if person.place else ())
     # An id from before a seed may be somebody else's now.
     ids = {row["id"] for row in person.versions if row["is_since_seed"]}
-    erase_files(tx, ids, swept)
+    files = erase_files(tx, ids, swept)
     told = [*person.states, *(_as_state(row["said"]) for row in statements)]
     for field in (CALLED, LISTED_AS):
         told += [{"name": name, "extra": {}} for name in aliases.values_of(tx, "people", ids, field)]
@@ -113,7 +114,13 @@ def erase_person(tx: Transaction, person: Person, swept: Swept) -> int:
     others = {row[key] for row in erasure.people(tx) for key in _IDENTIFIERS if row[key]}
     phrases = list(_phrases(tx, person, told, others))
     revoked = erasure.end_access(tx, [phrase.text for phrase in phrases if phrase.names_subject], ids, person.handle)
-    sweep(tx, Eraser([*phrases, *_protecting(others, phrases)]), swept)
+    if shared := _shared_names(person, told, others):
+        names = {plain(phrase.text) for phrase in shared}
+        longer = _protecting({each for each in others if plain(each) not in names}, shared)
+        erase_in_own_records(tx, ids, Eraser([*shared, *longer]), swept)
+    phrases += phrases_of_files(files)
+    records = {(state["id"], state["name"]) for state in (*person.states, *files)}
+    sweep(tx, Eraser([*phrases, *_protecting(others, phrases)], records=records), swept)
     return revoked
 
 
@@ -146,6 +153,13 @@ def _phrases(tx: Transaction, person: Person, states: list[Row], others: set[str
         # Words alone, as in a job title, describe someone and do not identify them.
         is_description = " " in detail and detail.replace(" ", "").isalpha()
         yield replace(phrase, needs=max(phrase.needs, Closeness.CONVERSATION)) if is_description else phrase
+
+
+def _shared_names(person: Person, states: list[Row], others: set[str]) -> list[Phrase]:
+    """Those that a namesake has too."""
+    taken = set(map(plain, others))
+    names = {state["name"] for state in states if state.get("name")} - {person.placeholder}
+    return [Phrase(name, Closeness.LABEL, person.placeholder) for name in sorted(names) if plain(name) in taken]
 
 
 def _identifier(text: str, replacement: str, is_taken: bool) -> Phrase:
