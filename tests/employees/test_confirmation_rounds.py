@@ -9,14 +9,16 @@ from assetpilot.api.app import create_app
 from assetpilot.domain.questions import Question
 from assetpilot.domain.where import clause
 from assetpilot.importing.exporter import write_export
+from assetpilot.operations.installation import Installation
+from assetpilot.operations.worker import Worker
 from assetpilot.tools import ask_holders
 from testkit.serving import serving
 from testkit.stub_model import call, turn
-from tests.employees.holders import Company
+from tests.employees.holders import ADMIN, Company
 from tests.privacy.looking import tables_with
 from tests.support.asking import ask
 from tests.support.employees import caller_for
-from tests.support.sql import execute, value
+from tests.support.sql import execute, rows, value
 from tests.tools.calls import code_of
 
 SALES = "Sales 2026-11-05"
@@ -202,3 +204,45 @@ def test_a_round_counts_as_one_record_towards_approval(make_agent, stub, demo):
     stub.turns(turn(call("ask_holders", {"action": "ask", "everyone": True})), turn("Asked."))
     run, _ = ask(make_agent())
     assert run.status == "succeeded" and value(demo, "SELECT count(*) FROM confirmations") > 5
+
+
+def test_an_erasure_tells_a_persons_own_records_from_a_namesakes(company, make_agent):
+    execute(company.db, "UPDATE people SET name = 'Ann Lee' WHERE name = 'Bob Roy'")
+    execute(company.db, "UPDATE channels SET events = events || '{request.opened}'")
+    company.data("ask_holders", action="ask", department="Sales")
+    company.data("create_request", person="ann@example.com", type="equipment", item="Desk", reason="Ann Lee is tall")
+    with serving(create_app(make_agent(company.db))) as client:
+        client.post("/api/erasures", json={"person": "ann@example.com"}).raise_for_status()
+
+    names = rows(company.db, "SELECT person_name FROM confirmations WHERE person_id < 3 ORDER BY person_id")
+    assert [each["person_name"] for each in names] == ["Erased person 1", "Erased person 1", "Ann Lee"]
+    sql = "SELECT count(*) FROM audit_log WHERE entity <> 'people' AND CAST(after AS text) LIKE '%Ann Lee%'"
+    assert value(company.db, sql) == 1
+    assert value(company.db, "SELECT reason FROM requests") == "Erased person 1 is tall"
+    assert "Ann Lee" not in str(company.notices("request.opened"))
+
+
+def test_somebody_whom_no_message_reached_is_not_silent(company, make_agent):
+    sql = """INSERT INTO channels (name, type, address, events, created_by)
+             VALUES ('mail', 'email', 'borrower', '{holding.asked}', 'test')"""
+    execute(company.db, sql)
+    company.data("ask_holders", action="ask", people=["Bob"])
+    runner = Worker(Installation.around(make_agent(company.db))).runner
+    by_slack, by_mail = (row["id"] for row in rows(company.db, "SELECT id FROM queue ORDER BY position"))
+
+    def unreached_after(step, job_id):
+        step(ADMIN, job_id)
+        runner.run(value(company.db, "SELECT id FROM queue WHERE type = 'undelivered' AND finished_at IS NULL"))
+        return [each["why"] for each in report(company)["unreached_people"]["items"]]
+
+    assert unreached_after(runner.cancel, by_slack) == []
+    assert unreached_after(runner.cancel, by_mail) == ["failed"]
+    assert results(report(company)) == [0, 0, 0, 1]
+    assert unreached_after(runner.retry, by_mail) == []
+    assert unreached_after(runner.cancel, by_mail) == ["failed"]
+    assert results(company.data("ask_holders", action="remind")) == [0, 0, 1, 0]
+
+
+def test_a_report_says_that_a_leaver_can_no_longer_answer(asked):
+    asked.data("offboard_person", person="Bob")
+    assert "1 unanswered asset is with people who have left since" in report(asked)["notes"][-1]

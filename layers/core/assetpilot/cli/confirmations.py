@@ -14,7 +14,7 @@ app = typer.Typer(help="Ask people to confirm what they hold.", no_args_is_help=
 RoundName = Annotated[
     str | None, typer.Argument(metavar="[ROUND]", help="Its name. By default the one that is open, or else the latest.")
 ]
-_WHY = {"no_email": "they have no email", "no_channel": "no channel reaches them"}
+_WHY = {"no_email": "they have no email", "no_channel": "no channel reaches them", "failed": "their message failed"}
 
 
 @app.command()

@@ -19,7 +19,7 @@ from assetpilot.jobs.runner import Runner
 from assetpilot.jobs.uploads import UPLOAD
 from assetpilot.notifying.matches import announce_matches
 from assetpilot.notifying.reminders import remind
-from assetpilot.operations import dates
+from assetpilot.operations import dates, undelivered
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.long_requests.job_types import job_types
 from assetpilot.slack.events import TYPE as SLACK
@@ -47,7 +47,10 @@ class Worker:
             import_jobs.TYPE: UPLOAD,
             INVESTIGATION: installation.investigations.job_type,
             INCIDENT: JobType(partial(investigate_when_quiet, installation.settings, installation.investigations), 5),
-            DELIVERY: JobType(self._deliver, DELIVERY_ATTEMPTS),
+            DELIVERY: JobType(
+                self._deliver, DELIVERY_ATTEMPTS, stopped=undelivered.after_failure, again=undelivered.retry
+            ),
+            undelivered.TYPE: undelivered.job_type(installation.clock),
             PROMPT: JobType(self._answer_prompt, stopped=cancel_its_run),
             SYNC: JobType(self._sync, stopped=partial(announce_failure, installation.clock)),
             SLACK: JobType(self._act_in_slack, 4, stopped=cancel_its_run),

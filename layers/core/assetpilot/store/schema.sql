@@ -432,7 +432,7 @@ CREATE TABLE confirmations (
     notes text,
     resolution text,
     CONSTRAINT confirmations_answer_check CHECK ((answer = ANY (ARRAY['no_answer'::text, 'have'::text, 'dispute'::text]))),
-    CONSTRAINT confirmations_message_check CHECK ((message = ANY (ARRAY['sent'::text, 'no_email'::text, 'no_channel'::text]))),
+    CONSTRAINT confirmations_message_check CHECK ((message = ANY (ARRAY['sent'::text, 'no_email'::text, 'no_channel'::text, 'failed'::text]))),
     CONSTRAINT confirmations_notes_check CHECK ((length(notes) <= 10000)),
     CONSTRAINT confirmations_resolution_check CHECK ((length(resolution) <= 10000))
 );

@@ -44,7 +44,7 @@ class Dispute(BaseModel):
 class Unanswered(BaseModel):
     person: ShownText
     assets: int
-    why: Literal["no_email", "no_channel"] | None = Field(exclude_if=is_none)
+    why: Literal["no_email", "no_channel", "failed"] | None = Field(exclude_if=is_none)
 
 
 class Round(BaseModel):
@@ -57,7 +57,7 @@ class Round(BaseModel):
     confirmed: int = Field(description="This and the next three count assets, and add up to `assets`.")
     disputed: int
     silent: int = Field(description="A message was sent, and there is no answer.")
-    unreached: int = Field(description="No message could be sent, and there is no answer.")
+    unreached: int = Field(description="No message reached them, and there is no answer.")
     disputes: Bounded[Dispute]
     silent_people: Bounded[Unanswered]
     unreached_people: Bounded[Unanswered]
@@ -190,6 +190,9 @@ def _notes(tx: Transaction, found: Row, tally: Row) -> list[str]:
         if tally["moved_on"]:
             moved_on = count(tally["moved_on"], "unanswered asset is", "unanswered assets are")
             notes.append(f"{moved_on} no longer with the person who was asked, who is not reminded of that.")
+        if tally["of_leavers"]:
+            of_leavers = count(tally["of_leavers"], "unanswered asset is", "unanswered assets are")
+            notes.append(f"{of_leavers} with people who have left since, and who can no longer answer.")
         if not reaches_people(tx, holding_notices.ASKED):
             notes.append(
                 f"No channel carries {holding_notices.ASKED} to each person. "

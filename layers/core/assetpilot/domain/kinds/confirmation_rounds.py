@@ -33,7 +33,7 @@ KIND = Kind(
         "confirmed": _counted("confirmed", "Assets that their holders say they have."),
         "disputed": _counted("disputed", "Assets that their holders dispute."),
         "silent": _counted("silent", "Assets with no answer, though a message was sent."),
-        "unreached": _counted("unreached", "Assets with no answer, for which no message could be sent."),
+        "unreached": _counted("unreached", "Assets with no answer, whose holder no message could reach."),
     },
     is_named=False,
     has_extra=False,

@@ -10,9 +10,11 @@ _THEN = "As it was recorded at the time."
 
 
 def _sentence(before: State | None, after: State, subject: str, say: Say) -> str | None:
+    person, asset = say("person_id"), say("asset_id")
+    if before and after["message"] == "failed" != before["message"]:
+        return f"The question about {asset} could not be delivered to {person}."
     if before and before["answer"] == after["answer"]:
         return None
-    person, asset = say("person_id"), say("asset_id")
     if after["answer"] == "have":
         return f"{person} confirmed having {asset}."
     if after["answer"] == "dispute":
@@ -63,9 +65,9 @@ KIND = Kind(
         Field(
             "message",
             "choice",
-            choices=dict.fromkeys(("sent", "no_email", "no_channel"), ()),
+            choices=dict.fromkeys(("sent", "no_email", "no_channel", "failed"), ()),
             edited="never",
-            description="Whether the question was handed to a channel, or why not.",
+            description="Whether the question was handed to a channel, why not, or that its delivery failed.",
         ),
         Field(
             "answer",

@@ -59,6 +59,30 @@ def retry_unreached(tx: Transaction, round_id: int, today: date, has_channel: bo
     )
 
 
+def note_delivery(tx: Transaction, round_name: str, person_id: int, event: str) -> None:
+    """Their open questions have `failed` if no message about them has arrived or is on its way, by any channel."""
+    sql = "SELECT id FROM confirmation_rounds WHERE lower(name) = lower(:name) AND status = 'open' FOR SHARE"
+    if (round_id := tx.value(sql, name=round_name)) is None:
+        return
+    may_arrive = tx.value(
+        """SELECT true FROM queue WHERE type = 'delivery' AND status NOT IN ('failed', 'cancelled')
+               AND starts_with(title, :event) AND payload -> 'data' ->> 'round' = :name
+               AND payload -> 'data' -> 'person' ->> 'id' = :person LIMIT 1""",
+        event=event,
+        name=round_name,
+        person=str(person_id),
+    )
+    old, new = ("failed", "sent") if may_arrive else ("sent", "failed")
+    tx.execute(
+        """UPDATE confirmations SET message = :new
+           WHERE round_id = :round AND person_id = :person AND answer = 'no_answer' AND message = :old""",
+        round=round_id,
+        person=person_id,
+        old=old,
+        new=new,
+    )
+
+
 def awaited(tx: Transaction, round_id: int, today: date) -> list[Row]:
     """The questions that somebody can still answer, by person."""
     return tx.json_rows(
@@ -95,11 +119,16 @@ def asks_about_all(tx: Transaction, round_id: int, people: Sequence[int], today:
 
 
 def tally(tx: Transaction, round_id: int) -> Row:
-    """How many `people` and `assets` it has, how many assets have each result, and how many have `moved_on`."""
+    """How many `people` and `assets` it has, how many assets have each result, and how many have `moved_on`.
+
+    `of_leavers` counts the unanswered ones that are still with somebody who has left.
+    """
     results = ", ".join(f"count(*) FILTER (WHERE {test}) AS {name}" for name, test in RESULTS.items())
     return tx.one(
         f"""SELECT count(DISTINCT person_id) AS people, count(*) AS assets, {results},
-                   count(*) FILTER (WHERE answer = 'no_answer' AND NOT {is_held("c")}) AS moved_on
+                   count(*) FILTER (WHERE answer = 'no_answer' AND NOT {is_held("c")}) AS moved_on,
+                   count(*) FILTER (WHERE answer = 'no_answer' AND {is_held("c")} AND person_id IN (
+                       SELECT id FROM people WHERE retired_on IS NOT NULL)) AS of_leavers
             FROM confirmations c WHERE round_id = :round""",
         round=round_id,
     )

@@ -35,7 +35,7 @@ CREATE TABLE confirmations (
     asset_name text NOT NULL,
     serial text,
     asked_at timestamptz,
-    message text CHECK (message IN ('sent', 'no_email', 'no_channel')),
+    message text CHECK (message IN ('sent', 'no_email', 'no_channel', 'failed')),
     answer text NOT NULL DEFAULT 'no_answer' CHECK (answer IN ('no_answer', 'have', 'dispute')),
     answered_at timestamptz,
     notes text CHECK (length(notes) <= 10000),
