@@ -59,7 +59,7 @@ class Company:
         """Does the jobs of dates, and leaves their notices in the outbox."""
         worker = Worker(self.at(now, db, **settings))
         worker.book()
-        for job in rows(self.db, "SELECT id FROM queue WHERE type = 'dates' AND finished_at IS NULL"):
+        for job in rows(self.db, "SELECT id FROM queue WHERE type = 'dates' AND finished_at IS NULL ORDER BY position"):
             worker.runner.run(job["id"])
         return dict(worker.runner.outcomes)
 
@@ -318,3 +318,25 @@ def test_the_deployed_workers_role_may_do_it_all(company, empty_url):
         assert company.tick(FIRST_DAY, db) == {"succeeded": 2}
     assert (company.holds("Noa"), company.person("Vera")["retired_on"]) == (["L3", "P2"], "2026-11-20")
     assert (len(company.notices("person.left")), company.notices("person.plan_failed")) == (3, {})
+
+
+def test_after_downtime_a_successor_who_left_later_passes_everything_on(company):
+    company.tools().data("offboard_person", **LEAVES)
+    company.tools().data("offboard_person", person="Omar", successor="Mia", on="2026-11-25")
+    company.tick(FIRST_DAY)
+    assert (company.holds("Mia"), company.notices("person.plan_failed")) == (["S1"], {})
+
+
+def test_what_is_held_is_not_counted_as_free(company):
+    tools = company.tools()
+    tools.data("equip_person", person="Noa", licences=["Figma"], stock=["Mouse"])
+
+    def seats():
+        (figma,) = tools.data("find_records", kind="licences", fields=["seats_free", "seats_held"])["records"]
+        return figma["seats_free"], figma["seats_held"]
+
+    assert seats() == (0, 1)
+    tools.data("update_records", kind="licences", records=["Figma"], values={"seats": 2})
+    assert seats() == (0, 1)
+    wish = tools.data("create_request", person="Mia", type="equipment", item="mouse")
+    assert 'No "mouse" is free' in tools.error("answer_request", request=wish["id"], action="fulfil")["message"]

@@ -41,7 +41,12 @@ def test_dates_give_the_status_and_the_files_own_is_kept(empty, clock):
 
 @pytest.mark.parametrize(
     ("first", "last"),
-    [("Start Date", "Last Day"), ("Eintrittsdatum", "Austrittsdatum"), ("Date of Joining", "Exit Date")],
+    [
+        ("Start Date", "Last Day"),
+        ("Eintrittsdatum", "Austrittsdatum"),
+        ("Date of Joining", "Exit Date"),
+        ("Anstelldatum", "Letzter Arbeitstag"),
+    ],
 )
 def test_other_headers(empty, first, last):
     load(empty, f"Name,Email,{first},{last}\nAnn,a@x.test,2026-12-01,2027-03-31\n")
@@ -85,3 +90,22 @@ def test_an_upgrade_keeps_coming_days_custom_fields_and_the_meaning_of_checks(se
             {"any": [{"field": "extra.Status"}, {"field": "manager.extra.status"}]},
             {"has": "assets", "where": [{"field": "status"}, {"field": "custodian.extra.status"}]},
         ]
+
+
+def test_a_cancelled_offer_is_no_rehire(empty, clock):
+    load(empty, "Name,Work Email,Status,Hire Date,Termination Date\nAnn,a@x.test,Terminated,2026-12-01,2026-10-28\n")
+    assert statuses(Tools(empty, clock)) == {"Ann": ("left", "Terminated")}
+
+
+@pytest.mark.parametrize("days", ["2026-12-07,", "2020-01-06,2026-11-27"])
+def test_a_retired_person_whom_a_file_has_at_work_is_reported(empty, clock, days):
+    load(empty, HR)
+    report = load(empty, f"{HR.splitlines()[0]}\nAnn,a@x.test,Active,{days}\n")
+    (warning,) = report.warnings.items
+    assert '"Ann" left on 2025-01-31, and stays retired' in warning.message
+    assert statuses(Tools(empty, clock))["Ann"][0] == "left"
+
+
+def test_the_manager_of_a_bamboohr_export(empty):
+    load(empty, "Name,Work Email,Reporting to\nAnn Lee,a@x.test,\nBo Roy,b@x.test,Ann Lee\n")
+    assert value(empty, "SELECT m.name FROM people p JOIN people m ON m.id = p.manager_id") == "Ann Lee"

@@ -385,7 +385,7 @@ POLICIES = {
     "held_seats_are_kept": Case(
         planned(2, licence_id=1),
         Change("licence_seats", {"licence_id": 1, "person_id": 1}),
-        "Sketch has too few seats: 1 in use and 1 held by plans, of 1.",
+        "Sketch has too few seats: that would make 1 in use and 1 held by plans, of 1.",
     ),
     "held_stock_is_kept": Case(
         planned(2, stock_id=1),

@@ -9,7 +9,7 @@ HELD_FOR = f"(SELECT planned.name FROM {_PLANNED} AND plan.asset_id = {{t}}.id)"
 SEATS_HELD = """(SELECT count(*) FROM plans plan WHERE plan.licence_id = {t}.id AND plan.problem IS NULL
     AND NOT EXISTS (SELECT FROM licence_seats seat
                     WHERE (seat.licence_id, seat.person_id) = (plan.licence_id, plan.person_id)))"""
-_STOCK_HELD = "(SELECT count(*) FROM plans plan WHERE plan.stock_id = {t}.id AND plan.problem IS NULL)"
+STOCK_HELD = "(SELECT count(*) FROM plans plan WHERE plan.stock_id = {t}.id AND plan.problem IS NULL)"
 
 _ASSET_IS_TAKEN = f"""(SELECT CASE WHEN {{t}}.custodian_id <> planned.id
     THEN format('%s is held for %s, who gets it on %s.', {{t}}.tag, planned.name, plan.planned_on)
@@ -31,7 +31,7 @@ STOCK_IS_KEPT = Policy(
     "held_stock_is_kept",
     (After("stock_id", _LINKED, "handouts"), After("stock_id", _LINKED, "plans")),
     f"""(SELECT format('There is too little of %s: %s left, and plans would hold %s.', {{t}}.name, {{t}}.quantity, held)
-         FROM (SELECT {_STOCK_HELD} AS held) counted WHERE held > {{t}}.quantity)""",
+         FROM (SELECT {STOCK_HELD} AS held) counted WHERE held > {{t}}.quantity)""",
     is_lasting=False,
 )
 
@@ -40,7 +40,7 @@ def seats_are_kept(seats_used: str) -> Policy:
     return Policy(
         "held_seats_are_kept",
         (After("licence_id", _LINKED, "licence_seats"), After("licence_id", _LINKED, "plans")),
-        f"""(SELECT format('%s has too few seats: %s in use and %s held by plans, of %s.',
+        f"""(SELECT format('%s has too few seats: that would make %s in use and %s held by plans, of %s.',
                            {{t}}.name, used, held, {{t}}.seats)
              FROM (SELECT {seats_used} AS used, {SEATS_HELD} AS held) counted
              WHERE held > 0 AND used + held > {{t}}.seats)""",

@@ -15,6 +15,9 @@ from assetpilot.domain.where import clause, from_today
 from assetpilot.domain.wording import count
 
 _SEATS_USED = "((SELECT count(*) FROM licence_seats WHERE licence_id = {t}.id) + {t}.unlisted_seats)"
+# A held seat is not in use yet, so it never makes a licence over-allocated.
+_SEATS_FREE = f"""(SELECT least(unused, greatest(unused - {SEATS_HELD}, 0))
+                   FROM (SELECT {{t}}.seats - {_SEATS_USED} AS unused) counted)"""
 _TOO_FEW = f"""(SELECT format('%s has too few seats: %s needed, of %s.', {{t}}.name, used, {{t}}.seats)
                 FROM (SELECT {_SEATS_USED} AS used) counted WHERE used > {{t}}.seats)"""
 
@@ -45,10 +48,10 @@ KIND = Kind(
         "seats_used": Computed("number", _SEATS_USED, "With unlisted_seats."),
         "seats_free": Computed(
             "number",
-            f"({{t}}.seats - {_SEATS_USED})",
+            _SEATS_FREE,
             "How many more can be given out. Below 0 if a source has reported too many.",
         ),
-        "seats_held": Computed("number", SEATS_HELD, "Of the free ones, those that plans hold."),
+        "seats_held": Computed("number", SEATS_HELD, "Those that plans hold. They are not free."),
     },
     rank=5,
     checks=(

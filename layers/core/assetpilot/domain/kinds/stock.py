@@ -1,4 +1,4 @@
-from assetpilot.domain.held_kit import STOCK_IS_KEPT
+from assetpilot.domain.held_kit import STOCK_HELD, STOCK_IS_KEPT
 from assetpilot.domain.kind_parts import (
     Check,
     Computed,
@@ -41,7 +41,10 @@ KIND = Kind(
         Field("notes", "prose"),
     ),
     listed=("name", "location", "quantity", "reorder_at", "low"),
-    computed={"low": Computed("boolean", "({t}.quantity <= {t}.reorder_at)", "At or below reorder_at.")},
+    computed={
+        "low": Computed("boolean", "({t}.quantity <= {t}.reorder_at)", "At or below reorder_at."),
+        "held": Computed("number", STOCK_HELD, "Of the quantity, those that plans hold."),
+    },
     rank=6,
     checks=(Check("Stock that is low", [_IS_LOW], rank=7),),
     reminders=(

@@ -118,6 +118,7 @@ class _PeopleList:
             directory.note_namesakes(person, self._namesakes[index])
         values: Row = {"department": self._departments[index], "extra": self._extra(index) | employment.unread}
         values |= self._days(person, employment)
+        self._note_return(index, person, employment)
         self._listed[index] = person
         if is_just_so(mention, person):
             keys = {} if person["id"] in self.ledger.created else mention.identifiers
@@ -143,6 +144,18 @@ class _PeopleList:
         if person["id"] in self.ledger.created or all(self._memory.admit("people", person, ending).values()):
             self.ledger.fill(person, ending)
         return {"starts_on": employment.starts_on}
+
+    def _note_return(self, index: int, person: Row, employment: Employment) -> None:
+        """A file brings nobody back, since that would give them their access again."""
+        if not person["retired_on"] or employment.has_left:
+            return
+        for field, day in (("starts_on", employment.starts_on), ("leaves_on", employment.leaves_on)):
+            if day and day > person["retired_on"]:
+                stays = (
+                    f"{quote(person[NAME])} left on {person['retired_on']}, and stays retired though the row has {day}."
+                )
+                self._sheet.warn(index, field, f"{stays} If they are back, empty their retired_on.")
+                return
 
     def _extra(self, index: int) -> dict[str, str]:
         """What stands for the employee number but is no key is kept as a custom field."""

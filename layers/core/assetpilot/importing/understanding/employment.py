@@ -56,9 +56,12 @@ def _real(day: date | None) -> date | None:
 
 def _sign_of_return(left_on: date, hired: list[date | None], labels: list[str]) -> str | None:
     """Somebody who is hired again keeps their old last day, beside a later first day or a status."""
-    if any(day and day > left_on for day in hired):
+    at_work = next((f"the row says {quote(label)}" for label in labels if label.lower() in _AT_WORK), None)
+    # An offer that was taken back has its last day before its first too.
+    is_gone = not at_work and any(label.lower() in _GONE for label in labels)
+    if not is_gone and any(day and day > left_on for day in hired):
         return "the row has a later first day"
-    return next((f"the row says {quote(label)}" for label in labels if label.lower() in _AT_WORK), None)
+    return at_work
 
 
 def _custom_title(sheet: Sheet) -> str:

@@ -84,8 +84,8 @@ def leave_as_planned(context: ToolContext, person_id: int) -> None:
         return
     handover, problems = plans.handover_of(tx, person_id), []
     successor_id = handover["successor_id"] if handover else None
-    if handover and not offboarding.is_there(tx, handover["successor_id"], today):
-        successor = offboarding.lock_people(tx, [handover["successor_id"]])[handover["successor_id"]]
+    successor = offboarding.lock_people(tx, [successor_id])[successor_id] if successor_id else None
+    if handover and successor and not _can_take_over(successor, person["leaves_on"]):
         problems.append(f"{successor['name']} was to take over, and has left.")
         editing.update(tx, "plans", handover["id"], {"problem": problems[0]})
         successor_id = None
@@ -96,6 +96,11 @@ def leave_as_planned(context: ToolContext, person_id: int) -> None:
         problems.append(f"Nobody has taken over {listing(names, shown=10)}. Offboard them again with a successor.")
     if problems:
         tell_of_failure(context, person, f"{person['name']} has left, and nothing was handed over.", problems)
+
+
+def _can_take_over(successor: Row, day: date) -> bool:
+    """After downtime their own last day may have come too. If it was a later one, they pass everything on in turn."""
+    return not successor["retired_on"] and not is_due_to_leave(successor, day)
 
 
 def is_due_to_leave(person: Row, today: date) -> bool:

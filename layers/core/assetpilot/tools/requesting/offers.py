@@ -105,7 +105,7 @@ def _offers(context: ToolContext) -> list[Offer]:
             categories[category] = categories.get(category, 0) + free
         if group["model"]:
             models[category, group["model"]] = models.get((category, group["model"]), 0) + free
-    stock = assets.beside("stock").rows(as_named("id", "name", "location", "quantity"))
+    stock = assets.beside("stock").rows(as_named("id", "name", "location", "quantity", "held"))
     return [
         *(Offer(category, free, category) for category, free in categories.items()),
         *(Offer(model, free, category, model, within=category) for (category, model), free in models.items()),
@@ -114,7 +114,7 @@ def _offers(context: ToolContext) -> list[Offer]:
 
 
 def _from_stock(item: Row) -> Offer:
-    return Offer(item["name"], item["quantity"], stock_id=item["id"], within=item["location"])
+    return Offer(item["name"], max(item["quantity"] - item["held"], 0), stock_id=item["id"], within=item["location"])
 
 
 def _is_called(offer: Offer, wanted: str) -> bool:
