@@ -11,8 +11,9 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.jobs import QueuedJob
 from assetpilot.domain.notices import Notice
 from assetpilot.inventory import rules
-from assetpilot.inventory.writing import Write, apply, transact, write
-from assetpilot.jobs.attempt import Attempt, JobType, TryLater
+from assetpilot.inventory.writing import Write, apply, write
+from assetpilot.jobs.attempt import Attempt, JobType
+from assetpilot.operations.job_writes import ATTEMPTS, write_or_try_later
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import loading, plans
 from assetpilot.store.jobs import queue
@@ -23,8 +24,6 @@ from assetpilot.tools.inputs.joining import equip_as_planned
 from assetpilot.tools.inputs.leaving import is_due_to_leave, leave_as_planned
 
 TYPE = "dates"
-# With the runner's backoff, these outlast the longest import.
-ATTEMPTS = 7
 _UPGRADE = Caller("upgrade", "upgrade", Role.OPERATOR, "sql")
 
 
@@ -52,16 +51,7 @@ def next_midnight_with_work(tx: Transaction, clock: Clock) -> datetime | None:
 
 
 def _act(clock: Clock, attempt: Attempt) -> None:
-    def work(tx: Transaction) -> None:
-        attempt.require_own(tx)
-        _carry_out(tx, clock, attempt.job.payload["person_id"])
-
-    try:
-        transact(attempt.db, work)
-    except AssetPilotError as error:
-        if error.code == "timeout":
-            raise TryLater(error.message) from error
-        raise
+    write_or_try_later(attempt, lambda tx: _carry_out(tx, clock, attempt.job.payload["person_id"]))
 
 
 def _carry_out(tx: Transaction, clock: Clock, person_id: int) -> None:

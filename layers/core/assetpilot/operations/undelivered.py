@@ -8,15 +8,14 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.holding_notices import ASKED
 from assetpilot.domain.jobs import QueuedJob
-from assetpilot.inventory.writing import Write, apply, transact
-from assetpilot.jobs.attempt import Attempt, JobType, TryLater, reopen
+from assetpilot.inventory.writing import Write, apply
+from assetpilot.jobs.attempt import Attempt, JobType, reopen
+from assetpilot.operations.job_writes import ATTEMPTS, write_or_try_later
 from assetpilot.store.inventory import confirmation_rounds as rounds
 from assetpilot.store.jobs import queue
 from assetpilot.store.transaction import Transaction
 
 TYPE = "undelivered"
-# With the runner's backoff, these outlast the longest import.
-ATTEMPTS = 7
 _CALLER = Caller(TYPE, "job runner", Role.OPERATOR, "schedule")
 
 
@@ -44,14 +43,5 @@ def _book(tx: Transaction, delivery: QueuedJob) -> None:
 def _record(clock: Clock, attempt: Attempt) -> None:
     name, person_id = attempt.job.payload["round"], attempt.job.payload["person_id"]
 
-    def work(tx: Transaction) -> None:
-        attempt.require_own(tx)
-        terms = Write(_CALLER, "ask_holders", clock.local_now())
-        apply(tx, terms, lambda _: rounds.note_delivery(tx, name, person_id, ASKED))
-
-    try:
-        transact(attempt.db, work)
-    except AssetPilotError as error:
-        if error.code == "timeout":
-            raise TryLater(error.message) from error
-        raise
+    terms = Write(_CALLER, "ask_holders", clock.local_now())
+    write_or_try_later(attempt, lambda tx: apply(tx, terms, lambda _: rounds.note_delivery(tx, name, person_id, ASKED)))
