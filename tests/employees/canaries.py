@@ -130,7 +130,7 @@ def add_to_all_else(client, it, db, her):
     for number in range(6):
         _call(client, it, "create_request", type="equipment", item=f"{CANARY} {number}", person="id:9")
         _attach(client, it, "people", f"id:{number + 1}", True)
-    _call(client, it, "ask_holders", action="ask", round=f"{CANARY} round", people=["id:9"])
+    _call(client, it, "ask_holders", action="ask", round=f"{CANARY} second round", people=["id:9"])
     execute(db, "UPDATE people SET leaves_on = '2027-01-29' WHERE id = :her", her=her)
     execute(db, "UPDATE stock SET quantity = quantity + 5")
     execute(db, "UPDATE checkouts SET due_on = due_on + 1 WHERE person_id <> :her AND in_at IS NULL", her=her)

@@ -50,7 +50,7 @@ OPEN_ROUTES = {
         f"GET /api/{kind}{one}"
         for kind in (
             *("people", "assets", "services", "checkouts", "licence_seats", "reservations", "handouts"),
-            *("requests", "confirmations", "confirmation_rounds", "terms", "attachments"),
+            *("requests", "confirmations", "confirmation_rounds", "terms", "attachments", "plans"),
         )
         for one in ("", "/{id}")
     ),

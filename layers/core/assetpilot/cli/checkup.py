@@ -39,11 +39,13 @@ class Checkup:
 
     def read(self) -> Finding:
         total = self._server.tool_data("find_records", {"kind": "assets", "limit": 1})["total"]
+        if self._me.get("role") == "employee":
+            return Finding("ok", f"You can see your own assets, of which there are {total:,}.")
         return Finding("ok", f"The inventory has {total:,} assets.")
 
     def write(self) -> Finding:
-        if self._me["role"] == "viewer":
-            return Finding("unknown", "A viewer cannot write. Give an operator's token to check that.")
+        if who := {"viewer": "A viewer", "employee": "An employee"}.get(self._me["role"]):
+            return Finding("unknown", f"{who} cannot write. Give an operator's token to check that.")
         name = f"Doctor {token_hex(4)}"
         change = self._server.tool_data("create_records", {"kind": "locations", "records": [{"name": name}]})[
             "change_id"

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 NOTICE_EVENTS = (
-    *("request.opened", "request.approved", "request.denied", "request.fulfilled", "request.withdrawn"),
+    *("request.opened", "request.amended", "request.passed"),
+    *("request.approved", "request.denied", "request.fulfilled", "request.withdrawn"),
     *("holding.given", "holding.asked", "holding.disputed"),
     *("person.joined", "person.left", "person.plan_failed"),
 )

@@ -12,9 +12,10 @@ from assetpilot.domain.kinds.requests import PENDING, WISHES
 RequestType = Literal["equipment", "licence", "repair", "lost", "return"]
 RequestStatus = Literal["open", "approved", "denied", "fulfilled", "withdrawn"]
 Action = Literal["approve", "deny", "fulfil", "withdraw"]
+MAX_REASON = 1000
 Item = Annotated[Text, StringConstraints(max_length=200)]
 Reason = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000), AfterValidator(storable)
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_REASON), AfterValidator(storable)
 ]
 
 _REPORTS = {"repair": "that {} needs repair", "lost": "that {} is lost", "return": "the return of {}"}
@@ -70,6 +71,13 @@ class Request(BaseModel):
         if self.is_wish:
             return f"request {self.id} of {self.person.name} for {self.what}"
         return f"request {self.id}, in which {self.person.name} reports {self.what}"
+
+    @property
+    def own_title(self) -> str:
+        """As its person is told of it."""
+        if self.is_wish:
+            return f"your request {self.id} for {self.what}"
+        return f"your request {self.id}, in which you report {self.what}"
 
 
 def require_answerable(request: Request, action: Action, caller: Caller, manager: Party | None) -> None:

@@ -13,9 +13,10 @@ from uuid import UUID
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.kinds import CONSEQUENCES, POLICIES
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.domain.rules import Policy
+from assetpilot.domain.rules import Consequence, Policy
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.wording import count, listing
+from assetpilot.inventory.passed_requests import tell_of_passing
 from assetpilot.store import rules as stored
 from assetpilot.store.inventory import bulk
 from assetpilot.store.rules import Stretch
@@ -26,6 +27,8 @@ MAX_ROUNDS = 10
 _POLICIES = sorted(POLICIES, key=lambda each: not each[1].is_exclusive)
 _LASTING = [(kind, policy) for kind, policy in _POLICIES if policy.is_lasting]
 _ADDED_TO = sorted({kind.table for kind, rule in CONSEQUENCES if rule.adds})
+# Who hears of the records that a consequence has changed. An undo tells nobody.
+_TELLING = {"request_follows_manager": tell_of_passing}
 
 
 class Breach(NamedTuple):
@@ -113,7 +116,7 @@ def catch_up(tx: Transaction, table: str, ids: Collection[int], now: datetime) -
     followed: Counter[str] = Counter()
     for kind, rule in CONSEQUENCES:
         if rule.after[0].table == table and not rule.is_cumulative:
-            followed[rule.name] += stored.follow(tx, kind, rule, ids, None, now)
+            followed[rule.name] += _follow(tx, kind, rule, ids, None, now)
     return followed
 
 
@@ -150,8 +153,17 @@ def _follow_all(tx: Transaction, woken: dict[str, set[int]], stretch: Stretch, n
     changed: Counter[str] = Counter()
     for kind, rule in CONSEQUENCES:
         if rule.name in woken:
-            changed[rule.name] = stored.follow(tx, kind, rule, woken[rule.name], stretch, now)
+            changed[rule.name] = _follow(tx, kind, rule, woken[rule.name], stretch, now)
     return +changed
+
+
+def _follow(
+    tx: Transaction, kind: Kind, rule: Consequence, ids: Collection[int], stretch: Stretch | None, now: datetime
+) -> int:
+    changed = stored.follow(tx, kind, rule, ids, stretch, now)
+    if changed and (tell := _TELLING.get(rule.name)):
+        tell(tx, stored.just_changed_by(tx, rule), now)
+    return changed
 
 
 def _breaches(tx: Transaction, kind: Kind, policy: Policy, ids: Collection[int], now: datetime) -> list[Breach]:

@@ -14,6 +14,8 @@ from assetpilot.slack.markup import Message, button, fits, from_lines, from_mark
 
 SHOWN_CHANGES = 20
 BUTTON_VALUE_LENGTH = 2000
+# For the input that gets what is typed beside a notice's buttons.
+_BOX_LABELS = {"asset": "What to give: a tag, model, stock item or licence", "notes": "If something is wrong, what?"}
 
 
 def about_proposal(proposal: Proposal) -> Message:
@@ -75,8 +77,8 @@ def about_notice(heading: str, lines: Sequence[str], buttons: Sequence[Mapping[s
         button(each["label"], f"{CALL} {number}", calls[number], each["style"]) for number, each in enumerate(buttons)
     ]
     message = from_lines(heading, lines, pressable)
-    if any(each["typed_into"] for each in buttons):
-        message.blocks.insert(-1, text_box("Reason", REASON, REASON_LENGTH))
+    if typed_into := next((each["typed_into"] for each in buttons if each["typed_into"]), None):
+        message.blocks.insert(-1, text_box(_BOX_LABELS.get(typed_into, "Reason"), REASON, REASON_LENGTH))
     return message
 
 

@@ -84,6 +84,13 @@ def follow(
     return changed
 
 
+def just_changed_by(tx: Transaction, rule: Consequence) -> list[int]:
+    """The ids of the records that it has changed since the mark."""
+    since = int(tx.value("SELECT current_setting('assetpilot.judged')"))
+    sql = f"SELECT DISTINCT entity_id FROM ({_WRITTEN}) written WHERE rule = :name"
+    return tx.column(sql, since=since, until=2**63 - 1, name=rule.name)
+
+
 def lock_subjects(tx: Transaction, kind: Kind, policy: Policy, ids: Collection[int]) -> None:
     lock = "NO KEY UPDATE" if policy.is_exclusive else "SHARE"
     tx.execute(

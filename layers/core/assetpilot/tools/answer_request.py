@@ -6,6 +6,7 @@ from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import MAX_ID, WHOLE, Day, Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.records import is_none
+from assetpilot.domain.request_notices import fulfil_button
 from assetpilot.domain.requests import Action, Party, Reason, Request, RequestStatus, require_answerable
 from assetpilot.store.access.confinement import unconfined
 from assetpilot.store.inventory import editing, requests
@@ -14,7 +15,7 @@ from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.requesting.fulfilling import Done, fulfil
 from assetpilot.tools.requesting.reading import no_such_request, read_request
-from assetpilot.tools.requesting.telling import Telling, fulfil_button
+from assetpilot.tools.requesting.telling import Telling, name_of_caller
 
 _STATUS_AFTER = {"approve": "approved", "deny": "denied", "fulfil": "fulfilled", "withdraw": "withdrawn"}
 
@@ -50,12 +51,11 @@ def answer_request(answer: Answer, context: ToolContext) -> Answered:
         done = fulfil(context, before, answer.asset, answer.due_on) if answer.action == "fulfil" else None
         editing.update(context.tx, "requests", before.id, _changes(context, before, answer, done))
         after = read_request(context, before.id)
-    summary = _summary(context, before, after, manager)
-    telling = _announce(context, before, after, manager, summary, _details(answer, done))
+    telling = _announce(context, before, after, manager, _details(answer, done))
     next_step = " It waits for IT." if after.status == "approved" else ""
     return Answered(
         id=after.id,
-        summary=summary + (f" {done.outcome}" if done else next_step) + telling.caveat(),
+        summary=telling.summary + (f" {done.outcome}" if done else next_step) + telling.caveat(),
         status=after.status,
         outcome=done.outcome if done else None,
         told=telling.told,
@@ -79,28 +79,29 @@ def _locked(context: ToolContext, seen: Request, action: Action) -> tuple[Reques
 
 def _changes(context: ToolContext, request: Request, answer: Answer, done: Done | None) -> Row:
     caller, now, reason = context.caller, context.clock.now(), answer.reason
+    name = name_of_caller(context)
     changes: Row = {"status": _STATUS_AFTER[answer.action]}
     is_decision = answer.action in ("approve", "deny")
     if is_decision or (done and request.awaits_approval):
-        changes |= {"approver_id": caller.person_id, "answered_at": now, "answered_by": caller.name}
+        changes |= {"approver_id": caller.person_id, "answered_at": now, "answered_by": name}
     elif request.status == "open":
         changes["approver_id"] = None
     if answer.action != "approve":
-        changes |= {"closed_at": now, "closed_by": caller.name}
+        changes |= {"closed_at": now, "closed_by": name}
     if done:
         return changes | {"outcome": f"{done.outcome} {reason or ''}".strip(), "given_id": done.given_id}
     return changes | {"answer" if is_decision else "outcome": reason}
 
 
-def _summary(context: ToolContext, before: Request, after: Request, manager: Party | None) -> str:
-    who = context.caller.name
+def _who_did_what(context: ToolContext, before: Request, after: Request, manager: Party | None) -> str:
+    who = name_of_caller(context)
     verb: str = "withdrew" if after.status == "withdrawn" else after.status
     if before.awaits_approval and after.status != "withdrawn":
         if after.status == "fulfilled":
             verb = "approved and fulfilled"
         if manager and manager.id != context.caller.person_id:
             who += f", in place of {manager.name},"
-    return f"{who} {verb} {after.title}."
+    return f"{who} {verb}"
 
 
 def _details(answer: Answer, done: Done | None) -> list[str]:
@@ -111,10 +112,12 @@ def _details(answer: Answer, done: Done | None) -> list[str]:
 
 
 def _announce(
-    context: ToolContext, before: Request, after: Request, manager: Party | None, summary: str, details: list[str]
+    context: ToolContext, before: Request, after: Request, manager: Party | None, details: list[str]
 ) -> Telling:
-    telling = Telling(context, after, f"request.{after.status}", summary, details)
-    telling.person(after.person)
+    step = _who_did_what(context, before, after, manager)
+    telling = Telling(context, after, f"request.{after.status}", f"{step} {after.title}.", details)
+    waiting = " It waits for IT." if after.status == "approved" else ""
+    telling.person(after.person, summary=f"{step} {after.own_title}.{waiting}")
     if before.is_wish:
         telling.person(manager)
     if after.status == "approved":

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -15,6 +16,7 @@ from assetpilot.store.inventory.editing import lock_linked
 from assetpilot.store.inventory.references import ASSET, resolve
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
+from assetpilot.tools.requesting.reading import held_asset
 
 MAX_AT_ONCE = 100
 
@@ -45,7 +47,7 @@ def confirm_holding(request: HolderAnswer, context: ToolContext) -> Answered:
         raise invalid_fields([("asset", "Give either an asset, or confirmations")])
     if request.asset is None:
         return _answer_as_asked(request, notes, context, person_id)
-    asset_id = _own_asset(tx, person_id, request.asset)
+    asset_id = _own_asset(context, person_id, request.asset)
     with unconfined(tx):
         _lock(tx, person_id, [asset_id])
         # All that is read here is about an asset which, under the lock, is this person's.
@@ -98,14 +100,16 @@ def _answer_as_asked(request: HolderAnswer, notes: str | None, context: ToolCont
     return Answered(summary=" ".join(summaries), assets=list(answered))
 
 
-def _own_asset(tx: Transaction, person_id: int, reference: str) -> int:
+def _own_asset(context: ToolContext, person_id: int, reference: str) -> int:
+    """In their own words, such as "my laptop", or else by any reference to an asset, such as a former tag."""
     try:
-        asset_id: int = resolve(tx, ASSET, reference)["id"]
+        return held_asset(context, person_id, reference).id
     except AssetPilotError as error:
         if error.code != "not_found":
             raise
-        raise _not_theirs(tx, person_id, reference) from None
-    return asset_id
+    with suppress(AssetPilotError):
+        return int(resolve(context.tx, ASSET, reference)["id"])
+    raise _not_theirs(context.tx, person_id, reference)
 
 
 def _lock(tx: Transaction, person_id: int, asset_ids: list[int]) -> None:
@@ -117,6 +121,6 @@ def _lock(tx: Transaction, person_id: int, asset_ids: list[int]) -> None:
 def _not_theirs(tx: Transaction, person_id: int, reference: str) -> AssetPilotError:
     """The same for another's asset as for one that does not exist."""
     held = [named(each) for each in confirmations.held_by(tx, person_id)]
-    theirs = f"You hold {listing(held, shown=10)}." if held else "Nothing is."
+    theirs = f"You hold {listing(held, shown=10)}." if held else "You hold no asset on record."
     message = f'Only its holder can answer for an asset, and "{printable(reference)}" is not recorded as with you.'
     return AssetPilotError("not_found", f"{message} {theirs}")

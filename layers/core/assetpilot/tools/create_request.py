@@ -7,14 +7,15 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import BY_NAME
 from assetpilot.domain.kinds.requests import PENDING, WISHES
-from assetpilot.domain.requests import Item, Reason, Request, RequestStatus, RequestType
+from assetpilot.domain.request_notices import asking, decision_buttons, fulfil_button, next_step, particulars
+from assetpilot.domain.requests import MAX_REASON, Item, Reason, Request, RequestStatus, RequestType
 from assetpilot.domain.where import clause
 from assetpilot.store.access.confinement import unconfined
 from assetpilot.store.inventory import editing, requests
 from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.requesting.reading import bare_name, held_asset, read_request, requests_where
-from assetpilot.tools.requesting.telling import IT, Telling, decision_buttons, fulfil_button
+from assetpilot.tools.requesting.telling import Telling, name_of_caller
 
 MOST_PENDING, MOST_IN_A_DAY = 20, 40
 
@@ -50,8 +51,7 @@ def create_request(new: NewRequest, context: ToolContext) -> Filed:
     pending = requests_where(context, clause("person_id", "eq", person_id), clause("status", "in", PENDING))
     for same in (each for each in pending if each.type == new.type and each.asset == asset):
         if not is_wish or bare_name(same.item or "") == bare_name(new.item or ""):
-            summary = f"Nothing new was filed, since {same.title} is {same.status} already. {_next_step(same)}"
-            return Filed(id=same.id, summary=summary, status=same.status, is_new=False)
+            return _repeat(context, same, new.reason)
     if not caller.may_write:
         _require_room(context, person_id, len(pending))
     with unconfined(tx):
@@ -64,12 +64,12 @@ def create_request(new: NewRequest, context: ToolContext) -> Filed:
             "reason": new.reason,
             "approver_id": approver and approver.id,
             "requested_at": context.clock.now(),
-            "requested_by": caller.name,
+            "requested_by": name_of_caller(context),
         }
         request_id = editing.insert(tx, "requests", values)
     request = read_request(context, request_id)
     telling = _announce(context, request)
-    summary = f"Filed {request.title}. {_next_step(request)}{telling.caveat()}"
+    summary = f"Filed {request.title}. {next_step(request)}{telling.caveat()}"
     return Filed(
         id=request.id, summary=summary, status="open", is_new=True, told=telling.told, not_told=telling.not_told
     )
@@ -97,22 +97,35 @@ def _require_room(context: ToolContext, person_id: int, pending: int) -> None:
         raise AssetPilotError("conflict", f"You can make {MOST_IN_A_DAY} requests in 24 hours. Try later, or ask IT.")
 
 
-def _next_step(request: Request) -> str:
-    if request.awaits_approval:
-        return f"It waits for {request.approver.name if request.approver else IT} to approve it."
-    return f"It waits for {IT}."
+def _repeat(context: ToolContext, same: Request, reason: str | None) -> Filed:
+    """New words are added to a report. A wish keeps the reason on which it is decided."""
+    summary = f"Nothing new was filed, since this is {same.status} already, as {same.title}."
+    filed = Filed(id=same.id, summary=f"{summary} {next_step(same)}", status=same.status, is_new=False)
+    if not reason or reason in (same.reason or ""):
+        return filed
+    whole = f"{same.reason}\n{reason}" if same.reason else reason
+    if same.is_wish or len(whole) > MAX_REASON:
+        filed.summary += " The new reason was not kept. To give it, withdraw that request and make another."
+        return filed
+    with unconfined(context.tx):
+        editing.lock_rows(context.tx, "requests", [same.id])
+        if read_request(context, same.id).status != same.status:
+            raise AssetPilotError("conflict", f"Request {same.id} was closed just now. Nothing was added to it.")
+        editing.update(context.tx, "requests", same.id, {"reason": whole})
+    request = read_request(context, same.id)
+    telling = Telling(context, request, "request.amended", f"{name_of_caller(context)} adds to {same.title}.", [reason])
+    telling.it(has_to_act=True)
+    summary = f"Added to {same.title}. {next_step(same)}{telling.caveat()}"
+    return filed.model_copy(update={"summary": summary, "told": telling.told, "not_told": telling.not_told})
 
 
 def _announce(context: ToolContext, request: Request) -> Telling:
-    summary = f"{request.person.name} {'asks for' if request.is_wish else 'reports'} {request.what}."
-    details = [f"Reason: {request.reason}"] if request.reason else []
-    if request.is_wish and request.asset:
-        details.append(f"It is about {request.asset}.")
+    details = particulars(request)
     if context.caller.person_id != request.person.id:
-        details.append(f"{request.requested_by} filed it for them.")
-    details.append(f"This is request {request.id}. {_next_step(request)}")
-    telling = Telling(context, request, "request.opened", summary, details)
-    telling.person(request.person)
+        details.append(f"It was filed by {request.requested_by}.")
+    details.append(f"This is request {request.id}. {next_step(request)}")
+    telling = Telling(context, request, "request.opened", asking(request), details)
+    telling.person(request.person, summary=f"IT has filed {request.own_title}.")
     if request.approver:
         telling.person(request.approver, decision_buttons(request))
         telling.it()

@@ -93,13 +93,14 @@ def find_records(request: Paging, context: ToolContext) -> Found:
     if earlier_total not in (None, length):
         notes.append("Records have changed since the previous page, so some may be skipped or repeated.")
     goes_on = offset + shown < length
+    or_export = "" if context.caller.is_employee else ", or use export_records"
     return Found(
         **found,
         total=search.total,
         sampled_from=search.sampled_from,
         notes=list(dict.fromkeys(search.notes() + notes)),
         next_cursor=f"{offset + shown}/{length}" if goes_on else None,
-        more=f"Shown: {shown} of {length:,}. Pass next_cursor as cursor, or use export_records." if goes_on else None,
+        more=f"Shown: {shown} of {length:,}. Pass next_cursor as cursor{or_export}." if goes_on else None,
     )
 
 

@@ -1,4 +1,4 @@
-from assetpilot.domain.kind_parts import Check, Computed, Reverse, Screen
+from assetpilot.domain.kind_parts import Check, Computed, Own, Reverse, Screen
 from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
 from assetpilot.domain.rules import After, Consequence, Invariant, ends_with
@@ -82,6 +82,11 @@ KIND = Kind(
     is_named=False,
     has_extra=False,
     in_files=False,
+    # A handover would give away a last day that has not been announced.
+    own=Own(
+        f"{{t}}.person_id = {{me}} AND {{t}}.successor_id IS NULL AND {_WAITS}",
+        ("person_id", "planned_on", "asset_id", "licence_id", "stock_id", "due_on"),
+    ),
     rules=(
         Invariant(
             "plan_is_one_step",

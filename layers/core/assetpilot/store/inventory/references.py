@@ -162,6 +162,12 @@ def require(tx: Transaction, kind: NamedKind, record_id: int) -> None:
         raise _not_found(tx, [kind], str(record_id)) if kind is LOCATION else missing(kind, record_id)
 
 
+def not_among_own(what: str, value: str) -> AssetPilotError:
+    """For an employee, who must not be told that there is none."""
+    message = f'No {what} that you can see matches "{printable(value)}". You see only what is yours.'
+    return AssetPilotError("not_found", message, reference=value, suggestions=[])
+
+
 def unknown_value(what: str, value: str, known: Sequence[str], total: int) -> AssetPilotError:
     """For filters, where an empty result would pass for an answer."""
     shown = list(known[:MAX_KNOWN_VALUES])
@@ -298,6 +304,8 @@ def _ambiguous(reference: str, candidates: list[Row], total: int) -> AssetPilotE
 
 
 def _not_found(tx: Transaction, kinds: Sequence[NamedKind], reference: str) -> AssetPilotError:
+    if tx.confined_to is not None:
+        return not_among_own(" or ".join(kind.name for kind in kinds), reference)
     if kinds[0] is LOCATION:
         names = tx.column(
             f"SELECT name FROM locations ORDER BY similarity(name, :text) DESC, name LIMIT {MAX_KNOWN_VALUES}",

@@ -283,6 +283,9 @@ class Columns:
             if field_key(name) == key and not computed.is_internal and self._has(kind, name):
                 node = f"{alias}.{name}" if computed.type == "node" else None
                 sql = self.computed_sql(kind, alias, computed) if self.shows(kind, name) else _BLANKS[computed.type]
+                if self.tx.confined_to is not None and computed.type in ("boolean", "number"):
+                    # Of a record that is only named, false or 0 would come from its blanks.
+                    sql = f"CASE WHEN {alias}.is_own THEN {sql} END"
                 column = Column(name, computed.type, sql, id_sql=node, description=computed.description)
                 return self._of_money(column, alias) if computed.type == "money" else column
         for link in (each for each in kind.links if field_key(each.column) == key and self._has(kind, each.column)):

@@ -1,7 +1,7 @@
 """Does what a request asks for: the loan, handout, seat, repair, loss or return."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
@@ -9,10 +9,11 @@ from assetpilot.domain.records import GONE, OPEN_TASK, Asset
 from assetpilot.domain.requests import Request, Thing
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause
+from assetpilot.domain.wording import listing
 from assetpilot.inventory import record_input
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.views import get_asset
-from assetpilot.store.inventory import checkouts, maintenance
+from assetpilot.store.inventory import checkouts, editing, maintenance, plans
 from assetpilot.store.inventory.assets import lock_assets
 from assetpilot.store.inventory.references import ASSET, assets_scanned, resolve
 from assetpilot.tools.contract import ToolContext
@@ -21,6 +22,7 @@ from assetpilot.tools.inputs.loans import Term, lend, open_loan
 from assetpilot.tools.inputs.losing import mark_lost
 from assetpilot.tools.inputs.swapping import swap
 from assetpilot.tools.requesting.offers import Offer, equipment_for, free_asset, licence_for
+from assetpilot.tools.requesting.reading import MOST_LISTED
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ def fulfil(context: ToolContext, request: Request, choice: str | None, due_on: d
     if choice and request.type in ("lost", "return"):
         raise invalid_fields([("asset", "Nothing is given for a loss or a return")])
     if request.type == "equipment":
-        return _equip(context, request, choice, Term(due_on=due_on, permanent=not due_on).due(context))
+        done = _equip(context, request, choice, Term(due_on=due_on, permanent=not due_on).due(context))
+        return _with_held_kit(context, request, done)
     if request.type == "licence":
         return _give_seat(context, request, licence_for(context, choice or request.item or ""))
     assert request.asset
@@ -64,14 +67,32 @@ def _act_on_report(context: ToolContext, request: Request, asset_id: int, replac
         warnings = mark_lost(context, asset_id, checkouts.open_checkout(tx, asset_id))
         return Done(f"{request.asset} is marked as lost.", None, warnings)
     if request.type == "return":
-        _, warnings = open_loan(context, asset_id)
-        checkouts.check_in(tx, asset_id, context.clock.now())
-        return Done(f"{request.asset} is checked in.", None, warnings)
+        return _take_back(context, request, asset)
     if replacement_id:
         warnings = swap(context, asset_id, replacement_id, request.reason).warnings
         outcome = f"{request.asset} goes to repair, and {_thing(context, replacement_id)} takes its place."
         return Done(outcome, replacement_id, warnings)
     return _book_repair(context, request, asset)
+
+
+def _take_back(context: ToolContext, request: Request, asset: Asset) -> Done:
+    tx = context.tx
+    if checkouts.held_as(tx, asset.category) == "installed" and not checkouts.open_checkout(tx, asset.id):
+        editing.update(tx, "assets", asset.id, {"custodian_id": None})
+        warning = f"{asset.tag} is installed equipment, so it keeps its status, and now has no custodian."
+        return Done(f"{request.asset} is no longer in the care of {request.person.name}.", None, [warning])
+    _, warnings = open_loan(context, asset.id)
+    checkouts.check_in(tx, asset.id, context.clock.now())
+    return Done(f"{request.asset} is checked in.", None, warnings)
+
+
+def _with_held_kit(context: ToolContext, request: Request, done: Done) -> Done:
+    """A joiner may ask for what is being held for them anyway."""
+    held = [plan for plan in plans.waiting_for(context.tx, request.person.id) if not plan["successor_id"]]
+    if not held:
+        return done
+    kit = listing([f"{plan['item']} on {plan['planned_on']}" for plan in held], shown=MOST_LISTED)
+    return replace(done, warnings=[*done.warnings, f"This is given today. {request.person.name} also gets {kit}."])
 
 
 def _chosen(context: ToolContext, choice: str) -> int | Offer:

@@ -9,7 +9,7 @@ from assetpilot.domain.keys import name_key
 from assetpilot.domain.records import GONE
 from assetpilot.domain.requests import Request, Thing
 from assetpilot.domain.shapes import as_named, shape_of
-from assetpilot.domain.where import Clause, clause, none_of
+from assetpilot.domain.where import Clause, clause
 from assetpilot.domain.wording import listing
 from assetpilot.inventory.finding import Lookup
 from assetpilot.store.transaction import Row
@@ -42,8 +42,9 @@ def bare_name(text: str) -> str:
 
 def held_asset(context: ToolContext, person_id: int, reference: str | None) -> Thing:
     """By its tag, serial or name, or as in "my laptop". Only the person's own are searched, or shown in an error."""
-    conditions = [clause("custodian_id", "eq", person_id), *none_of("status", GONE)]
-    held = Lookup(context.tx, "assets", context.clock, conditions).rows(as_named("id", "tag", "serial", *_DESCRIBING))
+    theirs = Lookup(context.tx, "assets", context.clock, [clause("custodian_id", "eq", person_id)])
+    recorded = theirs.rows(as_named("id", "tag", "serial", "status", *_DESCRIBING))
+    held = [each for each in recorded if each["status"] not in GONE]
     found = _meant(held, reference) if reference else []
     if len(found) == 1:
         return Thing(**found[0])
@@ -54,6 +55,9 @@ def held_asset(context: ToolContext, person_id: int, reference: str | None) -> T
     holdings = f"{holder.capitalize()} hold {_listed(held) or 'no asset on record'}."
     if not reference:
         raise AssetPilotError("invalid_input", f"Say which asset it is. {holdings}")
+    if lost := _meant([each for each in recorded if each["status"] == "lost"], reference):
+        message = f"On record as lost already: {_listed(lost)}. If it has turned up, IT can change that."
+        raise AssetPilotError("conflict", message)
     advice = "For anything else, such as a mouse that broke, ask for equipment."
     raise AssetPilotError(
         "not_found", f'Nothing that {holder} hold matches "{printable(reference)}". {holdings} {advice}'

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from assetpilot.domain.notices import Button, Notice
-from assetpilot.domain.requests import Action, Party, Request
+from assetpilot.domain.notices import Button
+from assetpilot.domain.request_notices import IT, about
+from assetpilot.domain.requests import Party, Request
 from assetpilot.domain.wording import listing
+from assetpilot.inventory.views import person_of
 from assetpilot.store.notifying.notices import tell_it, tell_person
 from assetpilot.tools.contract import ToolContext
-
-IT = "IT"
 
 
 @dataclass
@@ -22,14 +22,17 @@ class Telling:
     told: list[str] = field(default_factory=list)
     not_told: list[str] = field(default_factory=list)
 
-    def person(self, person: Party | None, buttons: Sequence[Button] = ()) -> None:
+    def person(self, person: Party | None, buttons: Sequence[Button] = (), *, summary: str | None = None) -> None:
+        """`summary` is for this reader, in place of the one that the others get."""
         if person and person.id != self.context.caller.person_id:
-            is_sent = tell_person(self.context.tx, person.id, self._notice(buttons), self.context.clock.now())
+            notice = about(self.request, self.event, summary or self.summary, self.details, buttons)
+            is_sent = tell_person(self.context.tx, person.id, notice, self.context.clock.now())
             (self.told if is_sent else self.not_told).append(person.name)
 
     def it(self, buttons: Sequence[Button] = (), *, has_to_act: bool = False) -> None:
         """IT's channels hear of every step. That none did is worth saying only if the next step is IT's."""
-        if tell_it(self.context.tx, self._notice(buttons), self.context.clock.now()):
+        notice = about(self.request, self.event, self.summary, self.details, buttons)
+        if tell_it(self.context.tx, notice, self.context.clock.now()):
             self.told.append(IT)
         elif has_to_act and not self.context.caller.may_write:
             self.not_told.append(IT)
@@ -40,23 +43,8 @@ class Telling:
             return ""
         return f" No message could be sent to {listing(self.not_told)}, who will see it only in AssetPilot."
 
-    def _notice(self, buttons: Sequence[Button]) -> Notice:
-        facts = {"request": self.request.model_dump(mode="json")}
-        return Notice(self.event, self.summary, self.details, buttons, facts)
 
-
-def decision_buttons(request: Request) -> list[Button]:
-    return [
-        Button("Approve", "answer_request", _input(request, "approve"), "reason", "primary"),
-        Button("Deny", "answer_request", _input(request, "deny"), "reason", "danger"),
-    ]
-
-
-def fulfil_button(request: Request) -> Button:
-    """What is typed beside it says what to give, where something can be given."""
-    typed_into = "reason" if request.type in ("lost", "return") else "asset"
-    return Button("Fulfil", "answer_request", _input(request, "fulfil"), typed_into, "primary")
-
-
-def _input(request: Request, action: Action) -> dict[str, object]:
-    return {"request": request.id, "action": action}
+def name_of_caller(context: ToolContext) -> str:
+    """As their colleagues know them, and not as their token or account is called."""
+    person = person_of(context.tx, context.caller, context.clock)
+    return person.name if person else context.caller.name
