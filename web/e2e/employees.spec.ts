@@ -32,6 +32,7 @@ test("a request goes through approval and fulfilment to acceptance", async ({ pa
   await signIn(page, "/me/requests", manager.token);
   await expect(tab(page, "Requests")).toHaveText("Requests 1");
   await expect(card(page, "Pen display for Emil Voss")).toContainText("To draw");
+  await expect(card(page, "Pen display for Emil Voss")).toContainText("Waits for you");
   await act(page, button(page, "Approve"), { Reason: "Go ahead" }, "Approve");
   await expect(told(page)).toContainText("It waits for IT.");
 
@@ -66,9 +67,12 @@ test("an employee reports a fault, answers a round and asks a question", async (
     await elsewhere(page, "/tools/checkout_asset", { asset: tag, person: "Fay Dunn", permanent: true });
   }
   await elsewhere(page, "/tools/ask_holders", { action: "ask", people: ["Fay Dunn"], round: "Phones of Fay" });
+  await elsewhere(page, "/tools/ask_holders", { action: "ask", people: ["Fay Dunn"], round: "Fay again" });
 
   await signIn(page, "/me", token);
   await act(page, button(card(page, "FD-1"), "Report a fault"), { "What is wrong": "It will not charge" }, "Tell IT");
+  await expect(card(page, "FD-1")).toContainText("A fault is reported. It waits for IT.");
+  await expect(card(page, "FD-2")).not.toContainText("reported");
   await tab(page, "Requests").click();
   await expect(card(page, "Fault of FD-1")).toContainText("Waits for IT");
   await page
@@ -90,6 +94,29 @@ test("an employee reports a fault, answers a round and asks a question", async (
   await expect(page.getByText("You said: What do I have?")).toBeVisible();
   await expect(button(page, "Send")).toBeEnabled();
   await expectSound(page);
+});
+
+test("someone with many devices sees them all, and what is held for them, and confirms them together", async ({
+  page,
+}) => {
+  const { token } = await hire(page, "Max Reed");
+  const phone = (number: number) => ({ tag: `MR-${number}`, name: "Test phone", category: "Phone" });
+  const records = Array.from({ length: 102 }, (_, at) => ({ ...phone(at), status: "in_use", custodian: "Max Reed" }));
+  for (const part of [records.slice(0, 50), records.slice(50, 100), [...records.slice(100), phone(999)]])
+    await elsewhere(page, "/tools/create_records", { kind: "assets", records: part });
+  const on = new Date(Date.now() + 90 * 86_400_000).toISOString().slice(0, 10);
+  await elsewhere(page, "/tools/equip_person", { person: "Max Reed", assets: ["MR-999"], permanent: true, on });
+  await elsewhere(page, "/tools/ask_holders", { action: "ask", people: ["Max Reed"], round: "Phones of Max" });
+
+  await signIn(page, "/me", token);
+  await expect(region(page, "Held for you")).toContainText(`Test phone (MR-999)Planned for ${on}`);
+  await button(page, "Show 2 more").click();
+  await expect(region(page, "Equipment").getByRole("article")).toHaveCount(102);
+
+  await tab(page, "Confirm").click();
+  await act(page, button(page, "I have the first 100"), {}, "I have them");
+  await act(page, button(page, "I have all of these"), {}, "I have them");
+  await expect(region(page, "IT asks whether you have these")).toHaveCount(0);
 });
 
 test.describe(() => {

@@ -10,7 +10,7 @@ test("IT files a request, approves it in the manager's place, and says what to g
     await elsewhere(page, "/assets", { tag: model.replace(" ", "-"), name: model, model });
 
   await signIn(page, "/");
-  await link(page, "Requests").click();
+  await page.getByRole("navigation").getByRole("link", { name: "Requests" }).click();
   const wish = { Person: "Rex Quarry", "What they want": "a theremin", Reason: "<b>For the band</b>" };
   await act(page, button(page, "New request"), wish, "File it");
   await expect(told(page)).toContainText("It waits for Mona Quarry to approve it.");
@@ -23,7 +23,7 @@ test("IT files a request, approves it in the manager's place, and says what to g
   await act(page, button(page, "Approve"), { Reason: "Mona is away" }, "Approve");
   await expect(told(page)).toContainText("in place of Mona Quarry, approved");
 
-  await link(page, "Requests").click();
+  await page.getByRole("link", { name: /^Requests \d+$/ }).click();
   await act(page, button(row, "Fulfil"), {}, "Review");
   await expect(dialog(page)).toContainText("Theremin One [1 free] and Theremin Two [1 free]");
   await dialog(page).getByLabel("What to give").fill("Theremin Two");

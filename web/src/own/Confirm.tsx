@@ -1,5 +1,5 @@
 import { Blank, Page } from "../ui/parts";
-import { accepting, confirming, disputing } from "./actions";
+import { accepting, confirming, confirmingAll, disputing } from "./actions";
 import { Card, Cards, deviceName } from "./parts";
 import { useToAccept, useToConfirm } from "./queries";
 
@@ -8,8 +8,14 @@ export function Confirm() {
   return (
     <Page title="Confirm">
       {toAccept.rows?.length === 0 && toConfirm.rows?.length === 0 && <Blank>Nothing waits for you.</Blank>}
-      <Cards title="IT asks whether you have these" list={toConfirm}>
+      <Cards
+        title="IT asks whether you have these"
+        list={toConfirm}
+        action={toConfirm.total > 1 && confirmingAll(toConfirm.rows!, toConfirm.total)}
+      >
         {({ tag, serial, ...asked }) => {
+          // Two rounds may ask about one device, and one answer does for both.
+          if (toConfirm.rows!.find((each) => each.tag === tag)!.id !== asked.id) return null;
           const name = deviceName(tag, asked["asset.model"], asked.asset_name);
           const actions = [confirming(tag, name), disputing(tag, name)];
           return <Card title={name} facts={[serial && `Serial ${serial}`]} actions={actions} />;

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useMe } from "../api/client";
 import { type Action, ActionButtons } from "../forms/Action";
 import type { Row } from "../records/kinds";
 import { Badge, Page, type Tone } from "../ui/parts";
@@ -54,7 +55,8 @@ interface Props {
 
 function Request({ request, what, actions, children }: Props) {
   const { status, waits_for, reason, answer, outcome } = request;
-  const waiting = waits_for && `Waits for ${waits_for === "manager" ? request.approver : "IT"}`;
+  const approver = Number(request.approver_id) === useMe().person!.id ? "you" : request.approver;
+  const waiting = waits_for && `Waits for ${waits_for === "manager" ? approver : "IT"}`;
   const said = [reason, answer && `Answer: ${answer}`, outcome].filter(Boolean);
   return (
     <Card

@@ -1,6 +1,7 @@
 import { type Action, filled, runTool } from "../forms/Action";
 import type { FormField, Values } from "../forms/fields";
 import type { Row } from "../records/kinds";
+import { PAGE } from "./queries";
 
 const calling = (tool: string, input: (values: Values) => object) =>
   runTool<{ summary: string }>(tool, input, ({ summary }) => summary);
@@ -57,6 +58,18 @@ export const confirming = (tag: unknown, name: string): Action => ({
   primary: true,
   run: calling("confirm_holding", () => ({ asset: tag, answer: "have" })),
 });
+
+/** For those that are shown, and no others. */
+export function confirmingAll(asked: Row[], total: number): Action {
+  const ids = asked.slice(0, PAGE).map((each) => each.id);
+  return {
+    label: ids.length < total ? `I have the first ${ids.length}` : "I have all of these",
+    title: ids.length < total ? `Do you have each of the first ${ids.length}?` : "Do you have every one of these?",
+    confirm: "I have them",
+    intro: "If one is missing, first press “This is wrong” beside it.",
+    run: calling("confirm_holding", () => ({ confirmations: ids, answer: "have" })),
+  };
+}
 
 export const disputing = (tag: unknown, name: string): Action => ({
   label: "This is wrong",

@@ -1,6 +1,6 @@
 import { Link, useLocation } from "wouter";
 import { useMe } from "../api/client";
-import { usePending } from "../api/waiting";
+import { usePending, useRequestsForIt } from "../api/waiting";
 import { Badge } from "../ui/parts";
 
 const GROUPS = {
@@ -33,7 +33,11 @@ const LONGEST_FIRST = Object.values(GROUPS)
   .toSorted((a, b) => b.length - a.length);
 
 export function Navigation() {
-  const [me, [path], pending] = [useMe(), useLocation(), usePending().data?.meta.total];
+  const [me, [path]] = [useMe(), useLocation()];
+  const waiting: Record<string, number | undefined> = {
+    Approvals: usePending().data?.meta.total,
+    Requests: useRequestsForIt().data?.meta.total,
+  };
   const current = LONGEST_FIRST.find((href) => `${path.replace(/^\/runs/, "/chat")}/`.startsWith(`${href}/`));
   return (
     <nav aria-label="Views" className="max-lg:columns-2">
@@ -49,7 +53,7 @@ export function Navigation() {
                 aria-current={href === current ? "page" : undefined}
                 className="hover:bg-sunken aria-[current]:bg-accent-wash aria-[current]:text-accent flex h-10 items-center justify-between rounded px-2 lg:h-7"
               >
-                {name} {name === "Approvals" && Boolean(pending) && <Badge tone="warn">{pending}</Badge>}
+                {name} {Boolean(waiting[name]) && <Badge tone="warn">{waiting[name]}</Badge>}
               </Link>
             ))}
         </div>
