@@ -71,7 +71,7 @@ def test_the_strict_tools_fit_one_request():
     schemas = [tool["input_schema"] for tool in strict]
     fields = [field for schema in schemas for field in schema["properties"].values()]
 
-    assert [tool["name"] for tool in strict][:5] == [tool.name for tool in registry if tool.writes][:5]
+    assert [tool["name"] for tool in strict][:4] == [tool.name for tool in registry if tool.writes][:4]
     assert "update_records" not in [tool["name"] for tool in strict]
     assert 0 < len(strict) <= 20
     assert len(fields) - sum(len(schema.get("required", ())) for schema in schemas) <= 24

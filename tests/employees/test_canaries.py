@@ -133,9 +133,7 @@ def everything_she_can_ask(client):
         answers["mcp", name] = mcp(client, "tools/call", name=name, arguments=given).text
     for uri in ("inventory://summary", "inventory://assets/DB-Server", "inventory://services/Payroll"):
         answers["mcp", uri] = mcp(client, "resources/read", uri=uri).text
-    for prompt in mcp(client, "prompts/list").json()["result"]["prompts"]:
-        given = {each["name"]: "DB-Server" for each in prompt.get("arguments", ())}
-        answers["mcp", prompt["name"]] = mcp(client, "prompts/get", name=prompt["name"], arguments=given).text
+    answers["mcp", "prompt"] = mcp(client, "prompts/get", name="outage_briefing", arguments={"node": "DB-Server"}).text
     return answers
 
 

@@ -33,6 +33,7 @@ INSERT INTO incidents (title, opened_at) VALUES ('Down', '2026-11-04');
 INSERT INTO deploys (node, deployed_at) VALUES ('Shop', '2026-11-04');
 INSERT INTO stocktakes (name, location_id, started_on) VALUES ('Count', 1, '2026-11-04');
 """
+HAS_COLUMN = "SELECT true FROM pg_attribute WHERE attrelid = to_regclass(:table) AND attname = :column"
 
 
 def store_secrets(db):
@@ -46,6 +47,8 @@ def store_secrets(db):
             if kind.has_extra:
                 execute(db, f"UPDATE {table} SET extra = :extra", extra=extra)
             for field in (each for each in kind.fields if each.type == "prose"):
+                if not value(db, HAS_COLUMN, table=table, column=field.column):
+                    continue
                 execute(db, f"UPDATE {table} SET {field.column} = 'Dented. Key {BITLOCKER}'")
 
 

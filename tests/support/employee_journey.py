@@ -34,7 +34,10 @@ class Journey:
 
     def join(self):
         api, next_week = self.api, str(self.today + timedelta(days=7))
-        data(api.post("/api/channels", json={"name": "staff", "type": "slack", "address": "borrower"}), 201)
+        data(
+            api.post("/api/channels", json={"name": "staff", "type": "slack", "address": "borrower", "events": ["*"]}),
+            201,
+        )
         omar = data(api.post("/api/people", json={"name": "Omar", "email": OMAR}), 201)
         person = {"name": "Noa", "email": NOA, "manager_id": omar["id"], "starts_on": next_week}
         self.noa = data(api.post("/api/people", json=person), 201)["id"]

@@ -14,6 +14,8 @@ BORROWER = "borrower"
 """In place of an address: each person is told of their own loans and requests."""
 LOAN_EVENTS = ("checkout.overdue", "checkout.due")
 PERSONAL_EVENTS = (*LOAN_EVENTS, *NOTICE_EVENTS)
+# A message at every checkout has to be asked for, since its reader may have no way to sign in and accept.
+USUAL_PERSONAL_EVENTS = tuple(event for event in PERSONAL_EVENTS if event != "holding.given")
 # Whoever hears of a check's matches also hears when it breaks, since silence would read as good news.
 MATCHED, BROKEN = "check.matched", "check.broken"
 EVENTS = (

@@ -167,7 +167,9 @@ class Search:
         columns = self.columns
         if "*" in question.fields:
             return ["id", *columns.native(), *columns.computed(), *columns.custom()]
-        usual = [name for name in self.kind.listed or columns.native() if columns.find(name)]
+        usual = self.kind.listed or columns.native()
+        if columns.tx.confined_to is not None:
+            usual = [name for name in usual if columns.find(name)]
         tests = [test for clause in self.selection.clauses for test in clause]
         used = [test.column.name for test in tests if not isinstance(test, LinkTest)]
         used += [columns[name].name for name, _ in map(split_direction, question.sort)]

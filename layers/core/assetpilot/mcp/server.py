@@ -49,6 +49,8 @@ def build_server(executor: Executor, caller: Caller, allow_writes: bool, toolset
     async def read_resource(context: Any, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         return await run_sync(resources.read, executor, caller, str(params.uri))
 
+    if caller.is_employee:  # The resources and prompts are about the whole inventory.
+        return named_server(on_list_tools=list_tools, on_call_tool=call_tool)
     return named_server(
         on_list_tools=list_tools,
         on_call_tool=call_tool,

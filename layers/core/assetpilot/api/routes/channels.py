@@ -14,7 +14,16 @@ from assetpilot.api.admission import admits
 from assetpilot.api.answers import Data, Listing, whole_list
 from assetpilot.api.context import TheCaller, TheInstallation
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.channels import BORROWER, EVENTS, MATCHED, PERSONAL_EVENTS, TEST, Channel, ChannelType
+from assetpilot.domain.channels import (
+    BORROWER,
+    EVENTS,
+    MATCHED,
+    PERSONAL_EVENTS,
+    TEST,
+    USUAL_PERSONAL_EVENTS,
+    Channel,
+    ChannelType,
+)
 from assetpilot.domain.checks import MAX_CHECKS, SavedCheck
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.fields import Text
@@ -162,5 +171,5 @@ def _events(given: list[str], address: str) -> list[str]:
             raise invalid_fields([("events", f'This channel has no event "{printable(name)}". {advice}')])
         wanted |= matching
     if address == BORROWER and not wanted:
-        return list(possible)
+        return list(USUAL_PERSONAL_EVENTS)
     return [each for each in possible if each in wanted]
