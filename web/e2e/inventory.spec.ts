@@ -61,10 +61,10 @@ test("a table's search, filters, sorting and columns are in its URL and in its e
 
 test("every kind has a list, a page and a form that open", async ({ page }) => {
   test.slow();
-  for (const { name, operations } of (await (await page.request.get(`${DEMO}/api/kinds`)).json()).data) {
+  for (const { name, operations, added_with } of (await (await page.request.get(`${DEMO}/api/kinds`)).json()).data) {
     await page.goto(`${DEMO}/records/${name}`);
     await expect(page.locator("main .card")).toBeVisible();
-    if (!operations) await act(page, button(page, "Add"), {}, "Cancel");
+    if (!operations && !added_with) await act(page, button(page, "Add"), {}, "Cancel");
     if (await page.locator("tbody tr").count()) {
       await page
         .locator(`tbody a[href*="${name === "assets" ? "inventory" : name}/"]`)
@@ -133,7 +133,7 @@ test("a lost reply repeats no write, and an error goes once the server is back",
   await act(page, button(page, "Add"), { Name: "Only Once" }, "Add");
   await expect(page.getByRole("alert")).toContainText("not known whether this was done");
   await button(dialog(page), "Add").click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Only Once");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Only Once active");
   expect((await elsewhere(page, "/people?q=Only Once")).meta.total).toBe(1);
 
   await page.route("**/api/services?*", (route) => route.abort());
