@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 NPM := $(BIN)/python web/build.py
 STORED_TESTS := $(foreach folder,store past privacy release,tests/$(folder)/test_*.py)
-PROCESS_TESTS := $(foreach folder,cli local soak evals,tests/$(folder)/test_*.py)
+PROCESS_TESTS := $(foreach folder,cli host local soak evals,tests/$(folder)/test_*.py)
 LAYERS := base files mcp metrics model notify redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
@@ -17,9 +17,10 @@ demo: web
 web: .venv/runtime.stamp
 	$(BIN)/python web/build.py
 
+# Many tests wait for a server, so a third worker fills two cores.
 test: dev web
 	$(NPM) test
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3
 
 test-cli: dev web
 	$(BIN)/pytest -q -n 2 $(PROCESS_TESTS)
