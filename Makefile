@@ -5,10 +5,11 @@ BIN := .venv/bin
 NPM := $(BIN)/python web/build.py
 STORED_TESTS := $(foreach folder,store past privacy release,tests/$(folder)/test_*.py)
 PROCESS_TESTS := $(foreach folder,cli host local soak evals,tests/$(folder)/test_*.py)
+INCIDENT_TESTS := $(foreach folder,incidents investigation,tests/$(folder)/test_*.py)
 LAYERS := base files mcp metrics model notify redis web
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo web test test-cli test-stored test-employees test-aws test-extras test-model test-netbox test-browser coverage screenshots lint format dev pins cdk cdk-app doctor smoke bench evals soak generated dist
+.PHONY: demo web test test-cli test-stored test-employees test-incidents test-aws test-extras test-model test-netbox test-browser coverage screenshots lint format dev pins cdk cdk-app doctor smoke bench evals soak generated dist
 
 # With LOCAL=1 a model on this machine answers.
 demo: web
@@ -31,6 +32,9 @@ test-stored: dev web
 test-employees: dev web
 	$(BIN)/pytest -q -n 2 tests/employees/test_*.py
 
+test-incidents: dev web
+	$(BIN)/pytest -q -n 2 $(INCIDENT_TESTS)
+
 test-aws: dev web
 	$(BIN)/pytest -q -n 2 tests/aws/test_*.py
 
@@ -50,11 +54,11 @@ test-netbox: dev
 test-browser: dev web
 	$(NPM) run e2e
 
-# Of `make test`, `test-cli`, `test-stored` and `test-employees`, and slower. For a part: make coverage ARGS=tests/domain
+# Of the targets from `test` to `test-incidents`, and slower than they are. For a part: make coverage ARGS=tests/domain
 coverage: dev web
 	rm -rf .build/coverage
 	$(BIN)/coverage run -m pytest -q -n 2 $(ARGS)
-	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 $(PROCESS_TESTS) $(STORED_TESTS) tests/employees/test_*.py)
+	$(if $(ARGS),,$(BIN)/coverage run -m pytest -q -n 2 $(PROCESS_TESTS) $(STORED_TESTS) $(INCIDENT_TESTS) tests/employees/test_*.py)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 	$(BIN)/coverage html
