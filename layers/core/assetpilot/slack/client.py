@@ -69,9 +69,8 @@ class Slack:
         profile = self._call("users_info", user=user)["user"]
         # People choose their own names, so the trail also has the id.
         name = f"{printable(profile.get('real_name') or profile.get('name', ''), 80)} (Slack {user})"
-        return Caller(f"slack:{user}", name, max(roles, key=list(Role).index), FACE), self._verified_email(
-            user, profile
-        )
+        caller = Caller(f"slack:{user}", name, max(roles, key=list(Role).index), FACE)
+        return caller, self._verified_email(user, profile)
 
     def _verified_email(self, user: str, profile: dict[str, Any]) -> str | None:
         email = profile.get("profile", {}).get("email")

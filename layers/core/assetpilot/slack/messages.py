@@ -68,9 +68,9 @@ def about_run(run: RunDetail, may_undo: bool = True) -> list[Message]:
 
 def about_notice(heading: str, lines: Sequence[str], buttons: Sequence[Mapping[str, Any]]) -> Message:
     """Nobody is to press a button under words that were cut short, such as terms, so such a message has none."""
-    calls = [json.dumps({name: each[name] for name in ("tool", "input", "typed_into")}) for each in buttons]
     if not buttons:
         return from_lines(heading, lines)
+    calls = [json.dumps({name: each[name] for name in ("tool", "input", "typed_into")}) for each in buttons]
     if not shows_whole(heading, lines) or any(len(call) > BUTTON_VALUE_LENGTH for call in calls):
         return from_lines(heading, ["This is too long to answer here. Answer it in AssetPilot's web UI.", *lines])
     pressable = [

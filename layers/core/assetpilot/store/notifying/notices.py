@@ -6,14 +6,12 @@ from datetime import datetime
 
 from assetpilot.domain.notices import Notice
 from assetpilot.store.access.confinement import unconfined
-from assetpilot.store.transaction import Row, Transaction
+from assetpilot.store.transaction import Transaction
 
 
 def tell_person(tx: Transaction, person_id: int, notice: Notice, at: datetime) -> bool:
     """Through the channels whose address is `borrower`. They find a person by their email."""
-    with unconfined(tx):
-        person = tx.row("SELECT id, name, email FROM people WHERE id = :id AND email IS NOT NULL", id=person_id)
-        return person is not None and _send(tx, notice, at, {"person": person}, is_personal=True)
+    return bool(tell_people(tx, {person_id: notice}, at))
 
 
 def tell_people(tx: Transaction, notices: Mapping[int, Notice], at: datetime) -> int:
@@ -36,11 +34,6 @@ def reaches_people(tx: Transaction, event: str) -> bool:
 
 def tell_it(tx: Transaction, notice: Notice, at: datetime) -> bool:
     """Through the other channels that want the event."""
+    data = json.dumps(notice.data(), default=str)
     with unconfined(tx):
-        return _send(tx, notice, at, {}, is_personal=False)
-
-
-def _send(tx: Transaction, notice: Notice, at: datetime, more: Row, is_personal: bool) -> bool:
-    data = json.dumps(notice.data() | more, default=str)
-    sql = "SELECT send_notice(:event, :at, :data, :is_personal)"
-    return bool(tx.value(sql, event=notice.event, at=at, data=data, is_personal=is_personal))
+        return bool(tx.value("SELECT send_notice(:event, :at, :data, false)", event=notice.event, at=at, data=data))

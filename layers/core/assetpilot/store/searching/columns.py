@@ -1,7 +1,6 @@
 """From a field's name to its SQL: native, computed, custom, or reached through a link."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
@@ -34,11 +33,7 @@ from assetpilot.store.transaction import Transaction
 
 MAX_STEPS = 3
 _TYPES = {"prose": "text", "day": "date", "money": "number", "whole": "number", "flag": "boolean"}
-_BLANKS = defaultdict(
-    lambda: "CAST(NULL AS text)",
-    {"date": "CAST(NULL AS date)", "boolean": "CAST(NULL AS boolean)"}
-    | dict.fromkeys(("number", "money"), "CAST(NULL AS numeric)"),
-)
+_SQL_TYPES = {"date": "date", "boolean": "boolean", "number": "numeric", "money": "numeric"}
 _PERIODS = {"year": "YYYY", "quarter": 'YYYY-"Q"Q', "month": "YYYY-MM", "day": "YYYY-MM-DD"}
 
 
@@ -282,10 +277,7 @@ class Columns:
         for name, computed in {**kind.computed, **dated_amount(kind, key)}.items():
             if field_key(name) == key and not computed.is_internal and self._has(kind, name):
                 node = f"{alias}.{name}" if computed.type == "node" else None
-                sql = self.computed_sql(kind, alias, computed) if self.shows(kind, name) else _BLANKS[computed.type]
-                if self.tx.confined_to is not None and computed.type in ("boolean", "number"):
-                    # Of a record that is only named, false or 0 would come from its blanks.
-                    sql = f"CASE WHEN {alias}.is_own THEN {sql} END"
+                sql = self._as_shown(kind, alias, name, computed)
                 column = Column(name, computed.type, sql, id_sql=node, description=computed.description)
                 return self._of_money(column, alias) if computed.type == "money" else column
         for link in (each for each in kind.links if field_key(each.column) == key and self._has(kind, each.column)):
@@ -312,6 +304,16 @@ class Columns:
             table = kind.table if field.is_spelt_freely else None
             return Column(field.name, type, sql, field, description=field.description, spelt_freely_in=table)
         return None
+
+    def _as_shown(self, kind: Kind, alias: str, name: str, computed: Computed) -> str:
+        """SQL for a computed field, which is blank where an employee may not see it."""
+        if not self.shows(kind, name):
+            return f"CAST(NULL AS {_SQL_TYPES.get(computed.type, 'text')})"
+        sql = self.computed_sql(kind, alias, computed)
+        if self.tx.confined_to is not None and computed.type in ("boolean", "number"):
+            # Of a record that is only named, false or 0 would come from its blanks.
+            return f"CASE WHEN {alias}.is_own THEN {sql} END"
+        return sql
 
     def _has(self, kind: Kind, field: str) -> bool:
         return self.shows(kind, field)
