@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import { Conversation } from "./Conversation";
-import { subjectOnScreen } from "./useConversation";
+import { subjectOnScreen } from "./subject";
 
 const focusPrompt = (drawer: HTMLElement | null) => drawer?.querySelector("textarea")?.focus();
 
@@ -17,7 +17,8 @@ export function AgentDrawer({ open, onClose }: { open: boolean; onClose(): void 
       onKeyDown={(event) => event.key === "Escape" && onClose()}
     >
       <Conversation
-        {...{ runId, subject }}
+        runId={runId}
+        subject={subject ? `the ${subject.noun} ${subject.title}` : ""}
         onStarted={setRunId}
         buttons={
           <>

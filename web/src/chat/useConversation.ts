@@ -11,7 +11,6 @@ export type Run = Schemas["RunSummary"];
 const NONE: Run[] = [];
 
 export const runOnScreen = store<string | undefined>(undefined);
-export const subjectOnScreen = store("");
 
 async function load(id: string): Promise<Run[]> {
   const known = queries.getQueryData<Run[]>(["conversation", id]) ?? [await getRun(id)];

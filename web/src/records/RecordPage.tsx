@@ -1,8 +1,7 @@
-import { useEffect } from "react";
 import { Link } from "wouter";
 import { erasing } from "../admin/erasing";
 import { type Me, useMe } from "../api/client";
-import { subjectOnScreen } from "../chat/useConversation";
+import { useSubject } from "../chat/subject";
 import { type Action, ActionButton, ActionButtons } from "../forms/Action";
 import { RecordHistory } from "../history/History";
 import { incidentActions } from "../incidents/actions";
@@ -51,10 +50,7 @@ export function RecordPage({ kind, reference }: { kind: Kind; reference: string 
 function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Error | null }) {
   const [me, { id, values }] = [useMe(), record];
   const title = titleOf(kind, values);
-  useEffect(() => {
-    subjectOnScreen.set(`the ${kind.noun} ${title}`);
-    return () => subjectOnScreen.set("");
-  }, [kind.noun, title]);
+  useSubject({ kind: kind.name, id, noun: kind.noun, title });
   const facts = kind.fields.filter(
     ({ name }) => values[name] !== null && values[name] !== undefined && !SHOWN_ELSEWHERE.includes(name),
   );

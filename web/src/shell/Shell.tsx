@@ -1,20 +1,13 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
-import { api, data, useMe } from "../api/client";
-import { whileInUse } from "../api/queries";
+import { useMe } from "../api/client";
 import { askForSecrets } from "../api/secrets";
-import { runOnScreen } from "../chat/useConversation";
+import { AskButton, AskPanel, WaitingRuns } from "../chat/asking";
 import { OpenAction } from "../forms/OpenAction";
 import icon from "../icon.svg";
-import { onDemand } from "../ui/code";
 import { Navigation } from "./Navigation";
 import { Notice } from "./Notice";
 import { SignOutButton } from "./signing";
-
-const AgentDrawer = onDemand("agent drawer", async () => (await import("../chat/AgentDrawer")).AgentDrawer);
-
-const POLL_MS = 5000;
 
 export const Brand = () => (
   <Link href="/" aria-label="AssetPilot" className="flex h-12 shrink-0 items-center gap-2 font-semibold lg:w-40">
@@ -25,8 +18,7 @@ export const Brand = () => (
 export function Shell({ children }: { children: ReactNode }) {
   const [me, [path, navigate]] = [useMe(), useLocation()];
   const [menuOn, setMenuOn] = useState<string>();
-  const [asking, setAsking] = useState<boolean>();
-  const [menu, inChat] = [menuOn === path, /^\/(chat|runs)\b/.test(path)];
+  const menu = menuOn === path;
   return (
     <div className="flex h-dvh flex-col">
       <header className="bg-panel flex shrink-0 items-center gap-2 border-b px-3">
@@ -57,17 +49,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <span className="text-soft ml-auto max-w-64 truncate text-xs max-md:hidden">
           {me.name} · {me.role}
         </span>
-        <button
-          className="button primary max-md:ml-auto"
-          aria-expanded={inChat ? undefined : Boolean(asking)}
-          onClick={() => {
-            setMenuOn(undefined);
-            if (inChat) document.querySelector<HTMLElement>("main textarea")?.focus();
-            else setAsking(!asking);
-          }}
-        >
-          Ask
-        </button>
+        <AskButton onClick={() => setMenuOn(undefined)} />
       </header>
       <div className="relative flex min-h-0 grow">
         <div
@@ -95,30 +77,9 @@ export function Shell({ children }: { children: ReactNode }) {
           <WaitingRuns />
           <Notice />
         </div>
-        {asking !== undefined && <AgentDrawer open={asking && !inChat} onClose={() => setAsking(false)} />}
+        <AskPanel />
       </div>
       <OpenAction />
     </div>
   );
-}
-
-/** A run on the asker's own key moves only while they have it open, so they must be told to come back. */
-function WaitingRuns() {
-  const [me, shown] = [useMe(), runOnScreen.useValue()];
-  const { data: unfinished } = useQuery({
-    queryKey: ["unfinished conversations"],
-    queryFn: () => data(api.GET("/api/agent/conversations", { params: { query: { unfinished: true } } })),
-    refetchInterval: whileInUse(POLL_MS),
-    enabled: !me.visitor,
-  });
-  return unfinished
-    ?.filter((each) => each.waits_for_key && each.caller === me.name && each.latest_run_id !== shown)
-    .map(({ id, prompt, latest_run_id }) => (
-      <p key={id} className="bg-warn-wash text-warn border-t px-4 py-2 wrap-anywhere">
-        “{prompt.slice(0, 80)}” runs on your own key, so it waits for you.{" "}
-        <Link className="link" href={`/runs/${latest_run_id}`}>
-          Let it go on
-        </Link>
-      </p>
-    ));
 }
