@@ -1,26 +1,21 @@
 import { Link } from "wouter";
-import { erasing } from "../admin/erasing";
-import { type Me, useMe } from "../api/client";
+import { useMe } from "../api/client";
 import { useSubject } from "../chat/subject";
-import { type Action, ActionButton, ActionButtons } from "../forms/Action";
+import { ActionButton, ActionButtons } from "../forms/Action";
 import { RecordHistory } from "../history/History";
-import { incidentActions } from "../incidents/actions";
-import { booking, taskActions } from "../maintenance/actions";
 import { onDemand } from "../ui/code";
 import { Later } from "../ui/Later";
 import { Page, Problem, Section, StateBadge } from "../ui/parts";
 import { capital } from "../ui/words";
 import { Attachments } from "./Attachments";
-import { checkingOut, equipping, loanActions } from "./custody";
 import { Dependencies } from "./Dependencies";
 import { DownloadAttachment } from "./DownloadAttachment";
-import { adding, disposing, editable, editing, merging, removing } from "./editing";
-import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, type Row, titleOf, useKinds } from "./kinds";
-import { offboarding, settingUp, staying } from "./people";
+import { adding, editable, editing, merging, removing } from "./editing";
+import { type Field, fieldOf, is, type Kind, listHref, mayAdd, mayChange, titleOf, useKinds } from "./kinds";
+import { ownActions } from "./ownActions";
 import { useRecord, type Whole } from "./queries";
 import { Related } from "./Related";
-import { requestActions } from "./requests";
-import { isSettling, settling } from "./settling";
+import { isSettling } from "./settling";
 import { Value } from "./Value";
 
 const IncidentStory = onDemand("incident story", async () => (await import("../incidents/Incident")).IncidentStory);
@@ -117,46 +112,6 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
       </div>
     </Page>
   );
-}
-
-function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
-  const row: Row = record.values;
-  switch (kind.name) {
-    case "assets": {
-      const retiring = { ...editing(kind, record, { status: "retired" }), fields: [], confirm: "Retire" };
-      const isLent = row.status === "checked_out";
-      const isLive = row.status !== "retired" && row.status !== "lost";
-      // Only installed equipment has an owner who cannot hand it back.
-      const isHeld = isLive && row.custodian_id && row.held_as !== "installed";
-      return [
-        row.status !== "retired" && !isLent && { ...retiring, label: "Retire", title: `Retire ${row.tag}?` },
-        !row.disposed_on && !isLent && disposing(kind, record, me.today),
-        row.status !== "retired" && booking([record.id]),
-        row.status === "available" && checkingOut(row, me.today),
-        ...(isLent || isHeld || row.due_on ? loanActions(row.id, row.custodian_id, row.custodian, row.due_on) : []),
-      ];
-    }
-    case "checkouts":
-      return row.in_at ? [] : loanActions(row.asset_id, row.person_id, row.person, row.due_on);
-    case "people":
-      return [
-        me.isAdmin && erasing(`Erase ${row.name}?`, () => ({ person: `id:${record.id}` })),
-        Boolean(row.leaves_on) && !row.retired_on && staying(kind, record),
-        // Somebody who has left may still have things to hand over.
-        Boolean(!row.retired_on || row.assets || row.services) && offboarding(row, me.today),
-        ...(row.status === "left" ? [] : [settingUp(row, me.today), equipping(row, me.today)]),
-      ];
-    case "discrepancies":
-      return settling([record.id], listHref(kind.name));
-    case "maintenance":
-      return taskActions(row);
-    case "requests":
-      return requestActions(row);
-    case "incidents":
-      return incidentActions(kind, record, me);
-    default:
-      return [];
-  }
 }
 
 /** A discrepancy is about an asset or a person, so on the page of one, the other column is blank. */
