@@ -1,13 +1,13 @@
-import { useState } from "react";
 import { Link } from "wouter";
 import { Conversation } from "./Conversation";
+import { currentRun } from "./panel";
 import { subjectOnScreen } from "./subject";
 
 const focusPrompt = (drawer: HTMLElement | null) => drawer?.querySelector("textarea")?.focus();
 
 /** The agent, beside any page. Its conversation goes on from page to page. */
 export function AgentDrawer({ open, onClose }: { open: boolean; onClose(): void }) {
-  const [[runId, setRunId], subject] = [useState<string>(), subjectOnScreen.useValue()];
+  const [runId, subject] = [currentRun.useValue(), subjectOnScreen.useValue()];
   if (!open) return null;
   return (
     <aside
@@ -19,12 +19,12 @@ export function AgentDrawer({ open, onClose }: { open: boolean; onClose(): void 
       <Conversation
         runId={runId}
         subject={subject ? `the ${subject.noun} ${subject.title}` : ""}
-        onStarted={setRunId}
+        onStarted={currentRun.set}
         buttons={
           <>
             {runId && (
               <>
-                <button className="button" onClick={() => setRunId(undefined)}>
+                <button className="button" onClick={() => currentRun.set(undefined)}>
                   New
                 </button>
                 <Link className="button" href={`/runs/${runId}`}>

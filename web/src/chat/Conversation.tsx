@@ -4,6 +4,7 @@ import { onDemand } from "../ui/code";
 import { Problem, Tick } from "../ui/parts";
 import { Composer } from "./Composer";
 import { isLive, ModeBadge, modeOf, useMode } from "./modes";
+import { requestToSend } from "./panel";
 import { Starters } from "./Starters";
 import type { Transcript } from "./transcript";
 import { useConversation } from "./useConversation";
@@ -49,6 +50,12 @@ export function Conversation({ runId, subject, buttons, onStarted, onDrawn }: Pr
     setPointed(undefined);
     return send(request);
   }
+  const wanted = requestToSend.useValue();
+  useEffect(() => {
+    if (!wanted || busy || !requestToSend.get()) return;
+    requestToSend.set(undefined);
+    send(wanted).catch(() => {});
+  });
   const starters = {
     mode,
     disabled: busy,

@@ -1,31 +1,35 @@
 /** What the shell shows of the agent, on every page. */
 import { useQuery } from "@tanstack/react-query";
 import { Link, useLocation } from "wouter";
-import { api, data, useMe } from "../api/client";
+import { api, data, type Schemas, useMe } from "../api/client";
 import { whileInUse } from "../api/queries";
 import { onDemand } from "../ui/code";
-import { store } from "../ui/store";
+import { currentRun, isOpen, requestToSend } from "./panel";
 import { runOnScreen } from "./useConversation";
 
 const AgentDrawer = onDemand("agent drawer", async () => (await import("./AgentDrawer")).AgentDrawer);
 
 const POLL_MS = 5000;
 
-/** Undefined until it is first opened, so that its code is not fetched before. */
-const isAsking = store<boolean | undefined>(undefined);
+/** Opens Ask beside the page: as it was left, or on a run's conversation. A request without a run begins a new one. */
+export function openAsk({ runId, request }: { runId?: string; request?: Schemas["RunRequest"] } = {}) {
+  if (runId || request) currentRun.set(runId);
+  requestToSend.set(request);
+  isOpen.set(true);
+}
 
 const useInChat = () => /^\/(chat|runs)\b/.test(useLocation()[0]);
 
 export function AskButton({ onClick }: { onClick(): void }) {
-  const [asking, inChat] = [isAsking.useValue(), useInChat()];
+  const [asking, inChat] = [isOpen.useValue(), useInChat()];
   return (
     <button
       className="button primary max-md:ml-auto"
-      aria-expanded={inChat ? undefined : Boolean(asking)}
+      aria-expanded={inChat ? undefined : asking}
       onClick={() => {
         onClick();
         if (inChat) document.querySelector<HTMLElement>("main textarea")?.focus();
-        else isAsking.set(!asking);
+        else isOpen.set(!asking);
       }}
     >
       Ask
@@ -34,8 +38,8 @@ export function AskButton({ onClick }: { onClick(): void }) {
 }
 
 export function AskPanel() {
-  const [asking, inChat] = [isAsking.useValue(), useInChat()];
-  return asking !== undefined && <AgentDrawer open={asking && !inChat} onClose={() => isAsking.set(false)} />;
+  const [asking, inChat] = [isOpen.useValue(), useInChat()];
+  return asking && <AgentDrawer open={asking && !inChat} onClose={() => isOpen.set(false)} />;
 }
 
 /** A run on the asker's own key moves only while they have it open, so they must be told to come back. */
