@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Schemas } from "../api/client";
 import { fieldOf, useKinds } from "../records/kinds";
-import { Choice, Table } from "../ui/parts";
+import { Choice } from "../ui/parts";
 import { CONTROLS } from "../ui/sentences";
 import { spaced } from "../ui/words";
 import type { Choosing } from "./Options";
@@ -37,7 +37,7 @@ export function Columns({
             {name && ` of ${name}`}
             {part?.mapping?.remembered && ", with earlier corrections"}
           </summary>
-          <Table headers={["Column", "Holds", "Read as"]}>
+          <ul className="divide-line/60 mt-2 divide-y">
             {columns.map(({ title, labels, distinct }) => {
               const found = part?.mapping?.columns?.[title];
               const field = fieldOf(kind, choices.columns[title] || found || title.toLowerCase());
@@ -57,9 +57,18 @@ export function Columns({
                 ...field.choices!.map((each) => [each, spaced(each)] as const),
               ];
               return (
-                <tr key={title}>
-                  <td className="min-w-24 font-medium wrap-anywhere">{title}</td>
-                  <td className="text-soft w-1/2 min-w-40 wrap-anywhere">
+                <li key={title} className="grid gap-x-4 gap-y-1 py-2 @2xl:grid-cols-[1fr_1fr_2fr]">
+                  <div className="font-medium wrap-anywhere">{title}</div>
+                  <div className="min-w-0">
+                    <Choice
+                      label={`${title} is read as`}
+                      value={choices.columns[title] ?? ""}
+                      options={[["", usual], ...targets]}
+                      onChange={(ours) => onChange({ columns: { ...choices.columns, [title]: ours } })}
+                    />
+                    {proposed && <span className="text-warn text-xs">It looks like {spaced(proposed)}.</span>}
+                  </div>
+                  <div className="text-soft min-w-0 wrap-anywhere">
                     {field.choices?.length
                       ? labels.map((label) => (
                           <label key={label} className="grid grid-cols-2 items-center gap-2 pb-1">
@@ -79,20 +88,11 @@ export function Columns({
                           .map((label) => label.slice(0, 60))
                           .join(", ")}
                     {distinct > (field.choices?.length ? labels.length : 3) && " and more"}
-                  </td>
-                  <td className="min-w-40">
-                    <Choice
-                      label={`${title} is read as`}
-                      value={choices.columns[title] ?? ""}
-                      options={[["", usual], ...targets]}
-                      onChange={(ours) => onChange({ columns: { ...choices.columns, [title]: ours } })}
-                    />
-                    {proposed && <span className="text-warn text-xs">It looks like {spaced(proposed)}.</span>}
-                  </td>
-                </tr>
+                  </div>
+                </li>
               );
             })}
-          </Table>
+          </ul>
         </details>
       );
     });

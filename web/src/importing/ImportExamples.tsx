@@ -22,7 +22,7 @@ export function ImportExamples({ report }: { report: Schemas["ImportReport"] }) 
         .map(({ fate, label, tone, examples }) => (
           <ul key={fate} aria-label={`Rows ${fate}`} className="divide-line/60 divide-y border-t">
             {examples.map((example) => (
-              <li key={example.row} className="grid gap-x-8 gap-y-1 py-1.5 md:grid-cols-[20rem_1fr]">
+              <li key={example.row} className="grid gap-x-8 gap-y-1 py-1.5 @2xl:grid-cols-[20rem_1fr]">
                 <p className="grid grid-cols-[5rem_1fr_auto] items-baseline gap-2">
                   <span>
                     <Badge tone={tone}>{label}</Badge>

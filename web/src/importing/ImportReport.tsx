@@ -85,7 +85,7 @@ function Part({ report, children }: Props) {
               <span className="text-ink text-2xl font-semibold tabular-nums">{figure(value)}</span> {name}
             </p>
           ))}
-          <div className="ml-auto flex gap-2">
+          <div className="ml-auto flex flex-wrap justify-end gap-2">
             {report.rejected_csv && (
               <button className="button" onClick={() => save(report.rejected_csv!)}>
                 Save the rejected rows

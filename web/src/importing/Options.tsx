@@ -61,7 +61,7 @@ export function Options({ choices, outline, onChange }: Choosing) {
   const [sheets, chosen] = [outline?.sheets.flatMap(({ name }) => name ?? []) ?? [], choices.sheet ?? []];
   return (
     <div className="card space-y-3 p-4">
-      <div className="grid gap-3 md:grid-cols-4">
+      <div className="grid gap-3 @md:grid-cols-2 @4xl:grid-cols-4">
         {choice("kind", CONTROLS.kind, { "": "What the headers say", ...kinds })}
         {choice("date_order", CONTROLS.date_order, {
           "": "What the column shows",
