@@ -10,7 +10,7 @@ export default defineConfig({
   testDir: "e2e",
   testMatch: process.env.SCREENSHOTS ? "screenshots.ts" : "*.spec.ts",
   globalSetup: "./e2e/servers.ts",
-  workers: 1,
+  workers: process.env.SCREENSHOTS ? 1 : 2,
   reporter: "line",
   timeout: 90_000,
   expect: { timeout: 20_000 },

@@ -5,22 +5,25 @@ import logging
 import os
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from xlsxwriter import Workbook
 
+from assetpilot.demo.seed import seed_demo
+from assetpilot.domain.caller import local_caller
 from assetpilot.local.scratch import scratch_server
+from assetpilot.settings import Settings
 from assetpilot.store.database import Database
+from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database
-from testkit.databases import empty_database
 from testkit.receivers import Hook
 from testkit.serving import server_process
 from testkit.snipe_it import StubSnipeIt
 from testkit.stub_model import Gate, StubModel, call, thinking, turn
 from testkit.systems import SECRET
 from tests.api.callers import make_token
-from tests.conftest import NOW, OUR_VARIABLES, SERVER_KEY
+from tests.conftest import NOW, OUR_VARIABLES, SERVER_KEY, database_name
 from tests.support.asking import available, lend
 from tests.support.bucket import server_with_bucket
 from tests.support.clear_out import NOTE_THEM, clear_out
@@ -52,6 +55,19 @@ def respond(stub, db, request):
     return replies.get(said[-1], lambda: turn(f"You said: {said[-1]}"))()
 
 
+@contextmanager
+def templates(server_url):
+    """The names of an empty database and of the demo's. Copying them is faster than migrating for each server."""
+    with scratch_database(server_url) as empty_url:
+        with Database.at(empty_url) as db:
+            migrate(db)
+        empty = database_name(empty_url)
+        with scratch_database(server_url, empty) as demo_url:
+            with Database.at(demo_url) as db:
+                seed_demo(db, Settings().clock, local_caller("cli"))
+            yield empty, database_name(demo_url)
+
+
 def main():
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     for name in [name for name in os.environ if name.startswith(OUR_VARIABLES)]:
@@ -60,20 +76,21 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ["ASSETPILOT_HOME"] = str(folder)
-        server_url = stack.enter_context(scratch_server())
+        server_url = stack.enter_context(scratch_server(durable=False))
         stub = stack.enter_context(StubModel())
+        empty, demo = stack.enter_context(templates(server_url))
 
-        def serve(name, *arguments, **variables):
-            url = stack.enter_context(scratch_database(server_url))
-            _, client = stack.enter_context(server_process(folder / name, *arguments, DATABASE_URL=url, **variables))
+        def serve(name, template, **variables):
+            url = stack.enter_context(scratch_database(server_url, template))
+            _, client = stack.enter_context(server_process(folder / name, DATABASE_URL=url, **variables))
             return str(client.base_url).rstrip("/"), url
 
         # Its streams close every second, so that every live run also tests resuming.
         model = {"ANTHROPIC_API_KEY": SERVER_KEY, "ANTHROPIC_BASE_URL": stub.url, "AGENT_STREAM_SECONDS": "1"}
-        live, live_url = serve("live", "--demo", ASSETPILOT_REQUIRE_TOKEN="1", **model)
+        live, live_url = serve("live", demo, ASSETPILOT_REQUIRE_TOKEN="1", **model)
         db = stack.enter_context(Database.at(live_url))
         stub.respond = lambda request: respond(stub, db, request)
-        told = {"DEMO": serve("demo", "--demo")[0], "EMPTY": serve("empty")[0], "LIVE": live}
+        told = {"DEMO": serve("demo", demo)[0], "EMPTY": serve("empty", empty)[0], "LIVE": live}
         for variable, name, role in (
             ("TOKEN", "ada", "operator"),
             ("ADMIN", "root", "admin"),
@@ -82,8 +99,9 @@ def main():
             told[variable] = make_token(db, name, role)
         told["ISSUER"] = stack.enter_context(sign_on_provider())
         oidc = {"ISSUER": told["ISSUER"], "CLIENT_ID": CLIENT, "ROLE_CLAIM": "groups", "ROLE_MAP": "helpdesk=operator"}
-        told["SIGN_ON"], _ = serve("sign-on", ASSETPILOT_REQUIRE_TOKEN="1", **{f"OIDC_{k}": v for k, v in oidc.items()})
-        plain = stack.enter_context(empty_database(server_url))
+        sign_on = {f"OIDC_{name}": value for name, value in oidc.items()}
+        told["SIGN_ON"], _ = serve("sign-on", empty, ASSETPILOT_REQUIRE_TOKEN="1", **sign_on)
+        plain = stack.enter_context(Database.at(stack.enter_context(scratch_database(server_url, empty))))
         told["UPLOADING"], told["BUCKET"] = stack.enter_context(server_with_bucket(plain))
         system = stack.enter_context(StubSnipeIt())
         system.assets = [{"id": 1, "asset_tag": "SN-1", "type": "pending"}]

@@ -2,6 +2,14 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 type Server = "DEMO" | "LIVE" | "EMPTY" | "UPLOADING" | "BUCKET" | "SOURCE" | "HOOK" | "SIGN_ON" | "ISSUER";
+type Told = Record<Server | "TOKEN" | "ADMIN" | "VIEWER" | "SOURCE_SECRET" | "WORKBOOK", string>;
+
+/** None have been started when the tests are only listed. */
+function ownServers(): Told {
+  const { BROWSER_SERVERS = "[{}]", TEST_PARALLEL_INDEX = "0" } = process.env;
+  return JSON.parse(BROWSER_SERVERS)[TEST_PARALLEL_INDEX];
+}
+
 export const {
   DEMO,
   LIVE,
@@ -16,7 +24,8 @@ export const {
   ADMIN,
   VIEWER,
   SOURCE_SECRET,
-} = process.env as Record<Server | "TOKEN" | "ADMIN" | "VIEWER" | "SOURCE_SECRET", string>;
+  WORKBOOK,
+} = ownServers();
 export const PHONE = { width: 390, height: 780 };
 
 /** Every test fails on a console error, a script's dialog, or a request that leaves its server. */
@@ -105,6 +114,13 @@ export const region = (page: Page, name: string | RegExp) => page.getByRole("reg
 export const link = (page: Page | Locator, name: string) => page.getByRole("link", { name, exact: true });
 export const dialog = (page: Page) => page.getByRole("dialog");
 export const told = (page: Page) => page.getByRole("status").last();
+
+/** Opens a page by the sidebar and its tab. */
+export async function go(page: Page, job: string, tab?: string) {
+  if (await button(page, "Menu").isVisible()) await button(page, "Menu").click();
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: job }).click();
+  if (tab) await page.getByRole("navigation", { name: job }).getByRole("link", { name: tab }).click();
+}
 
 export async function pick(page: Page, label: string, typed: string) {
   await dialog(page).getByRole("combobox", { name: label, exact: true }).fill(typed);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { act, BUCKET, button, csv, DEMO, expectSound, PHONE, region, test, told, UPLOADING } from "./checks";
+import { act, BUCKET, button, csv, DEMO, expectSound, PHONE, region, test, told, UPLOADING, WORKBOOK } from "./checks";
 
 test.use({ expectedStatuses: [422] });
 
@@ -66,7 +66,7 @@ test("a kind in doubt is asked for, and one press answers", async ({ page }) => 
 
 test("one sheet of a workbook is chosen", async ({ page }) => {
   await page.goto(`${DEMO}/import`);
-  await page.locator("input[type=file]").setInputFiles(process.env.WORKBOOK!);
+  await page.locator("input[type=file]").setInputFiles(WORKBOOK);
   await page.getByRole("group", { name: "Sheets" }).getByLabel("Staff").check();
   await expect(region(page, /^Dry run: 1 row of people/)).toBeVisible();
 });
