@@ -84,7 +84,7 @@ class Company:
         return rows(self.db, "SELECT id, actor, operation FROM change_sets WHERE face = 'schedule' ORDER BY position")
 
     def undo(self, change_id, now=NOW):
-        undo_changes(self.db, [change_id], OPERATOR, self.at(now).clock.local_now())
+        undo_changes(self.db, [change_id], OPERATOR, self.at(now).clock)
 
 
 @pytest.fixture

@@ -60,5 +60,5 @@ def test_a_swap_that_cannot_be_made_changes_nothing(tools, given, code):
 def test_a_swap_can_be_undone(tools, clock):
     before = inventory(tools.db)
     change_id = tools.call("update_checkout", SWAP)["data"]["change_id"]
-    undo_changes(tools.db, [change_id], OPERATOR, clock.local_now())
+    undo_changes(tools.db, [change_id], OPERATOR, clock)
     assert inventory(tools.db) == before

@@ -45,7 +45,7 @@ def settle(tools, winner, source="intune"):
 
 
 def undo(db, clock, change_id):
-    undo_changes(db, [change_id], local_caller("cli"), clock.now())
+    undo_changes(db, [change_id], local_caller("cli"), clock)
 
 
 @pytest.mark.parametrize("files", [(REGISTER, intune("bob")), (intune("bob"), REGISTER)])

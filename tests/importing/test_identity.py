@@ -89,7 +89,7 @@ def test_a_leavers_username_passes_to_a_new_person_and_back_with_an_undo(empty, 
     assert warnings(report) == ['"jsmith" was the username of Jo Smith (jo@example.test), who has left.']
     assert changes_by(empty, JO) == []
     assert changes_by(empty, "Name,Username\nJo Smith,jsmith\nJim Smith,jsmith\n") == []
-    undo_changes(empty, [report.change_id], local_caller("cli"), clock.local_now())
+    undo_changes(empty, [report.change_id], local_caller("cli"), clock)
     assert people(empty, "name", "username") == [("Jo Smith", "jsmith")]
 
 

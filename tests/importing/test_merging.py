@@ -67,7 +67,7 @@ def test_two_registers_do_not_take_turns_and_an_undone_import_can_be_repeated(em
     files = {"finance": "tag,name\nA,One\n", "helpdesk": "tag,name\nA,Two\n"}
     *_, second = [load(empty, file, source=source) for source, file in files.items()]
     assert [load(empty, file, source=source).updated for source, file in files.items()] == [0, 0]
-    undo_changes(empty, [second.change_id], local_caller("cli"), clock.now())
+    undo_changes(empty, [second.change_id], local_caller("cli"), clock)
     assert load(empty, files["helpdesk"], source="helpdesk").updated == 1
 
 
@@ -172,7 +172,7 @@ def test_a_mirror_drops_only_its_own_and_can_be_undone(empty, tools, clock):
         report = load(empty, file, mirror=True)
         left = [("x", "vm", None), ("vm", "host-b", None), ("x", "host-a", None)]
         assert stored(empty, "dependencies", "source", "target", "group") == left
-        undo_changes(empty, [report.change_id], local_caller("cli"), clock.now())
+        undo_changes(empty, [report.change_id], local_caller("cli"), clock)
         assert exported(empty) == before
 
 
@@ -222,7 +222,7 @@ def test_batches_give_what_one_plan_gives(empty, clock, monkeypatch, bad_row):
         assert counts(dry) == counts(report) and load(empty, file, skip_invalid=True).change_id is None
         assets = stored(empty, "assets", "name", "custodian", "parent", "purchased_on", "purchase_cost", "location")
         people = stored(empty, "people")
-        undo_changes(empty, [report.change_id], local_caller("cli"), clock.now())
+        undo_changes(empty, [report.change_id], local_caller("cli"), clock)
         return (
             counts(report),
             report.related,

@@ -43,7 +43,7 @@ def warnings(report):
 
 def undo_last(db, clock):
     last = value(db, "SELECT id FROM change_sets ORDER BY position DESC LIMIT 1")
-    undo_changes(db, [last], local_caller("cli"), clock.now())
+    undo_changes(db, [last], local_caller("cli"), clock)
 
 
 @pytest.mark.parametrize(

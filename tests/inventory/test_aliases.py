@@ -58,7 +58,7 @@ def undo_latest(db, clock):
         """SELECT id FROM change_sets WHERE operation <> 'undo' AND id NOT IN (SELECT change_set_id FROM undone)
            ORDER BY position DESC LIMIT 1""",
     )
-    undo_changes(db, [latest], local_caller("cli"), clock.local_now())
+    undo_changes(db, [latest], local_caller("cli"), clock)
 
 
 def test_each_table_keeps_the_keys_that_its_kind_declares(empty):

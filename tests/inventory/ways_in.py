@@ -65,7 +65,7 @@ class Ways:
         return self.call("merge_records", {"kind": kind, "keep": f"id:{keep}", "drop": f"id:{drop}"})
 
     def undo(self, change_id):
-        return undo_changes(self.db, [change_id], ME, self.clock.local_now())
+        return undo_changes(self.db, [change_id], ME, self.clock)
 
     def call(self, name, arguments):
         return _data(Tools(self.db, self.clock).call(name, arguments, ME))

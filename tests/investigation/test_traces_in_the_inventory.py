@@ -45,7 +45,7 @@ def test_an_import_adds_who_calls_whom_once_and_can_be_undone(empty, clock):
         again = gzip.compress(traces_of("web", "api", "db", written=written, count=3).encode())
         assert load(empty, again, create_missing=True).change_id is None
 
-    undo_changes(empty, [report.change_id], local_caller("cli"), clock.now())
+    undo_changes(empty, [report.change_id], local_caller("cli"), clock)
     assert (edges(empty), files.stored(empty, "services")) == (set(), [])
 
 

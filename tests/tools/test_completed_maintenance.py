@@ -73,5 +73,5 @@ def test_an_upgrade_takes_the_day_from_the_trail_and_an_earlier_finish_can_be_un
         then = Tools(db, clock).data("find_records", kind="maintenance", as_of="2026-03-09", fields=["completed_on"])
         assert {each["id"]: each["completed_on"] for each in then["records"]}[1] == "2026-03-09"
 
-        undo_changes(db, [change], local_caller("cli"), clock.now())
+        undo_changes(db, [change], local_caller("cli"), clock)
         assert value(db, DAYS) == [None, None, None]

@@ -25,6 +25,7 @@ function control(option: string) {
 /** Its type makes the build fail until a new code has words here. Empty words leave out advice that is not needed. */
 const WORDS: Record<NonNullable<Part["code"]>, string | ((name: string, text: string) => string)> = {
   field: (name) => FIELDS[name] ?? spaced(name.replace(/_id$/, "")),
+  label: (label) => label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase()),
   choice: spaced,
   option: control,
   record: (name) => name && `${name}, `,

@@ -11,7 +11,7 @@ from assetpilot.store.audit.undo import change_sets_of_run
 
 
 def undo_run(agent: Agent, caller: Caller, run_id: UUID) -> Undone:
-    return undo_changes(agent.db, changes_to_undo(agent, caller, run_id), caller, agent.executor.clock.local_now())
+    return undo_changes(agent.db, changes_to_undo(agent, caller, run_id), caller, agent.executor.clock)
 
 
 def changes_to_undo(agent: Agent, caller: Caller, run_id: UUID) -> list[UUID]:

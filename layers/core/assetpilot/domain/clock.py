@@ -19,3 +19,7 @@ class Clock:
 
     def today(self) -> date:
         return self.local_now().date()
+
+    def in_words(self, moment: datetime) -> str:
+        """As in 2026-11-12 22:00 CET."""
+        return f"{moment.astimezone(self.zone):%Y-%m-%d %H:%M %Z}"

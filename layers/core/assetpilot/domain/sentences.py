@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from assetpilot.domain.advice import ADVICE
 
-CODES = ("field", "choice", "option", "record", "lent_now", "returned_now", *ADVICE)
+CODES = ("field", "label", "choice", "option", "record", "lent_now", "returned_now", *ADVICE)
 
 
 def _is_empty(value: object) -> bool:

@@ -14,7 +14,6 @@ from assetpilot.inventory.narration import changes_of
 from assetpilot.inventory.writing import Write, apply
 from assetpilot.store.audit.changes import count_changes
 from assetpilot.store.audit.trail import RunOrigin
-from assetpilot.store.transaction import Transaction
 from assetpilot.tools.contract import Envelope, Tool, ToolContext
 
 # Each is put into words while the write holds its locks, and a deployment's request has 29 seconds in all.
@@ -51,7 +50,7 @@ def write_admitted(
     try:
         with context.tx.savepoint():
             result, change_id = _apply(context, admitted, origin, approved_by)
-            changes = _every_change(context.tx, tool, change_id) if change_id else []
+            changes = _every_change(context, tool, change_id) if change_id else []
     except AssetPilotError as error:
         _raise_if_passing(error)
         return _refused(tool, admitted.arguments, error)
@@ -78,8 +77,8 @@ def _apply(
     return apply(context.tx, terms, lambda _: invoke(tool, admitted.request, context))
 
 
-def _every_change(tx: Transaction, tool: Tool, change_id: UUID) -> list[Change]:
-    if (total := count_changes(tx, change_id)) > MOST_REVIEWED_CHANGES:
+def _every_change(context: ToolContext, tool: Tool, change_id: UUID) -> list[Change]:
+    if (total := count_changes(context.tx, change_id)) > MOST_REVIEWED_CHANGES:
         way_out = (
             "Undo it under Changes in the web UI, or with `assetpilot undo`."
             if tool.undoes
@@ -87,7 +86,7 @@ def _every_change(tx: Transaction, tool: Tool, change_id: UUID) -> list[Change]:
         )
         message = f"This would make {total:,} changes, and only {MOST_REVIEWED_CHANGES:,} can be reviewed at once."
         raise AssetPilotError("too_large", f"{message} Nothing was changed. {way_out}")
-    return changes_of(tx, change_id)
+    return changes_of(context.tx, change_id, context.clock)
 
 
 def _with_change_id(result: Envelope, change_id: UUID | None) -> Envelope:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from typing import Self
@@ -9,6 +10,7 @@ from uuid import UUID
 
 from assetpilot.domain import money
 from assetpilot.domain.changes import UNAUDITED, Change
+from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE, dependencies, kind_of
 from assetpilot.domain.kinds.declaration import Kind, State
@@ -23,13 +25,14 @@ Record = tuple[str, int]
 
 REFERENCES = {link.column: link.to for kind in BY_TABLE.values() for link in kind.links if link.to != kind.table}
 _GENERATED = ("id", "source", "target")
+_WORDED_TYPES = ("money", "number", "conditions", "moment", "flag")
 _LOAN_STAMPS = {"out at now": "lent_now", "in at none → now": "returned_now"}
 
 
-def changes_of(tx: Transaction, change_set: UUID, limit: int | None = None) -> list[Change]:
+def changes_of(tx: Transaction, change_set: UUID, clock: Clock, limit: int | None = None) -> list[Change]:
     rows = changes.rows_of(tx, change_set, limit)
     # Within one statement the rows come in no set order.
-    told = map(Narrator.of(tx, rows, short=True).change, rows)
+    told = map(Narrator.of(tx, rows, clock, short=True).change, rows)
     return sorted(told, key=lambda each: (each.record, each.entity, each.summary))
 
 
@@ -42,13 +45,13 @@ def mentioned(state: State | None, entity: str | None = None) -> Iterator[Record
 
 
 class Narrator:
-    def __init__(self, names: Mapping[Record, str]) -> None:
-        self._names = names
+    def __init__(self, names: Mapping[Record, str], clock: Clock) -> None:
+        self._names, self._clock = names, clock
 
     @classmethod
-    def of(cls, tx: Transaction, rows: Sequence[Row], *, short: bool = False) -> Self:
+    def of(cls, tx: Transaction, rows: Sequence[Row], clock: Clock, *, short: bool = False) -> Self:
         records = {each for row in rows for side in ("before", "after") for each in mentioned(row[side], row["entity"])}
-        return cls(history.names(tx, records, short=short))
+        return cls(history.names(tx, records, short=short), clock)
 
     def tell(self, entity: str, before: State | None, after: State | None) -> str:
         kind, state = kind_of(entity), after or before or {}
@@ -113,8 +116,7 @@ class Narrator:
         def said(column: str, values: State) -> str:
             if _is_stamp(kind, column) and values[column]:
                 return "now" if values is after else "then"
-            is_priced = kind[column].type == "money" and values.get("currency")
-            if values[column] is None or kind[column].to or is_priced or kind[column].type in ("number", "conditions"):
+            if values[column] is None or kind[column].to or kind[column].type in _WORDED_TYPES:
                 return self._value(kind, values, column)
             if kind.links_to_any and column == "record_id":
                 return self._value(kind, values, column)
@@ -125,8 +127,7 @@ class Narrator:
         for column in columns:
             if (column == "extra" and kind.has_extra) or (kind.links_to_any and not kind[column].public):
                 continue
-            name = column.removesuffix("_id").replace("_", " ")
-            details.append(f"{name} " + joined(" → ", [said(column, side) for side in sides]))
+            details.append(_name_of(kind, column) + " " + joined(" → ", [said(column, side) for side in sides]))
         if kind.has_extra:
             for key in _changed(before.get("extra") or {}, after.get("extra") or {}, ()):
                 values = [_plain((side["extra"] or {}).get(key)) for side in sides]
@@ -168,7 +169,11 @@ class Narrator:
             case "prose":
                 return f'"{_plain(value)}"'
             case "money":
-                return money.in_words(state[column], state.get("currency"))
+                return money.in_words(state[column], state.get("currency") or self._clock.currency)
+            case "moment":
+                return self._clock.in_words(datetime.fromisoformat(state[column]))
+            case "flag":
+                return "yes" if value else "no"
             case "number":
                 return f"{Decimal(str(value)):f}"
         return _plain(value)
@@ -191,6 +196,12 @@ def summarise(entity: str, before: State | None, after: State | None, target: st
     if others := [name.removesuffix("_id").replace("_", " ") for name in changed if name not in spelt]:
         parts.append(f"{', '.join(others)} changed")
     return (f"{subject}: " if subject else "") + "; ".join(parts)
+
+
+def _name_of(kind: Kind, column: str) -> str:
+    """A screen calls the field what its forms call it."""
+    name, label = column.removesuffix("_id").replace("_", " "), kind[column].screen_label or kind[column].label
+    return coded("label", name, label) if label else name
 
 
 def _as_whole_amounts(kind: Kind, columns: Sequence[str], before: State, after: State) -> list[str]:

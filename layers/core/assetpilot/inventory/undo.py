@@ -1,10 +1,10 @@
 """Undoing a run, or a single change from any face, as a new change."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from uuid import UUID
 
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.sentences import advice, choice
@@ -33,27 +33,26 @@ def undo_changes(
     db: Database,
     change_sets: Sequence[UUID],
     caller: Caller,
-    now: datetime,
+    clock: Clock,
     seconds: float | None = None,
     receipt: Receipt | None = None,
 ) -> Undone:
     """Those that are already undone are passed over."""
     caller.require_operator("undo")
-    terms = Write(caller, "undo", now, alone=True, seconds=seconds)
-    return Undone(**transact(db, lambda tx: _undo(tx, change_sets, terms).model_dump(mode="json"), receipt))
+    terms = Write(caller, "undo", clock.local_now(), alone=True, seconds=seconds)
+    return Undone(**transact(db, lambda tx: _undo(tx, change_sets, terms, clock).model_dump(mode="json"), receipt))
 
 
-def _undo(tx: Transaction, change_sets: Sequence[UUID], terms: Write) -> Undone:
-    caller, now = terms.caller, terms.at
-    (undo_id, ids), _ = apply(tx, terms, lambda change_set: (change_set, reverse(tx, change_sets, caller, now)))
-    changes = changes_of(tx, undo_id, SHOWN_CHANGES)
+def _undo(tx: Transaction, change_sets: Sequence[UUID], terms: Write, clock: Clock) -> Undone:
+    (undo_id, ids), _ = apply(tx, terms, lambda change_set: (change_set, reverse(tx, change_sets, terms.caller, clock)))
+    changes = changes_of(tx, undo_id, clock, SHOWN_CHANGES)
     return Undone(change_id=undo_id, undone=ids, total_changes=count_changes(tx, undo_id), changes=changes)
 
 
-def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: datetime) -> list[UUID]:
+def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, clock: Clock) -> list[UUID]:
     """The work of an undo, within a write that is alone."""
     found = reversing.find(tx, change_sets)
-    ids = _undoable(tx, found, caller)
+    ids = _undoable(tx, found, caller, clock)
     try:
         for change_set in ids:
             checkouts.clear_way_for_undo(tx, change_set)
@@ -62,7 +61,7 @@ def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: d
     except ConstraintViolation as error:
         message = "Nothing was undone, as it clashes with later data: " + in_our_words(error).message
         raise AssetPilotError("undo_conflict", message) from None
-    rules.check_restored(tx, ids, now)
+    rules.check_restored(tx, ids, clock.local_now())
     if lost := any_links.lost_by_undo(tx, declared_change_set(tx), ids):
         kind, linked = kind_of(lost["entity"]), kind_of(lost["state"]["entity"])
         name = printable(str(lost["state"][kind.title or "id"]))
@@ -74,7 +73,7 @@ def reverse(tx: Transaction, change_sets: Sequence[UUID], caller: Caller, now: d
     return ids
 
 
-def _undoable(tx: Transaction, found: list[Row], caller: Caller) -> list[UUID]:
+def _undoable(tx: Transaction, found: list[Row], caller: Caller, clock: Clock) -> list[UUID]:
     if not found:
         raise AssetPilotError("not_found", "There is no such run or change.")
     if any(row["run_id"] and not caller.may_see(row["caller_id"]) for row in found):
@@ -92,7 +91,7 @@ def _undoable(tx: Transaction, found: list[Row], caller: Caller) -> list[UUID]:
         message = (
             f"Nothing was undone: {record} was changed later, by {later['actor']} with "
             + choice(later["operation"])
-            + f" at {later['at']:%Y-%m-%d %H:%M %Z}"
+            + f" at {clock.in_words(later['at'])}"
             + advice("see_change", str(later["change_id"]))
             + ". Undo that first."
         )

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from assetpilot.domain.channels import ANSWER, BORROWER, TEST, Channel
+from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import kind_of
 from assetpilot.domain.plain_text import one_line, plain
@@ -41,7 +42,7 @@ def deliver(settings: Settings, attempt: Attempt) -> None:
             proposal = proposals.get(tx, UUID(data["proposal_id"]), settings.clock.now())
             data = job.state.get("data") or proposal.model_dump(mode="json", exclude={"calls"})
         elif event == "record.changed":
-            data = job.state.get("data") or data | _changes(tx, UUID(data["change_id"]))
+            data = job.state.get("data") or data | _changes(tx, UUID(data["change_id"]), settings.clock)
         elif event.startswith("incident."):
             data = job.state.get("data") or news_of(tx, event, **data)
     if data is not job.payload["data"]:
@@ -68,8 +69,8 @@ def _without_buttons(data: Data) -> Data:
     return {name: value for name, value in data.items() if name != "buttons"}
 
 
-def _changes(tx: Transaction, change_id: UUID) -> Data:
-    shown = changes_of(tx, change_id, SHOWN_CHANGES)
+def _changes(tx: Transaction, change_id: UUID, clock: Clock) -> Data:
+    shown = changes_of(tx, change_id, clock, SHOWN_CHANGES)
     return {
         "records": {kind_of(table).name: total for table, total in changes.count_by_table(tx, change_id).items()},
         "total_changes": changes.count_changes(tx, change_id),

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import invalid_fields
 from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.records import AssetRef, Bounded, Checkout, PersonRef
@@ -96,7 +97,7 @@ def get_history(request: Inquiry, context: ToolContext) -> History:
             custody = history.custodians_during(tx, period, subject.id, *page)
     checkouts = Bounded[Loan](**_local(loans, zone))
     custodians = Bounded[Custody](**_local(custody, zone))
-    changes = _told(tx, _local(history.changes_during(tx, period, about, *page), zone))
+    changes = _told(tx, _local(history.changes_during(tx, period, about, *page), zone), context.clock)
     start = history.recorded_since(tx)
     return History(
         more=more(request.offset, checkouts=checkouts, custodians=custodians, changes=changes),
@@ -144,8 +145,8 @@ def _local(page: Row, zone: tzinfo) -> Row:
     return page | {"items": items}
 
 
-def _told(tx: Transaction, page: Row) -> Bounded[PastChange]:
+def _told(tx: Transaction, page: Row, clock: Clock) -> Bounded[PastChange]:
     rows = page["items"]
-    narrator = Narrator.of(tx, rows)
+    narrator = Narrator.of(tx, rows, clock)
     changes = [PastChange(**row, summary=narrator.tell(row["entity"], row["before"], row["after"])) for row in rows]
     return Bounded[PastChange](total=page["total"], items=changes)

@@ -37,12 +37,12 @@ def undo_change(request: Regret, context: ToolContext) -> Reversed:
         wanted = latest["run_id"] or latest["id"]
     change_sets = change_sets_of_run(tx, wanted) or [wanted]
     try:
-        undone = undo.reverse(tx, change_sets, context.caller, context.clock.local_now())
+        undone = undo.reverse(tx, change_sets, context.caller, context.clock)
     except AssetPilotError as error:
         if error.code != "timeout":
             raise
         elsewhere = f" Undo under Changes in the web UI may take longer, and so may `assetpilot undo {wanted}`."
         raise AssetPilotError("timeout", error.message + elsewhere) from None
     own = changes.declared_change_set(tx)
-    told = [change.summary for change in changes_of(tx, own, context.list_limit)]
+    told = [change.summary for change in changes_of(tx, own, context.clock, context.list_limit)]
     return Reversed(undone=undone, changes=Bounded[str](total=changes.count_changes(tx, own), items=told))

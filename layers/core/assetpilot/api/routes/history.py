@@ -86,7 +86,8 @@ def list_history(
         raise invalid_fields([("kind", "Give a kind and an id, or else a change_id")])
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         page = history.changes_during(tx, history.Period(None, None), about, query.per_page, query.offset)
-        narrator, sets = Narrator.of(tx, page["items"]), change_sets.by_id(tx, {r["change_id"] for r in page["items"]})
+        narrator = Narrator.of(tx, page["items"], installation.clock)
+        sets = change_sets.by_id(tx, {r["change_id"] for r in page["items"]})
     entries = [
         HistoryEntry(
             summary=narrator.tell(row["entity"], row["before"], row["after"]),

@@ -106,7 +106,7 @@ def _undo(
     installation: Installation, caller: Caller, handover: Handover, change_sets: list[UUID]
 ) -> Data[Undone] | Response:
     def undo_within(seconds: float | None) -> Data[Undone]:
-        return Data(data=undo_changes(installation.db, change_sets, caller, installation.clock.local_now(), seconds))
+        return Data(data=undo_changes(installation.db, change_sets, caller, installation.clock, seconds))
 
     return handover.answer(LongUndo(change_sets=change_sets), undo_within)
 

@@ -24,6 +24,6 @@ class LongUndo(LongRequest):
         caller.require_operator("undo")
 
     def finish(self, context: JobContext) -> Row:
-        attempt, now = context.attempt, context.clock.local_now()
-        undone = undo_changes(attempt.db, self.change_sets, context.caller, now, context.seconds, JobReceipt(attempt))
+        attempt, clock = context.attempt, context.clock
+        undone = undo_changes(attempt.db, self.change_sets, context.caller, clock, context.seconds, JobReceipt(attempt))
         return undone.model_dump(mode="json")
