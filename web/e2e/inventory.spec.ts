@@ -10,17 +10,18 @@ import {
   EMPTY,
   expectFitted,
   expectSound,
+  go,
   link,
+  LIVE,
   loseReplies,
   nodes,
   PHONE,
   region,
   signIn,
   test,
+  TOKEN,
   told,
   VIEWER,
-  LIVE,
-  TOKEN,
 } from "./checks";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
@@ -256,8 +257,7 @@ test("the fleet's charts, in the dark at phone width", async ({ page }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await page.setViewportSize(PHONE);
   await page.goto(DEMO);
-  await button(page, "Menu").click();
-  await link(page, "Fleet").click();
+  await go(page, "Inventory", "Fleet");
   await expect(region(page, "Warranties ending, by quarter").getByRole("listitem").first()).toHaveText(
     /^[1-9]\d*Q42026$/,
   );
@@ -271,7 +271,7 @@ test("a page whose code cannot be fetched says so, and the other pages still wor
   await page.route("**/static/Resilience-*.js", (route) => route.abort());
   await page.goto(`${DEMO}/resilience`);
   await expect(page.getByRole("main")).toContainText("Reload the page");
-  await link(page, "Assets").click();
+  await go(page, "Inventory");
   await expect(page.getByRole("row").nth(1)).toContainText("AP-00001");
   await expect(page.getByRole("main")).not.toContainText("Reload the page");
 });

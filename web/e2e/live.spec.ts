@@ -4,6 +4,7 @@ import {
   button,
   elsewhere,
   expectSound,
+  go,
   link,
   LIVE,
   loseReplies,
@@ -35,7 +36,7 @@ test("a run asks for approval, writes, and is undone", async ({ page }) => {
 test("a request is denied from the list of approvals", async ({ page }) => {
   await signIn(page);
   await expect(await send(page, "Lend six laptops")).toContainText("Approve 12 changes");
-  await link(page, "Approvals 1").click();
+  await link(page, "Inbox 1").click();
   await page.getByRole("heading", { name: "Approvals" }).waitFor();
   await page.getByLabel("Reason").fill("Not before Monday");
   await button(page, "Deny").click();
@@ -159,7 +160,7 @@ test("both sides are told that a run on the asker's key waits for them", async (
   await page.addInitScript(() => sessionStorage.setItem("anthropic-key", "sk-ant-mine-0123-MINE"));
   await signIn(page);
   await expect(await send(page, "Lend six laptops")).toContainText("Approve 12 changes");
-  await link(page, "People").click();
+  await go(page, "Inventory", "People");
   const approver = await browser.newPage();
   await signIn(approver, "/approvals", ADMIN);
   await button(approver, "Approve").click();

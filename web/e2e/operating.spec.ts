@@ -9,6 +9,7 @@ import {
   elsewhere,
   expectFitted,
   expectSound,
+  go,
   HOOK,
   link,
   loseReplies,
@@ -302,7 +303,7 @@ test("an admin sets up a source, a channel, a schedule and a token", async ({ pa
   await act(page, button(page, "Settings"), { "Access token": secret }, "Save");
   await expect(page.getByRole("banner")).toContainText("temp · viewer");
   await elsewhere(page, "/tokens/temp", undefined, "DELETE");
-  await link(page, "People").click();
+  await go(page, "Inventory", "People");
   await expect(dialog(page)).toContainText("revoked");
   await expect(page.getByRole("banner")).not.toContainText("temp");
   await act(page, dialog(page).getByRole("heading"), { "Access token": ADMIN }, "Save");

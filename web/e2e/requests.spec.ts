@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { act, button, dialog, elsewhere, expectSound, link, signIn, test, told } from "./checks";
+import { act, button, dialog, elsewhere, expectSound, go, link, signIn, test, told } from "./checks";
 
 test.use({ expectedStatuses: [401, 409] });
 
@@ -10,7 +10,7 @@ test("IT files a request, approves it in the manager's place, and says what to g
     await elsewhere(page, "/assets", { tag: model.replace(" ", "-"), name: model, model });
 
   await signIn(page, "/");
-  await page.getByRole("navigation").getByRole("link", { name: "Requests" }).click();
+  await go(page, "Inbox", "Requests");
   const wish = { Person: "Rex Quarry", "What they want": "a theremin", Reason: "<b>For the band</b>" };
   await act(page, button(page, "New request"), wish, "File it");
   await expect(told(page)).toContainText("It waits for Mona Quarry to approve it.");

@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { act, button, expectSound, ISSUER, link, SIGN_ON, test } from "./checks";
+import { act, button, expectSound, go, ISSUER, SIGN_ON, test } from "./checks";
 
 test.use({ expectedStatuses: [[400, 401, 403], { scope: "test" }] });
 
@@ -33,7 +33,7 @@ test("a token near its end is renewed unnoticed, and one that cannot be renewed 
   await signOn(page, "brief");
   await page.getByLabel("Search everything").fill("half typed");
   await expect(page.getByRole("banner")).toContainText("brief@example.com");
-  await link(page, "People").click();
+  await go(page, "Inventory", "People");
   await expect.poll(() => sent.size).toBeGreaterThan(2);
   await expect(page.getByLabel("Search everything")).toHaveValue("half typed");
 

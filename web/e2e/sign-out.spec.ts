@@ -1,6 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import config from "../playwright.config";
-import { act, ADMIN, button, dialog, elsewhere, link, LIVE, send, signIn, test, TOKEN, VIEWER } from "./checks";
+import { act, ADMIN, button, dialog, elsewhere, go, LIVE, send, signIn, test, TOKEN, VIEWER } from "./checks";
 
 // Playwright turns off the browser's memory of the pages that Back leads to.
 test.use({
@@ -58,7 +58,7 @@ test("signing out clears every tab, also one that was away and comes back by Bac
   }
   await enter(other, { "Anthropic key": KEY });
   await away.goto(`${LIVE}/.well-known/assetpilot-sign-in`);
-  await link(page, "People").click();
+  await go(page, "Inventory", "People");
   await button(page, "Sign out").click();
 
   await expectNobody(page);

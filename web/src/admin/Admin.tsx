@@ -1,4 +1,4 @@
-import { Link, Redirect } from "wouter";
+import { Redirect } from "wouter";
 import { useMe } from "../api/client";
 import { ActionButton } from "../forms/Action";
 import { adding } from "../records/editing";
@@ -30,19 +30,7 @@ export function Admin({ section = "" }: { section?: string }) {
   if (!found) return <Redirect to="/admin/sources" replace />;
   const [, Shown] = found;
   return (
-    <Page title={`Admin: ${section}`}>
-      <nav aria-label="Admin" className="flex flex-wrap gap-1.5">
-        {[...SECTIONS.keys()].map((name) => (
-          <Link
-            key={name}
-            href={`/admin/${name}`}
-            aria-current={name === section ? "page" : undefined}
-            className="button aria-[current]:border-accent aria-[current]:text-accent"
-          >
-            {capital(name)}
-          </Link>
-        ))}
-      </nav>
+    <Page title={capital(section)}>
       {FOR_ADMINS.includes(section) && !me.isAdmin ? <Blank>Only an admin can see these.</Blank> : <Shown />}
     </Page>
   );

@@ -2,61 +2,57 @@ import { Link, useLocation } from "wouter";
 import { useMe } from "../api/client";
 import { usePending, useRequestsForIt } from "../api/waiting";
 import { Badge } from "../ui/parts";
+import { figure } from "../ui/words";
+import { jobsOf, type Place, whereIs } from "./places";
 
-const GROUPS = {
-  "": { Home: "/", Chat: "/chat", Conversations: "/conversations", Approvals: "/approvals" },
-  Records: {
-    Assets: "/inventory",
-    People: "/records/people",
-    Services: "/records/services",
-    Locations: "/records/locations",
-    Licences: "/records/licences",
-    Stock: "/records/stock",
-    "All records": "/records",
-  },
-  Operate: {
-    Requests: "/records/requests",
-    Calendar: "/calendar",
-    Incidents: "/records/incidents",
-    Investigate: "/investigate",
-    "What-if": "/what-if",
-    Resilience: "/resilience",
-    Stocktake: "/stocktake",
-    Confirmations: "/confirmations",
-    Fleet: "/fleet",
-  },
-  Manage: { Import: "/import", Changes: "/changes", Admin: "/admin" },
-};
-const FOR_OPERATORS = ["Approvals", "Stocktake", "Import", "Admin"];
-const LONGEST_FIRST = Object.values(GROUPS)
-  .flatMap((group) => Object.values(group))
-  .toSorted((a, b) => b.length - a.length);
-
-export function Navigation() {
-  const [me, [path]] = [useMe(), useLocation()];
+function usePlaces() {
+  const [jobs, [path]] = [jobsOf(useMe()), useLocation()];
   const waiting: Record<string, number | undefined> = {
     Approvals: usePending().data?.meta.total,
     Requests: useRequestsForIt().data?.meta.total,
   };
-  const current = LONGEST_FIRST.find((href) => `${path.replace(/^\/runs/, "/chat")}/`.startsWith(`${href}/`));
+  return { jobs, here: whereIs(path, jobs), waitingAt: ({ name }: Place) => waiting[name] ?? 0 };
+}
+
+const Waiting = ({ total }: { total: number }) => total > 0 && <Badge tone="warn">{figure(total)}</Badge>;
+
+export function Sidebar() {
+  const { jobs, here, waitingAt } = usePlaces();
   return (
-    <nav aria-label="Views" className="max-lg:columns-2">
-      {Object.entries(GROUPS).map(([group, links]) => (
-        <div key={group} className="break-inside-avoid pb-2">
-          {group && <p className="caption px-2 py-1">{group}</p>}
-          {Object.entries(links)
-            .filter(([name]) => me.mayWrite || !FOR_OPERATORS.includes(name))
-            .map(([name, href]) => (
-              <Link
-                key={href}
-                href={href}
-                aria-current={href === current ? "page" : undefined}
-                className="hover:bg-sunken aria-[current]:bg-accent-wash aria-[current]:text-accent flex h-10 items-center justify-between rounded px-2 lg:h-7"
-              >
-                {name} {Boolean(waiting[name]) && <Badge tone="warn">{waiting[name]}</Badge>}
-              </Link>
-            ))}
-        </div>
+    <nav aria-label="Main" className="space-y-0.5">
+      {jobs.map((job) => (
+        <Link
+          key={job.name}
+          href={(job.places.find(waitingAt) ?? job.places[0]!).href}
+          aria-current={job === here?.job ? "true" : undefined}
+          className="hover:bg-sunken aria-[current]:bg-accent-wash aria-[current]:text-accent flex h-12 items-center justify-between rounded-md px-3 font-medium lg:h-9"
+        >
+          {job.name} <Waiting total={job.places.reduce((total, place) => total + waitingAt(place), 0)} />
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+// A phone has room for only a few of the tabs.
+const bringIntoView = (tab: HTMLElement | null) => tab?.scrollIntoView({ block: "nearest", inline: "center" });
+
+/** The pages of the job that is open. */
+export function Tabs() {
+  const { here, waitingAt } = usePlaces();
+  if (!here || here.job.places.length < 2) return null;
+  return (
+    <nav aria-label={here.job.name} className="bg-panel flex shrink-0 overflow-x-auto border-b px-1">
+      {here.job.places.map((place) => (
+        <Link
+          key={place.href}
+          ref={place === here.place ? bringIntoView : undefined}
+          href={place.href}
+          aria-current={place === here.place ? "page" : undefined}
+          className="text-soft hover:text-ink aria-[current]:border-accent aria-[current]:text-accent flex h-10 items-center gap-1.5 border-b-2 border-transparent px-3 font-medium whitespace-nowrap -outline-offset-2"
+        >
+          {place.name} <Waiting total={waitingAt(place)} />
+        </Link>
       ))}
     </nav>
   );

@@ -5,7 +5,7 @@ import { askForSecrets } from "../api/secrets";
 import { AskButton, AskPanel, WaitingRuns } from "../chat/asking";
 import { OpenAction } from "../forms/OpenAction";
 import icon from "../icon.svg";
-import { Navigation } from "./Navigation";
+import { Sidebar, Tabs } from "./Navigation";
 import { Notice } from "./Notice";
 import { SignOutButton } from "./signing";
 
@@ -56,7 +56,7 @@ export function Shell({ children }: { children: ReactNode }) {
           className={`bg-panel z-20 flex w-44 shrink-0 flex-col overflow-y-auto border-r p-2 max-lg:absolute max-lg:inset-0 max-lg:w-full ${menu ? "" : "max-lg:hidden"}`}
           onClick={() => setMenuOn(undefined)}
         >
-          <Navigation />
+          <Sidebar />
           <div className="small-buttons mt-auto flex flex-wrap items-center gap-1.5 px-1 pt-3">
             <button className="button" onClick={() => askForSecrets()}>
               {me.visitor ? "Sign in" : "Settings"}
@@ -73,6 +73,7 @@ export function Shell({ children }: { children: ReactNode }) {
           </div>
         </div>
         <div className="flex min-w-0 grow flex-col" inert={menu}>
+          <Tabs />
           <main className="min-h-0 grow">{children}</main>
           <WaitingRuns />
           <Notice />
