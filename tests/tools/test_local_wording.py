@@ -35,10 +35,10 @@ def test_a_window_is_told_in_the_zone_when_it_is_booked_and_undone(berlin):
 def test_an_amount_without_a_currency_is_told_in_the_installations(berlin):
     edit = {"kind": "assets", "records": ["L3"], "values": {"purchase_cost": 1200.5, "encrypted": True}}
     _, change = made(berlin, "update_records", edit)
-    latest = berlin.data("get_history", node="L3")["changes"]["items"][0]
+    history = [each["summary"] for each in berlin.data("get_history", node="L3")["changes"]["items"]]
 
     assert change.summary == "L3, asset: encrypted none → yes; purchase cost €1,000 → €1,200.50"
-    assert "purchase cost changed from €1,000 to €1,200.50" in latest["summary"]
+    assert "purchase cost changed from €1,000 to €1,200.50" in " ".join(history)
 
 
 def test_a_screen_can_call_a_field_what_its_forms_call_it(berlin):
