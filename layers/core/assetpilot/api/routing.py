@@ -70,18 +70,19 @@ def app_with(
     app.state.stream_polls = CapacityLimiter(STREAM_POLLS_AT_ONCE)
     handle_errors(app)
 
-    api = APIRouter(
-        prefix=PREFIX,
-        # The first only describes the token in OpenAPI. The middleware checks it.
-        dependencies=[
-            Depends(HTTPBearer(auto_error=False)),
-            Depends(require_utf8_query),
-            Depends(admit_caller),
-            Depends(refuse_unread_day),
-        ],
-        responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
-    )
+    # The first only describes the token in OpenAPI. The middleware checks it.
+    gates = [
+        Depends(HTTPBearer(auto_error=False)),
+        Depends(require_utf8_query),
+        Depends(admit_caller),
+        Depends(refuse_unread_day),
+    ]
     for router in routers:
-        api.include_router(router)
-    app.include_router(api)
+        # Included with a prefix, a router's routes are prepared when a request first reaches them, and only once.
+        app.include_router(
+            router,
+            prefix=PREFIX,
+            dependencies=gates,
+            responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
+        )
     return app
