@@ -1,5 +1,6 @@
 """Every test runs on a real PostgreSQL that this session started, in a database of its own."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -50,6 +51,9 @@ OUR_VARIABLES = (
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Looking for cycles among the many objects of the SDKs and their schemas was a fifth of the tests' time.
+gc.set_threshold(100_000, 20, 20)
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
