@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from assetpilot.agent.subject import Subject
 from assetpilot.domain.caller import Role
 from assetpilot.domain.errors import AssetPilotError, from_validation
 from assetpilot.domain.records import AssetStatus
@@ -117,6 +118,8 @@ class Case(Closed):
     tags: list[Tag] = Field(min_length=1)
     prompt: str = Field(min_length=1)
     follow_ups: list[str] = []
+    about: Subject | None = None
+    """The record that is on the asker's screen."""
     inventory: Literal["demo", "company", "year"] = "demo"
     """The seeded demo, the untidy files of `company/`, or those of `year/`, each imported on the day in its name."""
     role: Role = Role.OPERATOR

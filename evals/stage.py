@@ -99,7 +99,7 @@ class Stage:
             before = snapshot(db)
             caller, conversation = _asker(db, case), None
             for prompt in case.prompts:
-                request = RunRequest(prompt=prompt, mode="live", conversation_id=conversation)
+                request = RunRequest(prompt=prompt, mode="live", conversation_id=conversation, about=case.about)
                 run, approvals = _ask(agent, case, caller, request)
                 runs.append(run)
                 conversation, asked = str(run.conversation_id), asked + approvals

@@ -14,10 +14,12 @@ from assetpilot.agent.profiles import profile_of
 from assetpilot.agent.prompt import introduction, opening
 from assetpilot.agent.replay.catalog import Catalog
 from assetpilot.agent.scripted import model as scripted
+from assetpilot.agent.subject import Subject, described
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, closed_to_employees
 from assetpilot.domain.fields import Text, storable
+from assetpilot.domain.records import is_none
 from assetpilot.domain.runs import Block, Run
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.sentences import advice
@@ -46,6 +48,9 @@ class RunRequest(BaseModel):
     )
     replay: Text | None = Field(None, description="The slug of a recording.")
     conversation_id: Text | None = Field(None, description="That of an earlier run, to follow it up.")
+    about: Subject | None = Field(
+        None, description="The record that the prompt may call “it”, by its kind and id.", exclude_if=is_none
+    )
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -100,6 +105,8 @@ def new_run(
     remembered = recall(tx, run, told, profile_of(run, models.settings))
     if run.mode != "replay" and (person := person_of(tx, caller, clock)):
         remembered.insert(0, introduction(person))
+    if run.mode != "replay" and request.about:
+        remembered.append(described(tx, request.about, caller, clock))
     return replace(run, opening=[*remembered, *(_undone(tx, run, told) if told else ()), *run.opening])
 
 
