@@ -91,7 +91,7 @@ class ApprovalPolicy:
     def why_ask(self, assets: int, always_ask: list[str], noun: str = "asset") -> str | None:
         """For a write that changes something. `assets` counts records changed since the last approval, with its own."""
         if always_ask:
-            return f"{always_ask[0]} always needs approval."
+            return f'"{always_ask[0]}" always needs approval.'
         if self.threshold == 0:
             return "Every change needs approval."
         if assets > self.threshold:

@@ -69,7 +69,8 @@ def why_ask(
 
     `changed` counts the records that have changed since the last approval: those of one table, or of all for None.
     """
-    always_ask = [call.name for call in calls if call.changes and registry.get(call.name).always_ask]
+    tools = [registry.get(call.name) for call in calls if call.changes]
+    always_ask = [tool.title for tool in tools if tool.always_ask]
     records = changed(None)
     only_assets = records > policy.threshold and changed("assets") == records
     return policy.why_ask(records, always_ask, "asset" if only_assets else "record")
