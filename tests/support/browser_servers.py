@@ -10,6 +10,7 @@ from pathlib import Path
 
 from xlsxwriter import Workbook
 
+from assetpilot.agent.subject import HEADING
 from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.caller import local_caller
 from assetpilot.local.scratch import scratch_server
@@ -37,7 +38,12 @@ def respond(stub, db, request):
     said = [
         block["text"] for m in request["messages"] if m["role"] == "user" for block in m["content"] if "text" in block
     ]
-    if request["messages"][-1]["content"][-1]["type"] == "tool_result":
+    has_results = request["messages"][-1]["content"][-1]["type"] == "tool_result"
+    if said[-1].startswith("{"):
+        # The prompt is a script: the calls to make, and then what to say.
+        script = json.loads(said[-1])
+        return turn(script["say"]) if has_results else turn(*(call(*each) for each in script["calls"]))
+    if has_results:
         return turn(
             "That was denied." if "approval_denied" in json.dumps(request["messages"][-1]) else "They are lent."
         )
@@ -49,6 +55,7 @@ def respond(stub, db, request):
         "Say something hostile": lambda: turn(HOSTILE),
         "Whose key?": lambda: turn(f"The key ends in {stub.headers[-1]['authorization'][-4:]}."),
         "What did I ask first?": lambda: turn(f"You asked: {next(text for text in said if text in replies)}"),
+        "Who is this?": lambda: turn(next((text for text in said[-3:] if text.startswith(HEADING)), "Nobody is open.")),
         "Take your time": lambda: turn("Thinking it over", Gate()),
         "Speak slowly": lambda: turn("One, ", 1.5, "two, ", 1.5, "three."),
     }

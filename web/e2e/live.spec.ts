@@ -165,28 +165,24 @@ test("both sides are told that a run on the asker's key waits for them", async (
   await signIn(approver, "/approvals", ADMIN);
   await button(approver, "Approve").click();
   await expect(region(approver, "Answered")).toContainText("Nothing more changes until ada opens the conversation.");
-  await link(page, "Let it go on").click();
+  await button(page, "Let it go on").click();
   await expect(region(approver, "Answered")).toContainText("All of it was made.");
   await approver.close();
 });
 
-test("a conversation is found again as it is now, and the agent knows the page beside it", async ({ page }) => {
+test("a conversation is found again as it is now", async ({ page }) => {
   await signIn(page);
   await send(page, "Lend one laptop");
   await button(page, "Undo").click();
   await expect(await send(page, "Quokka")).toContainText("You said: Quokka");
-  await link(page, "Conversations").click();
+  await button(page, "New").click();
+  await page.goto(`${LIVE}/conversations`);
   await page.getByRole("searchbox").fill("said quokka");
   await expect(page.locator("main li")).toHaveCount(1);
   await expectSound(page);
-  await link(page, "Lend one laptop").click();
+  await button(page, "Lend one laptop").click();
   await expect(page.getByRole("article")).toHaveText([/Its changes are undone/, /Quokka/]);
-
-  await signIn(page, "/inventory/502");
-  await button(page, "Ask").click();
-  await page.getByLabel("About the asset").waitFor();
-  await expect(await send(page, "Who needs it?")).toContainText(/You said: .*DB-Server \(AP-00502\)/s);
-  await expectSound(page);
+  await expect(page).toHaveURL(/\/runs\//);
 });
 
 test.describe(() => {

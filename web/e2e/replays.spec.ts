@@ -7,7 +7,7 @@ const replays = readdirSync("../replays").map((name) => JSON.parse(readFileSync(
 for (const [place, replay] of replays.entries()) {
   test(`the replay ${replay.slug}`, async ({ page }) => {
     await page.emulateMedia({ colorScheme: place % 2 ? "dark" : "light" });
-    await page.goto(`${DEMO}/?speed=20`);
+    await page.goto(`${DEMO}/chat?speed=20`);
     await button(page, replay.prompt).click();
     const run = page.getByRole("article");
 
@@ -23,7 +23,7 @@ for (const [place, replay] of replays.entries()) {
 }
 
 test("an impact is drawn, lit by its card, and has its people beside it", async ({ page }) => {
-  await page.goto(`${DEMO}/?speed=20`);
+  await page.goto(`${DEMO}/chat?speed=20`);
   await expectSound(page);
   await button(page, "What breaks if DB-Server goes down?").click();
   await expect(nodes(page, "down")).toHaveCount(6);
@@ -37,7 +37,7 @@ test("an impact is drawn, lit by its card, and has its people beside it", async 
 
   await button(page, "Check out AP-00016 to Marguerite Little").click();
   await expect(page.getByRole("article").last()).toContainText("Succeeded", { ignoreCase: true });
-  await page.getByRole("article").last().getByText("checkout_asset").click();
+  await page.getByRole("article").last().getByText("Check out an asset").click();
   await expect(nodes(page, "failed-call")).toHaveAttribute("data-lit", "true");
   await expect(nodes(page, "call")).toHaveAttribute("data-lit", "false");
   await expect(page.getByRole("article").last().locator("pre").first()).toContainText('"code": "already_checked_out"');
@@ -80,7 +80,7 @@ test.describe("when a part of the app cannot be fetched, as after an update", ()
 
   test("the answer is shown as plain text, and the graph says to reload", async ({ page }) => {
     await page.route(/static\/(Answer|Canvas)-.*\.js/, (route) => route.fulfill({ status: 404 }));
-    await page.goto(`${DEMO}/?speed=20`);
+    await page.goto(`${DEMO}/chat?speed=20`);
     await button(page, "What breaks if DB-Server goes down?").click();
     await expect(page.getByRole("article")).toContainText("Kwame Mensah");
     await expect(page.getByRole("article")).toContainText("Succeeded", { ignoreCase: true });

@@ -1,7 +1,8 @@
-import { type FormEvent, useState } from "react";
+import type { FormEvent } from "react";
 import { Link } from "wouter";
 import { askForSecrets } from "../api/secrets";
 import { isLive, type Mode } from "./modes";
+import { draft } from "./panel";
 
 interface Props {
   mode: Mode;
@@ -14,14 +15,14 @@ interface Props {
 }
 
 export function Composer({ mode, busy, running, onScripted, onSend, onStop }: Props) {
-  const [prompt, setPrompt] = useState("");
+  const prompt = draft.useValue();
 
   function send(event: FormEvent) {
     event.preventDefault();
     // What was typed stays if it is refused.
     if (prompt.trim() && !busy)
       onSend(prompt).then(
-        () => setPrompt((now) => (now === prompt ? "" : now)),
+        () => draft.get() === prompt && draft.set(""),
         () => {},
       );
   }
@@ -36,7 +37,7 @@ export function Composer({ mode, busy, running, onScripted, onSend, onStop }: Pr
           rows={1}
           maxLength={20000}
           value={prompt}
-          onChange={(event) => setPrompt(event.target.value)}
+          onChange={(event) => draft.set(event.target.value)}
           onKeyDown={(event) =>
             event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && send(event)
           }

@@ -1,5 +1,4 @@
 import { useEffect } from "react";
-import { Link } from "wouter";
 import { api, type Schemas, useMe } from "../api/client";
 import { orAsJob, outcome } from "../api/jobs";
 import { useWrite } from "../api/useWrite";
@@ -7,6 +6,7 @@ import { unlessUndone } from "../history/Undo";
 import { ChangeList, Problem } from "../ui/parts";
 import { messageOf } from "../ui/sentences";
 import { count, duration, spaced } from "../ui/words";
+import type { Mentions } from "./mentions";
 import { ModeBadge, modeOf } from "./modes";
 import { ProposalCard } from "./ProposalCard";
 import { Prose } from "./Prose";
@@ -26,11 +26,12 @@ const ENDINGS: Record<string, string> = { max_iterations: "It ran out of steps",
 
 interface Props {
   run: Run;
+  mentions: Mentions;
   onProgress(id: string, transcript: Transcript): void;
   onLight(step: number | null): void;
 }
 
-export function RunView({ run, onProgress, onLight }: Props) {
+export function RunView({ run, mentions, onProgress, onLight }: Props) {
   const { transcript, question, connected, failure, resume } = useTranscript(run);
   const { items, error, ending } = transcript;
   useEffect(() => onProgress(run.id, transcript), [onProgress, run.id, transcript]);
@@ -52,7 +53,7 @@ export function RunView({ run, onProgress, onLight }: Props) {
             onLight={(lit) => onLight(lit ? item.step : null)}
           />
         ) : item.kind === "text" ? (
-          <Prose key={place} text={item.text} />
+          <Prose key={place} text={item.text} mentions={mentions} />
         ) : (
           <details key={place} className="text-soft group text-xs">
             <summary className="truncate py-1 group-open:whitespace-pre-wrap">{item.text}</summary>
@@ -100,10 +101,7 @@ function Footer({ run, ending }: { run: Run; ending: Ending }) {
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <span className="first-letter:uppercase">{ENDINGS[ending.status] ?? spaced(ending.status)}</span>
         <span>{duration(ending.duration_ms ?? 0)}</span>
-        {run.mode === "live" && <span>${ending.cost_usd.toFixed(4)}</span>}
-        <Link className="link py-1" href={`/runs/${run.id}`}>
-          Link
-        </Link>
+        {run.mode === "live" && <span>{ending.cost_usd.toFixed(4)} USD</span>}
         {undone && <span className="text-good font-medium">Its changes are undone</span>}
         {!undone && run.writes_undone > 0 && (
           <span>

@@ -1,35 +1,31 @@
 /** What the shell shows of the agent, on every page. */
 import { useQuery } from "@tanstack/react-query";
-import { Link, useLocation } from "wouter";
-import { api, data, type Schemas, useMe } from "../api/client";
+import { useEffect, useLayoutEffect, useState } from "react";
+import { useLocation, useSearch } from "wouter";
+import { api, data, useMe } from "../api/client";
 import { whileInUse } from "../api/queries";
 import { onDemand } from "../ui/code";
-import { currentRun, isOpen, requestToSend } from "./panel";
+import { coversPage, openAsk, setOpen, useIsOpen, useIsWide } from "./panel";
 import { runOnScreen } from "./useConversation";
+import "./strayFiles";
 
-const AgentDrawer = onDemand("agent drawer", async () => (await import("./AgentDrawer")).AgentDrawer);
+export { openAsk };
+
+const Ask = onDemand("Ask", async () => (await import("./Ask")).Ask);
 
 const POLL_MS = 5000;
 
-/** Opens Ask beside the page: as it was left, or on a run's conversation. A request without a run begins a new one. */
-export function openAsk({ runId, request }: { runId?: string; request?: Schemas["RunRequest"] } = {}) {
-  if (runId || request) currentRun.set(runId);
-  requestToSend.set(request);
-  isOpen.set(true);
-}
-
-const useInChat = () => /^\/(chat|runs)\b/.test(useLocation()[0]);
-
 export function AskButton({ onClick }: { onClick(): void }) {
-  const [asking, inChat] = [isOpen.useValue(), useInChat()];
+  const [isOpen, isWide] = [useIsOpen(), useIsWide()];
   return (
     <button
+      id="ask"
       className="button primary max-md:ml-auto"
-      aria-expanded={inChat ? undefined : asking}
+      aria-expanded={isWide ? undefined : isOpen}
       onClick={() => {
         onClick();
-        if (inChat) document.querySelector<HTMLElement>("main textarea")?.focus();
-        else isOpen.set(!asking);
+        if (isWide) document.querySelector<HTMLElement>("main textarea")?.focus();
+        else setOpen(!isOpen);
       }}
     >
       Ask
@@ -38,8 +34,19 @@ export function AskButton({ onClick }: { onClick(): void }) {
 }
 
 export function AskPanel() {
-  const [asking, inChat] = [isOpen.useValue(), useInChat()];
-  return asking && <AgentDrawer open={asking && !inChat} onClose={() => isOpen.set(false)} />;
+  const [isOpen, isWide, [path], search] = [useIsOpen(), useIsWide(), useLocation(), useSearch()];
+  // Its code is fetched when it is first wanted. From then on it stays, so that closing it interrupts nothing.
+  const [isWanted, setWanted] = useState(false);
+  if (!isWanted && (isOpen || isWide)) setWanted(true);
+
+  // Where it would cover the page, whoever loads or goes to a page is shown that page.
+  useLayoutEffect(uncoverPage, []);
+  useEffect(() => (isWide ? undefined : uncoverPage), [isWide, path, search]);
+  return isWanted && <Ask />;
+}
+
+function uncoverPage() {
+  if (coversPage()) setOpen(false);
 }
 
 /** A run on the asker's own key moves only while they have it open, so they must be told to come back. */
@@ -56,9 +63,9 @@ export function WaitingRuns() {
     .map(({ id, prompt, latest_run_id }) => (
       <p key={id} className="bg-warn-wash text-warn border-t px-4 py-2 wrap-anywhere">
         “{prompt.slice(0, 80)}” runs on your own key, so it waits for you.{" "}
-        <Link className="link" href={`/runs/${latest_run_id}`}>
+        <button className="link" onClick={() => openAsk({ runId: latest_run_id })}>
           Let it go on
-        </Link>
+        </button>
       </p>
     ));
 }
