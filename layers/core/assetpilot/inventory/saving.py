@@ -5,6 +5,7 @@ from itertools import groupby
 
 from assetpilot.domain import log_groups
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.emails import NOT_AN_ADDRESS, is_email
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kinds import BY_TABLE, links_to
@@ -65,6 +66,7 @@ def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
         _refuse_secret_fields(edit, kind, secrecy)
         if edit.current:
             _keep_hidden(edit, kind, secrecy)
+        _require_addresses(edit, kind)
     read_edited_dates(context, edits)
     of_amounts = read_edited_amounts(context, edits)
     for link in kind.links:
@@ -141,6 +143,12 @@ def _refuse_secret_fields(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:
     for key in (*named, *edit.given.get("extra", ())):
         if secrecy.is_secret(kind, key):
             raise secret_refusal(EXTRA_PREFIX + key)
+
+
+def _require_addresses(edit: Edit, kind: Kind) -> None:
+    for field in kind.fields:
+        if field.is_email and edit[field.column] and edit.changes(field.column) and not is_email(edit[field.column]):
+            raise invalid_fields([(field.name, NOT_AN_ADDRESS)], edit.label)
 
 
 def _keep_hidden(edit: Edit, kind: Kind, secrecy: Secrecy) -> None:

@@ -8,6 +8,7 @@ from email.headerregistry import Address
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import SplitResult, urlsplit
 
+from assetpilot.domain.emails import is_email
 from assetpilot.domain.errors import AssetPilotError, printable
 
 MOST_RECIPIENTS = 20
@@ -56,6 +57,8 @@ def mailboxes(text: str) -> list[str]:
     given = [each for each in re.split(r"[,;]\s*", text.strip()) if each]
     if not 1 <= len(given) <= MOST_RECIPIENTS:
         raise _refusal(f"Give from 1 to {MOST_RECIPIENTS} email addresses, separated by commas.")
+    if wrong := next((each for each in given if not is_email(each.strip())), None):
+        raise _refusal(f'"{printable(wrong)}" is not an email address.')
     return [mailbox(each).addr_spec for each in given]
 
 

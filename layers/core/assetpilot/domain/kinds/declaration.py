@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from assetpilot.domain.kind_parts import Check, Computed, Ended, Nesting, Own, Reminder, Reverse, Screen
 from assetpilot.domain.rules import Consequence, Invariant, Policy, Stage
+from assetpilot.domain.where import Clause
 
 State = Mapping[str, Any]
 """A record's columns."""
@@ -36,6 +37,10 @@ class Field:
     """The link lets its record be retired instead."""
     gives_nothing: bool = False
     """The link only says what its record is about, so it may point to a record that is closed."""
+    refusals: tuple[str, ...] = ()
+    """Why a tool or a hook would refuse the link, each as a policy's `fault`. A picker shows these and the policies."""
+    likely: tuple[Clause, ...] = ()
+    """Conditions that every record passes which `refusals` allow. They spare a picker from judging the others."""
     reverse: Reverse = field(default_factory=Reverse)
     alias: str = ""
     """Its name in edits and files, if that is not the column's."""
@@ -51,6 +56,8 @@ class Field:
     """SQL for the record of any kind that its text names, as `entity` and `record_id` of `{t}` give it."""
     is_currency: bool = False
     """Its text is an ISO 4217 code."""
+    is_email: bool = False
+    """An edit must give it an email address. A stored text that is none stays until it is changed."""
     is_spelt_freely: bool = False
     """A plural in it is the same value as its singular. The column needs an index."""
     is_version: bool = False

@@ -71,7 +71,7 @@ KIND = Kind(
     plural="people",
     fields=(
         Field("name", required=True, headers=("Full Name", "Display Name"), keeps_former=True),
-        Field("email", headers=("Email Address", "Mail"), is_code=True, keeps_former=True),
+        Field("email", headers=("Email Address", "Mail"), is_code=True, is_email=True, keeps_former=True),
         Field("username", headers=("Login",), keeps_former=True),
         Field(
             "employee_number",

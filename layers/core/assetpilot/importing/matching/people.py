@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from assetpilot.domain.aliases import NAME, Alias
+from assetpilot.domain.emails import is_email
 from assetpilot.domain.identity.evidence import Evidence
 from assetpilot.domain.identity.naming import KeyIndex
 from assetpilot.domain.identity.people import (
@@ -27,7 +28,6 @@ from assetpilot.domain.kinds import BY_TABLE, keys_of
 from assetpilot.importing.matching.employee_numbers import SharedNumbers
 from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.report import quote, some_of
-from assetpilot.importing.understanding.mentions import EMAIL
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import aliases, loading
 from assetpilot.store.transaction import Row
@@ -84,6 +84,7 @@ class Directory:
         self, sheet: Sheet, field: str, mentions: Sequence[Mention], precedents: Precedents | None = None
     ) -> list[int | None]:
         """The id of each row's person."""
+        mentions = self.without_bad_emails(sheet, f"{field}_email", mentions, "is left out")
         mentions = self.shared_numbers.removed_from(sheet, f"{field}_{NUMBER}", mentions)
         settled = self._meant_as_before(mentions, precedents) if precedents else {}
         if settled:
@@ -114,6 +115,19 @@ class Directory:
         for index, person_id in settled.items():
             people[index] = person_id
         return people
+
+    def without_bad_emails(self, sheet: Sheet, field: str, mentions: Sequence[Mention], fate: str) -> list[Mention]:
+        """One that somebody has, or had, goes on naming them. One that is all a row says of a person is their name."""
+        given = {mention.email for mention in mentions if mention.email}
+        bad = {text for text in given if not (is_email(text) or identify(self.people, Mention(None, text)))}
+        kept = list(mentions)
+        for index, mention in enumerate(mentions):
+            if mention.email and mention.email in bad:
+                rest = mention._replace(email=None)
+                kept[index] = rest if any(rest) else Mention(mention.email)
+                outcome = fate if any(rest) else "is taken as the person's name"
+                sheet.warn(index, field, f"{quote(mention.email)} is not an email address, and {outcome}.")
+        return kept
 
     def take_notes(self) -> list[str]:
         """The warnings that the latest lookups call for."""
@@ -273,7 +287,7 @@ class Directory:
             text = mention.label
             if (known := self.known_as(text, rivals)) or self.is_erased(mention):
                 return known
-            return self.add(Mention(text, text if re.fullmatch(EMAIL, text) else None))
+            return self.add(Mention(text, text if is_email(text) else None))
         if found := self.identified(mention):
             person = found.record
             if mention.name and mention.name != person[NAME] and not self._accepts_name(found, mention.name):

@@ -24,6 +24,8 @@ from assetpilot.importing.understanding.mentions import employee_numbers, means_
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.transaction import Row
 
+BAD_EMAIL = "Email as imported"
+
 
 def plan_people(sheet: Sheet, plan: ImportPlan) -> Ledger:
     people = _PeopleList(sheet, plan)
@@ -39,9 +41,15 @@ class _PeopleList:
         names = sheet.full_names("name", "first_name", "last_name")
         logins = [sheet.text("email"), sheet.text("username")]
         mentions = list(map(Mention, names, *logins, employee_numbers(sheet, NUMBER)))
+        self._written_emails = logins[0]
+        mentions = self._directory.without_bad_emails(sheet, "email", mentions, f'is kept as "{BAD_EMAIL}"')
         self._mentions = self._directory.shared_numbers.removed_from(sheet, NUMBER, mentions)
         self._written_numbers = sheet.prose(NUMBER)
-        keys = [*logins, [mention.employee_number for mention in self._mentions]]
+        keys = [
+            [mention.email for mention in mentions],
+            logins[1],
+            [mention.employee_number for mention in self._mentions],
+        ]
         self._sharing = {index for column in keys for index in _repeated(column)}
         self._departments, self._memory = sheet.text("department"), plan.memory
         self._employments = read_employment(sheet, plan.now.astimezone(plan.zone).date())
@@ -158,10 +166,12 @@ class _PeopleList:
                 return
 
     def _extra(self, index: int) -> dict[str, str]:
-        """What stands for the employee number but is no key is kept as a custom field."""
+        """What stands for the employee number or the email but is no key is kept as a custom field."""
         extra, written = self._sheet.extra(index), self._written_numbers[index]
         if written and not (self._mentions[index].employee_number or means_no_number(written)):
             extra[self._sheet.title(NUMBER) or NUMBER] = written
+        if (email := self._written_emails[index]) and not self._mentions[index].email:
+            extra[BAD_EMAIL] = email
         return extra
 
     def _doubt_of_name(self, mention: Mention, found: Evidence) -> str | None:
