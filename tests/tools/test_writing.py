@@ -26,7 +26,7 @@ def test_checking_out_and_in_again(tools):
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"due_on": "2026-11-05"}, "invalid_due_date"),
+        ({"due_on": "2026-11-04"}, "invalid_due_date"),
         ({"due_on": "2027-05-05"}, "invalid_due_date"),
         ({"due_on": "2026-11-31"}, "invalid_input"),
         ({"due_on": "11/19/2026"}, "invalid_input"),
@@ -51,8 +51,8 @@ def test_a_conflict_names_the_holder(shared):
 
 def test_due_dates_follow_the_configured_time_zone(shared, monkeypatch):
     monkeypatch.setenv("ASSETPILOT_TIMEZONE", "Pacific/Kiritimati")
-    error = Tools(shared.db, Settings().clock).error("checkout_asset", **LOAN | {"due_on": "2026-11-06"})
-    assert error["details"] == {"earliest": "2026-11-07", "latest": "2027-05-05"}
+    error = Tools(shared.db, Settings().clock).error("checkout_asset", **LOAN | {"due_on": "2026-11-05"})
+    assert error["details"] == {"earliest": "2026-11-06", "latest": "2027-05-05"}
 
 
 def test_one_of_32_parallel_checkouts_wins_and_the_rest_name_the_holder(tools):

@@ -25,7 +25,7 @@ LONGEST_LOAN = timedelta(days=180)
 
 
 class Term(ToolInput):
-    due_on: Day | None = Field(None, description="1 to 180 days from today.")
+    due_on: Day | None = Field(None, description="0 to 180 days from today.")
     permanent: bool = Field(False, description="Theirs to keep, with no due_on.")
 
     def due(self, context: ToolContext, begins_on: date | None = None) -> date | None:
@@ -33,7 +33,9 @@ class Term(ToolInput):
             raise invalid_fields([("due_on", "Give either a due date, or permanent: true")])
         if self.due_on:
             first_day = begins_on or context.clock.today()
-            require_between(self.due_on, first_day + timedelta(days=1), first_day + LONGEST_LOAN)
+            # Kit that is held for a later day is for longer than that day.
+            earliest = first_day + timedelta(days=1) if begins_on else first_day
+            require_between(self.due_on, earliest, first_day + LONGEST_LOAN)
         return self.due_on
 
 
