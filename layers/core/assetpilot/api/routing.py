@@ -32,6 +32,7 @@ SUBJECTS = (
     "incidents",
     "kinds",
     "search",
+    "candidates",
     "history",
     "calendar",
     "attention",

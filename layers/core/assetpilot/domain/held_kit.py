@@ -21,6 +21,14 @@ _ASSET_IS_TAKEN = f"""(SELECT CASE WHEN {{t}}.custodian_id <> planned.id
           ORDER BY r.starts_on LIMIT 1) END
     FROM {_PLANNED} AND plan.asset_id = {{t}}.id)"""
 
+NOT_AVAILABLE = """(SELECT CASE status
+    WHEN 'checked_out' THEN format('It is lent to %s.', (SELECT name FROM people WHERE id = custodian_id))
+    WHEN 'maintenance' THEN 'It is in maintenance.' ELSE format('It is %s.', replace(status, '_', ' ')) END
+    FROM assets WHERE id = {t}.asset_id AND status <> 'available')"""
+"""Why the asset of `{t}` can be neither lent nor held."""
+HELD_FOR_ANOTHER = f"""(SELECT format('It is held for %s, who gets it on %s.', planned.name, plan.planned_on)
+    FROM {_PLANNED} AND plan.asset_id = {{t}}.asset_id AND planned.id IS DISTINCT FROM {{t}}.person_id)"""
+
 ASSET_IS_KEPT = Policy(
     "held_asset_is_kept",
     (After("custodian_id", _LINKED), After("asset_id", _LINKED, "reservations"), After("asset_id", _LINKED, "plans")),

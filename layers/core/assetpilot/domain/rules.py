@@ -80,6 +80,8 @@ class Policy:
     """False if it only reads that record, so that its writers need not wait for each other."""
     is_lasting: bool = True
     """False if what it refuses is harmless once it is history. It then binds actions alone, and no check shows it."""
+    foreseen: str = ""
+    """The fault for a record that a form has not filled in yet, if a blank would hide it."""
 
 
 @dataclass(frozen=True)
@@ -111,10 +113,10 @@ def not_given_to(
     name: str, link: str, stage: Stage, *, among: str = "true", also: tuple[After, ...] = (), is_lasting: bool = True
 ) -> Policy:
     """No record `among` these may come to link to one at that stage, by its link or by a change in `also`."""
-    fault = f"""(SELECT {stage.refusal} FROM {stage.table} linked
-                 WHERE linked.id = {{t}}.{link} AND {stage.is_reached} AND {among})"""
+    reached = f"SELECT {stage.refusal} FROM {stage.table} linked WHERE linked.id = {{t}}.{link} AND {stage.is_reached}"
+    fault, foreseen = f"({reached} AND {among})", f"({reached} AND ({among}) IS NOT FALSE)"
     after = (After(link, f"new IS NOT NULL AND {not_by_merge(stage.table)}"), *also)
-    return Policy(name, after, fault, about=link, is_exclusive=False, is_lasting=is_lasting)
+    return Policy(name, after, fault, about=link, is_exclusive=False, is_lasting=is_lasting, foreseen=foreseen)
 
 
 def ends_with(

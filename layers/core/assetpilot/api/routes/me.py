@@ -29,6 +29,7 @@ class Me(BaseModel):
     holds_demo: bool = Field(description="The inventory is the one that the replays were recorded on.")
     today: date
     time_zone: str
+    currency: str | None = Field(description="Of an amount that names none, if the installation has one.")
 
 
 @router.get("/me")
@@ -50,6 +51,7 @@ def get_me(installation: TheInstallation, caller: TheCaller, request: Request) -
         inventory_is_empty=empty,
         holds_demo=demo,
         time_zone=str(installation.clock.zone),
+        currency=installation.clock.currency,
         today=installation.clock.today(),
     )
     return Data(data=me)

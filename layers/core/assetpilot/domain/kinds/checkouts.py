@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from assetpilot.domain.custody import IMPLIED_LOANS
+from assetpilot.domain.held_kit import HELD_FOR_ANOTHER, NOT_AVAILABLE
 from assetpilot.domain.holdings import applying_terms, is_held, is_open_dispute, version_of
 from assetpilot.domain.kind_parts import (
     Check,
@@ -43,6 +44,11 @@ _RESERVED = """CASE WHEN EXISTS (SELECT FROM reservations WHERE asset_id = {t}.a
     WHERE r.asset_id = {t}.asset_id AND {t}.in_at IS NULL AND r.person_id <> {t}.person_id AND r.ends_on >= {today}
         AND ({t}.due_on IS NULL OR r.starts_on <= {t}.due_on)
     ORDER BY r.starts_on LIMIT 1) END"""
+_HAS_IT = """(SELECT 'They have it already.' FROM checkouts loan
+    WHERE (loan.asset_id, loan.person_id) = ({t}.asset_id, {t}.person_id) AND loan.in_at IS NULL)"""
+_ASSET_IS = """(SELECT status FROM assets
+    WHERE id = {t}.asset_id AND {t}.in_at IS NULL AND status IN ('maintenance', 'lost'))"""
+_BORROWER_LEFT = "(SELECT retired_on FROM people WHERE id = {t}.person_id AND {t}.in_at IS NULL)"
 _UNACCEPTED = "{t}.in_at IS NULL AND {t}.accepted_at IS NULL"
 _TERMS = f"""(SELECT {applying_terms("text", "lent.category")} FROM assets lent
               WHERE lent.id = {{t}}.asset_id AND {_UNACCEPTED})"""
@@ -102,8 +108,18 @@ KIND = Kind(
             headers=("Asset Tag", "Tag"),
             edited="never",
             reverse=Reverse(None),
+            refusals=(NOT_AVAILABLE, HELD_FOR_ANOTHER),
+            likely=(clause("status", "eq", "available"),),
         ),
-        Field("person_id", "link", to="people", is_history=True, edited="never", reverse=Reverse(None)),
+        Field(
+            "person_id",
+            "link",
+            to="people",
+            is_history=True,
+            edited="never",
+            reverse=Reverse(None),
+            refusals=(_HAS_IT, HELD_FOR_ANOTHER),
+        ),
         Field("out_at", "moment", is_stamp=True, edited="never", screen_label="Checked out"),
         Field("due_on", "day", label="due date", edited="never"),
         Field("in_at", "moment", label="return time", is_stamp=True, edited="never", screen_label="Returned"),
@@ -131,6 +147,10 @@ KIND = Kind(
     computed={
         "overdue": Computed("boolean", _OVERDUE, "And still out."),
         "days_overdue": Computed("number", days_overdue(_OVERDUE), "0 if it is not.", is_internal=True),
+        "asset_condition": Computed(
+            "text", _ASSET_IS, "Blank unless it is still out, and in maintenance or lost.", quotes=(), is_searched=False
+        ),
+        "borrower_left_on": Computed("date", _BORROWER_LEFT, "Blank unless it is still out with a leaver."),
         "awaits_acceptance": Computed("boolean", _AWAITED, "Still out, and neither accepted, disputed nor implied."),
         "disputed": Computed("boolean", _DISPUTED, "Its holder has an open dispute of it."),
         "terms": Computed("text", _TERMS, "What accepting it now would agree to.", quotes=(), is_searched=False),

@@ -100,7 +100,9 @@ def _require_free_tags(context: WriteContext, edits: Sequence[Edit]) -> None:
         twins = [each["tag"] for each in taken.get(tag, ()) if each["id"] != edit.id]
         if twins := twins or ([given[tag.lower()]] if tag.lower() in given else []):
             apart = "" if tag in twins else f" Only case tells it from {twins[0]}."
-            raise edit.refusal("conflict", f"Another asset has this tag.{apart}")
+            refusal = edit.refusal("conflict", f"Another asset has this tag.{apart}")
+            refusal.details["constraint"] = "assets_tag_key"
+            raise refusal
         given[tag.lower()] = tag
 
 
