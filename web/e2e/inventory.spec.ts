@@ -114,10 +114,6 @@ test("a stale page neither overwrites an edit nor ends a later borrower's loan",
   await act(page, button(page, "Edit"), { Notes: "Mine" });
   await elsewhere(page, "/assets/103", { model: "Theirs", version: "*" }, "PATCH");
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("has changed since you read it");
-  await button(page, "Load it as it is now, with my edits").click();
-  await expect(dialog(page).getByLabel("Model")).toHaveValue("Theirs");
-  await button(page, "Save").click();
   await expect(region(page, "Details")).toContainText(/Theirs.*Mine/);
 
   await act(page, button(page, "Check out"), { Person: "Shannon Kuhn" }, "Check out");

@@ -12,6 +12,7 @@ export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-")
 export function useWrite<In = void, Out = unknown>(
   send: (input: In, key: string) => Promise<Out>,
   onDone?: (result: Out) => void,
+  onFailed?: (error: Error, input: In) => void,
 ) {
   const unanswered = useRef<{ input?: string; key: string }>(null);
   return useMutation({
@@ -30,6 +31,7 @@ export function useWrite<In = void, Out = unknown>(
     retry: (failures, error) => error instanceof NoAnswer && failures < 2,
     retryDelay: 700,
     onSuccess: (result) => onDone?.(result),
+    onError: (error, input) => onFailed?.(error, input),
     onSettled: refreshAll,
   });
 }

@@ -1,11 +1,16 @@
 import { useId } from "react";
+import { useMe } from "../api/client";
 import { useCommonValues } from "../records/queries";
+import { DIALOG_ERROR } from "../ui/Dialog";
 import { Choice, Labelled, Tick } from "../ui/parts";
-import { capital, spaced } from "../ui/words";
-import { type FormField, lines } from "./fields";
+import { spaced } from "../ui/words";
+import { type FormField, labelOf, lines } from "./fields";
 import { LinkPicker, NodePicker } from "./pickers";
 
 const HTML_TYPES: Record<string, string> = { date: "date", moment: "datetime-local", number: "number", time: "time" };
+// A browser's own email input refuses or rewrites addresses that are not ASCII, so only its keyboard is asked for.
+const KEYBOARD_FOR_EMAIL = { inputMode: "email", autoCapitalize: "none", spellCheck: false } as const;
+const MARKED = "[&_.field]:border-bad [&_label]:text-bad [&_label>span]:text-bad [&_legend]:text-bad";
 const WIDE = ["prose", "conditions", "node", "nodes", "assets", "ticks"];
 const YES_OR_NO: [string, string][] = [
   ["", ""],
@@ -16,24 +21,41 @@ const YES_OR_NO: [string, string][] = [
 interface Props {
   field: FormField;
   value: string;
+  /** The dialog's error is about it. */
+  isInvalid?: boolean;
   onChange(name: string, value: string): void;
 }
 
 export function Input(props: Props) {
-  const { type = "text", hint } = props.field;
+  const { type = "text" } = props.field;
+  const hint = useHint(props.field);
   return (
-    <div className={`min-w-0 ${WIDE.includes(type) ? "sm:col-span-2" : ""}`}>
+    <div className={`min-w-0 ${WIDE.includes(type) ? "sm:col-span-2" : ""} ${props.isInvalid ? MARKED : ""}`}>
       <Control {...props} />
       {hint && <p className="text-soft mt-0.5 text-xs">{hint}</p>}
     </div>
   );
 }
 
-function Control({ field, value, onChange }: Props) {
-  const { name, label = capital(spaced(name)), type = "text", required, choices = [] } = field;
-  const shared = { value, required, onChange: (next: string) => onChange(name, next) };
-  if (type === "link") return <LinkPicker label={label} kind={field.to!} {...shared} />;
-  if (type === "node" || type === "nodes" || type === "assets") return <NodePicker {...{ label, type }} {...shared} />;
+/** A time says its zone, and an amount its currency. */
+function useHint({ type, hint, currency }: FormField) {
+  const me = useMe();
+  const unit = currency?.toUpperCase() || me.currency;
+  if (type === "amount")
+    return hint ?? (unit ? `In ${unit}, unless you name another currency.` : "With its currency, as in £900.");
+  if (type === "moment" || type === "time") return `In ${spaced(me.time_zone)} time. ${hint ?? ""}`;
+  return hint;
+}
+
+function Control({ field, value, isInvalid, onChange }: Props) {
+  const { name, type = "text", required, choices = [], labels, purpose } = field;
+  const label = labelOf(field);
+  const typing = { value, required, onChange: (next: string) => onChange(name, next) };
+  const picking = { ...typing, label, purpose, isInvalid };
+  const shared = { ...typing, ...(isInvalid && { "aria-invalid": true, "aria-describedby": DIALOG_ERROR }) };
+  if (type === "link") return <LinkPicker kind={field.to!} {...picking} />;
+  if (type === "node" || type === "nodes" || type === "asset" || type === "assets")
+    return <NodePicker type={type} {...picking} />;
   if (type === "boolean")
     return <Tick label={label} on={Boolean(value)} onChange={(on) => onChange(name, on ? "true" : "")} />;
   if (type === "ticks") {
@@ -45,7 +67,7 @@ function Control({ field, value, onChange }: Props) {
         {choices.map((each) => (
           <Tick
             key={each}
-            label={each}
+            label={labels?.[each] ?? each}
             on={isOn(each)}
             onChange={(on) => onChange(name, toggled(each, on).join("\n"))}
           />
@@ -56,7 +78,13 @@ function Control({ field, value, onChange }: Props) {
   return (
     <Labelled label={label}>
       {type === "choice" ? (
-        <Choice {...shared} options={["", ...choices].map((each) => [each, spaced(each)])} />
+        <Choice
+          {...shared}
+          options={[...(required && value ? [] : [""]), ...choices].map((each) => [
+            each,
+            labels?.[each] ?? spaced(each),
+          ])}
+        />
       ) : type === "yes or no" ? (
         <Choice {...shared} options={YES_OR_NO} />
       ) : type === "prose" || type === "conditions" ? (
@@ -73,7 +101,7 @@ function Control({ field, value, onChange }: Props) {
   );
 }
 
-function Typed({ field, value, onChange }: Omit<Props, "onChange"> & { onChange(value: string): void }) {
+function Typed({ field, onChange, ...shared }: Omit<Props, "onChange"> & { onChange(value: string): void }) {
   const [list, common] = [useId(), useCommonValues(field.suggests)];
   return (
     <>
@@ -83,8 +111,8 @@ function Typed({ field, value, onChange }: Omit<Props, "onChange"> & { onChange(
         step={field.type === "number" ? "any" : undefined}
         autoComplete="off"
         list={common ? list : undefined}
-        required={field.required}
-        value={value}
+        {...(field.type === "email" && KEYBOARD_FOR_EMAIL)}
+        {...shared}
         onChange={(event) => onChange(event.target.value)}
       />
       <datalist id={list}>

@@ -2,6 +2,7 @@ import { useEffect } from "react";
 import { useLocation } from "wouter";
 import { onDemand } from "../ui/code";
 import { closeAction, opened } from "./Action";
+import { currentPath, LateFailures } from "./lateOutcomes";
 
 const ActionDialog = onDemand("action dialog", async () => (await import("./ActionDialog")).ActionDialog);
 
@@ -9,6 +10,14 @@ const ActionDialog = onDemand("action dialog", async () => (await import("./Acti
 export function OpenAction() {
   const [now, [path]] = [opened.useValue(), useLocation()];
   // A link in the dialog, or Back, leaves it behind.
-  useEffect(() => closeAction(), [path]);
-  return now && <ActionDialog key={now.serial} action={now.action} />;
+  useEffect(() => {
+    closeAction();
+    currentPath.set(path);
+  }, [path]);
+  return (
+    <>
+      {now && <ActionDialog key={now.serial} action={now.action} />}
+      <LateFailures />
+    </>
+  );
 }

@@ -3,7 +3,7 @@ import type { Me } from "../api/client";
 import type { Action } from "../forms/Action";
 import { incidentActions } from "../incidents/actions";
 import { booking, taskActions } from "../maintenance/actions";
-import { checkingOut, equipping, loanActions } from "./custody";
+import { checkingOut, equipping, isOnLoan, loanActions, loanOfAsset, loanOfCheckout, pastItsLoan } from "./custody";
 import { disposing, editing } from "./editing";
 import { type Kind, listHref, type Row } from "./kinds";
 import { offboarding, settingUp, staying } from "./people";
@@ -15,22 +15,10 @@ import { settling } from "./settling";
 export function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
   const row: Row = record.values;
   switch (kind.name) {
-    case "assets": {
-      const retiring = { ...editing(kind, record, { status: "retired" }), fields: [], confirm: "Retire" };
-      const isLent = row.status === "checked_out";
-      const isLive = row.status !== "retired" && row.status !== "lost";
-      // Only installed equipment has an owner who cannot hand it back.
-      const isHeld = isLive && row.custodian_id && row.held_as !== "installed";
-      return [
-        row.status !== "retired" && !isLent && { ...retiring, label: "Retire", title: `Retire ${row.tag}?` },
-        !row.disposed_on && !isLent && disposing(kind, record, me.today),
-        row.status !== "retired" && booking([record.id]),
-        row.status === "available" && checkingOut(row, me.today),
-        ...(isLent || isHeld || row.due_on ? loanActions(row.id, row.custodian_id, row.custodian, row.due_on) : []),
-      ];
-    }
+    case "assets":
+      return assetActions(kind, record, me.today);
     case "checkouts":
-      return row.in_at ? [] : loanActions(row.asset_id, row.person_id, row.person, row.due_on);
+      return row.in_at ? [] : loanActions(loanOfCheckout(row), me.today);
     case "people":
       return [
         me.isAdmin && erasing(`Erase ${row.name}?`, () => ({ person: `id:${record.id}` })),
@@ -44,10 +32,42 @@ export function ownActions(kind: Kind, record: Whole, me: Me): (Action | false)[
     case "maintenance":
       return taskActions(row);
     case "requests":
-      return requestActions(row);
+      return requestActions(row, false, me);
     case "incidents":
       return incidentActions(kind, record, me);
     default:
       return [];
   }
+}
+
+function assetActions(kind: Kind, record: Whole, today: string): (Action | false)[] {
+  const asset: Row = record.values;
+  const givingStatus = (status: string, label: string, title: string): Action => ({
+    ...editing(kind, record, { status }),
+    fields: [],
+    confirm: label,
+    label,
+    title,
+  });
+  const retiring = givingStatus("retired", "Retire", `Retire ${asset.tag}?`);
+  const selling = !asset.disposed_on && disposing(kind, record, today);
+  if (asset.status === "retired") return [selling];
+  if (asset.status === "lost") {
+    const finding = givingStatus("available", "Found it", `Is ${asset.tag} back, and free to lend?`);
+    return [
+      pastItsLoan(asset, retiring),
+      selling,
+      booking([record.id]),
+      !asset.disposed_on && pastItsLoan(asset, { ...finding, primary: true }),
+    ];
+  }
+  const isLent = isOnLoan(record);
+  // Only installed equipment has an owner who cannot hand it back.
+  const isHeld = asset.custodian_id && asset.held_as !== "installed";
+  return [
+    ...(isLent ? [] : [retiring, selling]),
+    booking([record.id]),
+    asset.status === "available" && checkingOut(asset, today),
+    ...(isLent || isHeld ? loanActions(loanOfAsset(asset), today) : []),
+  ];
 }

@@ -1,10 +1,11 @@
 /** Setting somebody up and offboarding them, today or on a later day. */
 import type { Schemas } from "../api/client";
 import { type Action, previewTool } from "../forms/Action";
-import { type FormField, lines } from "../forms/fields";
-import { term, until } from "./custody";
+import { besides, type FormField, lines, type Purpose, type Values } from "../forms/fields";
+import { heldBy, term, toLendTo, until } from "./custody";
 import { editing } from "./editing";
 import type { Kind, Row } from "./kinds";
+import { unlessChanged } from "./meanwhile";
 import type { Whole } from "./queries";
 
 interface Offboarded {
@@ -17,7 +18,8 @@ interface Equipped {
   assets: Schemas["AssetSummary"][];
 }
 
-const person = (name: string, label: string, hint: string): FormField => ({
+const person = (name: string, label: string, hint: string, purpose: Purpose): FormField => ({
+  purpose,
   name,
   label,
   hint,
@@ -33,8 +35,8 @@ export const settingUp = (joiner: Row, today: string): Action => ({
   intro: "For a later day, the kit is held until then, and nobody else can take it.",
   fields: (values) => [
     { name: "on", label: "Day", type: "date", required: true },
-    person("like", "Like", "They get the same models and licences."),
-    { name: "assets", type: "assets", required: !values.like },
+    person("like", "Like", "They get the same models and licences.", besides(joiner.id, "Choose a colleague.")),
+    { name: "assets", type: "assets", required: !values.like, purpose: toLendTo(joiner.id, values) },
     ...until(values),
   ],
   initial: { on: notBefore(joiner.starts_on, today), permanent: "true" },
@@ -68,7 +70,25 @@ function ToCollect({ to_collect: { total, items } }: Offboarded) {
   );
 }
 
-export const offboarding = (leaver: Row, today: string): Action => ({
+export function offboarding(leaver: Row, today: string): Action {
+  const action = leaving(leaver, today);
+  const lastDay = {
+    kind: "people",
+    id: leaver.id,
+    field: "leaves_on",
+    label: "Last day",
+    seen: leaver.leaves_on,
+    mine: ({ on = "" }: Values) => on,
+    side: (day: string) => ({ values: { on: day }, shown: day || "None: they are staying" }),
+  };
+  const run = unlessChanged(lastDay, async (values, key) =>
+    values.on ? action.run(values, key) : { message: `Nothing was changed. ${leaver.name} is staying.` },
+  );
+  // To the tool, no day means today.
+  return { ...action, run, preview: async (values) => values.on && action.preview!(values) };
+}
+
+const leaving = (leaver: Row, today: string): Action => ({
   label: "Offboard",
   title: `Offboard ${leaver.name}`,
   intro:
@@ -76,8 +96,16 @@ export const offboarding = (leaver: Row, today: string): Action => ({
     "Their loans stay open until the things come back.",
   fields: [
     { name: "on", label: "Last day", type: "date", required: true },
-    person("successor", "Successor", "Gets their services and installed assets."),
-    { name: "returned", label: "Already returned", type: "assets" },
+    person("successor", "Successor", "Gets their services and installed assets.", {
+      ...besides(leaver.id, "They are the one who is leaving."),
+      link: "plans.successor",
+    }),
+    {
+      name: "returned",
+      label: "Already returned",
+      type: "assets",
+      purpose: heldBy(leaver.id, `${leaver.name} does not hold it.`),
+    },
   ],
   initial: { on: `${leaver.retired_on ?? leaver.leaves_on ?? today}` },
   ...previewTool<Offboarded>(
