@@ -20,6 +20,7 @@ from assetpilot.importing.reading.cells import protect
 from assetpilot.inventory.finding import Search
 from assetpilot.store.database import Database
 from assetpilot.store.inventory.stocktakes import label_mark
+from assetpilot.store.searching.custom_fields import spellings_of_fields
 from assetpilot.store.searching.file_columns import EXTRA, extra_keys, file_columns
 from assetpilot.store.searching.selection import BATCH
 from assetpilot.store.transaction import Row
@@ -120,13 +121,16 @@ def _as_imported(search: Search, sort: Sequence[str]) -> _Listed:
     if search.kind.has_extra:
         shown["extra"] = EXTRA
 
+    spellings = spellings_of_fields(columns.tx, search.kind)
+
     def records() -> Iterator[Row]:
         for record in search.selection.every_row(shown, search.order(sort)):
             if search.kind.has_extra:
-                record["extra"] = columns.shown_extra(record["extra"])
+                record["extra"] = spellings.as_one(columns.shown_extra(record["extra"]))
             yield record
 
-    return _Listed({column.name: column.type for column in fields}, records(), extra_keys(columns))
+    keys = sorted({spellings.of(key) for key in extra_keys(columns)})
+    return _Listed({column.name: column.type for column in fields}, records(), keys)
 
 
 def _as_json(listed: _Listed, provenance: Provenance | None) -> Iterator[str]:

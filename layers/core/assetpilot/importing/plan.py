@@ -6,25 +6,17 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Any, TypeVar
 
+from assetpilot.domain.caching import read_once
+from assetpilot.domain.custom_spellings import Spellings
 from assetpilot.domain.kinds import BY_TABLE
-from assetpilot.domain.where import field_key
 from assetpilot.importing.report import Tally
 from assetpilot.importing.three_way_merge import Memory
 from assetpilot.store.inventory import loading
+from assetpilot.store.searching.custom_fields import spellings_of_fields
 from assetpilot.store.transaction import Row, Transaction
 
 PROGRESS_STEP = 20_000
 Item = TypeVar("Item")
-
-
-def respelled(row: Row, values: Mapping[str, Any]) -> Row:
-    """With custom fields under the record's own spelling. Under a second one, the old value could hide the new."""
-    given = values.get("extra")
-    if not given or not row["extra"] or given.keys() <= row["extra"].keys():
-        return dict(values)
-    own = {field_key(key): key for key in row["extra"] if key not in given}
-    extra = {key if key in row["extra"] else own.pop(field_key(key), key): value for key, value in given.items()}
-    return {**values, "extra": extra}
 
 
 class Ledger:
@@ -32,7 +24,7 @@ class Ledger:
 
     def __init__(self, tx: Transaction, table: str, memory: Memory) -> None:
         self.table = table
-        self._memory = memory
+        self._tx, self._memory = tx, memory
         self._blank = {
             field.column: field.default if field.imported_as is None else field.imported_as
             for field in BY_TABLE[table].fields
@@ -45,15 +37,26 @@ class Ledger:
         self.claims: dict[int, int] = {}
         """For each record that the file lists, the index of the first row that does."""
 
+    @read_once
+    def _spellings(self) -> Spellings:
+        return spellings_of_fields(self._tx, BY_TABLE[self.table])
+
+    def respelled(self, row: Row, values: Mapping[str, Any]) -> Row:
+        """With custom fields under the record's own spelling, or else the inventory's."""
+        if not values.get("extra"):
+            return dict(values)
+        return {**values, "extra": self._spellings.for_record(row["extra"], values["extra"])}
+
     def add(self, values: Mapping[str, Any]) -> Row:
-        row = {**self._blank, "extra": {}, **values, "id": self._next_id}
+        row = {**self._blank, "extra": {}}
+        row |= self.respelled(row, values) | {"id": self._next_id}
         self.created[self._next_id] = row
         self._next_id += 1
         return row
 
     def merge(self, row: Row, values: Mapping[str, Any]) -> None:
         """Take the values that are given, and that are news from their source. A blank erases nothing."""
-        values = respelled(row, values)
+        values = self.respelled(row, values)
         if row["id"] not in self.created:
             values = self._memory.admit(self.table, row, values)
         self.fill(row, values)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from assetpilot.domain import log_groups
 from assetpilot.domain.caller import Caller
+from assetpilot.domain.custom_spellings import Spellings, is_shown_as, spellings_in
 from assetpilot.domain.emails import NOT_AN_ADDRESS, is_email
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import EXTRA_PREFIX
@@ -12,7 +13,6 @@ from assetpilot.domain.kinds import BY_TABLE, links_to
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.secrecy import Secrecy, secret_refusal
 from assetpilot.domain.sentences import advice
-from assetpilot.domain.where import field_key
 from assetpilot.domain.wording import count
 from assetpilot.inventory import rules
 from assetpilot.inventory.custom_dates import read_edited_dates
@@ -21,6 +21,7 @@ from assetpilot.inventory.edited_amounts import read_edited_amounts
 from assetpilot.inventory.hooks.interface import hooks_of
 from assetpilot.inventory.shapes import MAX_CUSTOM_FIELDS
 from assetpilot.store.inventory import any_links, editing
+from assetpilot.store.searching.custom_fields import spellings_of_fields
 from assetpilot.store.secrecy import secrecy_of
 from assetpilot.store.transaction import Row
 
@@ -54,6 +55,8 @@ def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
     """Gives each edit its `id`, and returns what looks wrong or was done besides."""
     tx, kind, hooks = context.tx, context.kind, hooks_of(context.kind.name)
     secrecy = secrecy_of(tx)
+    sets_custom = any(name.partition(".")[0] == "extra" for edit in edits for name in edit.given)
+    spellings = spellings_of_fields(tx, kind) if sets_custom else Spellings(())
     for edit in edits:
         edit.id, stored = edit.current.get("id", 0), edit.current.get("extra", {})
         edit.columns = {
@@ -61,7 +64,7 @@ def save(context: WriteContext, edits: Sequence[Edit]) -> list[str]:
             for each in kind.fields
             if each.stored and each.edit_name in edit.given
         }
-        if kind.has_extra and (extra := _extra(edit.given, stored)) != stored:
+        if kind.has_extra and (extra := _extra(edit.given, stored, spellings)) != stored:
             edit.columns["extra"] = extra
         _refuse_secret_fields(edit, kind, secrecy)
         if edit.current:
@@ -168,23 +171,22 @@ def _first(warnings: list[str]) -> list[str]:
     return [*warnings[:MAX_WARNINGS], f"And {count(len(warnings) - MAX_WARNINGS, 'more warning')}."]
 
 
-def _extra(given: Row, current: Row) -> Row:
-    extra = dict(given.get("extra", current))
+def _extra(given: Row, current: Row, spellings: Spellings) -> Row:
+    extra = spellings.for_record(current, given["extra"]) if "extra" in given else dict(current)
     if not any(map(log_groups.is_key, extra)):
         extra |= {key: value for key, value in current.items() if log_groups.is_key(key)}
     for name, value in given.items():
         if name.startswith(EXTRA_PREFIX):
-            key = _custom_key(name, extra)
-            extra = {each: old for each, old in (extra | {key: value}).items() if old is not None or each != key}
+            extra = _with_custom_field(extra, name.removeprefix(EXTRA_PREFIX).strip(), value, spellings)
         if len(extra) > max(MAX_CUSTOM_FIELDS + 1, len(current)):
             raise invalid_fields([("extra", f"An edit can give a record at most {MAX_CUSTOM_FIELDS} custom fields")])
     return log_groups.with_groups(extra, given["log_groups"]) if "log_groups" in given else extra
 
 
-def _custom_key(name: str, extra: Row) -> str:
-    """The record's own spelling of it, if only case or spacing differs."""
-    wanted = name.removeprefix(EXTRA_PREFIX).strip()
-    alike = [key for key in extra if field_key(key) == field_key(wanted)]
-    if wanted not in alike and len(alike) > 1:
-        raise invalid_fields([(name, f"It could be {' or '.join(alike)}. Spell it exactly")])
-    return wanted if wanted in alike or not alike else alike[0]
+def _with_custom_field(extra: Row, name: str, value: str | None, spellings: Spellings) -> Row:
+    """It replaces the values under every spelling. None removes them."""
+    own = spellings_in(extra, name)
+    if is_shown_as(value, extra, own):
+        return extra
+    others = {key: each for key, each in extra.items() if key not in own}
+    return others if value is None else others | {own[0] if own else spellings.of(name): value}

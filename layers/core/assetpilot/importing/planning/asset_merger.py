@@ -8,7 +8,7 @@ from assetpilot.domain.kinds.assets import has_generated_tag
 from assetpilot.domain.records import GONE
 from assetpilot.domain.serials import identifies
 from assetpilot.importing.matching.assets import AssetIndex
-from assetpilot.importing.plan import ImportPlan, respelled
+from assetpilot.importing.plan import ImportPlan
 from assetpilot.importing.planning.custody import Custodies, Custody
 from assetpilot.importing.record_past import CUSTODY, custody, plain
 from assetpilot.importing.report import quote
@@ -44,7 +44,8 @@ class AssetMerger:
             ledger.fill(asset, {"tag": row["tag"], "name": row["tag"] if asset["name"] == asset["tag"] else None})
         if index in self._unheld and said.status is None and asset["status"] == "checked_out":
             said = said._replace(status="available")
-        offered, has_say = respelled(asset, _offered(row, asset)), partial(provenance.has_say, sighting, asset)
+        offered = self._ledger.respelled(asset, _offered(row, asset))
+        has_say = partial(provenance.has_say, sighting, asset)
         if disposed_on := offered.pop("disposed_on", None):
             said = self._once_disposed_of(index, asset, said)
         offered = offered if is_new else self._memory.admit("assets", asset, offered, has_say)

@@ -7,6 +7,7 @@ from assetpilot.domain.kind_parts import Nesting
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.money import UNSPECIFIED
+from assetpilot.domain.sentences import field_name
 
 
 class Period(NamedTuple):
@@ -60,10 +61,17 @@ class Column:
     amount: Amount | None = None
     overlaps: bool = False
     """Its value for one record includes that of others, so it cannot be added up."""
+    may_hold_several: bool = False
+    """It is a custom field with several spellings, under which a record may have different values."""
 
     @property
     def is_custom(self) -> bool:
         return bool(self.reader)
+
+    @property
+    def in_sentence(self) -> str:
+        """Its name, which a client may put in its own words unless a user chose it."""
+        return self.name if self.is_custom else field_name(self.name)
 
     @property
     def is_stored_as_text(self) -> bool:

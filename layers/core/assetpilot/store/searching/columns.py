@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from assetpilot.domain.caching import read_once
 from assetpilot.domain.clock import Clock
+from assetpilot.domain.custom_spellings import BETWEEN_VALUES
 from assetpilot.domain.dated_amounts import dated_amount
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
@@ -339,10 +340,12 @@ class Columns:
         reader = (
             "folded({})" if found.type == "text" else f"as_{found.type}({{}}{f', {self.bind(unit)}' if unit else ''})"
         )
-        sql = f"coalesce({', '.join(values)})" if values[1:] else values[0]
+        sql = _every_value(values, reader) if values[1:] else values[0]
         if self.secrecy.needs_redacting(kind, EXTRA_PREFIX + key):
             sql = redacted_sql(sql)
-        return Column(prefix + found.keys[0], found.type, sql, reader=reader, unit=unit)
+        return Column(
+            prefix + found.keys[0], found.type, sql, reader=reader, unit=unit, may_hold_several=len(values) > 1
+        )
 
     def _custom_of(self, kind: Kind) -> dict[str, CustomField]:
         if kind.name not in self._custom:
@@ -382,6 +385,16 @@ class Columns:
             hint = f"They have {', '.join(own[:40])}{', …' if len(own) > 40 else ''}."
         message = f'{self.kind.name} have no field "{printable(name)}". {hint}' + advice("list_fields")
         return AssetPilotError("invalid_input", message, field=printable(name), suggestions=near)
+
+
+def _every_value(values: list[str], reader: str) -> str:
+    """SQL for the values that a record has under a field's spellings. Those that read alike are one."""
+    listed = ", ".join(values)
+    different = f"""SELECT (array_agg(spelt ORDER BY place))[1] AS spelt, min(place) AS place
+        FROM unnest(ARRAY[{listed}]) WITH ORDINALITY spellings (spelt, place) WHERE spelt IS NOT NULL
+        GROUP BY coalesce(CAST({reader.format("spelt")} AS text), folded(spelt))"""
+    return f"""CASE WHEN num_nonnulls({listed}) < 2 THEN coalesce({listed})
+        ELSE (SELECT string_agg(spelt, '{BETWEEN_VALUES}' ORDER BY place) FROM ({different}) different) END"""
 
 
 def points_to(link: ReverseLink, linked_id: str, alias: str) -> str:

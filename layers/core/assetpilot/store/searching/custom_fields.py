@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 
+from assetpilot.domain.custom_spellings import Spellings
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.where import field_key
 from assetpilot.store.past.transaction import PastTransaction
@@ -88,6 +89,10 @@ def custom_fields(tx: Transaction, kind: Kind) -> dict[str, CustomField]:
         each = found.setdefault(field_key(row["field"]), CustomField(Counter({row["field"]: 0})))
         each.declared = row["type"]
     return dict(sorted(found.items(), key=lambda item: -item[1].spellings.total()))
+
+
+def spellings_of_fields(tx: Transaction, kind: Kind) -> Spellings:
+    return Spellings(each.keys[0] for each in custom_fields(tx, kind).values())
 
 
 def _taken_back(tx: PastTransaction, kind: Kind) -> list[Row]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from assetpilot.domain.categories import same_category
+from assetpilot.domain.custom_spellings import BETWEEN_VALUES
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.kinds import BY_TABLE
@@ -58,10 +59,20 @@ def test_of(condition: Condition, columns: Columns) -> Test:
         condition = _with_days(condition, column, columns.clock.today())
     build = _BY_TYPE.get(column.type, _by_value)
     test = build(condition, column, columns)
+    if column.may_hold_several:
+        test = replace(test, holds=_of_any_value(test.holds))
     if op == "ne":
         # A blank counts as different, so that "not Dell" includes the assets with no manufacturer.
         return Test(condition, column, lambda value: f"({test.holds(value)}) IS NOT TRUE", by_type=test.by_type)
     return test
+
+
+def _of_any_value(holds: Sql) -> Sql:
+    def sql(value: str) -> str:
+        parts = f"SELECT FROM unnest(string_to_array({value}, '{BETWEEN_VALUES}')) part WHERE {holds('part')}"
+        return f"(({holds(value)}) OR strpos({value}, '{BETWEEN_VALUES}') > 0 AND EXISTS ({parts}))"
+
+    return sql
 
 
 def _with_days(condition: Condition, column: Column, today: date) -> Condition:
