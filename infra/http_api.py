@@ -19,8 +19,8 @@ STREAM_SECONDS = 900
 STREAM_MARGIN_SECONDS = 60
 REQUESTS_PER_SECOND, BURST = 100, 200
 _LOGGED = ("requestId", "requestTime", "httpMethod", "path", "status", "responseLatency", "identity.sourceIp")
-# Only their GET streams. An export, or a report with rejected rows, can pass the 6 MB that a buffered answer holds.
-_STREAMED = ("api/agent/runs/{id}/stream", "api/imports/{id}", "api/exports/{kind}")
+# Only these methods stream. An export, or a report with rejected rows, can pass the 6 MB that a buffered answer holds.
+_STREAMED = {"api/agent/runs/{id}/stream": ["GET"], "api/imports/{id}": ["GET"], "api/exports/{kind}": ["GET", "POST"]}
 
 
 class HttpApi(Construct):
@@ -151,11 +151,12 @@ class HttpApi(Construct):
             timeout=Duration.seconds(STREAM_SECONDS),
         )
         self.gateway.root.add_method("ANY", buffered)
-        for path in _STREAMED:
+        for path, methods in _STREAMED.items():
             resource: apigateway.IResource = self.gateway.root
             for part in path.split("/"):
                 resource = _below(resource, part, buffered)
-            resource.add_method("GET", streaming)
+            for method in methods:
+                resource.add_method(method, streaming)
         mcp = apigateway.LambdaIntegration(self.mcp, scope_permission_to_method=False)
         self.gateway.root.add_resource("mcp").add_method("ANY", mcp)
 

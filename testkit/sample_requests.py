@@ -86,6 +86,7 @@ BODIES: dict[str, Json] = {
     "add_channel": {"name": "probe", "type": "slack", "address": "#probe"},
     "add_source": {"name": "probe", "type": "aws", "regions": ["us-east-1"]},
     "start_sync": {},
+    "export_chosen": {"ids": [1, 2]},
     "impact_of_scenario": {"nodes": ["DB-Server"]},
     "create_run": {"prompt": "Hello"},
     "answer_proposal": {"approve": True},

@@ -1,18 +1,25 @@
 """The routes that give files."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import IO, Annotated, Any
 from uuid import UUID
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
 
+from assetpilot.api.admission import admits
 from assetpilot.api.answers import READ_SECONDS, Data, FileLink
-from assetpilot.api.context import TheCaller, TheInstallation
+from assetpilot.api.body_limit import takes_body
+from assetpilot.api.context import RecordId, TheCaller, TheInstallation
 from assetpilot.api.long_requests import MAY_BE_A_JOB, TheHandover
 from assetpilot.api.origins import public_url
 from assetpilot.api.queries import ExportOptions, PageQuery, RecordQuery, read_export
+from assetpilot.domain.bodies import RECORDS
+from assetpilot.domain.caller import anyone
 from assetpilot.domain.questions import Format
+from assetpilot.domain.where import MAX_VALUES, Clause, clause
 from assetpilot.importing import whole_files
 from assetpilot.importing.exporter import MEDIA_TYPES
 from assetpilot.importing.options import AnyKind
@@ -36,32 +43,62 @@ def _spool() -> Iterator[IO[bytes]]:
         yield spool
 
 
-@router.get(
-    "/exports/{kind}",
-    response_class=StreamingResponse,
-    responses=_FILE | MAY_BE_A_JOB,
-    openapi_extra={"parameters": [{"name": name, "in": "query", "schema": {"type": "string"}} for name in _DESCRIBED]},
-)
-def export_file(
-    installation: TheInstallation,
-    handover: TheHandover,
-    caller: TheCaller,
-    kind: AnyKind,
-    request: Request,
-    spool: Annotated[IO[bytes], Depends(_spool)],
-    format: Format = "csv",
-    provenance: Annotated[bool, Query(description="The file also gives its question, time and asker.")] = False,
-) -> Response:
+class Chosen(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    ids: list[RecordId] = Field(min_length=1, max_length=MAX_VALUES)
+
+
+@dataclass(frozen=True)
+class _Exporter:
+    installation: TheInstallation
+    handover: TheHandover
+    caller: TheCaller
+    kind: AnyKind
+    request: Request
+    spool: Annotated[IO[bytes], Depends(_spool)]
+    format: Format = "csv"
+    provenance: Annotated[bool, Query(description="The file also gives its question, time and asker.")] = False
+
+    def answer(self, *conditions: Clause) -> Response:
+        question, options = read_export(self.kind, self.request.query_params)
+        export = LongExport(
+            kind=self.kind,
+            question=replace(question, where=(*conditions, *question.where)),
+            format=self.format,
+            base_url=str(options.base_url or public_url(self.request.scope)),
+            provenance=self.provenance,
+        )
+        db, clock = self.installation.db, self.installation.clock
+
+        def export_within(seconds: float | None) -> Response:
+            # Spooled first, so that a slow reader holds no database connection and a failure still gets its status.
+            return _sent(export.draft(db, clock, self.caller, self.spool, seconds), self.spool)
+
+        return self.handover.answer(export, export_within)
+
+
+_EXPORT: dict[str, Any] = {
+    "response_class": StreamingResponse,
+    "responses": _FILE | MAY_BE_A_JOB,
+    "openapi_extra": {
+        "parameters": [{"name": name, "in": "query", "schema": {"type": "string"}} for name in _DESCRIBED]
+    },
+}
+
+
+@router.get("/exports/{kind}", **_EXPORT)
+def export_file(exporter: Annotated[_Exporter, Depends()]) -> Response:
     """Every record that the same filters would list, by default in the columns that an import reads."""
-    question, options = read_export(kind, request.query_params)
-    base_url = str(options.base_url or public_url(request.scope))
-    export = LongExport(kind=kind, question=question, format=format, base_url=base_url, provenance=provenance)
+    return exporter.answer()
 
-    def export_within(seconds: float | None) -> Response:
-        # Spooled first, so that a slow reader holds no database connection and a failure still gets its status.
-        return _sent(export.draft(installation.db, installation.clock, caller, spool, seconds), spool)
 
-    return handover.answer(export, export_within)
+@router.post("/exports/{kind}", **_EXPORT)
+@admits(anyone)
+@takes_body(RECORDS)
+def export_chosen(exporter: Annotated[_Exporter, Depends()], chosen: Chosen) -> Response:
+    """The same for up to 10,000 records by their ids, which no address would hold. It changes nothing."""
+    return exporter.answer(clause("id", "in", chosen.ids))
 
 
 @router.get("/jobs/{id}/file", response_class=StreamingResponse, responses=_FILE | {303: {}})
