@@ -1,4 +1,5 @@
 import io
+import json
 
 from assetpilot.api.app import create_app
 from assetpilot.demo.seed import seed_demo
@@ -7,6 +8,7 @@ from assetpilot.domain.questions import Question
 from assetpilot.importing.exporter import write_export
 from assetpilot.inventory.erasure.service import ErasureRequest, erase
 from assetpilot.store.audit.trail import record_blocked
+from assetpilot.store.searching import trail_words
 from testkit.serving import serving
 from tests.past.days import where
 from tests.support.sql import value
@@ -148,3 +150,45 @@ def test_a_long_trail_is_described_by_its_last_changes(days, monkeypatch):
     fields = {each["name"]: each for each in described["fields"]["changes"]["items"]}
     assert fields["field"]["commonest"] == {"model": 1, "serial": 1}
     assert described["note"] == "The fields are described by the last 2 changes."
+
+
+def test_whole_writes_name_their_records_and_are_found_by_record_person_and_words(days, make_agent):
+    days.load("tag,name\n" + "".join(f"M{number},Monitor\n" for number in range(9)))
+    days.on("2026-04-02", by=MALLORY).edit("assets", "L1", notes="Cracked lid")
+    days.do("checkout_asset", asset="L2", person="Ada Byron", due_on="2026-06-01")
+    days.do("remove_records", kind="assets", records=["M0"])
+    with serving(create_app(make_agent(days.db))) as client:
+
+        def found(**query):
+            return client.get("/api/changes", params=query).json()
+
+        def operations(**query):
+            return [each["operation"] for each in found(**query)["data"]]
+
+        (loaded,) = found(q="M7")["data"]
+        assert (loaded["size"], len(loaded["records"])) == (9, 3)
+        assert [each["text"] for each in loaded["records"][0]["mentions"]] == ["Monitor (M7)"]
+        assert found(q="M0")["data"][0]["records"][0]["mentions"] == []
+        assert operations(q="mallory cracked") == ["update_records"]
+        assert operations(q="two") == ["checkout_asset", "import"]
+        assert operations(q="two", operation="import") == ["import"]
+        assert operations(where=json.dumps([where("field", "eq", "notes")])) == ["update_records"]
+        assert found(q="mallory", page=9)["meta"]["total"] == 3
+        assert operations(q="%") == []
+
+
+def test_on_a_long_trail_only_old_values_are_not_searched_and_a_note_says_so(days, monkeypatch):
+    days.edit("assets", "L1", notes="Cracked lid")
+    days.do("create_records", kind="assets", records=[{"tag": "G1", "name": "Gone"}])
+    days.do("remove_records", kind="assets", records=["G1"])
+    days.on("2026-04-02", by=MALLORY).edit("assets", "L2", model="T14")
+    monkeypatch.setattr(trail_words, "READ_WHOLE", 1)
+
+    for words in ("one notes", "olga notes", "SN-1 notes"):
+        assert days.values("changes", "after", query=words) == [("Cracked lid",)]
+    assert days.values("changes", "action", query="gone") == [("delete",), ("create",)]
+    assert days.find("changes", query="t14")["total"] == 1
+    missed = days.find("changes", query="cracked")
+    assert missed["total"] == 0
+    assert any("only in the latest 1 changes" in note for note in missed["notes"])
+    assert days.find("changes", query="cracked", where=[where("field", "eq", "notes")])["total"] == 1

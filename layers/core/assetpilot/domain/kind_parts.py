@@ -170,6 +170,8 @@ class Screen:
     plural: str | None = None
     titles: tuple[str, ...] = ()
     """Such as `{asset} to {person}`. The first whose fields are filled, each with another value, names a record."""
+    made_up_title: str | None = None
+    """A pattern for the titles that an import makes up. Such a record is shown by what it is also called."""
     is_added_from_links: bool = False
     """The page of a record that it links to has a button that adds one."""
     related_columns: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from assetpilot.domain.checks import CheckState, SavedCheck
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, Unavailable, printable
 from assetpilot.domain.questions import Question
+from assetpilot.domain.titles import with_other_names
 from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.store.searching.column import Column
@@ -99,7 +100,9 @@ def with_first(limit: int) -> Look:
         if not matches:
             return outcome
         sort = [check.sort] if check.sort else []
-        return replace(outcome, first=search.rows(search.shown(Question()), limit, sort=sort))
+        return replace(
+            outcome, first=search.rows(with_other_names(search.kind, search.shown(Question())), limit, sort=sort)
+        )
 
     return look
 

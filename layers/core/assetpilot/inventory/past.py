@@ -9,6 +9,7 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.kinds import BY_TABLE, keys_of
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.sentences import field_name
 from assetpilot.domain.windows import Window
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.audit.history import recorded_since
@@ -19,6 +20,7 @@ from assetpilot.store.searching.selection import Selection
 from assetpilot.store.transaction import Transaction
 
 NAMES_EXPLAINED = 5
+_AS_OF = field_name("as_of")
 # The trail says when a thing was entered. These columns say when it began and ended, in whichever kind has them.
 _BEGINNINGS = ("purchased_on", "out_at", "given_on", "opened_at", "deployed_at", "started_on", "completed_on", "due_on")
 _ENDINGS = ("disposed_on", "in_at", "retired_on", "resolved_at")
@@ -79,13 +81,16 @@ class _PastViewpoint(Viewpoint):
         began, ended = _field_among(kind, _BEGINNINGS), _field_among(kind, _ENDINGS)
         if began and (late := late_entries.added_late(tx, table, last_id, began.column, self._limit(began))):
             yield (
-                f"Not counted: {count(late, kind.noun, kind.plural)} entered later, with {began.name} on or before "
-                f"that day. {_by_dates(kind, day)}"
+                f"Not counted: {count(late, kind.noun, kind.plural)} entered later, with "
+                + field_name(began.name)
+                + " on or before that day. "
+                + _by_dates(kind, day)
             )
         if ended and (late := late_entries.dated_late(tx, table, ended.column, self._limit(ended))):
             yield (
-                f"For {count(late, kind.noun, kind.plural)}, {ended.name} is on or before that day but was entered "
-                "later, so it is blank here."
+                f"For {count(late, kind.noun, kind.plural)}, "
+                + field_name(ended.name)
+                + " is on or before that day but was entered later, so it is blank here."
             )
 
     def _limit(self, field: Field) -> date | datetime:
@@ -98,7 +103,7 @@ def viewpoint_of(tx: Transaction, kind: Kind, clock: Clock, as_of: date | None) 
     if as_of is None or as_of == today:
         return Viewpoint(tx, clock)
     if as_of > today:
-        raise _refusal(f"{as_of} is still to come: today is {today}.{_value_on(kind, as_of)}")
+        raise _refusal(f"{as_of} is still to come: today is {today}." + _value_on(kind, as_of))
     if kind.is_view:
         moment = next((each.name for each in kind.fields if each.type == "moment"), None)
         instead = f" Leave out as_of, and ask for {moment} le {as_of}." if moment else ""
@@ -108,8 +113,9 @@ def viewpoint_of(tx: Transaction, kind: Kind, clock: Clock, as_of: date | None) 
     end, began = _end_of(as_of, clock), recorded_since(tx)
     if began is None or began >= end:
         start = f"The records begin on {began.astimezone(clock.zone).date()}" if began else "Nothing is recorded yet"
-        instead = f"{_by_dates(kind, as_of)}{_value_on(kind, as_of)}"
-        raise _refusal(f"{start}, so how things stood on {as_of} is not known. {instead}".strip())
+        by_dates = _by_dates(kind, as_of)
+        instead = (" " + by_dates if by_dates else "") + _value_on(kind, as_of)
+        raise _refusal(f"{start}, so how things stood on {as_of} is not known." + instead)
     return _PastViewpoint(PastTransaction(tx, as_of, end), replace(clock, frozen_at=end - timedelta.resolution), kind)
 
 
@@ -139,16 +145,22 @@ def _by_dates(kind: Kind, day: date) -> str:
     """How to ask today's records what they say of the day. It is empty if the kind has no such dates."""
     if not (began := _field_among(kind, _BEGINNINGS)):
         return ""
-    conditions = f"{began.name} le {day}"
+    conditions = field_name(began.name) + f" le {day}"
     if ended := _field_among(kind, _ENDINGS):
-        conditions += f", and {ended.name} empty or gt {day}"
-    return f"To go by the dates in today's records, search {kind.name} without as_of for {conditions}."
+        conditions += ", and " + field_name(ended.name) + f" empty or gt {day}"
+    return f"To go by the dates in today's records, search {kind.name} without " + _AS_OF + " for " + conditions + "."
 
 
 def _value_on(kind: Kind, day: date) -> str:
     if "book_value" not in kind.computed:
         return ""
-    return f" Without as_of, the field book_value.{day} gives the value on that day, from today's records."
+    return (
+        " Without "
+        + _AS_OF
+        + ", the field "
+        + field_name(f"book_value.{day}")
+        + " gives the value on that day, from today's records."
+    )
 
 
 def _refusal(problem: str) -> AssetPilotError:

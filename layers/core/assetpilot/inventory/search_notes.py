@@ -72,7 +72,7 @@ class SearchNotes:
     def _about(self, test: Test, met: list[tuple[Outcome, int]]) -> Iterator[str]:
         left_out, included = self.fates
         column, fate = test.column, included if test.condition.op == "ne" else left_out
-        name = _name_of(column)
+        name = column.in_sentence
         is_alone = len(self._where) == 1 and not self.selection.query
         others = "" if is_alone else " that meet the other conditions"
 
@@ -146,7 +146,7 @@ class SearchNotes:
                 among = " that meet the conditions before it" if at or self.selection.query else ""
                 if len(clause) > 1 and _seeks_one_text(clause):
                     # Sample values would only be some names that differ.
-                    text, fields = clause[0].condition.value[0], [_name_of(test.column) for test in clause]
+                    text, fields = clause[0].condition.value[0], [test.column.in_sentence for test in clause]
                     none = f'None of the {self._many(left)}{among} has "{printable(text, 60)}" in '
                     return [none + joined(" or ", fields) + ".", self._elsewhere(text, fields)]
                 wanted = joined(" or ", map(_condition_of, clause))
@@ -170,7 +170,7 @@ class SearchNotes:
             )
             found = summarize(before, [column], [], order, VALUES_NAMED)
             values = [self._value(column, value) + f" ({records:,})" for (value,), records, *_ in found.groups]
-            yield "Their " + _name_of(column) + " is " + listing(values, found.group_count, VALUES_NAMED) + "."
+            yield "Their " + column.in_sentence + " is " + listing(values, found.group_count, VALUES_NAMED) + "."
             if (
                 len(wanted) == 1
                 and test.condition.op in ("eq", "in", "contains")
@@ -232,10 +232,6 @@ class _LinkNotes(SearchNotes):
 def _seeks_one_text(clause: Sequence[Test]) -> bool:
     first = clause[0].condition.value
     return all(test.condition.op == "contains" and test.condition.value == first for test in clause)
-
-
-def _name_of(column: Column) -> str:
-    return column.name if column.is_custom else field_name(column.name)
 
 
 def _condition_of(test: Test) -> str:

@@ -152,7 +152,10 @@ class Totalling:
         kind = self._columns.kind
         for column, blank in zip(self._by.values(), found.blanks, strict=False):
             if blank:
-                yield f"{column.name} is blank in {count(blank, kind.noun, kind.plural)}. They are grouped under null."
+                yield (
+                    column.in_sentence
+                    + f" is blank in {count(blank, kind.noun, kind.plural)}. They are grouped under null."
+                )
         for total, blanks in self._by_total(found.blanks[len(self._by) :]):
             column = total.column
             if blank := found.records - sum(found.records - each for each in blanks):
@@ -162,15 +165,15 @@ class Totalling:
                 fate = (
                     "add nothing to the sum" if total.aggregate == "sum" else f"are left out of the {total.aggregate}"
                 )
-                yield f"{column.name} is {state} in {count(blank, kind.noun, kind.plural)}. They {fate}."
+                yield column.in_sentence + f" is {state} in {count(blank, kind.noun, kind.plural)}. They {fate}."
             if column.unit:
-                yield f"{column.name} is read in {column.unit.upper()}."
+                yield column.in_sentence + f" is read in {column.unit.upper()}."
             if len(total.currencies) > 1:
                 several = f" is in {listing(total.currencies, shown=8)}, so each currency is totalled apart."
                 yield field_name(column.name) + several + " One total needs a currency to convert to."
             if column.owner and total.measures[0].counts_once:
                 noun = column.owner.kind.noun
-                yield f"{column.name} counts each {noun} once, however many {kind.plural_noun} link to it."
+                yield column.in_sentence + f" counts each {noun} once, however many {kind.plural_noun} link to it."
                 if self._by and total.aggregate == "sum":
                     yield f"Each {noun} counts in each of its groups, so they may add up to more than the total."
 

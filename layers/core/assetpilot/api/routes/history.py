@@ -9,17 +9,22 @@ from pydantic import BaseModel, Field
 
 from assetpilot.api.answers import READ_SECONDS, Data, Listing
 from assetpilot.api.context import TheCaller, TheInstallation
-from assetpilot.api.queries import PageQuery
+from assetpilot.api.queries import PageQuery, RecordQuery
 from assetpilot.domain.caller import Caller
-from assetpilot.domain.errors import AssetPilotError, invalid_fields
+from assetpilot.domain.clock import Clock
+from assetpilot.domain.errors import AssetPilotError, invalid_fields, validated
 from assetpilot.domain.fields import MAX_ID, Text
 from assetpilot.domain.kinds import BY_NAME, BY_TABLE
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.sentences import parts_of_each
+from assetpilot.inventory.change_finding import Mention, find_changes, mentions_in
 from assetpilot.inventory.narration import Narrator
 from assetpilot.inventory.undo import FINAL
 from assetpilot.store.audit import change_sets, history
-from assetpilot.store.transaction import Row
+from assetpilot.store.transaction import Row, Transaction
 from assetpilot.tools.inputs.kinds import KindName
+
+RECORDS_SHOWN = 3
 
 router = APIRouter(tags=["oversight"])
 
@@ -37,15 +42,26 @@ class ChangeSet(BaseModel):
     undoable: bool = Field(description="You may try to undo it. A later change can still be in the way.")
 
 
-class HistoryEntry(BaseModel):
+class ChangedRecord(BaseModel):
     summary: str
     kind: str | None
     record_id: int | None = Field(description="Null if this removed the record.")
+    mentions: list[Mention] = Field(description="The records that the summary names, of those that still exist.")
+
+
+class HistoryEntry(ChangedRecord):
     change: ChangeSet
+
+
+class ListedChange(ChangeSet):
+    records: list[ChangedRecord] = Field(description=f"Up to {RECORDS_SHOWN}, with those that match first.")
 
 
 class ChangeQuery(PageQuery):
     operation: Text | None = None
+    q: Text | None = Field(None, description="Words, such as a record's name or who made the change.")
+    where: str | None = Field(None, description="Conditions in JSON, on the fields of the kind `changes`.")
+    check: Text | None = Field(None, description="A check's name. Its conditions must hold too.")
 
 
 class HistoryQuery(PageQuery):
@@ -57,11 +73,22 @@ class HistoryQuery(PageQuery):
 @router.get("/changes")
 def list_changes(
     installation: TheInstallation, caller: TheCaller, query: Annotated[ChangeQuery, Query()]
-) -> Listing[ChangeSet]:
-    """The latest first."""
+) -> Listing[ListedChange]:
+    """Whole writes, the latest first. One matches if any of its rows in the kind `changes` does."""
+    question = validated(RecordQuery, query.model_dump(include={"q", "where", "check"}, exclude_none=True)).question()
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
-        page = change_sets.listed(tx, query.operation, query.per_page, query.offset)
-    return query.answer(Bounded[ChangeSet](total=page["total"], items=[_shown(row, caller) for row in page["items"]]))
+        found = find_changes(tx, installation.clock, question, query.operation, query.per_page, query.offset)
+        rows = change_sets.some_entries(tx, [each["id"] for each in found.changes], found.matches, RECORDS_SHOWN)
+        told = list(zip(rows, _told(tx, installation.clock, rows), strict=True))
+    listed = [
+        ListedChange(
+            **dict(_shown(change, caller)), records=[each for row, each in told if row["change_id"] == change["id"]]
+        )
+        for change in found.changes
+    ]
+    answer = query.answer(Bounded[ListedChange](total=found.total, items=listed))
+    answer.meta.notes, answer.meta.note_parts = found.notes, parts_of_each(found.notes)
+    return answer
 
 
 @router.get("/changes/{id}")
@@ -86,18 +113,27 @@ def list_history(
         raise invalid_fields([("kind", "Give a kind and an id, or else a change_id")])
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         page = history.changes_during(tx, history.Period(None, None), about, query.per_page, query.offset)
-        narrator = Narrator.of(tx, page["items"], installation.clock)
-        sets = change_sets.by_id(tx, {r["change_id"] for r in page["items"]})
+        told = _told(tx, installation.clock, page["items"])
+        sets = change_sets.by_id(tx, {row["change_id"] for row in page["items"]})
     entries = [
-        HistoryEntry(
-            summary=narrator.tell(row["entity"], row["before"], row["after"]),
-            kind=BY_TABLE[row["entity"]].name if row["entity"] in BY_TABLE else None,
-            record_id=row["entity_id"] if row["after"] else None,
-            change=_shown(sets[row["change_id"]], caller),
-        )
-        for row in page["items"]
+        HistoryEntry(**dict(record), change=_shown(sets[row["change_id"]], caller))
+        for row, record in zip(page["items"], told, strict=True)
     ]
     return query.answer(Bounded[HistoryEntry](total=page["total"], items=entries))
+
+
+def _told(tx: Transaction, clock: Clock, rows: list[Row]) -> list[ChangedRecord]:
+    narrator = Narrator.of(tx, rows, clock)
+    sentences = [narrator.tell(row["entity"], row["before"], row["after"]) for row in rows]
+    return [
+        ChangedRecord(
+            summary=sentence,
+            kind=BY_TABLE[row["entity"]].name if row["entity"] in BY_TABLE else None,
+            record_id=row["entity_id"] if row["after"] else None,
+            mentions=mentions,
+        )
+        for row, sentence, mentions in zip(rows, sentences, mentions_in(tx, rows, sentences), strict=True)
+    ]
 
 
 def _shown(row: Row, caller: Caller) -> ChangeSet:

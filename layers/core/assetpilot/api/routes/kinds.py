@@ -47,6 +47,8 @@ class KindInfo(BaseModel):
     retires: bool = Field(description="Removing a record that has a history retires it.")
     screen_plural: str
     titles: list[str] = Field(description="The first whose fields are filled, each with another value, names a record.")
+    also_called: str | None = Field(description="A field that people know a record by, as well as its title.")
+    made_up_title: str | None = Field(description="A pattern that matches the whole of a title that an import made up.")
     rank: int = Field(description="Where several kinds are listed, the lowest comes first.")
     merges: bool
     is_node: bool = Field(description="Its records can have dependencies.")
@@ -115,6 +117,8 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
         has_custom_fields=kind.has_extra,
         screen_plural=kind.screen_plural,
         titles=list(kind.screen.titles),
+        also_called=kind.also_called,
+        made_up_title=kind.screen.made_up_title,
         rank=kind.rank,
         merges=bool(kind.title and kind.is_named and not kind.operations),
         is_node=bool(kind.node_sign),

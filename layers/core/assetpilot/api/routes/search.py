@@ -16,6 +16,7 @@ from assetpilot.domain.kinds.declaration import Field as KindField
 from assetpilot.domain.kinds.declaration import Kind
 from assetpilot.domain.questions import Question
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.titles import with_other_names
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.store.inventory import any_links, editing
@@ -67,7 +68,7 @@ def get_whole_record(installation: TheInstallation, query: Annotated[RecordLooku
         }
         counts = any_links.count_on(tx, kind.table, [row["id"]])
         linked |= {f"{other.name}.{link.name}": counts[other.table] for other, link in any_links_to(kind.table)}
-        values = search.rows(fields, 1)[0]
+        values = search.rows(with_other_names(kind, fields), 1)[0]
     return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))
 
 

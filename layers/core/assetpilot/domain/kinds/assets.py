@@ -286,7 +286,7 @@ KIND = Kind(
             has_check=True,
         ),
     ),
-    screen=Screen(titles=("{name} ({tag})", "{tag}")),
+    screen=Screen(titles=("{name} ({tag})", "{tag}"), made_up_title=_GENERATED_TAG.pattern),
     has_labels=True,
     file_columns={
         "checked_out_on": (

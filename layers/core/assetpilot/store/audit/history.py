@@ -173,18 +173,26 @@ def recorded_since(tx: Transaction) -> datetime | None:
     return start
 
 
-def names(tx: Transaction, records: Collection[tuple[str, int]], *, short: bool = False) -> dict[tuple[str, int], str]:
-    """What the records, each a table and an id, are called now. A short name is an asset's tag alone."""
+def names(
+    tx: Transaction, records: Collection[tuple[str, int]], *, short: bool = False, merged: bool = True
+) -> dict[tuple[str, int], str]:
+    """What the records, each a table and an id, are called now. A short name is an asset's tag, unless it is made up.
+
+    `merged` includes those that have been merged into others.
+    """
     found: dict[tuple[str, int], str] = {}
     for table in {table for table, _ in records}:
         name, other_name = full_title_of(table), kind_of(table).also_called
-        if other_name and not short:
-            name = f"{other_name} || ' (' || {name} || ')'"
+        if other_name:
+            is_needed = f"{name} ~ :made_up AND {name} <> {other_name}" if short else "true"
+            name = f"CASE WHEN {is_needed} THEN {other_name} || ' (' || {name} || ')' ELSE {name} END"
+        made_up = f"^({kind_of(table).screen.made_up_title or ''})$"
         ids = integer_array(record_id for each, record_id in records if each == table)
-        rows = tx.rows(f"SELECT id, {name} AS name FROM {table} t WHERE id = ANY (:ids)", ids=ids)
-        merged = """SELECT dropped_record AS id, dropped AS name FROM merges
-                    WHERE entity = :table AND dropped_record = ANY (:ids)"""
-        rows += tx.rows(merged, table=table, ids=ids)
+        rows = tx.rows(f"SELECT id, {name} AS name FROM {table} t WHERE id = ANY (:ids)", ids=ids, made_up=made_up)
+        dropped = """SELECT dropped_record AS id, dropped AS name FROM merges
+                     WHERE entity = :table AND dropped_record = ANY (:ids)"""
+        if merged:
+            rows += tx.rows(dropped, table=table, ids=ids)
         found |= {(table, row["id"]): row["name"] for row in rows}
     return found
 

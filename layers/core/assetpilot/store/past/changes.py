@@ -82,6 +82,7 @@ _KIND_NAMES = " ".join(f"WHEN '{kind.table}' THEN '{kind.name}'" for kind in _KI
 # With no WHERE in either half of the union, PostgreSQL plans the two as one table, and uses the indexes of both.
 _QUERY = f"""
     SELECT c.id, s.at, s.actor, s.face AS via, s.operation, s.approved_by, CAST(s.id AS text) AS change_id,
+        c.change_set_id,
         EXISTS (SELECT FROM undone WHERE change_set_id = s.id) AS undone,
         c.entity, CASE c.entity {_KIND_NAMES} ELSE c.entity END AS kind,
         c.entity_id AS record_id, {record_name("c.entity", "c.entity_id")} AS record, c.action,

@@ -8,7 +8,8 @@ from assetpilot.domain.kinds import BY_TABLE, TABLES, keys_of
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.secrets import redact
 from assetpilot.store.audit.history import merged_into
-from assetpilot.store.query import integer_array, text_array
+from assetpilot.store.query import containing, integer_array, text_array
+from assetpilot.store.secrecy import redacted_sql
 from assetpilot.store.transaction import Transaction
 
 _KINDS = [BY_TABLE[table] for table in TABLES]
@@ -67,6 +68,19 @@ def records_called(tx: Transaction, names: Sequence[str]) -> dict[str, list[int]
             raise AssetPilotError("not_found", message, reference=name)
         for row in rows:
             found.setdefault(row["entity"], set()).add(row["id"])
+    return with_those_named_after(tx, found)
+
+
+def formerly_containing(tx: Transaction, text: str, limit: int) -> dict[str, set[int]]:
+    """By table, some records that had the text in an earlier title, or in their names when they were removed."""
+    found: dict[str, set[int]] = {}
+    for row in tx.rows(f"{_FORMERLY_CONTAINING} LIMIT {limit:d}", pattern=containing(text), **NAMING):
+        found.setdefault(row["entity"], set()).add(row["id"])
+    return found
+
+
+def with_those_named_after(tx: Transaction, found: dict[str, set[int]]) -> dict[str, list[int]]:
+    """The records, their merged twins, and those that are named after them, such as their loans."""
     for table, ids in found.items():
         ids.update(merged_into(tx, table, ids))
     for kind in _KINDS:
@@ -94,6 +108,14 @@ _ALIASED = f"entity = ANY ('{text_array(kind.table for kind in _TITLED)}') AND l
 _CALLED_NOW = " UNION ".join(
     [*map(_having_key, _TITLED), f"SELECT entity, unnest(ARRAY[first_record, record_id]) FROM aliases WHERE {_ALIASED}"]
 )
+_FORMERLY_CONTAINING = f"""
+    SELECT entity, unnest(ARRAY[first_record, record_id]) AS id FROM aliases
+    WHERE value ILIKE :pattern AND {redacted_sql("value")} ILIKE :pattern
+    UNION SELECT entity, entity_id FROM (
+        SELECT entity, entity_id, before AS state FROM audit_log
+        WHERE after IS NULL AND entity = ANY ('{text_array(kind.table for kind in _TITLED)}')) removed
+    WHERE {_title("removed")} ILIKE :pattern
+        OR state ->> 'name' ILIKE :pattern AND {redacted_sql("(state ->> 'name')")} ILIKE :pattern"""
 # An undo leaves no alias, and some kinds keep none. No index serves this, so it is the last resort.
 _CALLED_ONCE = " UNION ".join(
     f"""SELECT entity, entity_id AS id FROM audit_log

@@ -7,7 +7,7 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.exchange import Conversion, Rate, conversions_to
 from assetpilot.domain.money import UNSPECIFIED
-from assetpilot.domain.sentences import advice
+from assetpilot.domain.sentences import advice, choice, field_name
 from assetpilot.domain.wording import listing
 from assetpilot.store.transaction import Transaction
 
@@ -54,7 +54,9 @@ class Rates:
     def why_missing(self, missing: list[str], target: str) -> str:
         sentences = ""
         if codes := [each for each in missing if each != UNSPECIFIED]:
-            sentences += f" exchange_rates has no rate from {listing(codes, shown=RATES_NAMED)} to {target}"
+            sentences += (
+                " " + choice("exchange_rates") + f" has no rate from {listing(codes, shown=RATES_NAMED)} to {target}"
+            )
             sentences += f" that is in force on {self._clock.today()}."
         is_unnamed = any(rate.in_currency is None for rate in self._started)
         if UNSPECIFIED in missing or is_unnamed:
@@ -65,5 +67,5 @@ class Rates:
 
     def require(self, field: str, currencies: Iterable[str], target: str) -> None:
         if missing := self.missing(currencies, target):
-            message = f"{field} cannot be converted to {target}." + self.why_missing(missing, target)
+            message = field_name(field) + f" cannot be converted to {target}." + self.why_missing(missing, target)
             raise AssetPilotError("invalid_input", message, field=field, currency=target, missing_rates=missing)

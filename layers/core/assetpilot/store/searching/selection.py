@@ -12,7 +12,7 @@ from assetpilot.domain.rules import in_sql
 from assetpilot.domain.shapes import Shape
 from assetpilot.domain.where import Clause, Condition, LinkCondition
 from assetpilot.store.query import integer_array
-from assetpilot.store.searching import words
+from assetpilot.store.searching import trail_words, words
 from assetpilot.store.searching.amounts import Currencies
 from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.columns import Columns, points_to
@@ -311,9 +311,10 @@ class Selection:
 
     def _having(self, wanted: list[str]) -> str:
         """Words are slow to look for, so the records that have them are noted, unless they are many."""
-        test = words.all_occur(self.columns, wanted)
         if self.columns.kind.is_trail:  # It is too large to look through before the conditions have narrowed it.
-            test = f"{self.holds} AND {test}"
+            test = f"{self.holds} AND {trail_words.all_occur(self.columns, wanted, self.holds)}"
+        else:
+            test = words.all_occur(self.columns, wanted)
         ids = self._value(
             f"SELECT json_agg(id) FROM (SELECT t.id FROM {self.columns.source} WHERE {test} LIMIT {NOTED}) found"
         )
@@ -344,6 +345,8 @@ def _outcome(test: Test, value: str) -> list[str]:
     """The SQL of each part of an `Outcome`."""
     holds = f"({test.holds(value)}) IS TRUE"
     unreadable = f"CASE WHEN {test.column.typed(value)} IS NULL THEN {value} END" if test.by_type else "NULL"
+    if test.by_type and test.column.may_hold_several:
+        unreadable = f"CASE WHEN NOT {holds} THEN {unreadable} END"
     near = f"CASE WHEN ({test.nearly(value)}) AND NOT {holds} THEN {value} END" if test.nearly else "NULL"
     return [holds, _is_blank(test, value), unreadable, near]
 

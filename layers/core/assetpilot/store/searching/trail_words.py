@@ -1,0 +1,79 @@
+"""Looking for words in the audit trail, which is too large for every value in it to be read."""
+
+from collections.abc import Iterator, Sequence
+
+from assetpilot.domain.errors import printable
+from assetpilot.domain.kinds import BY_TABLE, TABLES, keys_of
+from assetpilot.domain.kinds.declaration import Kind
+from assetpilot.domain.where import clause, field_key
+from assetpilot.store.past.record_names import formerly_containing, with_those_named_after
+from assetpilot.store.query import containing, integer_array
+from assetpilot.store.searching import words
+from assetpilot.store.searching.columns import Columns
+from assetpilot.store.searching.matching import contains_by_index, test_of
+
+READ_WHOLE, MOST_RECORDS = 10_000, 5_000
+_KINDS = [BY_TABLE[table] for table in TABLES]
+_OF_THE_WRITE = ("actor", "approved_by", "operation")
+
+
+def all_occur(columns: Columns, wanted: Sequence[str], holds: str) -> str:
+    """SQL for the changes that have each word. `holds` is that of the search's conditions."""
+    last_unread = columns.tx.value(
+        f"SELECT max(id) FROM (SELECT t.id FROM {columns.source} WHERE {holds} "
+        f"ORDER BY t.id DESC LIMIT 1 OFFSET {READ_WHOLE}) older",
+        **columns.params,
+    )
+    if last_unread:
+        columns.note(
+            f"Old and new values were searched only in the latest {READ_WHOLE:,} changes to a field. Earlier changes "
+            "are found by their record, their field or who made them. A filter by time or field reaches further back."
+        )
+    is_read = f"t.id > {last_unread or 0:d}"
+    tests = []
+    for word in dict.fromkeys(wanted):
+        names = " OR ".join([*_of_records(columns, word), *_of_writes(columns, word), *_of_fields(columns, word)])
+        anywhere = f"CASE WHEN {is_read} THEN {words.all_occur(columns, [word])} END"
+        # The first follows from the second, in a form that the indexes serve.
+        tests += [f"({names or 'false'} OR {is_read})", f"({names or 'false'} OR {anywhere})"]
+    return " AND ".join(tests)
+
+
+def _of_records(columns: Columns, word: str) -> Iterator[str]:
+    found = formerly_containing(columns.tx, word, MOST_RECORDS + 1)
+    for kind in (each for each in _KINDS if each.title):
+        found.setdefault(kind.table, set()).update(_now_containing(columns.beside(kind), kind, word))
+    if sum(map(len, found.values())) > MOST_RECORDS:
+        columns.note(
+            f'Over {MOST_RECORDS:,} records have "{printable(word, 60)}" in their names, so not all of their changes '
+            "were found. Give more of the name."
+        )
+        return
+    for table, ids in with_those_named_after(columns.tx, {table: ids for table, ids in found.items() if ids}).items():
+        yield f"t.entity = '{table}' AND t.record_id = ANY ({columns.bind(integer_array(ids), 'integer[]')})"
+
+
+def _now_containing(columns: Columns, kind: Kind, word: str) -> list[int]:
+    """The fields are read as any search reads them, so a secret within one is never matched."""
+    keys = keys_of(kind) or (kind.title or "",)
+    tests = [test_of(clause(key, "contains", word).any[0], columns) for key in keys]  # type: ignore[arg-type]
+    has_word = " OR ".join(test.holds(test.column.sql) for test in tests)
+    indexed = next((each for each in kind.computed.values() if each.is_indexed), None)
+    by_index = contains_by_index(indexed.sql.format(t="t"), word, columns) if indexed else "true"
+    sql = f"SELECT t.id FROM {kind.table} t WHERE {by_index} AND ({has_word}) LIMIT {MOST_RECORDS + 1}"
+    return columns.tx.column(sql, **columns.params)
+
+
+def _of_writes(columns: Columns, word: str) -> Iterator[str]:
+    """It is left out if no write has the word, since no index could serve the search with it."""
+    pattern = columns.bind(containing(word))
+    has_word = " OR ".join(f"t.{name} ILIKE {pattern}" for name in _OF_THE_WRITE)
+    if columns.tx.value(f"SELECT EXISTS (SELECT FROM change_sets t WHERE {has_word})", **columns.params):
+        yield has_word
+
+
+def _of_fields(columns: Columns, word: str) -> Iterator[str]:
+    names = {field.name for kind in _KINDS for field in kind.fields}
+    names.update(columns.tx.column("SELECT DISTINCT key FROM custom_field_tally"))
+    if (key := field_key(word)) and (meant := sorted(name for name in names if key in field_key(name))):
+        yield f"t.field = ANY ({columns.bind_texts(meant)})"
