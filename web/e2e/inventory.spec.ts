@@ -23,6 +23,7 @@ import {
   told,
   VIEWER,
 } from "./checks";
+import { more } from "./lists";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 
@@ -34,7 +35,7 @@ test("a table's search, filters, sorting and columns are in its URL and in its e
   await expect(page.getByRole("row").nth(1)).toContainText("AP-00051");
   await page.getByLabel("Status").selectOption("checked_out");
   await act(page, button(page, "Filter"), { Field: "custodian", Value: "Shannon Kuhn" }, "Filter");
-  await button(page, "Columns").click();
+  await (await more(page, "Columns")).click();
   await dialog(page).getByLabel("Serial").check();
   await expectSound(page);
   await button(page, "Close").click();
@@ -45,7 +46,7 @@ test("a table's search, filters, sorting and columns are in its URL and in its e
   await expect(page.getByRole("row").nth(1)).toContainText("Shannon Kuhn");
   await expectSound(page);
 
-  const tags = await page.locator("tbody td:nth-child(2)").allTextContents();
+  const tags = await page.locator("tbody td:nth-child(3)").allTextContents();
   const [saved] = await Promise.all([page.waitForEvent("download"), act(page, button(page, "Export"), {}, "CSV")]);
   const [header, ...rows] = readFileSync(await saved.path(), "utf8")
     .trim()

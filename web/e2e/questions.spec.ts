@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { act, button, DEMO, dialog, elsewhere, expectSound, LIVE, signIn, test } from "./checks";
+import { more } from "./lists";
 
 test.use({ expectedStatuses: [422] });
 
@@ -41,15 +42,14 @@ test("totals keep currencies apart until they are converted", async ({ page }) =
     { name: "Zed B", seats: 1, cost: 50, currency: "EUR", supplier: "Acme" },
   ]);
   await signIn(page, "/records/licences?q=zed");
-  await act(page, button(page, "Totals"), { "Group by": "supplier", "Total of": "cost" });
+  await act(page, await more(page, "Totals"), { "Group by": "supplier", "Total of": "cost" });
   await expect(dialog(page).getByRole("row", { name: /^Acme/ })).toContainText("2€50£80");
   await expectSound(page);
   await button(dialog(page), "Close").click();
 
-  await act(page, button(page, "View"), { "Convert amounts": "EUR" }, "Show");
-  await expect(page.getByRole("alert")).toContainText("no rate from GBP to EUR");
-  await create("exchange_rates", [{ currency: "GBP", in_currency: "EUR", rate: 1.25, starts_on: "2020-01-01" }]);
-  await page.reload();
+  await act(page, await more(page, "A past day"), { "Convert amounts": "EUR" }, "Show");
+  await expect(page.getByRole("alert")).toContainText("exchange rates has no rate from GBP to EUR");
+  await act(page, button(page, "Add a rate for GBP"), { Rate: "1.25" }, "Add");
   await expect(page.getByRole("row", { name: /Zed A/ })).toContainText("€100");
   await expect(page.getByRole("list", { name: "Notes" })).toContainText("1 GBP = 1.25 EUR");
   await elsewhere(page, "/tools/remove_records", { kind: "licences", records: ["Zed A", "Zed B"] });
@@ -58,12 +58,11 @@ test("totals keep currencies apart until they are converted", async ({ page }) =
 test("an auditor draws a sample as of a day, and its export says so", async ({ page }) => {
   const { today } = (await (await page.request.get(`${DEMO}/api/me`)).json()).data;
   await page.goto(`${DEMO}/inventory`);
-  await act(page, button(page, "View"), { "As of": today, "Random sample": "5", Seed: "audit" }, "Show");
+  await act(page, await more(page, "A past day"), { "As of": today, "Random sample": "5", Seed: "audit" }, "Show");
   await expect(page.getByText("5 assets", { exact: true })).toBeVisible();
-  await expect(page.getByRole("checkbox")).toHaveCount(0);
   await expectSound(page);
 
-  const tags = await page.locator("tbody td:first-child").allTextContents();
+  const tags = await page.locator("tbody td:nth-child(3)").allTextContents();
   await button(page, "Export").click();
   await dialog(page).getByLabel("Say what was asked").check();
   const [saved] = await Promise.all([page.waitForEvent("download"), button(dialog(page), "JSON").click()]);

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { Fragment } from "react";
 import { Link } from "wouter";
 import { api, data } from "../api/client";
 import { detailOf, hrefOf, listHref, type Row, titleOf, useKinds } from "../records/kinds";
@@ -6,6 +7,8 @@ import { Blank, Page, Problem, Section } from "../ui/parts";
 import { useAddress } from "../ui/useAddress";
 import { capital, figure } from "../ui/words";
 import { ConversationList } from "./Conversations";
+
+const UNNAMED = ["checkouts", "maintenance", "requests", "changes"];
 
 export function Search() {
   const [q, kinds] = [useAddress().get("q").trim(), useKinds()];
@@ -36,9 +39,12 @@ export function Search() {
                 ))}
               </ul>
               {total > items.length && (
-                <Link className="button" href={listHref(kind, [], { q, everywhere: "1" })}>
-                  All {figure(total)}
-                </Link>
+                <p className="text-soft">
+                  These are the first {items.length}.{" "}
+                  <Link className="link" href={listHref(kind, [], { q, everywhere: "1" })}>
+                    Show all {figure(total)}
+                  </Link>
+                </p>
               )}
             </Section>
           ))}
@@ -48,8 +54,20 @@ export function Search() {
           </Section>
         )}
       </div>
-      {Boolean(without?.length) && (
-        <p className="text-soft text-xs">Nothing matches in any field of {without!.join(", ")}.</p>
+      {without && (
+        <p className="text-soft text-xs leading-6">
+          {without.length > 0 && `Nothing matches in any field of ${without.join(", ")}. `}
+          Records that have no name of their own were not searched. Look in{" "}
+          {UNNAMED.map((name, place) => (
+            <Fragment key={name}>
+              {place > 0 && (place === UNNAMED.length - 1 ? " or " : ", ")}
+              <Link className="link" href={listHref(name, [], { q })}>
+                {name === "changes" ? name : kinds[name]!.plural}
+              </Link>
+            </Fragment>
+          ))}
+          .
+        </p>
       )}
     </Page>
   );

@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode } from "react";
-import { count, spaced } from "../ui/words";
+import { money } from "../ui/money";
+import { count, figure, some, spaced } from "../ui/words";
 import { type Condition, type Field, fieldOf, type Kind, titleOf, useKinds } from "./kinds";
 import { useRecord } from "./queries";
 
@@ -8,14 +9,20 @@ export const OPS: Record<string, string> = {
   ne: "is not",
   in: "is one of",
   contains: "contains",
-  lt: "is below",
+  lt: "is less than",
   le: "is at most",
-  gt: "is above",
+  gt: "is more than",
   ge: "is at least",
   empty: "is blank",
   not_empty: "is not blank",
 };
-const DATE_OPS: Record<string, string> = { lt: "is before", le: "is by", gt: "is after", ge: "is from" };
+const DATE_OPS: Record<string, string> = {
+  lt: "is before",
+  le: "is on or before",
+  gt: "is after",
+  ge: "is on or after",
+};
+const VALUES_SHOWN = 5;
 export const said = (op: string, { type }: Field) =>
   (type === "date" || type === "moment" ? DATE_OPS[op] : null) ?? OPS[op];
 
@@ -49,7 +56,7 @@ interface Describing {
   condition: Condition;
 }
 
-function Described({ kind, condition }: Describing) {
+export function Described({ kind, condition }: Describing) {
   const { has, has_no, min_count, via, where, any } = condition;
   const linking = useKinds()[has ?? has_no ?? ""];
   if (Array.isArray(any)) return <Several kind={kind} conditions={any} word="or" />;
@@ -89,7 +96,11 @@ function reached(kinds: Record<string, Kind>, kind: Kind, name: string): Field {
   return { ...last, label: `${link.label}’s ${last.origin === "custom" ? last.label : last.label.toLowerCase()}` };
 }
 
-function inWords(text: string) {
+function inWords({ type, is_amount }: Field, text: string) {
+  if (type === "choice") return spaced(text);
+  const [, amount, currency] = /^(\d+(?:\.\d+)?)(?: ?([a-z]{3}))?$/i.exec(text) ?? [];
+  if (is_amount && amount) return money(Number(amount), currency?.toUpperCase());
+  if (type !== "date" && type !== "moment") return text;
   const days = Number(/^today([-+]\d+)$/.exec(text)?.[1] ?? NaN);
   if (Number.isNaN(days)) return text;
   return days ? `${count(Math.abs(days), "day")} ${days < 0 ? "ago" : "from today"}` : "today";
@@ -99,11 +110,13 @@ function OnField({ kind, condition }: Describing) {
   const { op = "eq", value } = condition;
   const [kinds, name] = [useKinds(), typeof condition.field === "string" ? condition.field : ""];
   const field = reached(kinds, kind, name);
-  const byId = field.to && name.endsWith("_id") && value ? `${value}` : "";
+  const byId = field.to && name.endsWith("_id") && value && !Array.isArray(value) ? `${value}` : "";
   const linked = useRecord(field.to ?? "", byId).data;
-  if (!name) return JSON.stringify(condition);
+  if (!name) return "A condition that cannot be read";
   if (field.type === "boolean" && op === "eq") return `${field.label}: ${`${value}` === "true" ? "yes" : "no"}`;
-  const text = [value ?? []].flat().join(", ");
-  const plain = field.type === "choice" ? spaced(text) : inWords(text);
+  const values = [value ?? []].flat().map((each) => inWords(field, `${each}`));
+  if (name === "id" && op === "in")
+    return `${figure(values.length)} chosen ${values.length === 1 ? kind.noun : kind.plural}`;
+  const plain = some({ total: values.length, items: values.slice(0, VALUES_SHOWN) });
   return `${field.label} ${said(op, field) ?? op} ${linked ? titleOf(kinds[field.to!]!, linked.values) : plain}`.trim();
 }

@@ -1,74 +1,51 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { Link } from "wouter";
-import { useMe } from "../api/client";
-import { fetchExport } from "../api/download";
-import { ActionButtons } from "../forms/Action";
+import { Link, Redirect } from "wouter";
+import { ApiError, type Me, useMe } from "../api/client";
+import { type Action, ActionButtons } from "../forms/Action";
 import { firstResponses, RESPONSE } from "../incidents/actions";
 import { booking } from "../maintenance/actions";
 import { onDemand } from "../ui/code";
 import { Later } from "../ui/Later";
 import { Pager } from "../ui/Pager";
-import { Blank, Choice, Notes, Page, Problem, SearchBox, Tick } from "../ui/parts";
-import { eachWorded } from "../ui/sentences";
+import { Blank, Notes, Page, Problem } from "../ui/parts";
 import { useAddress } from "../ui/useAddress";
-import { capital, count, figure, spaced } from "../ui/words";
+import { capital, count, figure } from "../ui/words";
 import { bulkActions } from "./bulk";
 import { adding } from "./editing";
-import { Chip, Filters } from "./Filters";
-import { type Condition, is, type Kind, mayAdd, mayChange, type Row } from "./kinds";
-import { exportLink, useRecords } from "./queries";
+import { type Kind, listHref, mayAdd, mayChange, type Row, useKinds } from "./kinds";
+import { ListTools } from "./ListTools";
+import { notesOn, withWords } from "./notes";
+import { useRecords } from "./queries";
+import { type Linked, OpenInThePast } from "./RecordLink";
 import { RecordTable } from "./RecordTable";
 import { filing, requestActions } from "./requests";
-import { savingAsCheck } from "./savingAsCheck";
-import { NEWEST_FIRST, PER_PAGE, SEARCHED, viewOf } from "./view";
+import { startingCheck } from "./savingAsCheck";
+import { settling } from "./settling";
+import { MOST_SELECTED, useSelection } from "./useSelection";
+import { NEWEST_FIRST, PER_PAGE, viewOf } from "./view";
 
-const FilterDialog = onDemand("filter dialog", async () => (await import("./FilterDialog")).FilterDialog);
-const ViewDialog = onDemand("view dialog", async () => (await import("./ViewDialog")).ViewDialog);
-const TotalsDialog = onDemand("totals dialog", async () => (await import("./TotalsDialog")).TotalsDialog);
-const ColumnsDialog = onDemand("columns dialog", async () => (await import("./ColumnsDialog")).ColumnsDialog);
 const ExportDialog = onDemand("export dialog", async () => (await import("./ExportDialog")).ExportDialog);
+const PastRecord = onDemand("past record", async () => (await import("./PastRecord")).PastRecord);
 
-const DIALOGS = ["filter", "view", "totals", "columns", "export"] as const;
-const MOST_SELECTED = 10_000;
+export const ListPage = ({ kind }: { kind: Kind }) =>
+  kind.name === "changes" ? <Redirect replace to={listHref("changes") + location.search} /> : <List kind={kind} />;
 
-export function ListPage({ kind }: { kind: Kind }) {
-  const [me, address] = [useMe(), useAddress()];
-  const [dialog, setDialog] = useState<(typeof DIALOGS)[number]>();
-  const { where, isDamaged, chosen, columns, page, sort, question, isFiltered, asked } = viewOf(
-    kind,
-    address,
-    address.q,
+function List({ kind }: { kind: Kind }) {
+  const [me, kinds, address] = [useMe(), useKinds(), useAddress()];
+  const view = viewOf(kind, address, address.q);
+  const { chosen, columns, page, sort, question, isFiltered } = view;
+  const found = useRecords(kind.name, view.asked);
+  const [rows, total] = [found.data?.data ?? [], found.data?.meta.total ?? 0];
+  const { ids, ...selection } = useSelection(kind, question);
+  const [isExporting, setExporting] = useState(false);
+  const [past, setPast] = useState<Linked>();
+
+  const mayAct = mayChange(me, kind) && !question.as_of;
+  const actionsOf = mayAct ? rowActions(kind, columns, me) : undefined;
+  // Only where all the rows are in sight, or the columns would change from page to page.
+  const filled = columns.filter(
+    (name) => chosen || total > PER_PAGE || found.isPlaceholderData || rows.some((row) => row[name] !== null),
   );
-  const found = useRecords(kind.name, asked);
-  const total = found.data?.meta.total ?? 0;
-
-  // A selection belongs to the filter that it was made under, so that nothing out of sight is changed.
-  const filter = JSON.stringify({ ...question, sort: "" });
-  const [selection, setSelection] = useState({ filter, ids: new Set<number>() });
-  const ids = selection.filter === filter ? selection.ids : new Set<number>();
-  const select = (next: Set<number>) => setSelection({ filter, ids: next });
-  const selectAll = useMutation({
-    async mutationFn() {
-      const rows = await (
-        await fetchExport(exportLink(kind.name, { ...question, fields: ["id"] }, { format: "json" }))
-      ).json();
-      select(new Set(rows.data.map((row: { id: number }) => row.id)));
-    },
-  });
-
-  const setWhere = (next: Condition[]) =>
-    address.set({ status: "", category: "", location: "", where: next.length ? JSON.stringify(next) : "" });
-  const status = kind.fields.find(({ name, choices }) => name === "status" && choices?.length);
-  const isStatus = ({ field, op }: Condition) => field === "status" && op === "eq";
-  const answers = kind.name === "requests" && me.mayWrite && !question.as_of;
-  const responds =
-    kind.name === "incidents" && me.mayWrite && !question.as_of && RESPONSE.every((name) => columns.includes(name));
-  const rowActions = (row: Row) => (
-    <ActionButtons actions={answers ? requestActions(row, true) : firstResponses(row, me)} />
-  );
-  const close = () => setDialog(undefined);
-  const pager = { page, size: PER_PAGE, total, onPage: (next: number) => address.set({ page: `${next}` }) };
 
   return (
     <Page
@@ -77,60 +54,15 @@ export function ListPage({ kind }: { kind: Kind }) {
         <ActionButtons
           actions={[
             kind.name === "maintenance" && me.mayWrite && booking(),
-            answers && filing(),
-            me.mayWrite && savingAsCheck(kind, question),
-            mayAdd(me, kind) && !kind.added_with && adding(kind),
+            kind.name === "requests" && mayAct && filing(),
+            mayAdd(me, kind) && !kind.added_with && (kind.name === "checks" ? startingCheck(kinds) : adding(kind)),
           ]}
         />
       }
     >
-      <div className="flex flex-wrap gap-2">
-        <div className="min-w-48 grow basis-48">
-          <SearchBox
-            label={(!address.get("everywhere") && SEARCHED[kind.name]?.label) || `Search ${kind.plural}`}
-            {...address.search}
-          />
-        </div>
-        {SEARCHED[kind.name] && address.get("q") && (
-          <Tick
-            label="In every field"
-            on={Boolean(address.get("everywhere"))}
-            onChange={(on) => address.set({ everywhere: on ? "1" : "" })}
-          />
-        )}
-        {status && (
-          <div>
-            <Choice
-              label="Status"
-              value={`${where.find(isStatus)?.value ?? ""}`}
-              options={[["", "Any status"], ...status.choices!.map((each) => [each, spaced(each)] as const)]}
-              onChange={(next) =>
-                setWhere([...where.filter((each) => !isStatus(each)), ...(next ? [is("status", next)] : [])])
-              }
-            />
-          </div>
-        )}
-        {DIALOGS.map((name) => (
-          <button key={name} className="button" onClick={() => setDialog(name)}>
-            {capital(name)}
-          </button>
-        ))}
-      </div>
-      <Filters kind={kind} where={where} onChange={setWhere}>
-        {question.check && <Chip onRemove={() => address.set({ check: "" })}>Check: {question.check}</Chip>}
-        {question.as_of && <Chip onRemove={() => address.set({ as_of: "" })}>As of {question.as_of}</Chip>}
-        {question.currency && <Chip onRemove={() => address.set({ currency: "" })}>In {question.currency}</Chip>}
-        {question.sample && (
-          <Chip onRemove={() => address.set({ sample: "", seed: "" })}>Sample of {question.sample}</Chip>
-        )}
-      </Filters>
-      <Problem
-        error={
-          isDamaged
-            ? { message: "This link's filter is damaged, so none of it is applied." }
-            : (found.error ?? selectAll.error)
-        }
-      />
+      <ListTools {...{ kind, view }} />
+      <Problem error={withWords(kind, found.error ?? selection.error)} />
+      <MissingRate error={found.error} />
       {found.data && (
         <>
           <div className="small-buttons bg-page sticky top-0 z-10 -mt-1.5 mb-2.5 flex min-h-10 flex-wrap items-center gap-2 py-1.5">
@@ -138,66 +70,101 @@ export function ListPage({ kind }: { kind: Kind }) {
               {count(total, kind.noun, kind.plural)}
               {ids.size > 0 && `, ${figure(ids.size)} selected`}
             </p>
+            {ids.size > 0 && mayAct && <ActionButtons actions={bulkActions(kind, [...ids], selection.clear)} />}
+            {total > 0 && (
+              <button className="button" onClick={() => setExporting(true)}>
+                Export
+              </button>
+            )}
+            {ids.size > 0 && ids.size < total && total <= MOST_SELECTED && (
+              <button className="button" onClick={selection.selectAll}>
+                Select all {figure(total)}
+              </button>
+            )}
             {ids.size > 0 && (
-              <>
-                <ActionButtons actions={bulkActions(kind, [...ids], () => select(new Set()))} />
-                {ids.size < total && total <= MOST_SELECTED && (
-                  <button className="button" onClick={() => selectAll.mutate()}>
-                    Select all {figure(total)}
-                  </button>
-                )}
-                <button className="button" onClick={() => select(new Set())}>
-                  Clear
-                </button>
-              </>
+              <button className="button" onClick={selection.clear}>
+                Clear
+              </button>
+            )}
+            {ids.size > 0 && total > MOST_SELECTED && (
+              <p className="text-soft text-xs">To select all, filter to {figure(MOST_SELECTED)} or fewer.</p>
             )}
             <div className="ml-auto">
-              <Pager of={kind.plural} {...pager} />
+              <Pager
+                of={kind.plural}
+                page={page}
+                size={PER_PAGE}
+                // The last answer's total may be that of another filter.
+                total={found.isPlaceholderData ? Math.max(total, (page - 1) * PER_PAGE + 1) : total}
+                onPage={(next, replace) => address.set({ page: `${next}` }, replace)}
+              />
             </div>
           </div>
-          <Notes notes={eachWorded(found.data.meta.notes, found.data.meta.note_parts)} />
-          <div className="card" aria-busy={found.isPlaceholderData}>
-            {total > 0 ? (
-              <Later>
-                <RecordTable
-                  {...{ kind, columns }}
-                  rows={found.data.data}
-                  actions={answers || responds ? rowActions : undefined}
-                  sorting={{
-                    by: sort,
-                    onSort: (by) => address.set({ sort: by || (NEWEST_FIRST[kind.name]?.slice(1) ?? "") }),
-                  }}
-                  selection={
-                    mayChange(me, kind) && !question.as_of
-                      ? { ids, onChange: found.isPlaceholderData ? () => {} : select }
-                      : undefined
-                  }
-                />
-              </Later>
-            ) : (
-              <Blank>
-                {isFiltered ? `No ${kind.noun} matches.` : `No ${kind.noun} is recorded yet.`}{" "}
-                {!isFiltered && me.inventory_is_empty && me.mayWrite && (
-                  <Link className="link" href="/import">
-                    Import a file
-                  </Link>
-                )}
-              </Blank>
-            )}
-          </div>
+          <Notes notes={notesOn(kind, found.data.meta)} />
+          <OpenInThePast value={question.as_of ? setPast : null}>
+            <div className="card" aria-busy={found.isPlaceholderData}>
+              {total > 0 ? (
+                <Later>
+                  <RecordTable
+                    {...{ kind, rows }}
+                    columns={filled}
+                    actions={actionsOf && ((row) => <ActionButtons actions={actionsOf(row)} />)}
+                    sorting={{
+                      by: sort,
+                      onSort: (by) => address.set({ sort: by || (NEWEST_FIRST[kind.name]?.slice(1) ?? "") }),
+                    }}
+                    selection={{ ids, onChange: found.isPlaceholderData ? () => {} : selection.select }}
+                  />
+                </Later>
+              ) : (
+                <Blank>
+                  {isFiltered ? `No ${kind.noun} matches.` : `No ${kind.noun} is recorded yet.`}{" "}
+                  {!isFiltered && me.inventory_is_empty && me.mayWrite && (
+                    <Link className="link" href="/import">
+                      Import a file
+                    </Link>
+                  )}
+                </Blank>
+              )}
+            </div>
+            {past && question.as_of && <PastRecord {...past} day={question.as_of} onClose={() => setPast(undefined)} />}
+          </OpenInThePast>
         </>
       )}
-      {dialog === "filter" && <FilterDialog kind={kind} where={where} onChange={setWhere} onClose={close} />}
-      {dialog === "view" && <ViewDialog {...{ kind, question }} onChange={address.set} onClose={close} />}
-      {dialog === "totals" && <TotalsDialog {...{ kind, question }} onClose={close} />}
-      {dialog === "columns" && (
-        <ColumnsDialog
-          {...{ kind, columns }}
-          onChange={(next) => address.set({ columns: next && JSON.stringify(next), page: address.get("page") }, true)}
-          onClose={close}
+      {isExporting && (
+        <ExportDialog
+          {...{ kind, total, question }}
+          columns={chosen}
+          ids={[...ids]}
+          onClose={() => setExporting(false)}
         />
       )}
-      {dialog === "export" && <ExportDialog {...{ kind, total, question }} columns={chosen} onClose={close} />}
     </Page>
+  );
+}
+
+function rowActions(kind: Kind, columns: string[], me: Me): ((row: Row) => (Action | false)[]) | undefined {
+  if (kind.name === "requests") return (row) => requestActions(row, true);
+  if (kind.name === "discrepancies") return (row) => settling([Number(row.id)]);
+  if (kind.name === "incidents" && RESPONSE.every((name) => columns.includes(name)))
+    return (row) => firstResponses(row, me);
+}
+
+/** A conversion that lacks a rate can be given one on the spot. */
+function MissingRate({ error }: { error: Error | null }) {
+  const [me, rates] = [useMe(), useKinds().exchange_rates!];
+  const { missing_rates, currency } = error instanceof ApiError ? error.details : {};
+  const missing = (missing_rates as string[] | undefined)?.filter((code) => code !== "unspecified") ?? [];
+  if (!missing.length || !mayAdd(me, rates)) return null;
+  const addingRate = (code: string) => ({
+    ...adding(rates, { currency: code, in_currency: `${currency}`, starts_on: me.today }),
+    label: `Add a rate for ${code}`,
+    confirm: "Add",
+    intro: `The rate is what 1 ${code} is worth in ${currency}. It holds from its day until a later one starts.`,
+  });
+  return (
+    <div className="flex flex-wrap gap-2">
+      <ActionButtons actions={missing.map(addingRate)} />
+    </div>
   );
 }

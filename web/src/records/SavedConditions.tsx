@@ -1,29 +1,35 @@
-/** The conditions that a check keeps, as JSON that can be edited and sent back. */
 import { Link } from "wouter";
-import { type Condition, listHref } from "./kinds";
+import { useMe } from "../api/client";
+import { Described } from "./Filters";
+import { type Condition, listHref, type Row, useKinds } from "./kinds";
 
-const FIRST_KEYS = ["field", "op", "has", "has_no", "via"];
+export const conditionsText = (conditions: unknown) => JSON.stringify(conditions);
 
-function inReadingOrder(_: string, value: unknown) {
-  if (!value || typeof value !== "object" || Array.isArray(value)) return value;
-  const first = FIRST_KEYS.filter((key) => key in value).map((key) => [key, null]);
-  return { ...Object.fromEntries(first), ...value };
-}
-
-/** One to a line. */
-export const conditionsText = (conditions: unknown) =>
-  `[${(conditions as unknown[]).map((each) => JSON.stringify(each, inReadingOrder)).join(",\n ")}]`;
-
-export function SavedConditions({ conditions, of }: { conditions: unknown; of: unknown }) {
+/** The conditions that a check keeps. They are changed on the list that they filter, where their matches are seen. */
+export function SavedConditions({ conditions, check }: { conditions: unknown; check: Row }) {
+  const [me, kind] = [useMe(), useKinds()[`${check.of_kind}`]];
+  if (!kind) return null;
   const where = (conditions as Condition[]).map((each) => (each?.field ? { ...each, op: each.op ?? "eq" } : each));
   return (
     <>
-      <code className="block text-xs">{conditionsText(conditions)}</code>
-      {typeof of === "string" && (
-        <Link className="link" href={listHref(of, where)}>
+      <ul>
+        {where.map((condition, place) => (
+          <li key={place}>
+            <Described kind={kind} condition={condition ?? {}} />
+          </li>
+        ))}
+        {!where.length && <li>All {kind.plural}</li>}
+      </ul>
+      <div className="small-buttons mt-1 flex flex-wrap gap-1.5">
+        <Link className="button" href={listHref(kind.name, where)}>
           Show its matches
         </Link>
-      )}
+        {me.mayWrite && (
+          <Link className="button" href={listHref(kind.name, where, { editing_check: `${check.id}` })}>
+            Change the conditions
+          </Link>
+        )}
+      </div>
     </>
   );
 }

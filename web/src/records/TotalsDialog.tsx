@@ -5,13 +5,16 @@ import { download } from "../api/download";
 import { CloseButton, Dialog } from "../ui/Dialog";
 import { money } from "../ui/money";
 import { Choice, Labelled, Notes, Problem, Table } from "../ui/parts";
-import { capital, figure } from "../ui/words";
+import type { Part } from "../ui/sentences";
+import { figure } from "../ui/words";
 import { type Field, type Kind, type Row, useKinds } from "./kinds";
 import { exportLink, type Question } from "./queries";
+import { notesOn, withWords } from "./notes";
 import { asSearch } from "./view";
 import { Value } from "./Value";
 
 const AGGREGATES = ["sum", "average", "minimum", "maximum"] as const;
+const HEADINGS = { sum: "Total", average: "Average", minimum: "Lowest", maximum: "Highest" };
 const GROUPS_SHOWN = 50;
 
 type Aggregate = (typeof AGGREGATES)[number];
@@ -21,6 +24,7 @@ type Totals = Partial<
 type Answer = Totals & {
   total: number;
   notes: string[];
+  note_parts?: Part[][];
   total_groups?: number;
   groups?: (Totals & Row & { count: number })[];
 };
@@ -44,7 +48,7 @@ function groupable(kinds: Record<string, Kind>, kind: Kind): Field[] {
 
 function shown(totals: Totals, aggregate: Aggregate, name: string) {
   const [amounts, value] = [totals[`${aggregate}_by_currency`]?.[name], totals[aggregate]?.[name]];
-  if (!amounts) return typeof value === "number" ? figure(value) : value;
+  if (!amounts) return typeof value === "number" ? figure(Math.round(value * 100) / 100) : value;
   return Object.entries(amounts).map(([code, amount]) => (
     <div key={code}>{code === "unspecified" ? `${figure(amount)} in no currency` : money(amount, code)}</div>
   ));
@@ -95,11 +99,11 @@ export function TotalsDialog({ kind, question, onClose }: { kind: Kind; question
           />
         </Labelled>
       </div>
-      <Problem error={found.error ?? save.error} />
+      <Problem error={withWords(kind, found.error ?? save.error)} />
       {found.data && (
         <>
-          <Notes notes={found.data.notes} />
-          <Table headers={[field?.label ?? "Group", "Count", ...aggregates.map(capital)]}>
+          <Notes notes={notesOn(kind, found.data)} />
+          <Table headers={[field?.label ?? "Group", "Count", ...aggregates.map((each) => HEADINGS[each])]}>
             <tr className="font-medium">
               <td>All</td>
               {cells(found.data, found.data.total)}

@@ -8,8 +8,8 @@ import { editable, formField, sent } from "./editing";
 import { is, type Kind } from "./kinds";
 import { settling } from "./settling";
 
-/** `onGone` is called once an action has taken the records off their list. */
-export function bulkActions(kind: Kind, ids: number[], onGone: () => void): (Action | false)[] {
+/** `onDone` is called once any of them has been carried out. */
+export function bulkActions(kind: Kind, ids: number[], onDone: () => void): Action[] {
   const chosen = { kind: kind.name, where: [is("id", ids, "in")] };
   const many = (number: number) => count(number, kind.noun, kind.plural);
   const fieldIn = (values: Values) => editable(kind).find(({ label }) => label === values.field);
@@ -27,11 +27,11 @@ export function bulkActions(kind: Kind, ids: number[], onGone: () => void): (Act
     ...action,
     async run(values, key) {
       const done = await action.run(values, key);
-      onGone();
+      onDone();
       return done;
     },
   });
-  return [
+  const actions: (Action | false)[] = [
     editable(kind).length > 0 && {
       label: "Change a field",
       title: `Change ${many(ids.length)}`,
@@ -43,20 +43,20 @@ export function bulkActions(kind: Kind, ids: number[], onGone: () => void): (Act
         (done) => `Changed ${many(done.updated.total)}.`,
       ),
     },
-    ...(kind.name === "discrepancies" ? settling(ids).map(ending) : []),
+    ...(kind.name === "discrepancies" ? settling(ids) : []),
     kind.name === "assets" && booking(ids),
     kind.name === "assets" && planning(ids),
-    !kind.operations &&
-      ending({
-        label: "Remove",
-        title: `Remove ${many(ids.length)}?`,
-        confirm: "Remove them",
-        ...previewTool<Record<"deleted" | "retired", Bounded<unknown>>>(
-          "remove_records",
-          () => chosen,
-          ({ deleted, retired }) =>
-            `Removed ${many(deleted.total)}${retired.total ? `, and retired ${retired.total}` : ""}.`,
-        ),
-      }),
+    !kind.operations && {
+      label: "Remove",
+      title: `Remove ${many(ids.length)}?`,
+      confirm: "Remove them",
+      ...previewTool<Record<"deleted" | "retired", Bounded<unknown>>>(
+        "remove_records",
+        () => chosen,
+        ({ deleted, retired }) =>
+          `Removed ${many(deleted.total)}${retired.total ? `, and retired ${retired.total}` : ""}.`,
+      ),
+    },
   ];
+  return actions.filter((action) => action !== false).map(ending);
 }
