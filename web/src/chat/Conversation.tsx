@@ -6,7 +6,7 @@ import { store } from "../ui/store";
 import { Composer } from "./Composer";
 import { FileButton } from "./FileImport";
 import { useMentions } from "./mentions";
-import { isLive, ModeBadge, modeOf, useMode } from "./modes";
+import { isLive, isOfThisInventory, ModeBadge, modeOf, useMode } from "./modes";
 import { currentRun } from "./panel";
 import { Starters } from "./Starters";
 import { subjectOnScreen } from "./subject";
@@ -38,7 +38,8 @@ export function Conversation({ talk, isScripted, onScripted, onFiles }: Props) {
   const [me, mode, runId] = [useMe(), useMode(isScripted), currentRun.useValue()];
   const onProgress = useCallback((id: string, now: Transcript) => setTranscripts((all) => ({ ...all, [id]: now })), []);
   const [scroller, content] = useFollowingScroll(runs.length);
-  const mentions = useMentions(runs.flatMap((run) => callsOf(transcripts[run.id] ?? EMPTY)));
+  const ofThisInventory = runs.filter((run) => isOfThisInventory(run, me));
+  const mentions = useMentions(ofThisInventory.flatMap((run) => callsOf(transcripts[run.id] ?? EMPTY)));
 
   // Unticking holds for one record, so the next page's is offered again.
   const [subject, [unticked, setUnticked]] = [subjectOnScreen.useValue(), useState<unknown>()];
@@ -72,7 +73,8 @@ export function Conversation({ talk, isScripted, onScripted, onFiles }: Props) {
           {runs.map((run) => (
             <RunView
               key={run.id}
-              {...{ run, mentions, onProgress }}
+              {...{ run, onProgress }}
+              mentions={ofThisInventory.includes(run) ? mentions : undefined}
               onLight={(step) => setPointed({ run: run.id, step })}
             />
           ))}

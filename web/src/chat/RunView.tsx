@@ -26,7 +26,8 @@ const ENDINGS: Record<string, string> = { max_iterations: "It ran out of steps",
 
 interface Props {
   run: Run;
-  mentions: Mentions;
+  /** Left out where the run is not to lead to records. */
+  mentions?: Mentions;
   onProgress(id: string, transcript: Transcript): void;
   onLight(step: number | null): void;
 }
@@ -49,6 +50,7 @@ export function RunView({ run, mentions, onProgress, onLight }: Props) {
           <ToolCard
             key={place}
             call={item}
+            offersTable={Boolean(mentions)}
             waiting={Boolean(question)}
             onLight={(lit) => onLight(lit ? item.step : null)}
           />

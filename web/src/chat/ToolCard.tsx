@@ -15,15 +15,16 @@ const FILES_OFFERED = 5;
 interface Props {
   call: Call;
   waiting: boolean;
+  offersTable: boolean;
   onLight(lit: boolean): void;
 }
 
-export function ToolCard({ call, waiting, onLight }: Props) {
+export function ToolCard({ call, waiting, offersTable, onLight }: Props) {
   const [{ name, input, output, durationMs }, kinds] = [call, useKinds()];
   const failed = output?.ok === false;
   const link = name === "export_records" && output?.ok ? String(output.data?.url) : "";
   const kind = kindAsked(kinds, name, input);
-  const list = listFoundBy(kinds, call);
+  const list = offersTable && listFoundBy(kinds, call);
   const total = Number(output?.data?.total);
   return (
     <>

@@ -1,4 +1,4 @@
-import { type Schemas, useMe } from "../api/client";
+import { type Me, type Schemas, useMe } from "../api/client";
 import { useSecret } from "../api/secrets";
 import { Badge, type Tone } from "../ui/parts";
 
@@ -13,6 +13,9 @@ const LABELS: Record<Mode, [string, Tone]> = {
 };
 
 export const modeOf = (run: Schemas["RunSummary"]) => (run.mode === "live" ? run.credentials : run.mode) as Mode;
+
+/** A recording's ids and counts are the demo's, and would lead to other records anywhere else. */
+export const isOfThisInventory = (run: Schemas["RunSummary"], me: Me) => run.mode !== "replay" || me.holds_demo;
 
 /** Who would answer the next prompt. */
 export function useMode(scripted: boolean): Mode {
