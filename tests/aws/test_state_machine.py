@@ -200,6 +200,14 @@ def test_cancelling_through_the_api_ends_the_execution(cloud, api, stub):
     assert json.loads(cloud.ended(run["execution"])["output"])["status"] == "cancelled"
 
 
+def test_the_record_on_the_screen_reaches_the_model_though_the_agents_role_cannot_read_it(cloud, api, stub):
+    stub.turns(turn("OK"))
+    created = api.post("/api/agent/runs", json={"prompt": "Go", "about": {"kind": "assets", "id": 502}})
+    finished(cloud, api, created.json()["data"])
+
+    assert '"tag": "AP-00502"' in stub.requests[0]["messages"][0]["content"][-3]["text"]
+
+
 def test_a_start_that_fails_ends_the_run(cloud, api):
     cloud.account.broken.add("states:StartExecution")
     response = api.post("/api/agent/runs", json={"prompt": "Go"})

@@ -90,9 +90,11 @@ test("a slow Send leaves the person on the page that they went to, and is sent o
   await go(page, "Inventory", "People");
   await button(page, "Ask").click();
   await expect(button(page, "Send")).toBeDisabled();
+  await page.getByLabel("Search everything").focus();
   arrive();
   await expect(panel(page).getByRole("article")).toContainText("You said: Bilby");
   await expect(page.getByLabel("Prompt")).toBeEmpty();
+  await expect(page.getByLabel("Search everything")).toBeFocused();
   await expect(page).toHaveURL(`${LIVE}/records/people`);
 });
 

@@ -50,7 +50,9 @@ export function Ask() {
   const isTalking = isShown && !isListing && !importing.chosen;
   useEffect(() => {
     // A phone's keyboard would hide half of an answer that is there to be read.
-    if (isTalking && !isWide && !(coversPage() && runId)) element.querySelector("textarea")?.focus();
+    if (!isTalking || isWide || (coversPage() && runId)) return;
+    // A slow Send may be answered while they are typing somewhere else.
+    if (!document.activeElement?.closest("input, textarea, select, dialog")) element.querySelector("textarea")?.focus();
   }, [isTalking, isWide, runId]);
 
   function onClick({ target, defaultPrevented }: MouseEvent) {
