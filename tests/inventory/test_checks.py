@@ -246,3 +246,23 @@ def test_an_erasure_reaches_a_condition(office, empty):
 
     kept = json.dumps([value(empty, f"SELECT json_agg(t) FROM {table} t") for table in ("checks", "audit_log")])
     assert "Zelda" not in kept and "zq@" not in kept
+
+
+def test_checks_come_by_urgency_and_an_upgrade_keeps_what_was_chosen(office, empty):
+    add(office, "Can wait", urgency="later")
+    add(office, "Cannot wait", urgency="now")
+    add(office)
+    change(office, "Lost assets", urgency="now")
+    with empty.transaction() as tx:
+        checks.ship(tx)
+
+    shown = home(office)
+    urgencies = [each["urgency"] for each in shown.values()]
+    assert urgencies == sorted(urgencies, key=["now", "soon", "later"].index)
+    assert [shown[name]["urgency"] for name in ("Open incidents", "Lost assets", "Unencrypted")] == [
+        "now",
+        "now",
+        "soon",
+    ]
+    listed = [each["name"] for each in office.request("GET", "/checks", {"sort": "urgency,id", "per_page": 100})]
+    assert [name for name in listed if name in shown] == list(shown)

@@ -142,18 +142,24 @@ def test_long_lists_are_cut_and_carry_their_total(tools):
     assert (len(tools.tags()), len(tools.tags(limit=50))) == (20, 50)
 
 
-def shares(*pairs):
-    return {"total": len(pairs), "items": [{"name": name, "assets": assets} for name, assets in pairs]}
+def shares(*rows):
+    return {"total": len(rows), "items": [dict(zip(("name", "assets", "in_fleet"), row, strict=True)) for row in rows]}
 
 
 def test_the_fleet_summary(shared):
     assert shared.data("summarize_fleet") == {
         "location": None,
+        "fleet": {
+            "total": 6,
+            "purchase_cost": 1000.3,
+            "without_cost": 3,
+            "warranty": {"active": 4, "expiring_within_90_days": 3, "expired": 1, "unknown": 1},
+        },
         "total": 8,
         "purchase_cost": 1000.3,
         "by_status": {"available": 1, "checked_out": 3, "in_use": 1, "maintenance": 1, "retired": 1, "lost": 1},
-        "by_category": shares(("Laptop", 3), ("Phone", 3), (None, 1), ("Server", 1)),
-        "by_location": shares((None, 3), ("Berlin Office", 3), ("Paris Office", 2)),
+        "by_category": shares(("Laptop", 3, 3), ("Phone", 3, 2), (None, 1, 0), ("Server", 1, 1)),
+        "by_location": shares((None, 3, 1), ("Berlin Office", 3, 3), ("Paris Office", 2, 2)),
         "warranty": {"active": 4, "expiring_within_90_days": 3, "expired": 1, "unknown": 3},
         "checkouts": {"open": 5, "overdue": 1, "without_due_date": 1},
         "maintenance": {"open": 2, "overdue": 1},

@@ -16,6 +16,12 @@ def test_totals_are_exact_and_count_what_has_no_cost(shared):
     assert shared.data("report_assets", filters={"query": "nothing"}, group_by="model")["assets"] == 0
 
 
+def test_a_report_says_how_it_differs_from_the_fleet(shared):
+    assert "includes 2 assets that are retired or lost" in shared.data("report_assets")["notes"][0]
+    fleet = shared.data("report_assets", filters={"exclude_status": ["retired", "lost"]})
+    assert (fleet["assets"], fleet.get("notes")) == (shared.data("summarize_fleet")["fleet"]["total"], None)
+
+
 def test_the_spellings_of_a_category_are_one_group(shared):
     assert groups(shared, "category") == [("Laptop", 3, 1000.3), ("Phone", 3, 0), ("Server", 1, 0), (None, 1, 0)]
     assert groups(shared, "location", "category", category="LAPTOPS") == [

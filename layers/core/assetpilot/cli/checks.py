@@ -19,6 +19,7 @@ app = typer.Typer(help="Run and keep the saved questions that should have no mat
 
 Name = Annotated[str, typer.Argument(help="The check's name.")]
 Description = Annotated[str | None, typer.Option(help="Why it matters, or what to do about a match.")]
+Urgency = Annotated[str | None, typer.Option(help="How soon to act on a match: now, soon or later.")]
 
 
 @app.command()
@@ -27,7 +28,7 @@ def run(
     strict: Annotated[bool, typer.Option("--strict", help="Also exit with 4 if one is unknown.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the checks with their matches. Exits with 4 if one is broken, and else with 3 if one has matches."""
+    """List the checks, the most urgent first. Exits with 4 if one is broken, and else with 3 if one has matches."""
     with open_backend() as backend:
         found = _chosen(_outcomes(backend), names or [])
     found.sort(key=lambda check: _STATES.index(check["state"]))
@@ -50,10 +51,13 @@ def add(
     has: Has = None,
     has_no: HasNo = None,
     description: Description = None,
+    urgency: Urgency = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add a check, and say how many records match it now."""
     record = {"name": name, "of_kind": kind, "where": read_where(where, has, has_no), "description": description}
+    if urgency:
+        record["urgency"] = urgency
     with open_backend() as backend:
         added = backend.tool_data("create_records", {"kind": "checks", "records": [record]})
     report(as_json, added, one_line(" ".join(["Added.", *added["warnings"]])))
@@ -66,14 +70,17 @@ def edit(
     has: Has = None,
     has_no: HasNo = None,
     description: Description = None,
+    urgency: Urgency = None,
     enabled: Annotated[bool | None, typer.Option("--on/--off", help="Switch it on or off.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Change a check. The conditions that you give replace all that it has."""
     conditions = read_where(where, has, has_no) if where or has or has_no else None
-    given = {"where": conditions, "description": description, "enabled": enabled}
+    given = {"where": conditions, "description": description, "urgency": urgency, "enabled": enabled}
     if not (values := {field: value for field, value in given.items() if value is not None}):
-        raise AssetPilotError("invalid_input", "Give --where, --has, --has-no, --description, --on or --off.")
+        raise AssetPilotError(
+            "invalid_input", "Give --where, --has, --has-no, --description, --urgency, --on or --off."
+        )
     with open_backend() as backend:
         changed = backend.tool_data("update_records", {"kind": "checks", "records": [name], "values": values})
     report(as_json, changed, one_line(" ".join(["Saved.", *changed["warnings"]])))
@@ -89,7 +96,12 @@ def remove(name: Name, as_json: JsonFlag = False) -> None:
 
 def _outcomes(backend: Backend) -> list[Json]:
     found: list[Json] = []
-    query: Json = {"fields": "name,of_kind,state,matches,note", "sort": "id", "per_page": 100, "page": 1}
+    query: Json = {
+        "fields": "name,of_kind,urgency,state,matches,note",
+        "sort": "urgency,id",
+        "per_page": 100,
+        "page": 1,
+    }
     while True:
         page = backend.request("GET", "/checks", query)
         found += page["data"]
@@ -112,12 +124,13 @@ def _draw(checks: list[Json]) -> None:
         [
             one_line(each["name"]),
             each["of_kind"],
+            each["urgency"],
             each["state"],
             "" if each["matches"] is None else f"{each['matches']:,}",
         ]
         for each in checks
     ]
-    draw_table(["check", "kind", "state", "matches"], cells, [False, False, False, True])
+    draw_table(["check", "kind", "urgency", "state", "matches"], cells, [False, False, False, False, True])
     for check in checks:
         if check["note"]:
             out.print(one_line(f"{check['name']}: {check['note']}"), style="yellow")

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from assetpilot.domain.errors import invalid_fields, printable, validated
-from assetpilot.domain.kind_parts import Check
+from assetpilot.domain.kind_parts import Check, Urgency
 from assetpilot.domain.kinds import BY_NAME, BY_RANK, checks
 from assetpilot.domain.kinds.declaration import Kind, State
 from assetpilot.domain.where import Clause, Where, field_key
@@ -37,15 +37,12 @@ class SavedCheck:
     sort: str | None
     enabled: bool
     shown_at_zero: bool
+    urgency: Urgency = "soon"
     shipped_as: str | None = None
 
     @property
     def declared(self) -> Check | None:
         return SHIPPED[self.shipped_as][1] if self.shipped_as in SHIPPED else None
-
-    @property
-    def rank(self) -> int:
-        return self.declared.rank if self.declared else Check.rank
 
     def kind(self) -> Kind:
         return checkable_kind(self.of_kind)
@@ -79,6 +76,6 @@ def as_record(kind: Kind, check: Check) -> dict[str, Any]:
 
 
 def fingerprint(record: State) -> str:
-    """Tells whether a check is still as it was shipped. Switching it off makes no difference."""
+    """Tells whether a check is still as it was shipped. Its urgency, or switching it off, makes no difference."""
     defining = json.dumps([record[column] for column in DEFINING_COLUMNS], sort_keys=True)
     return sha256(defining.encode()).hexdigest()[:16]

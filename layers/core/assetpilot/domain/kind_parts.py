@@ -1,9 +1,12 @@
-"""What a declaration says of reading its records. As in a rule, `{t}` is the record in SQL, and `{today}` the day."""
+"""What a declaration says of reading its records.
+
+As in a rule, `{t}` is the record in SQL, and `{today}` and `{now}` are the time. `{zone}` is the inventory's time zone.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from assetpilot.domain.shapes import TITLE, Shape, as_named
 from assetpilot.domain.where import Clause, clause, ends_within
@@ -14,6 +17,8 @@ EXPIRY_DAYS = 30
 Conditions = Callable[[date], Sequence[Clause]]
 """It is given today's date."""
 Item = dict[str, Any]
+Urgency = Literal["now", "soon", "later"]
+"""How soon somebody should act on a check's match."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Check:
     where: Sequence[Clause]
     sort: str | None = None
     rank: int = 100
-    """The lowest is shown first."""
+    """The lowest is shown first. Up to 3, something is late or somebody waits. Up to 7, something is running out."""
     undecided: Sequence[Clause] = ()
     """The records that a computed condition passes over, because the field of `sort` is blank."""
     is_rare: bool = False
@@ -106,6 +111,12 @@ class Check:
     description: str | None = None
     covers: tuple[str, ...] = ()
     """The policies, of any kind, whose breaches it shows. They need no check of their own."""
+
+    @property
+    def urgency(self) -> Urgency:
+        if self.rank <= 3:
+            return "now"
+        return "soon" if self.rank <= 7 else "later"
 
 
 @dataclass(frozen=True)

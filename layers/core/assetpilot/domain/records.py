@@ -19,7 +19,7 @@ ShownText = Annotated[str, AfterValidator(redact)]
 """Stored text as it is shown. An earlier release may have stored a secret in it."""
 
 GONE: tuple[AssetStatus, ...] = ("retired", "lost")
-"""An asset in any other status is live."""
+"""An asset in any other status is live. Those are the fleet, which screens, checks and a record's counts go by."""
 OUT_OF_SERVICE: tuple[AssetStatus, ...] = ("maintenance", *GONE)
 OPEN_TASK: tuple[MaintenanceStatus, ...] = ("scheduled", "in_progress")
 
@@ -150,6 +150,7 @@ class TaskAsset(AssetRef):
 
 class AssetTask(MaintenanceTask):
     asset: TaskAsset
+    overdue: bool = Field(False, description="Shown only if true.", exclude_if=lambda overdue: not overdue)
     days_overdue: int
 
 

@@ -131,5 +131,6 @@ def ends_with(
 
 
 def in_sql(text: str, table: str, record: str = "t") -> str:
-    """A rule's condition, for a statement that calls the record so, and has the parameters `today` and `now`."""
-    return text.format(t=record, table=table, today="CAST(:today AS date)", now="CAST(:now AS timestamptz)")
+    """A rule's condition, for a statement that calls the record so, and has the parameters that it names."""
+    times = {"today": "CAST(:today AS date)", "now": "CAST(:now AS timestamptz)", "zone": "CAST(:zone AS text)"}
+    return text.format(t=record, table=table, **times)

@@ -18,7 +18,7 @@ from assetpilot.tools.inputs.scheduling import in_local_time
 
 class TaskCriteria(Paged):
     status: Literal["open", "all", MaintenanceStatus] = Field("open", description="Open is scheduled or in progress.")
-    overdue: bool | None = Field(None, description="Open, and due before today.")
+    overdue: bool | None = Field(None, description="Open, and past its end.")
     asset: Text | None = Field(None, description="A tag, serial or full name.")
     location: Text | None = Field(None, description="A name, or part of it.")
     kind: MaintenanceKind | None = None

@@ -11,6 +11,7 @@ from assetpilot.domain.months import quarter
 from assetpilot.domain.records import AssetStatus, Bounded
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import Clause, Condition, clause, filters, none_of
+from assetpilot.domain.wording import count
 from assetpilot.inventory.amounts import Amounts
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.totals import Total
@@ -141,6 +142,9 @@ def report_assets(request: ReportRequest, context: ToolContext) -> Report:
         groups = Bounded[Group](total=found.group_count, items=items)
     if len(total.currencies) > 1:
         assets.columns.note("The costs are in several currencies, each totalled apart. For one total, give currency.")
+    if not request.filters.status and (gone := assets.selection.ended()):
+        those = count(gone, "asset that is", "assets that are")
+        assets.columns.note(f"This includes {those} retired or lost. For the fleet alone, use exclude_status.")
     first, beyond = _date_range(request.filters.warranty_conditions(context.clock.today()))
     return Report(
         **_sums(total, found.records, found.sums, found.blanks[len(by) :]),

@@ -5,8 +5,10 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.fields import WHOLE, Day, Text
 from assetpilot.domain.records import AssetRef, MaintenanceKind, is_none
+from assetpilot.domain.windows import Window
+from assetpilot.domain.wording import listing
 from assetpilot.store.inventory.assets import lock_assets
-from assetpilot.store.inventory.bookings import lock_calendar
+from assetpilot.store.inventory.bookings import during, lock_calendar
 from assetpilot.store.inventory.graph import describe
 from assetpilot.store.inventory.maintenance import book
 from assetpilot.store.inventory.references import ASSET, resolve
@@ -50,7 +52,7 @@ class Booked(BaseModel):
 def schedule_maintenance(request: Booking, context: ToolContext) -> Booked:
     """Book one maintenance task for each asset, for a day or between two times.
     If any asset is unknown, nothing is booked. Retired assets,
-    and those that already have this task on this day, are skipped and reported. Pass on any `warning`: the tasks
+    and those that already have this task at this time, are skipped and reported. Pass on any `warning`: the tasks
     are booked regardless, so use check_change first for assets that others depend on.
     """
     tx, window = context.tx, request.window(request.due_on, context)
@@ -66,6 +68,7 @@ def schedule_maintenance(request: Booking, context: ToolContext) -> Booked:
     wanted = [each for each in dict.fromkeys(ids) if assets[each]["status"] != "retired"]
     tasks = book(tx, wanted, request.kind, due_on, request.repeat_months, details | times)
     warning, warnings = cautions(context, wanted, window, request.takes_down, request.repeat_months)
+    warnings += _overlaps(context, tasks, request.kind, window)
 
     series = request.model_dump(include={"kind", "repeat_months"})
     result = Booked(**series, **times, due_on=due_on, scheduled=[], skipped=[], warning=warning, warnings=warnings)
@@ -78,3 +81,13 @@ def schedule_maintenance(request: Booking, context: ToolContext) -> Booked:
         else:
             result.skipped.append(Skipped(asset=asset, reason="already_scheduled" if asset_id in wanted else "retired"))
     return result
+
+
+def _overlaps(context: ToolContext, booked: dict[int, int], kind: MaintenanceKind, window: Window) -> list[str]:
+    """Other times are no repeat, so they are booked. If they overlap, a move may have been meant."""
+    tags = {
+        each.task["asset"]["tag"]
+        for each in during(context.tx, window, context.clock, booked)
+        if each.task["kind"] == kind and each.task["task_id"] != booked[each.asset]
+    }
+    return [f"This overlaps another task of the same kind for {listing(sorted(tags))}. Both stand."] if tags else []

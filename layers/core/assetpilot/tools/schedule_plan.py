@@ -76,7 +76,8 @@ def schedule_plan(request: Rollout, context: ToolContext) -> BookedPlan:
         tasks = maintenance.book(tx, wave, request.kind, day, None, details | {"starts_at": start, "ends_at": end})
         if taken := [records[asset]["tag"] for asset in wave if asset not in tasks]:
             raise AssetPilotError(
-                "conflict", f"Nothing was booked. This kind of task is open on {day} for {listing(taken)}."
+                "conflict",
+                f"Nothing was booked. This kind of task is open {window.describe(zone)} for {listing(taken)}.",
             )
         found = Assessment(context, wave, window)
         meets_others = found.change.clashes or found.change.down_anyway

@@ -4,11 +4,11 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, Field
 
-from assetpilot.domain.categories import fold_spellings
+from assetpilot.domain.categories import commonest_spellings
 from assetpilot.domain.fields import Text
 from assetpilot.domain.kinds import checkouts, maintenance
 from assetpilot.domain.money import UNSPECIFIED
-from assetpilot.domain.records import AssetStatus, Bounded, Criticality, LocationRef
+from assetpilot.domain.records import GONE, AssetStatus, Bounded, Criticality, LocationRef
 from assetpilot.domain.shapes import as_named
 from assetpilot.domain.where import clause, ends_within, filters, has_ended
 from assetpilot.inventory.finding import Lookup
@@ -28,6 +28,7 @@ class Scope(Paged):
 class Share(BaseModel):
     name: str | None = Field(description="Null stands for the assets that have none.")
     assets: int
+    in_fleet: int
 
 
 class Warranties(BaseModel):
@@ -48,9 +49,16 @@ class Services(BaseModel):
     by_criticality: dict[Criticality, int]
 
 
+class Fleet(Costs):
+    total: int
+    without_cost: int
+    warranty: Warranties
+
+
 class Summary(Page, Costs):
     location: LocationRef | None
-    total: int
+    fleet: Fleet = Field(description="Without the retired and lost assets, as on screens and in checks.")
+    total: int = Field(description="With them, as are the cost and the warranties beside it.")
     by_status: dict[AssetStatus, int]
     by_category: Bounded[Share]
     by_location: Bounded[Share]
@@ -62,8 +70,8 @@ class Summary(Page, Costs):
 
 @tool(title="Summarize the fleet", effect=Effect.READ, toolset="search")
 def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
-    """Exact totals of assets by status, category, location and warranty, with open and overdue checkouts
-    and maintenance, and services by criticality. Also shows which categories and locations exist.
+    """Exact totals of assets by status, category, location and warranty, open and overdue checkouts
+    and maintenance, and services. Quote `fleet` and `in_fleet`: the rest include retired and lost.
     """
     tx, today = context.tx, context.clock.today()
     location = LocationRef(**resolve(tx, LOCATION, request.location)) if request.location else None
@@ -85,23 +93,27 @@ def summarize_fleet(request: Scope, context: ToolContext) -> Summary:
     loans = assets.beside("checkouts", [checkouts.IS_OPEN, *of_assets_there])
     tasks = assets.beside("maintenance", [maintenance.IS_OPEN, *of_assets_there])
     services = _by("criticality", assets.beside("services").tally({"criticality": "criticality"}))
-    status, expired = _by("status", groups), _by("expired", groups)
+    status, fleet = _by("status", groups), [group for group in groups if group["status"] not in GONE]
+    names = {row["id"]: row["name"] for row in assets.beside("locations").rows(as_named("id", "name"), sort=["id"])}
+    labels = commonest_spellings({name: records for name, records in _by("category", groups).items() if name})
     shown = slice(request.offset, request.offset + context.list_limit)
-    categories, locations = _largest(_by_category(groups), shown), _largest(_by_location(assets, groups), shown)
+    categories = _largest(_named("category", labels, groups), _named("category", labels, fleet), shown)
+    locations = _largest(_named("location", names, groups), _named("location", names, fleet), shown)
     return Summary(
         more=more(request.offset, categories=categories, locations=locations),
         location=location,
+        fleet=Fleet(
+            total=_by("status", fleet).total(),
+            **costs(_by_currency(fleet)),
+            without_cost=_by("has_cost", fleet)[False],
+            warranty=_warranties(fleet),
+        ),
         total=status.total(),
         **costs(_by_currency(groups)),
         by_status={each: status[each] for each in get_args(AssetStatus)},
         by_category=categories,
         by_location=locations,
-        warranty=Warranties(
-            active=expired[False],
-            expiring_within_90_days=_by("expiring", groups)[True],
-            expired=expired[True],
-            unknown=expired[None],
-        ),
+        warranty=_warranties(groups),
         checkouts=_backlog(loans),
         maintenance=_backlog(tasks),
         services=Services(
@@ -117,6 +129,16 @@ def _by(name: str, groups: list[Row]) -> Counter[Any]:
     return Counter(totals)
 
 
+def _warranties(groups: list[Row]) -> Warranties:
+    expired = _by("expired", groups)
+    return Warranties(
+        active=expired[False],
+        expiring_within_90_days=_by("expiring", groups)[True],
+        expired=expired[True],
+        unknown=expired[None],
+    )
+
+
 def _by_currency(groups: list[Row]) -> dict[str, Decimal]:
     totals: dict[str, Decimal] = defaultdict(Decimal)
     for group in groups:
@@ -125,13 +147,12 @@ def _by_currency(groups: list[Row]) -> dict[str, Decimal]:
     return dict(sorted(totals.items()))
 
 
-def _by_category(groups: list[Row]) -> Counter[str]:
-    return fold_spellings({category or "": records for category, records in _by("category", groups).items()})
-
-
-def _by_location(assets: Lookup, groups: list[Row]) -> Counter[str]:
-    names = {row["id"]: row["name"] for row in assets.beside("locations").rows(as_named("id", "name"), sort=["id"])}
-    return Counter({names.get(place, ""): records for place, records in _by("location", groups).items()})
+def _named(field: str, names: dict[Any, str], groups: list[Row]) -> Counter[str]:
+    """A blank is named by the empty text."""
+    totals: Counter[str] = Counter()
+    for value, records in _by(field, groups).items():
+        totals[names.get(value, "")] += records
+    return totals
 
 
 def _backlog(open_ones: Lookup) -> Backlog:
@@ -140,6 +161,7 @@ def _backlog(open_ones: Lookup) -> Backlog:
     )
 
 
-def _largest(totals: Counter[str], shown: slice) -> Bounded[Share]:
+def _largest(totals: Counter[str], in_fleet: Counter[str], shown: slice) -> Bounded[Share]:
     ranked = sorted(totals.items(), key=lambda item: (-item[1], item[0]))[shown]
-    return Bounded[Share](total=len(totals), items=[Share(name=name or None, assets=count) for name, count in ranked])
+    shares = [Share(name=name or None, assets=count, in_fleet=in_fleet[name]) for name, count in ranked]
+    return Bounded[Share](total=len(totals), items=shares)

@@ -149,11 +149,9 @@ def _move(context: ToolContext, task: AssetTask, request: TaskUpdate) -> Window 
         window = require_ahead(now.moved_to(request.due_on, zone), context)
     else:
         return None
-    if (due_on := window.days(zone)[0]) != task.due_on:
-        if other := maintenance.open_task_like(tx, task, due_on):
-            message = f"{task.asset.tag} already has this kind of task on {due_on}: task {other}."
-            raise AssetPilotError("conflict", message, task=other)
-        maintenance.move(tx, task.id, due_on)
-    if task.starts_at or request.starts_at:
-        update(tx, "maintenance_tasks", task.id, {"starts_at": window.start, "ends_at": window.end})
+    due_on, times = window.days(zone)[0], window if task.starts_at or request.starts_at else None
+    if other := maintenance.open_task_like(tx, task, due_on, times):
+        message = f"{task.asset.tag} already has this kind of task {window.describe(zone)}: task {other}."
+        raise AssetPilotError("conflict", message, task=other)
+    maintenance.move(tx, task.id, due_on, times)
     return window

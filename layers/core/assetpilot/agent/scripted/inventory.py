@@ -99,11 +99,14 @@ def maintain_expired(asked: re.Match[str], today: date) -> Steps:
 @script("Summarize the fleet", r"summari[sz]e (?:the |our |my )?(?:fleet|inventory)")
 def summarize(asked: re.Match[str], today: date) -> Steps:
     fleet = yield Use("Adding up the fleet.", "summarize_fleet", {})
-    warranty, checkouts, tasks = fleet["warranty"], fleet["checkouts"], fleet["maintenance"]
+    size, gone = fleet["fleet"]["total"], fleet["total"] - fleet["fleet"]["total"]
+    warranty, checkouts, tasks = fleet["fleet"]["warranty"], fleet["checkouts"], fleet["maintenance"]
     undated = f", {checkouts['without_due_date']} with no due date" if "without_due_date" in checkouts else ""
-    largest = ", ".join(f"{text(each['name'])} ({each['assets']})" for each in fleet["by_category"]["items"][:5])
+    categories = sorted(fleet["by_category"]["items"], key=lambda each: -each["in_fleet"])
+    largest = ", ".join(f"{text(each['name'])} ({each['in_fleet']})" for each in categories[:5])
     return paragraphs(
-        f"The fleet has **{count(fleet['total'], 'asset')}** and {count(fleet['services']['total'], 'service')}.",
+        f"The fleet has **{count(size, 'asset')}** and {count(fleet['services']['total'], 'service')}."
+        + (f" That leaves out {gone:,} retired or lost, of the {fleet['total']:,} recorded." if gone else ""),
         table(("Status", "Assets"), ((name.replace("_", " "), n) for name, n in fleet["by_status"].items())),
         f"- Largest categories: {largest or 'none'}.\n"
         f"- Warranties: {warranty['expired']} expired, {warranty['expiring_within_90_days']} ending within 90 days.\n"

@@ -8,6 +8,7 @@ from pydantic import Field
 from assetpilot.api.answers import READ_SECONDS, Data
 from assetpilot.api.context import TheInstallation
 from assetpilot.domain.checks import CheckState
+from assetpilot.domain.kind_parts import Urgency
 from assetpilot.domain.records import Bounded
 from assetpilot.domain.secrecy import Secrecy
 from assetpilot.inventory import checking
@@ -24,6 +25,7 @@ class Watched(Bounded[dict[str, Any]]):
     id: int = Field(description="The check's.")
     title: str
     kind: str
+    urgency: Urgency
     where: list[dict[str, Any]] = Field(description="With these conditions, the kind's list route gives them all.")
     sort: str | None
     state: CheckState
@@ -35,7 +37,7 @@ class Watched(Bounded[dict[str, Any]]):
 
 @router.get("/attention")
 def get_attention(installation: TheInstallation) -> Data[list[Watched]]:
-    """The checks that are switched on, with the first two matches of each. Some are left out while nothing matches."""
+    """The checks that are on, the most urgent first, each with two matches. Some are left out while none match."""
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         outcomes = checking.run(tx, installation.clock, checks.listed(tx), checking.with_first(RECORDS_SHOWN))
         secrecy = secrecy_of(tx)
@@ -53,6 +55,7 @@ def _watched(outcome: checking.Outcome, secrecy: Secrecy) -> Watched:
         id=check.id,
         title=check.name,
         kind=check.of_kind,
+        urgency=check.urgency,
         where=secrecy.shown_conditions(check.of_kind, where),
         sort=check.sort,
         state=outcome.state,

@@ -44,6 +44,7 @@ class CalendarEntry(BaseModel):
     kind: str
     takes_down: bool
     foreseen: bool = Field(description="Repeats of these tasks, not yet booked.")
+    overdue: bool = Field(description="It has ended, and its tasks are still open.")
     tasks: Bounded[BookedTask]
     verdict: Literal["safe", "outage", "clash", "unchecked", "no_dependents"] | None = Field(
         description="Null if it is over, or takes nothing down."
@@ -90,7 +91,10 @@ def get_calendar(
                 dict(zip(("first", "last"), window.days(clock.zone), strict=True))
                 | dict(zip(("starts_at", "ends_at"), window if is_timed else (None, None), strict=True))
                 | {"kind": kind, "takes_down": takes_down, "foreseen": foreseen, **told}
-                | {"tasks": {"total": len(group), "items": tasks}}
+                | {
+                    "overdue": window.end <= clock.now() and not foreseen,
+                    "tasks": {"total": len(group), "items": tasks},
+                }
             )
         freezes = bookings.freezes_during(tx, query.first, query.last)
     return Data(data=Calendar.model_validate({"entries": entries, "freezes": freezes}))

@@ -1,4 +1,6 @@
-from assetpilot.domain.kind_parts import supplied
+from typing import get_args
+
+from assetpilot.domain.kind_parts import Urgency, supplied
 from assetpilot.domain.kinds.declaration import Field, Kind
 from assetpilot.domain.rules import Invariant
 
@@ -17,6 +19,13 @@ KIND = Kind(
             description="As in find_records. A record that meets them all needs attention.",
             screen_label="Conditions",
         ),
+        Field(
+            "urgency",
+            "choice",
+            choices=dict.fromkeys(get_args(Urgency), ()),
+            default="soon",
+            description="Now if a match is late or somebody waits, soon if time is running out, and otherwise later.",
+        ),
         Field("description", "prose"),
         Field("sort", description="The field that its matches are listed by. -field puts the largest first."),
         Field("enabled", "flag", default=True, description="False switches it off."),
@@ -24,10 +33,11 @@ KIND = Kind(
             "shown_at_zero",
             "flag",
             default=True,
-            description="False keeps it off the home page while nothing matches.",
+            description="While nothing matches, the home page says what it could not judge. False keeps that quiet.",
+            screen_label="Say what it cannot judge",
         ),
     ),
-    listed=("name", "of_kind", "state", "matches", "note"),
+    listed=("name", "of_kind", "urgency", "state", "matches", "note"),
     computed={
         "matches": supplied("number", "matches", "How many records match now. Blank unless it is failing or passing."),
         "state": supplied("text", "state", "failing, passing, unknown (no record can be judged), broken or off."),

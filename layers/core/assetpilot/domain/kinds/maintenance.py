@@ -9,7 +9,6 @@ from assetpilot.domain.kind_parts import (
     Reminder,
     Reverse,
     Screen,
-    days_overdue,
     heading,
 )
 from assetpilot.domain.kinds import assets, people
@@ -18,7 +17,7 @@ from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind, Repeats, 
 from assetpilot.domain.records import OPEN_TASK, AssetRef, MaintenanceTask, PersonRef
 from assetpilot.domain.rules import After, Consequence, Invariant, ends_with, not_given_to
 from assetpilot.domain.shapes import Nested, as_named, shape_of
-from assetpilot.domain.where import clause, within_days
+from assetpilot.domain.where import clause, from_today
 from assetpilot.domain.windows import LONGEST
 from assetpilot.domain.wording import count
 
@@ -43,7 +42,10 @@ IS_OPEN = clause("status", "in", OPEN_TASK)
 # Open tasks, the soonest first, and then closed ones, the latest first.
 BY_URGENCY = ("open_due_on", "-due_on", "earliest_start")
 _OPEN = f"{{t}}.status IN {OPEN_TASK}"
-_OVERDUE = f"({_OPEN} AND {{t}}.due_on < {{today}})"
+# A window is overdue from its end, and a task without times from the end of its day. The index serves the first part.
+_OVERDUE = f"""({_OPEN} AND {{t}}.due_on <= {{today}}
+    AND coalesce({{t}}.ends_at <= {{now}}, {{t}}.due_on < {{today}}))"""
+_LAST_DAY = "coalesce(CAST(({t}.ends_at - interval '1 microsecond') AT TIME ZONE {zone} AS date), {t}.due_on)"
 _REOPENED = After("status", "old IN ('done', 'cancelled')")
 _NO_WORK = replace(assets.GONE, refusal="format('%s is %s, so no work on it can start.', tag, status)")
 _TAKE_OUT = """UPDATE assets SET status = 'maintenance' WHERE status NOT IN ('maintenance', 'retired', 'lost')
@@ -90,10 +92,18 @@ def _sentence(before: State | None, after: State, subject: str, say: Say) -> str
     return f"{subject} was {_VERBS[after['status']]}." if changed - {"completed_on"} == {"status"} else None
 
 
+def _when(task: Item) -> str:
+    if task["overdue"] and not task["days_overdue"]:
+        return "was due to end earlier today"
+    if not task["overdue"] and task["last_day"] != task["due_on"]:
+        return f"is booked from {task['due_on']} to {task['last_day']}"
+    return when_due(task | {"due_on": task["last_day"]})
+
+
 def _in_reminder(item: Item) -> str:
     who = f"It is assigned to {item['assignee']['name']}." if item["assignee"] else "Nobody is assigned."
     work = "maintenance" if item["kind"] == "other" else item["kind"].replace("_", " ")
-    return f"The {work} of {assets.in_reminder(item)} {when_due(item)}. {who}"
+    return f"The {work} of {assets.in_reminder(item)} {_when(item)}. {who}"
 
 
 KIND = Kind(
@@ -147,8 +157,14 @@ KIND = Kind(
         Field("repeat_day", "whole", public=False),
     ),
     computed={
-        "overdue": Computed("boolean", _OVERDUE, "And still open."),
-        "days_overdue": Computed("number", days_overdue(_OVERDUE), "0 if it is not.", is_internal=True),
+        "overdue": Computed("boolean", _OVERDUE, "Still open after its window, or else its day, has ended."),
+        "last_day": Computed("date", _LAST_DAY, "The day on which it should end.", is_internal=True),
+        "days_overdue": Computed(
+            "number",
+            f"CASE WHEN {_OVERDUE} THEN {{today}} - {_LAST_DAY} ELSE 0 END",
+            "Since its last day.",
+            is_internal=True,
+        ),
         "open_due_on": Computed(
             "date", f"CASE WHEN {_OPEN} THEN {{t}}.due_on END", "Blank once it is closed.", is_internal=True
         ),
@@ -161,7 +177,11 @@ KIND = Kind(
         Check("Overdue maintenance", [IS_OVERDUE], "due_on", rank=3),
         Check(
             f"Maintenance in the next {SOON_DAYS} days",
-            [clause("status", "eq", "scheduled"), *within_days("due_on", SOON_DAYS)],
+            [
+                clause("status", "eq", "scheduled"),
+                clause("overdue", "eq", False),
+                clause("due_on", "le", from_today(SOON_DAYS)),
+            ],
             "due_on",
             rank=4,
         ),
@@ -173,7 +193,7 @@ KIND = Kind(
             {
                 "task_id": "id",
                 "asset": Nested("asset", shape_of(AssetRef)),
-                **as_named("kind", "due_on"),
+                **as_named("kind", "due_on", "last_day", "overdue"),
                 "assignee": Nested("assignee", shape_of(PersonRef)),
                 "days_overdue": "days_overdue",
             },
@@ -192,7 +212,7 @@ KIND = Kind(
     operations="schedule_maintenance and update_maintenance",
     label=lambda task, say: f"{task['kind']} of {say('asset_id')} on {task['due_on']}",
     rules=(
-        Invariant("one_open_task", "conflict", "The asset has this kind of task on that day already."),
+        Invariant("one_open_task", "conflict", "The asset has this kind of task at that time already."),
         Invariant(
             "window_is_whole",
             "invalid_input",
@@ -237,7 +257,10 @@ KIND = Kind(
         not_given_to("assignee_is_no_leaver", "assignee_id", people.RETIRED, among=_OPEN, also=(_REOPENED,)),
     ),
     repeats=Repeats(
-        ("asset_id", "kind", "due_on"), among=_OPEN, stays="{t}.status = 'in_progress'", setting="status = 'cancelled'"
+        ("asset_id", "kind", "due_on", "starts_at", "ends_at"),
+        among=_OPEN,
+        stays="{t}.status = 'in_progress'",
+        setting="status = 'cancelled'",
     ),
     subject=_subject,
     sentence=_sentence,

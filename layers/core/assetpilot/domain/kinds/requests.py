@@ -105,7 +105,7 @@ KIND = Kind(
             "Requests that a manager has not answered",
             [clause("waits_for", "eq", "manager"), clause("requested_at", "lt", from_today(-PATIENCE_DAYS))],
             "requested_at",
-            rank=8,
+            rank=7,
             is_rare=True,
             description=f"They are over {PATIENCE_DAYS} days old. IT may answer in the manager's place.",
         ),

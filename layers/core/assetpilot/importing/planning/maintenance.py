@@ -1,4 +1,4 @@
-"""A list of maintenance tasks, planned or finished. A task is its asset, its kind and its day."""
+"""A list of maintenance tasks, planned or finished. A task is its asset, its kind, its day and its times."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -59,12 +59,9 @@ def _matches(sheet: Sheet, plan: ImportPlan, rows: dict[int, Row]) -> dict[int, 
             return True
         return bool(row["notes"] == memory.last_said(ledger.table, task, "notes", task["notes"]))
 
-    keys: list[Callable[[Row], object]] = [
-        lambda task: (_slot(task), _stage(task), task["notes"], task["cost"]),
-        lambda task: (_slot(task), _stage(task), task["notes"]),
-        lambda task: (_slot(task), _stage(task)),
-        _slot,
-    ]
+    keys = _likenesses(_slot)
+    if sheet.title("starts_at"):
+        keys = _likenesses(_timed_slot) + keys
     if not is_schedule:
         keys.append(lambda task: (task["asset_id"], task["kind"], task["completed_on"] or task["due_on"]))
     matches: dict[int, Row] = {}
@@ -80,6 +77,16 @@ def _matches(sheet: Sheet, plan: ImportPlan, rows: dict[int, Row]) -> dict[int, 
                 matches[index] = task
                 ledger.claim(task, index)
     return matches
+
+
+def _likenesses(slot: Callable[[Row], object]) -> list[Callable[[Row], object]]:
+    """The closest first."""
+    return [
+        lambda task: (slot(task), _stage(task), task["notes"], task["cost"]),
+        lambda task: (slot(task), _stage(task), task["notes"]),
+        lambda task: (slot(task), _stage(task)),
+        slot,
+    ]
 
 
 def _read_rows(sheet: Sheet, plan: ImportPlan) -> Iterator[tuple[int, Row]]:
@@ -109,7 +116,7 @@ def _read_rows(sheet: Sheet, plan: ImportPlan) -> Iterator[tuple[int, Row]]:
             continue
         if row["status"] == "done" and not row["completed_on"]:
             undated += 1
-        if _stage(row) == "open" and (first := first_open.setdefault(_slot(row), index)) != index:
+        if _stage(row) == "open" and (first := first_open.setdefault(_timed_slot(row), index)) != index:
             sheet.warn(index, None, f"This task repeats row {sheet.numbers[first]}, and is skipped.")
         else:
             yield index, row
@@ -155,6 +162,10 @@ def _doubt_finish(sheet: Sheet, index: int) -> None:
 
 def _slot(task: Row) -> object:
     return task["asset_id"], task["kind"], task["due_on"]
+
+
+def _timed_slot(task: Row) -> object:
+    return _slot(task), task["starts_at"], task["ends_at"]
 
 
 def _stage(task: Row) -> str:

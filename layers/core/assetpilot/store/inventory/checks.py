@@ -1,19 +1,22 @@
 """Reading the checks, and giving an inventory those that the kinds declare."""
 
 import json
+from typing import get_args
 
-from assetpilot.domain.checks import DEFINING_COLUMNS, SHIPPED, SavedCheck, as_record, fingerprint
+from assetpilot.domain.checks import SHIPPED, SavedCheck, as_record, fingerprint
+from assetpilot.domain.kind_parts import Urgency
 from assetpilot.store.inventory import editing
 from assetpilot.store.transaction import Row, Transaction
 
 
 def listed(tx: Transaction) -> list[SavedCheck]:
-    """In the order in which they are shown."""
+    """The most urgent first, and then the oldest."""
     rows = tx.rows(
-        """SELECT c.id, name, of_kind, conditions, description, sort, enabled, shown_at_zero, title AS shipped_as
+        """SELECT c.id, name, of_kind, conditions, description, sort, enabled, shown_at_zero, urgency,
+                  title AS shipped_as
            FROM checks c LEFT JOIN shipped_checks ON check_id = c.id ORDER BY c.id"""
     )
-    return sorted((SavedCheck(**row) for row in rows), key=lambda check: check.rank)
+    return sorted((SavedCheck(**row) for row in rows), key=lambda check: get_args(Urgency).index(check.urgency))
 
 
 def take_turns(tx: Transaction) -> None:
@@ -32,8 +35,8 @@ def listeners(tx: Transaction, check_id: int) -> list[str]:
 
 
 def shipped_are_current(tx: Transaction) -> bool:
-    """A schema from before there were any has nothing to bring up to date."""
-    if tx.value("SELECT to_regclass('shipped_checks')") is None:
+    """A schema from before checks had all their columns cannot be given them."""
+    if not tx.column("SELECT 1 FROM pg_attribute WHERE attrelid = to_regclass('checks') AND attname = 'urgency'"):
         return True
     given = tx.column("SELECT fingerprint FROM shipped_checks")
     return set(given) == set(map(fingerprint, _declared().values()))
@@ -61,19 +64,22 @@ def ship(tx: Transaction) -> None:
         tx.execute(
             "INSERT INTO shipped_checks VALUES (:title, :id, :fingerprint)",
             title=title,
-            id=given[title]["check_id"] if title in given else _add(tx, record),
+            id=given[title]["check_id"] if title in given else _add(tx, record, SHIPPED[title][1].urgency),
             fingerprint=fingerprint(record),
         )
     _switch_audit(tx, "ENABLE")
 
 
 def _declared() -> dict[str, Row]:
-    return {title: as_record(kind, check) for title, (kind, check) in SHIPPED.items()}
+    """They are added by rank, since of two checks that are as urgent, the older is shown first."""
+    ranked = sorted(SHIPPED.items(), key=lambda item: item[1][1].rank)
+    return {title: as_record(kind, check) for title, (kind, check) in ranked}
 
 
-def _add(tx: Transaction, record: Row) -> int | None:
+def _add(tx: Transaction, declared: Row, urgency: Urgency) -> int | None:
     """None if a user's own check has its name."""
-    columns = ", ".join(DEFINING_COLUMNS)
+    record = declared | {"urgency": urgency}
+    columns = ", ".join(record)
     added: int | None = tx.value(
         f"""INSERT INTO checks ({columns}) SELECT {columns} FROM jsonb_populate_record(CAST(NULL AS checks), :record)
             ON CONFLICT DO NOTHING RETURNING id""",

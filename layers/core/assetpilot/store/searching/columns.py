@@ -49,7 +49,7 @@ class Columns:
         """With `currency`, every amount is converted to it, and is NULL where there is no rate."""
         self.tx, self.kind, self.clock = reading(tx, kind), kind, clock
         self.currency, self.rates = currency, rates or Rates(tx, clock)
-        self.params: dict[str, Any] = {"today": clock.today()}
+        self.params: dict[str, Any] = {"today": clock.today(), "now": clock.now(), "zone": str(clock.zone)}
         self.notes: list[str] = []
         self._amounts: set[str] = set()
         self.supply: Callable[[Transaction, Kind, Clock], Mapping[int, Any]] = lambda tx, kind, clock: {}
