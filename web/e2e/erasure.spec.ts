@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
 import { act, ADMIN, button, dialog, expectSound, LIVE, region, signIn, test, told, TOKEN } from "./checks";
+import { more } from "./lists";
 
 test.use({ expectedStatuses: [401] });
 
@@ -11,7 +12,7 @@ test("an admin reviews and erases a person, and an operator is not offered that"
   const { id } = (await made.json()).data;
 
   await signIn(page, `/records/people/${id}`, ADMIN);
-  await act(page, button(page, "Erase"), {}, "Review");
+  await act(page, await more(page, "Erase"), {}, "Review");
   await expect(dialog(page)).toContainText("This would erase Zoë Quillfeather (zoe.q@example.test");
   await expect(dialog(page)).toContainText("Backups");
   await expectSound(page);
@@ -24,6 +25,7 @@ test("an admin reviews and erases a person, and an operator is not offered that"
   await page.evaluate(() => sessionStorage.clear());
   await signIn(page, `/records/people/${id}`, TOKEN);
   await expect(button(page, "Edit")).toBeVisible();
+  await expect(await more(page, "Merge")).toBeVisible();
   await expect(button(page, "Erase")).toHaveCount(0);
 });
 

@@ -15,6 +15,7 @@ import {
   test,
   told,
 } from "./checks";
+import { more } from "./lists";
 
 test.use({ expectedStatuses: [400, 401, 409, 412, 422] });
 
@@ -117,10 +118,11 @@ test("a loan offers what its state allows, and its pickers say whom and what the
   await expect(await page.request.post(`${LIVE}/api/imports`, { data: rows, headers })).toBeOK();
   const loanButtons = page.getByRole("button", {
     name: /^(Retire|Extend|Transfer|Swap|Report lost|Check in|Check out|Found it)$/,
+    includeHidden: true,
   });
 
   await signIn(page, "/inventory/LOAN-1");
-  await button(page, "Swap").click();
+  await (await more(page, "Swap")).click();
   await expectRefused(page, "Replacement", "LOAN-3", "It is lent to Lou First.");
   await button(page, "Cancel").click();
   await button(page, "Transfer").click();
@@ -134,23 +136,23 @@ test("a loan offers what its state allows, and its pickers say whom and what the
   await field(page, "Due back").fill((await read(page, "/me")).today);
   await button(dialog(page), "Transfer").click();
   await expect(told(page)).toContainText("Transferred.");
-  await button(page, "Merge").click();
+  await (await more(page, "Merge")).click();
   await expectRefused(page, "The duplicate", "LOAN-1", "That is this asset.");
 
   const lent = await elsewhere(page, "/tools/checkout_asset", { asset: "LOAN-2", person: "Lia Next", permanent: true });
   await change(page, `/assets/${lent.data.asset.id}`, { status: "maintenance" });
   for (const path of [`/records/checkouts/${lent.data.checkout.id}`, "/inventory/LOAN-2"]) {
     await signIn(page, path);
-    await expect(loanButtons).toHaveText(["Extend", "Swap", "Report lost", "Check in"]);
+    await expect(loanButtons).toHaveText(["Extend", "Check in", "Swap", "Report lost"]);
   }
   await act(page, button(page, "Check in"), {}, "Check in");
   await expect(loanButtons).toHaveText(["Retire"]);
 
   await elsewhere(page, "/tools/update_records", { kind: "assets", records: ["LOAN-3"], values: { status: "lost" } });
   await signIn(page, "/inventory/LOAN-3");
-  await expect(loanButtons).toHaveText(["Retire", "Found it"]);
+  await expect(loanButtons).toHaveText(["Found it", "Retire"]);
   await act(page, button(page, "Found it"), {}, "Found it");
-  await expect(loanButtons).toHaveText(["Retire", "Check out"]);
+  await expect(loanButtons).toHaveText(["Check out", "Retire"]);
 });
 
 test("IT files a return by picking from what the person holds, and fulfils it", async ({ page }) => {

@@ -97,7 +97,7 @@ test("an asset is added, lent, taken back and retired, and each change can be un
   await link(region(page, "Details"), "Shannon Kuhn").click();
   await link(region(page, "Assets held"), "NEW/1").click();
   await act(page, button(page, "Check in"), {}, "Check in");
-  await act(page, button(page, "Retire"), {}, "Retire");
+  await act(page, await more(page, "Retire"), {}, "Retire");
   await expect(page.getByRole("heading", { level: 1 })).toContainText("retired");
   await expectSound(page);
 
@@ -254,12 +254,13 @@ test("the fleet's charts, in the dark at phone width", async ({ page }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await page.setViewportSize(PHONE);
   await page.goto(DEMO);
+  await button(page, "Menu").waitFor();
   await go(page, "Inventory", "Fleet");
   await expect(region(page, "Warranties ending, by quarter").getByRole("listitem").first()).toHaveText(
     /^[1-9]\d*Q42026$/,
   );
   await expectSound(page);
-  await link(page, "retired").click();
+  await page.getByRole("link", { name: /^\d+ retired$/ }).click();
   await expect(page.getByRole("row").nth(1)).toContainText("retired");
   await expectSound(page);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { act, ADMIN, BUCKET, button, dialog, elsewhere, expectSound, signIn, test, told, UPLOADING } from "./checks";
+import { more } from "./lists";
 
 test.use({ expectedStatuses: [401] });
 
@@ -43,7 +44,7 @@ test("an export, an undo and an erasure that become jobs are followed to their e
   await expect(told(page)).toContainText("Undone.");
 
   await signIn(page, `/records/people/${made.id}`, ADMIN);
-  await act(page, button(page, "Erase"), {}, "Review", "Erase for good");
+  await act(page, await more(page, "Erase"), {}, "Review", "Erase for good");
   await expect(told(page)).toContainText("Erased a person.");
   const jobs = (await elsewhere(page, "/jobs?per_page=5")).data;
   expect(jobs.map((job: { type: string }) => job.type)).toEqual(["erasure", "erasure", "undo", "undo", "export"]);

@@ -76,7 +76,7 @@ test("the calendar shows a clash, and a rolling plan avoids one", async ({ page 
   await button(page, "Review").click();
   await expect(page.getByRole("list", { name: "Waves" }).getByRole("listitem")).toHaveCount(2);
   await button(page, "Book the waves").click();
-  await page.getByRole("link", { name: /10:30 PM Firmware update, App-Server/ }).click();
+  await page.getByRole("link", { name: /Firmware update, App-Server-0\d 10:30 PM/ }).click();
   await act(page, button(page, "Move"), { Day: "2027-02-18" }, "Review", "Move");
   await expect(region(page, "Details")).toContainText("2027-02-18");
   await act(page, button(page, "Cancel the task"), {}, "Cancel the task");

@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
 import { act, button, dialog, elsewhere, expectSound, region, signIn, test, told } from "./checks";
+import { more } from "./lists";
 
 const inDays = (today: string, days: number) => new Date(Date.parse(today) + days * 864e5).toISOString().slice(0, 10);
 
@@ -17,7 +18,7 @@ test("a joiner's kit is held, a broken laptop is swapped, and a leaving is plann
   await elsewhere(page, "/tools/checkout_asset", { asset: "KIT-1", person: "Vera Leaver", permanent: true });
 
   await signIn(page, `/inventory/${assets[0]}`);
-  await act(page, button(page, "Swap"), { Replacement: "KIT-2", "What is wrong": "No power" }, "Swap");
+  await act(page, await more(page, "Swap"), { Replacement: "KIT-2", "What is wrong": "No power" }, "Swap");
   await expect(told(page)).toContainText("This one is in repair.");
 
   await signIn(page, `/records/people/${joiner}`);
@@ -38,6 +39,6 @@ test("a joiner's kit is held, a broken laptop is swapped, and a leaving is plann
   await page.getByLabel("Status").selectOption("leaving");
   await expect(page.getByRole("row")).toHaveCount(2);
   await page.getByRole("link", { name: "Vera Leaver" }).click();
-  await act(page, button(page, "Call off leaving"), {}, "Call it off");
-  await expect(button(page, "Call off leaving")).toBeHidden();
+  await act(page, await more(page, "Call off leaving"), {}, "Call it off");
+  await expect(page.getByText("Call off leaving", { exact: true })).toHaveCount(0);
 });

@@ -23,4 +23,12 @@ export const useRequestsForIt = () =>
     refetchInterval: whileInUse(REQUESTS_POLL_MS),
   });
 
-export const useSources = () => useQuery({ queryKey: ["sources"], queryFn: () => data(api.GET("/api/sources")) });
+export const useFailedJobs = () =>
+  useQuery({
+    queryKey: ["failed jobs"],
+    queryFn: () => body(api.GET("/api/jobs", { params: { query: { status: "failed", per_page: 1 } } })),
+    enabled: useMe().mayWrite,
+  });
+
+export const useSources = (enabled = true) =>
+  useQuery({ queryKey: ["sources"], queryFn: () => data(api.GET("/api/sources")), enabled });

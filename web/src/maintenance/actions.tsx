@@ -1,7 +1,10 @@
 /** Booking and changing maintenance. Each is previewed, since that is where a clash shows. */
+import { meQuery, type Schemas } from "../api/client";
+import { queries } from "../api/queries";
 import { type Action, filled, previewTool, runTool } from "../forms/Action";
 import { type FormField, lines, type Values } from "../forms/fields";
 import type { Row } from "../records/kinds";
+import { Notes } from "../ui/parts";
 import { count, period, spaced } from "../ui/words";
 
 const KINDS = ["inspection", "repair", "firmware_update", "battery_replacement", "other"];
@@ -9,10 +12,15 @@ const WORK: FormField[] = [
   { name: "kind", label: "Work", type: "choice", choices: KINDS, required: true },
   { name: "due_on", label: "Day", type: "date", required: true },
 ];
-const STARTS: FormField = { name: "starts_at", label: "From", type: "time", hint: "Blank for the whole day." };
-const TIMES: FormField[] = [STARTS, { name: "ends_at", label: "Until", type: "time" }];
+const ENDS: FormField = { name: "ends_at", label: "Until", type: "time", hint: "An earlier time is on the next day." };
 const ASSIGNEE: FormField = { name: "assignee", type: "link", to: "people" };
 const NUMBERS = ["repeat_months", "minutes_per_wave", "max_at_once"];
+
+/** The server reads a time in the inventory's zone, whatever the browser's is. */
+function starts(ifBlank: string): FormField {
+  const zone = spaced(queries.getQueryData<Schemas["Me"]>(meQuery.queryKey)!.time_zone);
+  return { name: "starts_at", label: "From", type: "time", hint: `In ${zone} time. ${ifBlank}` };
+}
 
 const choosing = (ids?: number[]): FormField[] => (ids ? [] : [{ name: "assets", type: "assets", required: true }]);
 
@@ -28,8 +36,17 @@ function input({ assets, assignee, stays_up, ...values }: Values, ids?: number[]
 
 interface Booked {
   scheduled: unknown[];
-  skipped: { asset: { tag: string }; reason: string }[];
+  skipped: { asset: { name: string }; reason: keyof typeof REASONS }[];
 }
+
+const REASONS = {
+  retired: "it is retired",
+  listed_twice: "it is listed twice",
+  already_scheduled: "it has this work at this very time already",
+};
+
+const skips = ({ skipped }: Booked) =>
+  skipped.map(({ asset, reason }) => `${asset.name} is skipped: ${REASONS[reason]}.`);
 
 export const booking = (ids?: number[]): Action => ({
   label: "Book maintenance",
@@ -38,7 +55,8 @@ export const booking = (ids?: number[]): Action => ({
   fields: [
     ...choosing(ids),
     ...WORK,
-    ...TIMES,
+    starts("Blank for the whole day."),
+    ENDS,
     ASSIGNEE,
     { name: "repeat_months", label: "Repeat after so many months", type: "number" },
     { name: "stays_up", label: "The asset stays up", type: "boolean" },
@@ -47,11 +65,11 @@ export const booking = (ids?: number[]): Action => ({
   ...previewTool<Booked>(
     "schedule_maintenance",
     (values) => input(values, ids),
-    ({ scheduled }) => `Booked ${count(scheduled.length, "task")}.`,
-    ({ skipped }) =>
-      skipped.length > 0 && (
-        <p>Skipped: {skipped.map(({ asset, reason }) => `${asset.tag} (${spaced(reason)})`).join(", ")}.</p>
-      ),
+    (booked) => ({
+      message: booked.scheduled.length ? `Booked ${count(booked.scheduled.length, "task")}.` : "Nothing was booked.",
+      detail: booked.skipped.length > 0 && <Notes notes={skips(booked)} />,
+    }),
+    (booked) => <Notes notes={skips(booked)} />,
   ),
 });
 
@@ -68,7 +86,7 @@ export const planning = (ids?: number[]): Action => ({
   fields: ({ starts_at }) => [
     ...choosing(ids),
     ...WORK,
-    { ...STARTS, hint: "Blank for one wave a day." },
+    starts("Blank for one wave a day."),
     { name: "minutes_per_wave", type: "number", required: Boolean(starts_at) },
     { name: "max_at_once", label: "Most assets in a wave", type: "number" },
     ASSIGNEE,
@@ -98,7 +116,7 @@ export function taskActions(task: Row): (Action | false)[] {
     {
       label: "Move",
       title: "Move this task",
-      fields: [WORK[1]!, { ...STARTS, hint: "Blank keeps its times." }, TIMES[1]!],
+      fields: [WORK[1]!, starts("Blank keeps its times."), ENDS],
       initial: { due_on: `${task.due_on}` },
       ...previewTool("update_maintenance", given("move"), () => "Moved."),
     },

@@ -1,18 +1,39 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import { Link, useLocation } from "wouter";
-import { api, body, data, JUST_FETCHED_MS, type Schemas, useMe } from "../api/client";
-import { usePending, useSources } from "../api/waiting";
+import { Link } from "wouter";
+import { api, data, JUST_FETCHED_MS, type Schemas, useMe } from "../api/client";
+import { useFailedJobs, usePending, useSources } from "../api/waiting";
+import { openAsk } from "../chat/asking";
 import { useMode } from "../chat/modes";
-import { Starters } from "../chat/Starters";
-import { useConversation } from "../chat/useConversation";
 import { ActionButton } from "../forms/Action";
 import { adding } from "../records/editing";
-import { type Condition, hrefOf, listHref, type Row, titleOf, useKinds } from "../records/kinds";
+import { type Condition, fieldOf, hrefOf, type Kind, listHref, type Row, titleOf, useKinds } from "../records/kinds";
 import { Later } from "../ui/Later";
 import { Blank, Page, Problem, Section } from "../ui/parts";
 import { unbroken } from "../ui/unbroken";
-import { figure, some, spaced } from "../ui/words";
+import { figure, some } from "../ui/words";
+
+type Check = Schemas["Watched"];
+
+/** Something that needs attention. Its address is that of the list which its total counts. */
+interface Matter {
+  title: string;
+  href: string;
+  urgency: Check["urgency"];
+  total?: number;
+  detail?: string;
+  /** What the total could not take into account. */
+  caveat?: string;
+}
+
+/** Something of which nobody can say that it is fine. */
+interface Doubt {
+  title: string;
+  href: string;
+  reason: string;
+}
+
+const HEADINGS: Record<Check["urgency"], string> = { now: "Now", soon: "Soon", later: "Later" };
+const [APPROVALS, FAILED_JOBS, SOURCES] = ["/approvals", "/admin/jobs?status=failed", "/admin/sources"];
 
 export const attentionQuery = {
   queryKey: ["attention"],
@@ -21,115 +42,163 @@ export const attentionQuery = {
 };
 
 export function Home() {
-  const [me, { data: watched, error, isPending }] = [useMe(), useQuery(attentionQuery)];
+  const [me, mode, { data: checks, error, isPending }] = [useMe(), useMode(false), useQuery(attentionQuery)];
   if (me.inventory_is_empty) return <Beginning />;
   return (
     <Page
       title="What needs attention"
       actions={
-        <Link className="button" href={listHref("checks")}>
+        <Link className="button" href={listHref("checks", [], { sort: "urgency" })}>
           All checks
         </Link>
       }
     >
+      {mode === "replay" && (
+        <p className="text-soft">
+          This company is made up.{" "}
+          <button className="link py-1" onClick={() => openAsk()}>
+            Play a recorded question
+          </button>{" "}
+          to see the agent at work.
+        </p>
+      )}
       <Problem error={error} />
       {isPending ? (
         <Blank>Looking through the inventory…</Blank>
       ) : (
         <Later>
-          <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-            {watched?.map((each) => (
-              <Watched key={each.id} {...each} />
-            ))}
-            {me.mayWrite && <ForOperators />}
-          </div>
-          <Asking />
+          <Findings checks={checks} />
         </Later>
       )}
     </Page>
   );
 }
 
-interface FigureProps {
-  title: string;
-  href: string;
-  total?: number | null;
-  children?: ReactNode;
-}
-
-function Figure({ title, href, total, children }: FigureProps) {
-  return (
-    <Link href={href} className="card hover:border-accent block h-34 overflow-hidden p-3 sm:h-30">
-      <span className="text-soft block text-xs font-medium">{title}</span>
-      <span className={`block text-2xl font-semibold tabular-nums ${total ? "" : "text-soft"}`}>
-        {typeof total === "number" ? figure(total) : total === null ? "–" : "…"}
-      </span>
-      <span className="text-soft line-clamp-3 text-xs wrap-anywhere">{unbroken(children)}</span>
-    </Link>
-  );
-}
-
-function Watched(check: Schemas["Watched"]) {
-  const { id, title, kind: name, where, sort, state, problem, total, items, is_recorded, blanks } = check;
-  const kind = useKinds()[name]!;
-  if (total === null || state === "unknown")
-    return (
-      <Figure title={title} href={hrefOf("checks", id)} total={null}>
-        <span className={state === "broken" ? "text-bad" : "text-warn"}>
-          {state === "broken" && "Broken: "}
-          {problem}
-        </span>
-      </Figure>
-    );
-  // A low figure may only mean that the field was never filled in.
-  const [blank] = Object.entries(blanks).map(
-    ([field, records]) => `${spaced(field)} is blank in ${figure(records)} ${records === 1 ? kind.noun : kind.plural}`,
-  );
-  const href = listHref(name, where as unknown as Condition[], sort ? { sort } : {});
-  return (
-    <Figure title={title} href={href} total={is_recorded ? total : null}>
-      {!is_recorded && `No ${kind.noun} is recorded.`}
-      {blank && <span className="text-warn block first-letter:uppercase">{blank}.</span>}
-      {some({ total, items: items.map((row) => titleOf(kind, row as Row)) })}
-    </Figure>
-  );
-}
-
-function ForOperators() {
-  const [pending, sources] = [usePending().data, useSources().data];
-  const failed = useQuery({
-    queryKey: ["failed jobs"],
-    queryFn: () => body(api.GET("/api/jobs", { params: { query: { status: "failed", per_page: 1 } } })),
-  }).data;
-  const troubled = sources?.filter(({ failure, conflicts }) => failure || conflicts.total).map(({ name }) => name);
+/** `checks` is missing if they could not be read. */
+function Findings({ checks }: { checks?: Check[] }) {
+  const [kinds, waiting] = [useKinds(), useWaiting()];
+  const inState = (...states: Check["state"][]) => checks?.filter(({ state }) => states.includes(state)) ?? [];
+  const matters = [...inState("failing").map((check) => matterOf(check, kinds[check.kind]!)), ...waiting.matters];
+  const broken = inState("broken").map((check) => doubtOf(check, kinds[check.kind]));
+  const unjudged = inState("unknown", "passing").map((check) => doubtOf(check, kinds[check.kind]));
+  const doubts = [...waiting.doubts, ...unjudged.filter(({ reason }) => reason)];
   return (
     <>
-      <Figure title="Waiting for approval" href="/approvals" total={pending?.meta.total}>
-        {pending?.data[0]?.prompt}
-      </Figure>
-      <Figure title="Jobs that failed" href="/admin/jobs?status=failed" total={failed?.meta.total}>
-        {failed?.data[0]?.title}
-      </Figure>
-      <Figure
-        title="Sources that fail or conflict"
-        href="/admin/sources"
-        total={sources?.length === 0 ? null : troubled?.length}
-      >
-        {sources?.length === 0 ? "No live source is set up." : troubled?.join(", ")}
-      </Figure>
+      <Doubts title="Broken checks" doubts={broken} tone="text-bad" />
+      {checks && !matters.length && !waiting.isLoading && (
+        <Blank>No check {broken.length ? "that ran " : ""}has a match in what is recorded.</Blank>
+      )}
+      {Object.entries(HEADINGS).map(([urgency, heading]) => {
+        const own = matters.filter((matter) => matter.urgency === urgency);
+        return (
+          own.length > 0 && (
+            <section key={urgency} aria-label={heading} className="space-y-2">
+              <h2 className="caption">{heading}</h2>
+              <div className="grid gap-2 sm:grid-cols-2 xl:grid-cols-3">
+                {own.map((matter) => (
+                  <Card key={matter.title + matter.href} {...matter} />
+                ))}
+              </div>
+            </section>
+          )
+        );
+      })}
+      <Doubts title="Not known" doubts={doubts} tone="text-soft" />
     </>
   );
 }
 
-function Asking() {
-  const [[, navigate], mode] = [useLocation(), useMode(false)];
-  const { send, waiting, error } = useConversation(undefined, (id) => navigate(`/runs/${id}`));
-  if (mode === "none") return null;
+/** A low figure may only mean that a field was never filled in. */
+function caveatOf({ blanks }: Check, kind: Kind) {
+  const fields = Object.keys(blanks).map((name) => `“${fieldOf(kind, name).label}”`);
+  return fields.length ? `It cannot judge the ${kind.plural} whose ${fields.join(" or ")} is blank.` : "";
+}
+
+const matterOf = (check: Check, kind: Kind): Matter => ({
+  title: check.title,
+  href: listHref(kind.name, check.where as unknown as Condition[], check.sort ? { sort: check.sort } : {}),
+  urgency: check.urgency,
+  total: check.total!,
+  detail: some({ total: check.total!, items: check.items.map((row) => titleOf(kind, row as Row)) }),
+  caveat: caveatOf(check, kind),
+});
+
+/** A broken check's kind may be unknown. */
+function doubtOf(check: Check, kind?: Kind): Doubt {
+  const labelled = (word: string) => {
+    const field = kind?.fields.find(({ name }) => name === word);
+    return field ? `“${field.label}”` : word;
+  };
+  const reason = check.problem?.replace(/\w+_\w+/g, labelled) ?? caveatOf(check, kind!);
+  return { title: check.title, href: hrefOf("checks", check.id), reason };
+}
+
+/** What waits for an operator besides the checks. */
+function useWaiting() {
+  const [pending, failed, sources] = [usePending(), useFailedJobs(), useSources(useMe().mayWrite)];
+  const counted: Matter[] = [
+    {
+      title: "Waiting for approval",
+      href: APPROVALS,
+      urgency: "now",
+      total: pending.data?.meta.total,
+      detail: pending.data?.data[0]?.prompt ?? undefined,
+    },
+    {
+      title: "Jobs that failed",
+      href: FAILED_JOBS,
+      urgency: "soon",
+      total: failed.data?.meta.total,
+      detail: failed.data?.data[0]?.title,
+    },
+  ];
+  const troubled = (sources.data ?? [])
+    .filter(({ failure, conflicts }) => failure || conflicts.total)
+    .map(({ name, failure }): Matter => ({
+      title: `The source ${name} ${failure ? "fails" : "has conflicts"}`,
+      href: SOURCES,
+      urgency: "soon",
+    }));
+  const asked = [
+    { title: "Approvals", href: APPROVALS, query: pending },
+    { title: "Jobs", href: FAILED_JOBS, query: failed },
+    { title: "Sources", href: SOURCES, query: sources },
+  ];
+  const doubts = asked
+    .filter(({ query }) => query.error)
+    .map(({ title, href }): Doubt => ({ title, href, reason: "They could not be read just now." }));
+  const isLoading = asked.some(({ query }) => query.isLoading);
+  return { matters: [...counted.filter(({ total }) => total), ...troubled], doubts, isLoading };
+}
+
+function Card({ title, href, total, detail, caveat }: Matter) {
   return (
-    <div className="space-y-2 pt-2">
-      <Starters mode={mode} disabled={waiting} onSend={(request) => void send(request).catch(() => {})} />
-      <Problem error={error} />
-    </div>
+    <Link href={href} className="card hover:border-accent block min-w-0 space-y-1 p-3">
+      <span className="flex items-baseline justify-between gap-3">
+        <span className="min-w-0 font-medium wrap-anywhere">{title}</span>{" "}
+        {total && <span className="text-xl font-semibold tabular-nums">{figure(total)}</span>}
+      </span>{" "}
+      {detail && <span className="text-soft line-clamp-2 text-xs wrap-anywhere">{unbroken(detail)}</span>}
+      {caveat && <span className="text-warn block text-xs">{caveat}</span>}
+    </Link>
+  );
+}
+
+function Doubts({ title, doubts, tone }: { title: string; doubts: Doubt[]; tone: string }) {
+  if (!doubts.length) return null;
+  return (
+    <Section title={title}>
+      <ul className="space-y-1.5 wrap-anywhere">
+        {doubts.map(({ title, href, reason }) => (
+          <li key={href}>
+            <Link className="link inline-block py-0.5" href={href}>
+              {title}
+            </Link>{" "}
+            <span className={`block text-xs ${tone}`}>{unbroken(reason)}</span>
+          </li>
+        ))}
+      </ul>
+    </Section>
   );
 }
 

@@ -21,7 +21,7 @@ interface Props {
   columns: string[];
   sort?: string;
   actions?: ReactNode;
-  /** Without this, an empty list is not shown at all. */
+  /** Said of an empty list. That takes one line after the others, and only if there are `actions` to add to it. */
   none?: string;
   /** It is known to have no records, so none are asked for. */
   isEmpty?: boolean;
@@ -38,7 +38,18 @@ export function Related({ title, kind, where, columns, sort, actions, none, isEm
       openAction(action(await getRecord(kind.name, `${row.id}`))),
   });
   const total = isEmpty ? 0 : found?.meta.total;
-  if (!total && !none && !error) return null;
+  if (!total && !error) {
+    if (total === undefined || !actions) return null;
+    return (
+      <section aria-label={title} className="small-buttons order-1 -mb-2 flex items-center gap-3 px-4">
+        <div className="flex min-w-0 grow flex-wrap items-baseline gap-x-3">
+          <h2 className="caption">{title}</h2>
+          {none && <p className="text-soft text-xs">{none}</p>}
+        </div>
+        {actions}
+      </section>
+    );
+  }
 
   const rowActions = (row: Row) => (
     <>
@@ -67,7 +78,6 @@ export function Related({ title, kind, where, columns, sort, actions, none, isEm
       }
     >
       <Problem error={error ?? open.error} />
-      {total === 0 && <p className="text-soft">{none}</p>}
       {children}
       {Boolean(total) && (
         <RecordTable
