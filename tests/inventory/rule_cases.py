@@ -108,7 +108,44 @@ IMPLIED = f"{lent(1, 1)}; UPDATE checkouts SET implied = true, due_on = NULL"
 LOANS = "SELECT status || ' ' || (SELECT count(*) FROM checkouts) FROM assets WHERE id = 1"
 A2_IN_A1 = "UPDATE assets SET parent_id = 1, location_id = 1 WHERE id = 2"
 
+MORE_ASSETS = "INSERT INTO assets (tag, name) VALUES ('A3', 'Server'), ('A4', 'Server')"
+
+
+def members(*numbers, service=1, first=1):
+    """The group "pool" of a service, with the assets from the first on. Each carries one of the numbers."""
+    edges = ({"target_asset_id": asset, "min_up": number} for asset, number in enumerate(numbers, first))
+    return "; ".join(insert("dependencies", source_service_id=service, group_name="pool", **edge) for edge in edges)
+
+
+def joining(tag, asset, min_up=None):
+    values = {"source": "Wiki", "target": tag, "group": "pool"} | ({"min_up": min_up} if min_up else {})
+    return Change("dependencies", values, row=values, sql=members(min_up, first=asset))
+
+
 CONSEQUENCES = {
+    "member_takes_quorum": Case(
+        f"{MORE_ASSETS}; {members(2, 2)}",
+        joining("A3", 3),
+        ("SELECT count(*) FROM dependencies WHERE min_up = 2", 3),
+        merge=(
+            f"{MORE_ASSETS}; {members(2, 2)}; {insert('services', name='Twin')}; {members(None, service=2, first=3)}",
+            "services",
+            "1,2",
+        ),
+        premise_comes_later=False,
+    ),
+    "quorum_outlasts_member": Case(
+        f"{MORE_ASSETS}; {members(2, None, None)}",
+        Change(
+            "dependencies",
+            {"group": None},
+            id=1,
+            sql="UPDATE dependencies SET group_name = NULL, min_up = NULL WHERE id = 1",
+        ),
+        ("SELECT count(*) FROM dependencies WHERE min_up = 2", 2),
+        merge=(f"{MORE_ASSETS}; {members(None, None, 2)}", "assets", "2,3"),
+        premise_comes_later=False,
+    ),
     "held_device_is_lent": Case(
         categorised(1, "Laptop"),
         Change("assets", {"status": "in_use", "custodian_id": 1}, id=1),
@@ -279,6 +316,13 @@ CONSEQUENCES = {
 
 NO_LEAVER = "Ann is retired from the inventory, and can be given nothing."
 POLICIES = {
+    "quorum_fits_group": Case(
+        members(None),
+        joining("A2", 2, min_up=3),
+        'The group "pool" of Wiki has too few members: 3 must be up, of 2.',
+        merge=(members(2, 2), "assets", "1,2"),
+        premise_comes_later=False,
+    ),
     "leaver_holds_nothing": Case(
         lent(1, 1), ANN_LEAVES, "Ann still holds A1", merge=(f"{ANN_LEFT}; {lent(1, 2)}", "people", "1,2")
     ),

@@ -25,7 +25,7 @@ def edge(http, target, group):
 
 def test_edits_of_one_group_at_once_take_turns(http, demo, monkeypatch):
     monkeypatch.setattr("assetpilot.inventory.writing.CONTENTION_ATTEMPTS", 1)
-    ids = [edge(http, tag, "pair")["id"] for tag in ("AP-00001", "AP-00002")]
+    ids = [edge(http, tag, "pair")["id"] for tag in (f"AP-{number:05}" for number in range(1, 17))]
     for turn in range(8):
         at_once(
             2, lambda n, turn=turn: data(http.patch(f"/api/dependencies/{ids[n]}", json={"min_up": 2 * turn + n + 1}))

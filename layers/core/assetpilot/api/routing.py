@@ -28,6 +28,7 @@ SUBJECTS = (
     "memory",
     "tokens",
     "impact",
+    "groups",
     "investigations",
     "incidents",
     "kinds",

@@ -35,6 +35,8 @@ class After:
     `before` and `after` are the whole record, as JSON."""
     table: str = ""
     """By default that of the rule's own kind."""
+    judges: str = ""
+    """SQL for the id of the record that a policy is to judge, where a change bears on another of its kind."""
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ def check_restored(tx: Transaction, undone: Sequence[UUID], now: datetime) -> No
     for kind, policy in _LASTING:
         breaches = _breaches(tx, kind, policy, woken[policy.name], now) if policy.name in woken else []
         if breaches:
-            touched = stored.touched_after(tx, undone, breaches[0].about[0], [each.about[1] for each in breaches])
+            table, ids = breaches[0].about[0], {each.about[1] for each in breaches}
+            touched = stored.touched_after(tx, undone, table, ids, policy.after)
             for breach in breaches:
                 if breach.about[1] in touched:
                     raise _clash(breach.message, policy.name)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from assetpilot.domain.errors import ErrorBody
 from assetpilot.domain.graph.propagation import node_of
 from assetpilot.domain.records import NodeRef
-from assetpilot.domain.sentences import PartsOfEach, parts_of_each, with_parts
+from assetpilot.domain.sentences import PartsOfEach, advice, parts_of_each, with_parts
 from assetpilot.domain.spending import Cost
 from assetpilot.domain.wording import listing
 from assetpilot.investigation.findings import Author, Evidence, Facts, Hypothesis, Plan
@@ -169,11 +169,14 @@ def write_report(tx: Transaction, brief: Brief, done: dict[str, Row], job_id: UU
     notes += Unknowns(tx, standing).about_causes(subgraphs.upstream(tx, alerting, standing), alerting)
     suspects = [each.facts for each in hypotheses_in(done)]
     if not any(facts.measured for facts in suspects):
-        notes.append("No metrics were read. Give a file, or name a node's series in metric_series.")
+        notes.append(
+            "No metrics were read. Give a file, or name a node's series" + advice("see_setting", "metric_series") + "."
+        )
     elif blind := [cause.node.name for cause in causes if not _has_metrics(cause, suspects)]:
         notes.append(f"There are no metrics for {listing(blind)}.")
     if not any(facts.logs_read or facts.logs_failed for facts in suspects):
-        notes.append("No logs were read. Give a file, or name log_groups that INVESTIGATION_LOG_GROUPS allows.")
+        allowed = advice("see_setting", "log_groups, within INVESTIGATION_LOG_GROUPS")
+        notes.append("No logs were read. Give a file, or name a node's log groups that may be read" + allowed + ".")
     return Report(
         verdict=verdict.word,
         summary=verdict.summary,

@@ -60,8 +60,8 @@ def woken(
     row = tx.one(f"SELECT {lists} FROM ({_WRITTEN}) written", since=stretch.since, until=stretch.until, **_time(now))
     found: dict[str, set[int]] = {}
     for (name, _), ids in zip(wakings, row.values(), strict=True):
-        if ids:
-            found.setdefault(name, set()).update(ids)
+        if records := set(ids or ()) - {None}:
+            found.setdefault(name, set()).update(records)
     return found
 
 
@@ -112,9 +112,15 @@ def faults(tx: Transaction, kind: Kind, policy: Policy, ids: Collection[int], no
     )
 
 
-def touched_after(tx: Transaction, change_sets: Sequence[UUID], table: str, ids: Collection[int]) -> set[int]:
-    """Those of the records that another write has changed, or linked something to, since the first of these."""
-    mentions = [f"(CASE entity WHEN '{table}' THEN entity_id END)"]
+def touched_after(
+    tx: Transaction, change_sets: Sequence[UUID], table: str, ids: Collection[int], wakings: Sequence[After] = ()
+) -> set[int]:
+    """Those of the records that another write has changed, or linked something to, since the first of these.
+
+    So are those that a later change bears on, by one of the `wakings`.
+    """
+    records = ["entity_id", *(each.judges for each in wakings if each.judges)]
+    mentions = [f"(CASE entity WHEN '{table}' THEN {record} END)" for record in records]
     mentions += [
         f"(CASE entity WHEN '{kind.table}' THEN CAST(after ->> '{link.column}' AS integer) END)"
         for kind, link in links_to(table)
@@ -137,7 +143,7 @@ def _waking(kind: Kind, rule: Consequence | Policy, after: After) -> str:
     # A policy judges records of its own kind, to which another table's column links.
     record = f"CAST({new} AS integer)" if after.table and isinstance(rule, Policy) else "entity_id"
     counts = f"(rule IN ({_UNJUDGED_RULES})) IS NOT TRUE" if isinstance(rule, Policy) else "true"
-    return f"""json_agg({record}) FILTER (WHERE
+    return f"""json_agg({after.judges or record}) FILTER (WHERE
         CASE WHEN entity = '{after.table or kind.table}' AND {counts} AND {old} IS DISTINCT FROM {new}
         THEN (SELECT {in_sql(after.test, kind.table)} FROM (SELECT {old} AS old, {new} AS new) change) END)"""
 

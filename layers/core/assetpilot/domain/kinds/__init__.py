@@ -16,7 +16,7 @@ from assetpilot.domain.where import clause
 def _with_policy_check(kind: Kind, covered: set[str]) -> Kind:
     """What a source has reported against a policy can be searched for, and is shown until it is put right."""
     policies = [rule for rule in kind.rules if isinstance(rule, Policy) and rule.is_lasting]
-    if not policies:
+    if not policies or "breaks_rule" in kind.computed:
         return kind
     words = f"nullif(concat_ws(' ', {', '.join(policy.fault for policy in policies)}), '')"
     breach = Computed("text", words, "What is against the rules, as a source reported it.", is_searched=False)

@@ -1,13 +1,19 @@
+from assetpilot.domain import quorums
 from assetpilot.domain.kind_parts import (
+    Check,
     Computed,
     Screen,
 )
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
 from assetpilot.domain.rules import Invariant
+from assetpilot.domain.where import clause
 
 KINDS = {"depends_on": ("Depends", "Needs", "Uses"), "runs_on": ("Hosted On",)}
 NODE_TYPES: dict[str, tuple[str, ...]] = {"asset": (), "service": ()}
 _SOURCE = "What needs the target: an asset's tag, serial or name, or a service's name."
+_SHORTFALL = Computed(
+    "text", quorums.QUORUM_FITS_GROUP.fault, "That its group has fewer members than must be up.", is_searched=False
+)
 
 
 def ends(dependency: State, say: Say) -> list[str]:
@@ -61,7 +67,16 @@ KIND = Kind(
         ),
     ),
     listed=("source", "source_name", "target", "target_name", "kind", "group", "min_up"),
-    computed=_computed_end("source") | _computed_end("target"),
+    computed=_computed_end("source") | _computed_end("target") | {"breaks_rule": _SHORTFALL},
+    checks=(
+        Check(
+            "Members of groups that are too small",
+            [clause("breaks_rule", "not_empty")],
+            is_rare=True,
+            description="More of the group must be up than it has. Add members, or lower the number.",
+            covers=(quorums.QUORUM_FITS_GROUP.name,),
+        ),
+    ),
     screen=Screen(titles=("{source_name} needs {target_name}",)),
     file_values={
         "source": "coalesce(source_asset.tag, source_service.name)",
@@ -87,6 +102,9 @@ KIND = Kind(
         Invariant("one_target", "invalid_input", "A dependency's target is either an asset or a service."),
         Invariant("no_self_dependency", "invalid_input", "Nothing can depend on itself."),
         Invariant("min_up_needs_group", "invalid_input", "It needs a group.", field="min_up"),
+        quorums.MEMBER_TAKES_QUORUM,
+        quorums.QUORUM_OUTLASTS_MEMBER,
+        quorums.QUORUM_FITS_GROUP,
     ),
     repeats=Repeats(("source_asset_id", "source_service_id", "target_asset_id", "target_service_id", "group_name")),
     subject=_subject,

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from assetpilot.domain.keys import fold, grouped
 from assetpilot.domain.kinds.dependencies import KINDS, NODE_TYPES
 from assetpilot.domain.sentences import option
-from assetpilot.domain.wording import count
 from assetpilot.importing.matching.nodes import Nodes
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.labels import node_name
@@ -173,6 +172,3 @@ def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[
         for edge in members:
             if wanted != current or edge["id"] in ledger.created or edge["id"] in ledger.updated:
                 ledger.assign(edge, {"min_up": wanted})
-        if wanted and wanted > len(members):
-            size = count(len(members), "member")
-            sheet.warn(link.at, "min_up", f"Group {quote(link.group or '')} needs {wanted} up but has {size}.")

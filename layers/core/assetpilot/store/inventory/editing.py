@@ -109,17 +109,6 @@ def assets_with(tx: Transaction, column: str, values: Iterable[str]) -> dict[str
     return dict(found or {})
 
 
-def set_group_minimum(tx: Transaction, edge_id: int, *more: int) -> None:
-    """Give each edge's whole group its `min_up`, or the largest of them."""
-    tx.execute(
-        """UPDATE dependencies d SET min_up = e.min_up
-           FROM (SELECT source, group_name, max(min_up) AS min_up FROM dependencies
-                 WHERE id = ANY (:ids) GROUP BY 1, 2) e
-           WHERE (d.source, d.group_name) = (e.source, e.group_name)""",
-        ids=integer_array((edge_id, *more)),
-    )
-
-
 def lock_linked(tx: Transaction, kind: Kind, ids: Collection[int]) -> None:
     """Requires them to exist. A policy would lock them later, which could deadlock with an offboarding."""
     lock = "SHARE" if kind.closed else "KEY SHARE"

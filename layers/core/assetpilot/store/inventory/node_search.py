@@ -1,4 +1,6 @@
-"""Assets and services by part of a name, for a search box."""
+"""Assets, services and locations by part of a name, for a search box."""
+
+import re
 
 from assetpilot.store.query import CRITICALITY_RANK, containing
 from assetpilot.store.secrecy import searchable_assets
@@ -28,4 +30,25 @@ def search_nodes(tx: Transaction, text: str | None, limit: int) -> list[Row]:
             LIMIT {limit:d}""",
         text=text or "",
         pattern=containing(text or ""),
+    )
+
+
+def search_places(tx: Transaction, text: str, limit: int) -> list[Row]:
+    """Those whose path has every word, and whose own name has one. An exact name comes first."""
+    if not (words := re.findall(r"[^\s/>\u203a,]+", text)):
+        return []
+    return tx.rows(
+        f"""SELECT id, name, trim_array(path, 1) AS within,
+                   (SELECT count(*) FROM unnest(locations_within(found.id)) place JOIN assets ON location_id = place
+                    WHERE status NOT IN ('retired', 'lost')) AS assets
+            FROM (SELECT id, name, path, row_number() OVER (
+                             ORDER BY lower(name) = lower(:text) DESC, name ILIKE :whole DESC, path) AS rank
+                  FROM (SELECT id, name, location_path(id) AS path FROM locations
+                        WHERE name ILIKE ANY (CAST(:patterns AS text[])) OFFSET 0) named
+                  WHERE array_to_string(path, ' ') ILIKE ALL (CAST(:patterns AS text[]))
+                  ORDER BY rank LIMIT {limit:d}) found
+            ORDER BY rank""",
+        text=text,
+        whole=containing(text),
+        patterns=[containing(word) for word in words],
     )

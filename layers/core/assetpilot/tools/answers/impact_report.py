@@ -10,13 +10,22 @@ from pydantic import BaseModel, Field
 
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.graph.propagation import Cause, Node, Outcome, node_of, propagate, type_of
-from assetpilot.domain.records import Bounded, Criticality, DependencyKind, LocationRef, NodeRef, NodeType, PersonRef
+from assetpilot.domain.records import (
+    Bounded,
+    Criticality,
+    DependencyKind,
+    LocationRef,
+    NodeRef,
+    NodeType,
+    PersonRef,
+    is_none,
+)
 from assetpilot.store.inventory import graph
 from assetpilot.store.inventory.assets import in_location
 from assetpilot.store.inventory.references import LOCATION, resolve, resolve_node
 from assetpilot.store.inventory.subgraphs import Standing
 from assetpilot.store.transaction import Transaction
-from assetpilot.tools.answers.unknowns import Unavailable, Unknowns
+from assetpilot.tools.answers.unknowns import NAMED, Unavailable, Unknowns
 
 MAX_FAILED = 100
 DUTIES_NAMED = 3
@@ -66,6 +75,7 @@ class Impact(BaseModel):
     degraded: list[Affected]
     people: list[Contact]
     locations: list[FailedLocation] = Field([], exclude_if=lambda given: not given)
+    failed_total: int | None = Field(None, description="With locations, all that fail.", exclude_if=is_none)
     unavailable: Bounded[Unavailable] = Field(
         Bounded[Unavailable](total=0, items=[]),
         description="Members of the affected groups that did not count as up, even before the failure.",
@@ -128,11 +138,13 @@ def analyse_with_edges(
     limit: int,
     offset: int = 0,
     locations: Sequence[FailedLocation] = (),
+    named: int = NAMED,
 ) -> ImpactGraph:
     stored = graph.StoredGraph(tx)
     outcome = propagate(stored, failed, max_depth)
     failed = failed[offset : offset + limit] if locations else failed
-    impact = describe_outcome(tx, failed, outcome, limit, offset, stored.standing)
+    impact = describe_outcome(tx, failed, outcome, limit, offset, stored.standing, named=named)
+    impact.failed_total = len(outcome.failed) if locations else None
     impact.locations = list(locations)
     impact.warnings += empty_locations(locations)
     if outcome.truncated:
@@ -158,9 +170,10 @@ def describe_outcome(
     offset: int = 0,
     standing: Standing | None = None,
     asked: Collection[Node] | None = None,
+    named: int = NAMED,
 ) -> Impact:
     """Counts are exact, but only listed nodes are looked up. `asked` are those that the question is about."""
-    unknowns, lost = Unknowns(tx, standing or Standing(tx)), outcome.failed | outcome.down.keys()
+    unknowns, lost = Unknowns(tx, standing or Standing(tx), named), outcome.failed | outcome.down.keys()
     weakened = [group for groups in outcome.weakened.values() for group in groups.values()]
     away = {member for group in weakened for member in group.unavailable} - lost
     warnings = [
@@ -214,7 +227,9 @@ def describe_outcome(
         by_criticality={level: levels[level] for level in get_args(Criticality)},
         truncated=outcome.truncated,
         people=[Contact(**person) for person in people[offset:]],
-        unavailable=Bounded[Unavailable](total=len(away), items=unknowns.unavailable(sorted(away)[offset:][:limit])),
+        unavailable=Bounded[Unavailable](
+            total=len(away), items=unknowns.unavailable(sorted(away)[offset:][:limit], weakened)
+        ),
         warnings=warnings,
         **affected,
     )

@@ -17,6 +17,7 @@ from assetpilot.tools.answers.impact_report import (
     analyse_with_edges,
     resolve_failures,
 )
+from assetpilot.tools.answers.unknowns import NAMED
 from assetpilot.tools.contract import ToolInput
 
 DEFAULT_LIMIT = 1000
@@ -24,14 +25,17 @@ TIMEOUT_SECONDS = 25
 
 MaxDepth = Annotated[Annotated[int, Field(ge=1, le=1_000_000), WHOLE] | None, Field(description="By default none.")]
 
+Named = Annotated[int, Field(ge=1, le=10_000, description="How many a warning names before it counts the rest."), WHOLE]
+
 
 class ImpactBounds(ToolInput):
     max_depth: MaxDepth = None
     limit: Annotated[int, Field(ge=1, le=10_000, description="Per list. Counts are exact."), WHOLE] = DEFAULT_LIMIT
+    named: Named = NAMED
 
     def analyse(self, tx: Transaction, failed: list[Node], locations: Sequence[FailedLocation] = ()) -> ImpactGraph:
         with tx.time_limit(TIMEOUT_SECONDS):
-            return analyse_with_edges(tx, failed, self.max_depth, self.limit, locations=locations)
+            return analyse_with_edges(tx, failed, self.max_depth, self.limit, locations=locations, named=self.named)
 
 
 class Scenario(ImpactGraph):
