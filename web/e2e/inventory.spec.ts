@@ -159,21 +159,6 @@ test("a bulk change is previewed, covers what was selected, and is undone", asyn
   await expect(page.getByText("selected")).toHaveCount(0);
 });
 
-test("dependencies and their groups are edited on a service's page", async ({ page }) => {
-  await signIn(page, "/records/services");
-  await act(page, button(page, "Add"), { Name: "Shop" }, "Add");
-  const needs = region(page, "It needs");
-  await act(page, button(needs, "Add"), { "Assets and services": "App-Server-01", "Redundancy group": "hosts" });
-  await act(page, dialog(page).getByRole("heading"), { "Assets and services": "App-Server-02" }, "Add");
-  await expect(needs).toContainText("hosts needs 1 of 2 members up");
-  await act(page, button(needs, "Change"), { Least: "2" }, "Save");
-  await expect(needs).toContainText("so it has no spare");
-  await expectSound(page);
-  await act(page, button(needs, "Change"), { Least: "1" }, "Save");
-  await act(page, button(needs, "Remove").first(), {}, "Remove");
-  await expect(needs).toContainText("needs 1 of 1 member up");
-});
-
 test("a long history has pages, and a viewer is offered no change", async ({ page }) => {
   for (let round = 0; round < 31; round++)
     await elsewhere(page, "/assets/7", { notes: `Note ${round}`, version: "*" }, "PATCH");

@@ -129,7 +129,7 @@ function Flow({ graph, lit, width, height }: Props & { width: number; height: nu
 
 function NodeCard({ data: { node, dimmed, lit, narrow } }: NodeProps<Card>) {
   const { redundancy, look } = node;
-  const state = look === "down" ? `depth ${node.depth}` : look === "failed" || look === "degraded" ? look : "";
+  const state = ["failed", "down", "degraded"].includes(look) ? look : "";
   return (
     <div
       data-look={look}
@@ -145,7 +145,7 @@ function NodeCard({ data: { node, dimmed, lit, narrow } }: NodeProps<Card>) {
       ) : node.opensList ? (
         <button
           className="nopan link -my-1 py-1 text-left text-[13px] font-semibold"
-          onClick={() => listOpen.set(true)}
+          onClick={() => listOpen.set(node.opensList!)}
         >
           {node.title}
         </button>

@@ -1,13 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { createPortal } from "react-dom";
+import { Link } from "wouter";
+import { hrefOf } from "../records/kinds";
 import { codeQuery } from "../ui/code";
 import { Problem } from "../ui/parts";
 import { NoGraph } from "../ui/Split";
-import { alsoDegraded, count, figure, whatIsDown } from "../ui/words";
-import { ImpactList, ServicesDown } from "./ImpactList";
+import { count, figure } from "../ui/words";
+import { Counted, ImpactList, ServicesDown, WhatIsDown } from "./ImpactList";
 import { LOOKS } from "./looks";
 import { type Graph, withPeople } from "./model";
+
+const WARNINGS_SHOWN = 3;
 
 interface Props {
   graph: Graph;
@@ -29,7 +33,7 @@ export function GraphPanel({ graph, lit = null, empty, premise, stale, expected 
     enabled: Boolean(expected || stale || graph.nodes.length),
   });
   const { counts, people } = graph;
-  if (!graph.nodes.length) return <NoGraph>{empty}</NoGraph>;
+  if (!graph.nodes.length) return <NoGraph>{graph.warnings?.join(" ") || empty}</NoGraph>;
   const shown = drawn ? withPeople(graph) : graph;
 
   return (
@@ -41,11 +45,8 @@ export function GraphPanel({ graph, lit = null, empty, premise, stale, expected 
           ) : counts ? (
             <>
               {premise && <span className="text-soft">{premise}: </span>}
-              <strong className="font-semibold">{whatIsDown(counts)}</strong>
-              <span className="text-soft">
-                {alsoDegraded(counts)}
-                {graph.truncated && ", and it spreads further"}
-              </span>
+              <WhatIsDown counts={counts} />
+              {graph.truncated && <span className="text-soft">, and it spreads further</span>}
             </>
           ) : (
             <span className="font-semibold">What this run touched</span>
@@ -63,17 +64,7 @@ export function GraphPanel({ graph, lit = null, empty, premise, stale, expected 
         </div>
       )}
       {graph.scenario && createPortal(<ImpactList scenario={graph.scenario} />, document.body)}
-      {!stale && Boolean(graph.warnings?.length) && (
-        <ul
-          aria-label="What is not known"
-          tabIndex={0}
-          className="bg-warn-wash text-warn max-h-20 shrink-0 overflow-y-auto border-b px-4 py-1.5 text-xs break-words"
-        >
-          {graph.warnings?.map((warning) => (
-            <li key={warning}>{warning}</li>
-          ))}
-        </ul>
-      )}
+      {!stale && Boolean(graph.warnings?.length) && <NotKnown warnings={graph.warnings!} />}
       {/* The list takes its room from the canvas, at the side or as a drawer below, and so never covers a node. */}
       <div className="flex min-h-0 grow flex-col xl:flex-row">
         <div className="min-h-0 min-w-0 grow basis-0">
@@ -99,19 +90,42 @@ export function GraphPanel({ graph, lit = null, empty, premise, stale, expected 
                 )}
                 <p className="text-soft">
                   {person.responsible_for.join(", ")}
-                  {person.nodes > person.responsible_for.length &&
-                    ` and ${person.nodes - person.responsible_for.length} more`}
+                  {person.nodes > person.responsible_for.length && (
+                    <>
+                      {" and "}
+                      <Link className="link" href={hrefOf("people", person.id)}>
+                        {figure(person.nodes - person.responsible_for.length)} more
+                      </Link>
+                    </>
+                  )}
                 </p>
               </div>
             ))}
             {counts && counts.people > people.length && (
-              <p className="text-soft text-xs">And {figure(counts.people - people.length)} more.</p>
+              <Counted of="people">And {figure(counts.people - people.length)} more</Counted>
             )}
           </section>
         )}
       </div>
       <Legend graph={shown} />
     </>
+  );
+}
+
+function NotKnown({ warnings }: { warnings: string[] }) {
+  const rest = warnings.length - WARNINGS_SHOWN;
+  const countsSome = warnings.some((warning) => /\d more\b/.test(warning));
+  return (
+    <div className="bg-warn-wash text-warn shrink-0 border-b px-4 py-1.5 text-xs break-words">
+      <ul aria-label="What is not known" tabIndex={0} className="max-h-20 overflow-y-auto">
+        {warnings.slice(0, WARNINGS_SHOWN).map((warning, place) => (
+          <li key={place}>{warning}</li>
+        ))}
+      </ul>
+      {(rest > 0 || countsSome) && (
+        <Counted of="all">{rest > 0 ? count(rest, "more warning") : "Name them all"}</Counted>
+      )}
+    </div>
   );
 }
 

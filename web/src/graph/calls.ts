@@ -4,7 +4,7 @@ import { type Call, wasHeldBack } from "../chat/transcript";
 import { hrefOf } from "../records/kinds";
 import { count } from "../ui/words";
 import { graphOfImpact, type Impact } from "./impact";
-import { type Graph, type GraphNode, NOTHING } from "./model";
+import { type Graph, type GraphNode, isMadeUp, NOTHING } from "./model";
 
 const MAX_TOUCHED = 12;
 
@@ -52,7 +52,10 @@ function recordsIn(value: unknown): Pick<GraphNode, "id" | "title" | "subtitle" 
   const within = Object.values(value).flatMap(recordsIn);
   if (typeof id !== "number" || typeof name !== "string") return within;
   if (typeof tag === "string")
-    return [{ id: `asset:${id}`, title: name, subtitle: tag, href: hrefOf("assets", id) }, ...within];
+    return [
+      { id: `asset:${id}`, title: name, subtitle: isMadeUp(tag) ? "asset" : tag, href: hrefOf("assets", id) },
+      ...within,
+    ];
   return typeof criticality === "string"
     ? [
         { id: `service:${id}`, title: name, subtitle: `${criticality} service`, href: hrefOf("services", id) },

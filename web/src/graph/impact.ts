@@ -1,9 +1,21 @@
 import type { Schemas } from "../api/client";
 import { count } from "../ui/words";
-import { type Graph, type GraphEdge, type GraphNode, idOf, type Look, referenceTo } from "./model";
+import {
+  detailOfNode,
+  type Graph,
+  type GraphEdge,
+  type GraphNode,
+  idOf,
+  type Look,
+  referenceTo,
+  type Sort,
+} from "./model";
 import { pageOf } from "./nodes";
+import { warningsOf } from "./Warnings";
 
 export const MAX_NODES = 60;
+const MOST_FAILED = 100;
+const FAILED_DRAWN = 12;
 const RANK = ["critical", "high", "medium", "low", null];
 
 /** A route gives every edge. A tool gives only those that `via` does not already tell, and counts the others. */
@@ -18,7 +30,7 @@ export function graphOfImpact(impact: Impact, steps: number[] = []): Graph {
       id: idOf(node),
       look,
       title: node.name,
-      subtitle: node.tag ?? `${node.criticality} service`,
+      subtitle: detailOfNode(node),
       depth: node.depth ?? 0,
       criticality: node.criticality,
       redundancy: node.redundancy,
@@ -26,9 +38,15 @@ export function graphOfImpact(impact: Impact, steps: number[] = []): Graph {
       steps,
     });
   const link = (edge: GraphEdge) => edges.set(`${edge.from}>${edge.to}`, edge);
-  impact.failed.forEach((node) => show(node, "failed"));
 
   const down = [...impact.services, ...impact.assets];
+  // A location may hold hundreds of assets, which would leave no room for what they take down.
+  const causes = [...down, ...impact.degraded].map((node) => idOf(node.via));
+  const rank = (node: Schemas["GraphNode"]) => causes.indexOf(idOf(node)) + 1 || causes.length + 1;
+  const causesFirst = impact.failed.toSorted((a, b) => rank(a) - rank(b));
+  const failed = impact.locations?.length ? causesFirst.slice(0, FAILED_DRAWN) : impact.failed;
+  failed.forEach((node) => show(node, "failed"));
+
   const listed = new Map(down.map((node) => [idOf(node), node]));
   const byImportance = down.toSorted(
     (a, b) => RANK.indexOf(a.criticality) - RANK.indexOf(b.criticality) || a.depth - b.depth,
@@ -44,28 +62,23 @@ export function graphOfImpact(impact: Impact, steps: number[] = []): Graph {
   impact.degraded.slice(0, Math.max(MAX_NODES - shown.size, 0)).forEach((node) => show(node, "degraded"));
 
   const left = (nodes: Affected[], total: number) => total - nodes.filter((node) => shown.has(idOf(node))).length;
-  const overflow = {
-    service: count(left(impact.services, impact.counts.services), "more service"),
-    asset: count(left(impact.assets, impact.counts.assets), "more asset"),
-    degraded: count(left(impact.degraded, impact.counts.degraded), "more degraded", "more degraded"),
-  };
+  const { counts } = impact;
+  const overflow: [Sort, string, string][] = [
+    ["failed", count((impact.failed_total ?? failed.length) - failed.length, "more asset"), "failed, not drawn"],
+    ["services", count(left(impact.services, counts.services), "more service"), "down, not drawn"],
+    ["assets", count(left(impact.assets, counts.assets), "more asset"), "down, not drawn"],
+    ["degraded", count(left(impact.degraded, counts.degraded), "more degraded", "more degraded"), "not drawn"],
+  ];
   // A location that holds no asset fails none.
-  const origin = impact.failed[0] ? idOf(impact.failed[0]) : "";
-  for (const [kind, title] of Object.entries(overflow).filter(([, title]) => !title.startsWith("0 "))) {
-    const id = `more ${kind} after ${origin}`;
-    shown.set(id, {
-      id,
-      look: "overflow",
-      opensList: true,
-      title,
-      subtitle: kind === "degraded" ? "not drawn" : "down, not drawn",
-      steps,
-    });
-    link({ from: origin, to: id, look: "plain" });
+  const origin = failed[0] ? idOf(failed[0]) : "";
+  const rest = (sort: string) => `more ${sort} after ${origin}`;
+  for (const [sort, title, subtitle] of overflow.filter(([, title]) => !title.startsWith("0 "))) {
+    shown.set(rest(sort), { id: rest(sort), look: "overflow", opensList: sort, title, subtitle, steps });
+    if (sort !== "failed") link({ from: origin, to: rest(sort), look: "plain" });
   }
 
   for (const node of [...down, ...impact.degraded].filter((each) => shown.has(idOf(each)))) {
-    const from = shown.has(idOf(node.via)) ? idOf(node.via) : `more ${node.via.type} after ${origin}`;
+    const from = shown.has(idOf(node.via)) ? idOf(node.via) : rest(node.depth === 1 ? "failed" : `${node.via.type}s`);
     const weakened = !listed.has(idOf(node));
     link({
       from,
@@ -80,13 +93,9 @@ export function graphOfImpact(impact: Impact, steps: number[] = []): Graph {
     if (!carried) otherEdges += 1;
     else if (shown.has(from) && shown.has(to)) link({ from, to, look: "carried", group });
   }
-  const { people, counts, truncated } = impact;
-  const away = (impact.unavailable?.items ?? []).map((node) => `Unavailable already: ${node.reason}.`);
-  const warnings = [...away, ...(impact.warnings ?? [])];
-  const scenario = [
-    ...impact.failed.map(referenceTo),
-    ...(impact.locations ?? []).map(({ name }) => `location:${name}`),
-  ];
+  const [{ people, truncated }, warnings] = [impact, warningsOf(impact)];
+  const places = (impact.locations ?? []).map(({ name }) => `location:${name}`);
+  const scenario = [...places, ...impact.failed.map(referenceTo)].slice(0, MOST_FAILED);
   const told = { people, counts, truncated, otherEdges, warnings, scenario, servicesDown: impact.services };
   return { nodes: [...shown.values()], edges: [...edges.values()], ...told };
 }

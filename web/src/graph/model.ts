@@ -3,6 +3,9 @@ import type { Schemas } from "../api/client";
 
 export type Look = "failed" | "down" | "degraded" | "overflow" | "call" | "failed-call" | "touched" | "person";
 
+/** The lists that an impact has. */
+export type Sort = "all" | "services" | "assets" | "degraded" | "failed" | "people";
+
 export interface GraphNode {
   id: string;
   look: Look;
@@ -12,7 +15,7 @@ export interface GraphNode {
   criticality?: string | null;
   redundancy?: Schemas["Redundancy"] | null;
   href?: string;
-  opensList?: boolean;
+  opensList?: Sort;
   /** The calls that this node came from. */
   steps: number[];
 }
@@ -42,6 +45,15 @@ export interface Graph {
 export const NOTHING: Graph = { nodes: [], edges: [], people: [], otherEdges: 0 };
 
 export const referenceTo = (node: Schemas["GraphNode"]) => `${node.type}:${node.tag ?? node.name}`;
+export const whatIfHref = (reference: string) => `/what-if?${new URLSearchParams({ fail: reference })}`;
+
+/** What is shown beside a name. A tag that an import made up tells nobody anything. */
+export function detailOfNode({ tag, name, criticality }: Schemas["GraphNode"]) {
+  if (!tag) return `${criticality} service`;
+  return tag === name || isMadeUp(tag) ? "asset" : tag;
+}
+
+export const isMadeUp = (tag: string) => /^AUTO-[0-9A-F]{12}(-\d+)?$/.test(tag);
 export const idOf = (node: { type: string; id: number }) => `${node.type}:${node.id}`;
 
 /** People hang on the drawn nodes that they answer for. */
