@@ -151,7 +151,8 @@ test("Enter starts no investigation, a lost reply starts one, and its metrics ar
   await expect(region(page, "Metrics").getByRole("img")).toHaveCount(2);
   await expectFitted(page);
   await expectSound(page);
-  expect((await elsewhere(page, "/investigations")).meta.total).toBe(1);
+  const { data: started } = await elsewhere(page, "/investigations?per_page=100");
+  expect(started.filter((each: { healthy: unknown[] }) => each.healthy.length)).toHaveLength(1);
 });
 
 test("traces and logs come from several files, and a verdict that is not clear reads as a guess", async ({ page }) => {

@@ -1,29 +1,29 @@
-import { useQuery } from "@tanstack/react-query";
-import { Link } from "wouter";
-import { api, data, type Schemas, useMe } from "../api/client";
-import { whileInUse } from "../api/queries";
+import { useEffect } from "react";
+import { Link, useLocation } from "wouter";
+import { type Schemas, useMe } from "../api/client";
+import { lastDone, opened } from "../forms/Action";
+import { whatIfHref } from "../graph/model";
 import { hrefOf } from "../records/kinds";
 import { Badge, Notes, Problem, Section, StateBadge } from "../ui/parts";
-import { count, moment } from "../ui/words";
+import { count, moment, some } from "../ui/words";
 import { Alerts } from "./Alerts";
 import { Chart } from "./Chart";
+import { Cited } from "./Cited";
 import { useInvestigation } from "./Investigation";
 import { ReviewButton } from "./Review";
+import { mergedInto, useStory } from "./story";
 
-const POLL_MS = 3000;
+const NAMED = 5;
 
 export function IncidentStory({ id }: { id: number }) {
-  const { data: story, error } = useQuery({
-    queryKey: ["incident", id],
-    queryFn: () => data(api.GET("/api/incidents/{id}/timeline", { params: { path: { id } } })),
-    refetchInterval: ({ state: { data } }) =>
-      (data?.status === "open" || data?.investigations[0]?.summary === null) && whileInUse(POLL_MS)(),
-  });
+  const { data: story, error } = useStory(id);
+  useFollowing(id, mergedInto(error));
   const finding = story?.investigations[0];
   const conclusion = story?.conclusion;
   const report = useInvestigation(useMe().visitor ? undefined : conclusion?.investigation_id).data?.report;
   if (!story) return <Problem error={error} />;
   const { timeline, not_investigated: late } = story;
+  const suspect = report?.causes[0]?.node;
   return (
     <div className="grid items-start gap-4 md:grid-cols-2">
       <div className="min-w-0 space-y-4">
@@ -52,10 +52,15 @@ export function IncidentStory({ id }: { id: number }) {
           )}
           {!finding && <p className="font-medium">It has not been investigated.</p>}
           {conclusion && <Conclusion conclusion={conclusion} />}
+          {conclusion?.impact && suspect && (
+            <Link className="link block min-h-6" href={whatIfHref(`${suspect.type}:id:${suspect.id}`)}>
+              All that {suspect.name} takes down, and whom to call
+            </Link>
+          )}
           <Notes
             notes={[
               late.length
-                ? `${count(late.length, "node")} began to alert later, such as ${late[0]}. Investigate again.`
+                ? `${some({ total: late.length, items: late.slice(0, NAMED) })} began to alert later. Investigate again.`
                 : null,
               conclusion?.outdated,
             ]}
@@ -98,6 +103,19 @@ export function IncidentStory({ id }: { id: number }) {
   );
 }
 
+/** An incident that is merged into another while its page is open gives way to that one. */
+function useFollowing(id: number, other?: number) {
+  const [, navigate] = useLocation();
+  // Leaving the page would close the dialog, and lose what was typed.
+  const isInDialog = opened.useValue() !== null;
+  useEffect(() => {
+    if (!other || isInDialog) return;
+    const path = hrefOf("incidents", other);
+    lastDone.set({ path, message: `Incident ${id} was merged into this one.` });
+    navigate(path, { replace: true });
+  }, [id, other, isInDialog, navigate]);
+}
+
 function Conclusion({ conclusion }: { conclusion: Schemas["Conclusion"] }) {
   const { verdict, summary, reasons, impact, to_call, next_checks } = conclusion;
   return (
@@ -112,7 +130,7 @@ function Conclusion({ conclusion }: { conclusion: Schemas["Conclusion"] }) {
       </p>
       {reasons.map((line) => (
         <p key={line} className="text-soft">
-          {line}
+          <Cited text={line} />
         </p>
       ))}
       {impact && (

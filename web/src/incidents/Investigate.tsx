@@ -1,16 +1,18 @@
 import { useState } from "react";
-import { Link, useLocation } from "wouter";
-import { api, body, data, once } from "../api/client";
+import { Link, useLocation, useSearchParams } from "wouter";
+import { api, body, data, once, type Schemas, useMe } from "../api/client";
 import { useWrite } from "../api/useWrite";
-import { referenceTo } from "../graph/model";
+import { detailOfNode } from "../graph/model";
 import { Matches, type Node } from "../graph/nodes";
 import { PagedList } from "../ui/PagedList";
 import { Labelled, Page, Problem, SearchBox, Section, StateBadge } from "../ui/parts";
 import { useSettled } from "../ui/useSettled";
-import { moment } from "../ui/words";
+import { moment, period } from "../ui/words";
+import { useInvestigation } from "./Investigation";
 
 type Mark = "alerting" | "healthy";
-type Marked = Record<string, { node: Node; mark: Mark }>;
+type Named = Schemas["NodeRef"] | Node;
+type Marked = Record<string, { node: Named; mark: Mark }>;
 type Form = Record<"since" | "until" | "budget" | "symptom", string> &
   Record<"metrics" | "baseline", File> &
   Record<"traces" | "logs", File[]>;
@@ -33,10 +35,31 @@ async function packed(file: File) {
 /** A field in which nothing was chosen gives a file with no name. */
 const allPacked = (files: File[]) => Promise.all(files.filter((file) => file.name).map(packed));
 
+const keyOf = (node: Named) => `${node.type}:id:${node.id}`;
+const marking = (nodes: Named[] = [], mark: Mark) =>
+  Object.fromEntries(nodes.map((node) => [keyOf(node), { node, mark }]));
+
+/** With `again`, it starts from what an earlier investigation was asked. */
 export function Investigate() {
+  const again = useSearchParams()[0].get("again") ?? undefined;
+  const { data: earlier, error } = useInvestigation(again);
+  if (again && !earlier)
+    return (
+      <Page title="Investigate an incident">
+        <Problem error={error} />
+      </Page>
+    );
+  return <Asking key={again} earlier={earlier} />;
+}
+
+function Asking({ earlier }: { earlier?: Pick<Schemas["Investigation"], "alerting" | "healthy" | "window"> }) {
+  const me = useMe();
   const [, navigate] = useLocation();
   const [typed, setTyped] = useState("");
-  const [marked, setMarked] = useState<Marked>({});
+  const [marked, setMarked] = useState<Marked>({
+    ...marking(earlier?.alerting, "alerting"),
+    ...marking(earlier?.healthy, "healthy"),
+  });
   const q = useSettled(typed.trim());
   const having = (mark: Mark) => Object.keys(marked).filter((reference) => marked[reference]!.mark === mark);
   const start = useWrite(
@@ -62,7 +85,7 @@ export function Investigate() {
       };
       const terms = {
         since,
-        until: until || null,
+        until: until || (since === earlier?.window.start ? earlier.window.end : null),
         symptom: symptom || null,
         budget_usd: budget ? Number(budget) : null,
       };
@@ -71,21 +94,22 @@ export function Investigate() {
     ({ id }) => navigate(`/investigate/${id}`),
   );
 
-  function toggle(node: Node, mark: Mark) {
-    const { [referenceTo(node)]: was, ...others } = marked;
-    setMarked(was?.mark === mark ? others : { ...others, [referenceTo(node)]: { node, mark } });
+  function toggle(node: Named, mark: Mark) {
+    const { [keyOf(node)]: was, ...others } = marked;
+    setMarked(was?.mark === mark ? others : { ...others, [keyOf(node)]: { node, mark } });
   }
-  const row = (node: Node) => (
-    <li key={referenceTo(node)} className="flex min-h-8 items-center gap-3">
+  const row = (node: Named) => (
+    <li key={keyOf(node)} className="flex min-h-8 items-center gap-3">
       <span className="min-w-0 grow wrap-anywhere">
-        {node.name} <span className="text-soft text-xs">{node.tag ?? node.criticality}</span>
+        {node.name}{" "}
+        <span className="text-soft text-xs">{"tag" in node && (node.criticality ?? detailOfNode(node))}</span>
       </span>
       {(["alerting", "healthy"] as const).map((mark) => (
         <label key={mark} className="flex min-h-7 shrink-0 items-center gap-1 text-xs">
           <input
             type="checkbox"
             aria-label={`${node.name} is ${mark}`}
-            checked={marked[referenceTo(node)]?.mark === mark}
+            checked={marked[keyOf(node)]?.mark === mark}
             onChange={() => toggle(node, mark)}
           />
           {mark}
@@ -96,7 +120,7 @@ export function Investigate() {
   const withMarked = (found: Node[]) => [
     ...Object.values(marked)
       .map(({ node }) => node)
-      .filter((node) => !found.some((each) => referenceTo(each) === referenceTo(node))),
+      .filter((node) => !found.some((each) => keyOf(each) === keyOf(node))),
     ...found,
   ];
 
@@ -119,13 +143,16 @@ export function Investigate() {
         >
           <p className="text-soft">Mark what is alerting, and anything you know to be healthy. Nothing is changed.</p>
           <SearchBox label="Search assets and services" value={typed} onChange={setTyped} />
-          {/* As tall as a full list, so that the form below stays put. */}
-          <div className="min-h-104">
+          {/* Of one height, so that the form below stays put. */}
+          <div className="h-64 overflow-y-auto pr-1">
             <Matches q={q}>{(found) => withMarked(found).map(row)}</Matches>
           </div>
           <div className="grid grid-cols-2 gap-3">
             <Labelled label="Look back over">
-              <select className="field" name="since" defaultValue="1h">
+              <select className="field" name="since" defaultValue={earlier?.window.start ?? "1h"}>
+                {earlier && (
+                  <option value={earlier.window.start}>{period(earlier.window.start, earlier.window.end)}</option>
+                )}
                 {Object.entries(WINDOWS).map(([value, name]) => (
                   <option key={value} value={value}>
                     {name}
@@ -137,10 +164,10 @@ export function Investigate() {
               <input className="field" name="budget" type="number" min={0} step={0.01} placeholder="0.50" />
             </Labelled>
           </div>
-          <details>
+          <details open={Boolean(earlier)}>
             <summary className="min-h-6">An earlier time, or traces, logs and metrics from a file</summary>
             <div className="grid gap-3 pt-2 sm:grid-cols-2">
-              <Labelled label="Until">
+              <Labelled label={`Until, in ${me.time_zone} time`}>
                 <input className="field" name="until" type="datetime-local" />
               </Labelled>
               <Labelled label="The metric that raised the alarm">
@@ -172,9 +199,9 @@ export function Investigate() {
             none="There are none yet."
             load={(page) => body(api.GET("/api/investigations", { params: { query: { ...page, everyone: true } } }))}
           >
-            {(earlier) => (
+            {(past) => (
               <ul>
-                {earlier.map(({ id, alerting, created_at, status }) => (
+                {past.map(({ id, alerting, created_at, status }) => (
                   <li key={id} className="flex min-h-8 items-center gap-2">
                     <Link className="link min-w-0 grow wrap-anywhere" href={`/investigate/${id}`}>
                       {alerting.map((node) => node.name).join(", ")}

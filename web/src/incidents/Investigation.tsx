@@ -10,6 +10,7 @@ import { eachWorded } from "../ui/sentences";
 import { Split } from "../ui/Split";
 import { count, moment, period, spaced } from "../ui/words";
 import { Chart } from "./Chart";
+import { Cited } from "./Cited";
 
 const PHASES = {
   FRAME: "Choosing suspects",
@@ -52,8 +53,10 @@ export function Investigation({ id }: { id: string }) {
           <p className="text-soft text-xs" aria-live="polite">
             {found.phase && <Badge tone="accent">{PHASES[found.phase]}…</Badge>}
             {report && <Badge tone="accent">{report.method === "model" ? found.model : "No model"}</Badge>}{" "}
-            {period(found.window.start, found.window.end)} · {dollars(found.cost.money_microdollars)} of{" "}
-            {dollars(found.budget_microdollars)} · {count(found.cost.queries, "query", "queries")}
+            {period(found.window.start, found.window.end)}
+            {found.cost.money_microdollars > 0 &&
+              ` · ${dollars(found.cost.money_microdollars)} of ${dollars(found.budget_microdollars)}`}
+            {found.cost.queries > 0 && ` · ${count(found.cost.queries, "query", "queries")}`}
           </p>
         )}
         {Boolean(found?.healthy.length) && <p>Marked healthy: {found!.healthy.map((node) => node.name).join(", ")}.</p>}
@@ -67,6 +70,9 @@ export function Investigation({ id }: { id: string }) {
             <Verdict report={report} />
             {blamed && <Causes report={report} />}
             <Notes notes={[...report.handoffs, ...eachWorded(report.notes, report.note_parts)]} />
+            <Link className="link block min-h-6" href={`/investigate?again=${id}`}>
+              Investigate again, with traces, logs or metrics from a file
+            </Link>
           </>
         )}
       </div>
@@ -151,7 +157,13 @@ function Cause({ cause, place, isBlamed }: { cause: Schemas["Cause"]; place: num
                   </>
                 )}
               </span>
-              <span className="font-mono wrap-anywhere">{each.text}</span>
+              {each.source === "log" ? (
+                <span className="font-mono wrap-anywhere">{each.text}</span>
+              ) : (
+                <span className="wrap-anywhere">
+                  {each.source === "audit" ? <Cited text={each.text} /> : each.text}
+                </span>
+              )}
             </p>
           ))}
         </div>

@@ -1,10 +1,10 @@
 import { api, data, type Me, once } from "../api/client";
 import { type Action, runTool } from "../forms/Action";
 import type { Values } from "../forms/fields";
-import { editing } from "../records/editing";
 import { fieldOf, hrefOf, type Kind, type Row } from "../records/kinds";
 import type { Whole } from "../records/queries";
 import { count } from "../ui/words";
+import { resolving } from "./resolving";
 
 const updating = (incident: Row, input: (values: Values) => object) =>
   runTool<{ summary: string }>(
@@ -54,7 +54,6 @@ export function splitting(id: number, alerts: number[]): Action {
 
 export function incidentActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
   const incident: Row = { ...record.values, id: record.id };
-  const isOpen = incident.status === "open";
   return [
     ...firstResponses(incident, me),
     {
@@ -75,20 +74,12 @@ export function incidentActions(kind: Kind, record: Whole, me: Me): (Action | fa
     {
       label: "Investigate",
       title: "Investigate it now?",
-      intro: "This looks at every node that has alerted, and changes nothing.",
+      intro: "This looks at every asset and service that has alerted, and changes nothing.",
       async run(_, key) {
         await api.POST("/api/incidents/{id}/investigate", { params: { path: { id: record.id } }, headers: once(key) });
         return { message: "The investigation has started." };
       },
     },
-    {
-      ...editing(kind, record, { status: "resolved" }),
-      label: isOpen ? "Resolve" : "Record the cause",
-      title: isOpen ? "Resolve this incident" : "Record the cause",
-      primary: true,
-      fields: [
-        { name: "cause", label: "The confirmed cause", type: "prose", hint: "It is shown when a like one recurs." },
-      ],
-    },
+    resolving(kind, record),
   ];
 }
