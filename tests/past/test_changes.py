@@ -192,3 +192,9 @@ def test_on_a_long_trail_only_old_values_are_not_searched_and_a_note_says_so(day
     assert missed["total"] == 0
     assert any("only in the latest 1 changes" in note for note in missed["notes"])
     assert days.find("changes", query="cracked", where=[where("field", "eq", "notes")])["total"] == 1
+
+    monkeypatch.setattr(trail_words, "MOST_RECORDS", 0)
+    assert days.values("changes", "field", query="two") == [("model",), ("(all)",)]
+    common = days.find("changes", query="one")
+    assert common["total"] == 0
+    assert any("only those with recent changes" in note for note in common["notes"])

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import BY_TABLE, TABLES, keys_of
 from assetpilot.domain.kinds.declaration import Kind
-from assetpilot.domain.where import clause, field_key
+from assetpilot.domain.rules import in_sql
+from assetpilot.domain.where import Condition, field_key
 from assetpilot.store.past.record_names import formerly_containing, with_those_named_after
 from assetpilot.store.query import containing, integer_array
 from assetpilot.store.searching import words
@@ -14,6 +15,7 @@ from assetpilot.store.searching.matching import contains_by_index, test_of
 
 READ_WHOLE, MOST_RECORDS = 10_000, 5_000
 _KINDS = [BY_TABLE[table] for table in TABLES]
+_TITLED = [kind for kind in _KINDS if kind.title]
 _OF_THE_WRITE = ("actor", "approved_by", "operation")
 
 
@@ -30,37 +32,44 @@ def all_occur(columns: Columns, wanted: Sequence[str], holds: str) -> str:
             "are found by their record, their field or who made them. A filter by time or field reaches further back."
         )
     is_read = f"t.id > {last_unread or 0:d}"
+    latest = f"FROM {columns.source} WHERE {holds} AND {is_read}"
     tests = []
     for word in dict.fromkeys(wanted):
-        names = " OR ".join([*_of_records(columns, word), *_of_writes(columns, word), *_of_fields(columns, word)])
+        names = " OR ".join(
+            [*_of_records(columns, word, latest), *_of_writes(columns, word), *_of_fields(columns, word)]
+        )
         anywhere = f"CASE WHEN {is_read} THEN {words.all_occur(columns, [word])} END"
         # The first follows from the second, in a form that the indexes serve.
         tests += [f"({names or 'false'} OR {is_read})", f"({names or 'false'} OR {anywhere})"]
     return " AND ".join(tests)
 
 
-def _of_records(columns: Columns, word: str) -> Iterator[str]:
+def _of_records(columns: Columns, word: str, latest: str) -> Iterator[str]:
+    """`latest` is SQL for the rows that are read whole, from FROM on."""
     found = formerly_containing(columns.tx, word, MOST_RECORDS + 1)
-    for kind in (each for each in _KINDS if each.title):
-        found.setdefault(kind.table, set()).update(_now_containing(columns.beside(kind), kind, word))
+    for kind in _TITLED:
+        found.setdefault(kind.table, set()).update(_now_containing(columns, kind, word, "true", MOST_RECORDS + 1))
     if sum(map(len, found.values())) > MOST_RECORDS:
         columns.note(
-            f'Over {MOST_RECORDS:,} records have "{printable(word, 60)}" in their names, so not all of their changes '
-            "were found. Give more of the name."
+            f'Over {MOST_RECORDS:,} records have "{printable(word, 60)}" in their names, so only those with recent '
+            "changes were found. Give more of the name."
         )
-        return
+        found = {}
+        for kind in _TITLED:
+            among = f"t.id = ANY (ARRAY(SELECT t.record_id {latest} AND t.entity = '{kind.table}'))"
+            found[kind.table] = set(_now_containing(columns, kind, word, among, READ_WHOLE))
     for table, ids in with_those_named_after(columns.tx, {table: ids for table, ids in found.items() if ids}).items():
         yield f"t.entity = '{table}' AND t.record_id = ANY ({columns.bind(integer_array(ids), 'integer[]')})"
 
 
-def _now_containing(columns: Columns, kind: Kind, word: str) -> list[int]:
+def _now_containing(of_trail: Columns, kind: Kind, word: str, among: str, limit: int) -> list[int]:
     """The fields are read as any search reads them, so a secret within one is never matched."""
-    keys = keys_of(kind) or (kind.title or "",)
-    tests = [test_of(clause(key, "contains", word).any[0], columns) for key in keys]  # type: ignore[arg-type]
+    columns, keys = of_trail.beside(kind), keys_of(kind) or kind.identity[:1]
+    tests = [test_of(Condition(field=key, op="contains", value=(word,)), columns) for key in keys]
     has_word = " OR ".join(test.holds(test.column.sql) for test in tests)
     indexed = next((each for each in kind.computed.values() if each.is_indexed), None)
-    by_index = contains_by_index(indexed.sql.format(t="t"), word, columns) if indexed else "true"
-    sql = f"SELECT t.id FROM {kind.table} t WHERE {by_index} AND ({has_word}) LIMIT {MOST_RECORDS + 1}"
+    by_index = contains_by_index(in_sql(indexed.sql, kind.table), word, columns) if indexed else "true"
+    sql = f"SELECT t.id FROM {kind.table} t WHERE {among} AND {by_index} AND ({has_word}) LIMIT {limit:d}"
     return columns.tx.column(sql, **columns.params)
 
 
