@@ -2,7 +2,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
 from assetpilot.domain.graph.propagation import Node
-from assetpilot.domain.keys import grouped
 from assetpilot.inventory.edit import Edit, WriteContext
 from assetpilot.inventory.hooks.interface import Hooks
 from assetpilot.store.inventory import editing, graph, groups, loading
@@ -59,12 +58,15 @@ def _take_over_required(context: WriteContext, new_members: Sequence[Edit]) -> N
 
 def _settle_quorums(context: WriteContext, edits: Sequence[Edit]) -> None:
     """Gives all the members of each group one number."""
-    by_group = list(grouped(edits, lambda edit: (_end(edit, "source"), edit["group_name"].lower())).values())
+    by_group: dict[tuple[Node, str], list[Edit]] = {}
+    for edit in edits:
+        by_group.setdefault((_end(edit, "source"), edit["group_name"].lower()), []).append(edit)
     if not by_group:
         return
-    stored = groups.members_of(context.tx, [(_end(own[0], "source"), own[0]["group_name"]) for own in by_group])
-    edited, others = {edit.id for edit in edits}, {}
-    for own, members in zip(by_group, stored, strict=True):
+    stored = groups.members_of(context.tx, [(source, own[0]["group_name"]) for (source, _), own in by_group.items()])
+    edited = {edit.id for edit in edits}
+    others: dict[int, Row] = {}
+    for own, members in zip(by_group.values(), stored, strict=True):
         quorum = _quorum(own, members)
         for edit in own:
             edit.columns["min_up"] = quorum
