@@ -199,3 +199,15 @@ def test_the_terminal_shows_how_many_before_it_marks_any(store, empty_url, monke
     assert "would mark 6 assets as lost" in asked.stdout
     assert "Now lost: 6 assets." in run("apply", "Store", "--mark-lost", "--yes").stdout
     assert rows(store.db, "SELECT status FROM stocktakes") == [{"status": "applied"}]
+
+
+@pytest.mark.parametrize("action", ["scan", "report", "apply", "cancel"])
+def test_an_action_on_a_count_that_has_ended_leaves_the_newer_one_alone(store, action):
+    old = store.take("start")["id"]
+    store.take("cancel", expect_id=old)
+    new = store.take("start")["id"]
+    scanned = ["ALPHA"] if action == "scan" else []
+    refusal = store.error("take_stock", location="Store", action=action, scanned=scanned, expect_id=old)
+    assert "no longer open. Another one is" in refusal["message"]
+    report = store.take("report", expect_id=new)
+    assert (report["status"], report["found"]) == ("open", 0)

@@ -51,10 +51,10 @@ def apply(
     as_json: JsonFlag = False,
 ) -> None:
     """End the count. What is misplaced moves here, and what is missing is recorded as missed."""
-    shown = None
+    shown: Json = {}
     if mark_lost and not yes:
         shown = _confirmed_losses(location, as_json)
-    _act(location, "apply", as_json, mark_lost=mark_lost, expect_lost=shown)
+    _act(location, "apply", as_json, mark_lost=mark_lost, **shown)
 
 
 @app.command()
@@ -63,17 +63,19 @@ def cancel(location: Location, as_json: JsonFlag = False) -> None:
     _act(location, "cancel", as_json)
 
 
-def _confirmed_losses(location: str, as_json: bool) -> int:
+def _confirmed_losses(location: str, as_json: bool) -> Json:
     with open_backend() as backend:
         found = backend.tool_data("take_stock", {"location": location, "action": "report"})
-    if not (lost := int(found["would_be_lost"])):
-        return 0
+    lost = found["would_be_lost"]
+    shown = {"expect_id": found["id"], "expect_lost": lost}
+    if not lost:
+        return shown
     report(as_json, found, _described(found))
     many = count(lost, "asset")
     if as_json or not sys.stdin.isatty() or not typer.confirm(f"Mark {many} as lost?", err=True):
         err.print(f"Nothing was changed. To mark {many} as lost, give --yes.")
         raise typer.Exit(1)
-    return lost
+    return shown
 
 
 def _act(location: str, action: str, as_json: bool, **more: object) -> None:

@@ -20,10 +20,11 @@ class Count(Paged):
     location: Text
     action: Literal["start", "scan", "report", "apply", "cancel"]
     scanned: list[Text] = Field([], max_length=saving.MAX_RECORDS, description="Tags, serials or labels' addresses.")
-    mark_lost: bool = Field(False, description="For apply: what is missing and has no excuse becomes lost.")
+    mark_lost: bool = Field(False, description="What is missing without excuse becomes lost.")
     expect_lost: Annotated[int, Field(ge=0, le=MAX_ID), WHOLE] | None = Field(
-        None, description="With mark_lost: the would_be_lost that was shown."
+        None, description="The would_be_lost shown."
     )
+    expect_id: Annotated[int, WHOLE] | None = Field(None, description="The id shown.")
 
 
 class Item(BaseModel):
@@ -41,6 +42,7 @@ class Scan(BaseModel):
 
 
 class Counted(Page):
+    id: int
     stocktake: str
     status: str
     found: int
@@ -55,15 +57,20 @@ class Counted(Page):
 
 @tool(title="Take stock", effect=Effect.DESTRUCTIVE, toolset="stocktake", timeout=25)
 def take_stock(request: Count, context: ToolContext) -> Counted:
-    """Count the assets in a location: `start`, then `scan` as often as needed. Both take `scanned`, and every action
-    says what is missing, misplaced or unknown so far. `apply` ends it, and moves what is misplaced here. Apply only
-    when asked to. Use `mark_lost` only when asked to, after telling the user `would_be_lost`.
+    """Count a location's assets: `start`, then `scan`. Both take `scanned`. Every action says what is missing,
+    misplaced or unknown. `apply` ends it, and moves what is misplaced here. Apply or `mark_lost` only when asked to,
+    the latter after telling the user `would_be_lost`.
     """
     tx, action = context.tx, request.action
     if bool(request.scanned) != (action == "scan") and action != "start":
         raise invalid_fields([("scanned", "It goes with start and scan, and scan needs it")])
+    if action == "start" and request.expect_id is not None:
+        raise invalid_fields([("expect_id", "It names a count that has been started, so it does not go with start")])
     location = resolve(tx, LOCATION, request.location)
-    stocktake = stocktakes.start(tx, location, context.clock.today()) if action == "start" else _open(tx, location)
+    if action == "start":
+        stocktake = stocktakes.start(tx, location, context.clock.today())
+    else:
+        stocktake = _open(tx, location, request.expect_id)
     if action == "apply":
         stocktakes.lock_doubtful(tx, stocktake)
     tally = Tally(tx, stocktake, request.scanned, context.caller.address)
@@ -84,6 +91,7 @@ def take_stock(request: Count, context: ToolContext) -> Counted:
         rest = "The lists go on. find_records on stocktake_items has them whole."
     shown: dict[str, Any] = {name: each.model_dump() for name, each in lists.items()}
     return Counted(
+        id=stocktake["id"],
         stocktake=stocktake["name"],
         status=status,
         found=len(tally.with_result("found")),
@@ -96,9 +104,13 @@ def take_stock(request: Count, context: ToolContext) -> Counted:
     )
 
 
-def _open(tx: Transaction, location: Row) -> Row:
-    if stocktake := stocktakes.open_in(tx, location["id"]):
+def _open(tx: Transaction, location: Row, shown_id: int | None) -> Row:
+    stocktake = stocktakes.open_in(tx, location["id"])
+    if stocktake and shown_id in (None, stocktake["id"]):
         return stocktake
+    if shown_id is not None:
+        newer = " Another one is, and it was left as it is." if stocktake else ""
+        raise AssetPilotError("conflict", f"This count of {location['name']} is no longer open.{newer}")
     others = f" Open ones: {listing(names, shown=10)}." if (names := stocktakes.open_ones(tx)) else ""
     raise AssetPilotError("not_found", f"No stocktake of {location['name']} is open.{others}")
 
