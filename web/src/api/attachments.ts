@@ -2,15 +2,15 @@
 import { save, saveFrom } from "../ui/save";
 import { api, data, fetchWhole, type Schemas } from "./client";
 import { fetchFile } from "./download";
+import { copyOf } from "./files";
 import { raw } from "./upload";
 
 export const MAX_ATTACHMENT_BYTES = 25_000_000;
 const DIRECT_BYTES = 3_000_000;
 
 /** Sending the same file again attaches nothing more. */
-export async function attach(file: File, kind: string, id: number, shared = false): Promise<Schemas["Attached"]> {
-  // The server would refuse it before reading it, which a browser reports as a lost connection.
-  if (file.size > MAX_ATTACHMENT_BYTES) throw new Error(`${file.name} is larger than 25 MB, so it was not attached.`);
+export async function attach(chosen: File, kind: string, id: number, shared = false): Promise<Schemas["Attached"]> {
+  const file = await copyOf(chosen, MAX_ATTACHMENT_BYTES);
   const query = { kind, record: `id:${id}`, name: file.name, shared };
   if (file.size <= DIRECT_BYTES || !(await data(api.GET("/api/me"))).has_uploads)
     return data(api.POST("/api/attachments", { params: { query }, ...raw(file) }));

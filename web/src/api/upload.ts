@@ -4,6 +4,7 @@ import type { paths } from "./schema";
 
 export type ImportOptions = NonNullable<paths["/api/imports"]["post"]["parameters"]["query"]>;
 
+export const MAX_IMPORT_BYTES = 200_000_000;
 const DIRECT_BYTES = 250_000;
 const OUTLINED_BYTES = 3_500_000;
 const POLL_MS = 1000;

@@ -31,13 +31,14 @@ export function Columns({
       const part = parts.find(({ sheet }) => !sheet || sheet === name);
       const kind = kinds[choices.kind ?? part?.kind ?? "assets"]!;
       return (
-        <details key={name} className="card p-4" open={needed}>
-          <summary className="caption min-h-6">
+        <details key={name} className="card px-4 py-3" open={needed}>
+          <summary className="caption min-h-6 content-center">
             {CONTROLS.map}
             {name && ` of ${name}`}
             {part?.mapping?.remembered && ", with earlier corrections"}
           </summary>
-          <ul className="divide-line/60 mt-2 divide-y">
+          {/* Many columns must not push the dry run off the screen. */}
+          <ul className="divide-line/60 relative mt-2 max-h-[45dvh] divide-y overflow-y-auto px-1">
             {columns.map(({ title, labels, distinct }) => {
               const found = part?.mapping?.columns?.[title];
               const field = fieldOf(kind, choices.columns[title] || found || title.toLowerCase());
@@ -57,7 +58,7 @@ export function Columns({
                 ...field.choices!.map((each) => [each, spaced(each)] as const),
               ];
               return (
-                <li key={title} className="grid gap-x-4 gap-y-1 py-2 @2xl:grid-cols-[1fr_1fr_2fr]">
+                <li key={title} className="grid items-baseline gap-x-4 gap-y-1 py-2 @2xl:grid-cols-[1fr_1fr_2fr]">
                   <div className="font-medium wrap-anywhere">{title}</div>
                   <div className="min-w-0">
                     <Choice

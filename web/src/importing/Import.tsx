@@ -5,12 +5,15 @@ import { ChangeSets } from "../history/History";
 import { Blank, Page, Section } from "../ui/parts";
 import { ImportFlow } from "./ImportFlow";
 
+const FORMATS =
+  "A spreadsheet, an export of another system, traces, or a Compose, Kubernetes, Terraform or GraphML file.";
+
 const announce = ({ change_id }: Schemas["ImportReport"]) =>
   lastDone.set({ path: "/import", message: change_id ? "Imported." : "Nothing had changed.", changeId: change_id });
 
 export function Import() {
-  const [chosen, setChosen] = useState<{ file: File; serial: number }>();
-  const choose = (file?: File) => file && setChosen({ file, serial: performance.now() });
+  const [chosen, setChosen] = useState<File>();
+  const choose = (file?: File) => file && setChosen(file);
   if (!useMe().mayWrite)
     return (
       <Page title="Import">
@@ -30,15 +33,15 @@ export function Import() {
           onChange={(event) => [choose(event.target.files?.[0]), (event.target.value = "")]}
         />
         <span className="block text-base font-semibold wrap-anywhere">
-          {chosen?.file.name ?? "Drop a file here, or choose one"}
+          {chosen?.name ?? "Drop a file here, or choose one"}
         </span>
         <span className="text-soft">
-          A spreadsheet, an export of another system, traces, or a Compose, Kubernetes, Terraform or GraphML file.
-          Nothing changes until you confirm.
+          {chosen
+            ? "Drop or choose another file, or this one again once you have mended it."
+            : `${FORMATS} Nothing changes until you confirm.`}
         </span>
       </label>
-      {/* Each file begins with no options. */}
-      {chosen && <ImportFlow key={chosen.serial} file={chosen.file} onDone={announce} />}
+      {chosen && <ImportFlow file={chosen} onDone={announce} />}
       <Section title="Earlier imports">
         <ChangeSets operation="import" size={5} none="There are none yet." />
       </Section>

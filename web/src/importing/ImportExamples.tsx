@@ -48,7 +48,9 @@ function Changes({ changes, fresh }: { changes: Example["changes"]; fresh: boole
     <p className={`flex gap-x-4 gap-y-0.5 wrap-anywhere ${fresh ? "flex-wrap" : "flex-col"}`}>
       {changes.map(({ field, before, after }, place) => (
         <span key={place}>
-          <span className="text-soft text-xs">{field.startsWith("extra.") ? field : spaced(field)}</span>{" "}
+          <span className="text-soft text-xs">
+            {field.startsWith("extra.") ? field.slice("extra.".length) : spaced(field)}
+          </span>{" "}
           {!fresh && <>{before === null ? <Blank /> : <del className="text-soft">{before}</del>} → </>}
           {after ?? <Blank />}
         </span>

@@ -1,17 +1,19 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { ApiError, type Schemas } from "../api/client";
-import { importFile, outlineFile } from "../api/upload";
-import { useWrite } from "../api/useWrite";
+import { copyOf } from "../api/files";
+import { importFile, MAX_IMPORT_BYTES, outlineFile } from "../api/upload";
+import { newKey, useWrite } from "../api/useWrite";
 import { useChange } from "../history/Undo";
 import { listHref } from "../records/kinds";
-import { Blank, Notes } from "../ui/parts";
-import { messageOf } from "../ui/sentences";
+import { Blank, Notes, Problem } from "../ui/parts";
+import { CONTROLS, messageOf } from "../ui/sentences";
 import { spaced } from "../ui/words";
 import { Columns } from "./Columns";
+import { correctionsFor, hasCorrections, type Kept, rememberCorrections } from "./corrections";
 import { FileProblems, ReportView } from "./ImportReport";
-import { asQuery, type Choices, Options } from "./Options";
+import { asQuery, type Choices, NO_CHOICES, Options } from "./Options";
 
 /** Where the headers leave the kind in doubt, the error names the candidates. */
 function KindQuestion({ error, onAnswer }: { error: Error; onAnswer(kind: Choices["kind"]): void }) {
@@ -34,45 +36,83 @@ interface Props {
   onDone?(report: Schemas["ImportReport"]): void;
 }
 
+const FIXED = { staleTime: "static", gcTime: 0, retry: false, refetchInterval: false } as const;
+
+const keys = new WeakMap<File, string>();
+
+function keyOf(file: File) {
+  if (!keys.has(file)) keys.set(file, newKey());
+  return keys.get(file)!;
+}
+
 /** A file's dry run, its corrections and its confirmation. It is laid out by its own width, so it fits a panel. */
-export function ImportFlow(props: Props) {
+export function ImportFlow({ file, onDone }: Props) {
+  const [round, setRound] = useState(0);
+  const { data: opened, error } = useQuery({
+    queryKey: ["file to import", keyOf(file), round],
+    async queryFn() {
+      const copy = await copyOf(file, MAX_IMPORT_BYTES);
+      return { file: copy, kept: await correctionsFor(copy) };
+    },
+    ...FIXED,
+  });
   return (
     <div className="@container min-w-0 space-y-4">
-      <Steps {...props} />
+      <Problem error={error} />
+      {!opened && !error && <p className="text-soft">Reading…</p>}
+      {opened && <Steps key={keyOf(opened.file)} {...opened} onDone={onDone} onAgain={() => setRound(round + 1)} />}
     </div>
   );
 }
 
-function Steps({ file, onDone }: Props) {
-  const serial = useId();
-  const [choices, setChoices] = useState<Choices>({ columns: {}, labels: {} });
+function KeptCorrections({ from, dropsMirror, onDrop }: Kept & { onDrop(): void }) {
+  return (
+    <p className="text-soft wrap-anywhere">
+      Your corrections of {from} are kept where they still apply.{" "}
+      {dropsMirror && `“${CONTROLS.mirror}” is not, since this file may hold only some of its rows. `}
+      <button className="link" onClick={onDrop}>
+        Start without them
+      </button>
+    </p>
+  );
+}
+
+/** `file` is a copy in memory, so the bytes that are confirmed are those of the dry run. */
+function Steps({ file, kept, onDone, onAgain }: Props & { kept: Kept | null; onAgain(): void }) {
+  const serial = keyOf(file);
+  const [choices, setChoices] = useState(kept?.choices ?? NO_CHOICES);
+  const [keeps, setKeeps] = useState(Boolean(kept));
   const [stage, setStage] = useState("");
-  const [round, setRound] = useState(0);
   const query = asQuery(choices);
-  const fixed = { staleTime: "static", gcTime: 0, retry: false, refetchInterval: false } as const;
   const load = useWrite(
     (confirm: string | null | undefined, key) => importFile(file, { ...query, confirm }, setStage, key),
     onDone,
   );
   const trial = useQuery({
-    queryKey: ["dry run", serial, query, round],
+    queryKey: ["dry run", serial, query],
     queryFn: () => importFile(file, { ...query, dry_run: true }, setStage),
-    ...fixed,
+    ...FIXED,
   });
   const outline = useQuery({
     queryKey: ["outline", serial, choices.encoding],
     queryFn: () => outlineFile(file, choices.encoding),
     placeholderData: keepPreviousData,
-    ...fixed,
+    ...FIXED,
   });
   const isUndone = useChange(load.data?.change_id).data?.undone_by;
+  const isImported = load.isSuccess && !isUndone;
+  // A file that has no outline leaves the last one's corrections for the next try.
+  useEffect(() => {
+    if (outline.data || hasCorrections(choices))
+      rememberCorrections({ name: file.name, choices, outline: outline.data, isImported });
+  }, [file, choices, outline.data, isImported]);
 
   function change(changes: Partial<Choices>) {
     load.reset();
     setChoices({ ...choices, ...changes });
   }
   const again = (
-    <button className="button" onClick={() => [load.reset(), setRound(round + 1)]}>
+    <button className="button" onClick={onAgain}>
       Check the file again
     </button>
   );
@@ -87,8 +127,11 @@ function Steps({ file, onDone }: Props) {
     );
   return (
     <>
-      <fieldset className="min-w-0 space-y-4" disabled={load.isPending} aria-label="Options">
-        <Options choices={choices} outline={outline.data} onChange={change} />
+      <fieldset className="min-w-0 space-y-4" disabled={load.isPending} aria-label="Corrections">
+        {kept && keeps && (
+          <KeptCorrections {...kept} onDrop={() => [load.reset(), setChoices(NO_CHOICES), setKeeps(false)]} />
+        )}
+        <Options choices={choices} outline={outline.data} needed={trial.isError || keeps} onChange={change} />
         {outline.data && (
           <Columns
             choices={choices}

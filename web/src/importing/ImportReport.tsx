@@ -80,11 +80,13 @@ function Part({ report, children }: Props) {
         title={`${dry_run ? "Dry run" : "Result"}: ${count(report.rows, "row")} of ${spaced(report.kind)}${report.sheet ? `, from ${report.sheet}` : ""}`}
       >
         <div className="flex flex-wrap items-center gap-x-8 gap-y-2">
-          {Object.entries(figures).map(([name, value]) => (
-            <p key={name} className="text-soft">
-              <span className="text-ink text-2xl font-semibold tabular-nums">{figure(value)}</span> {name}
-            </p>
-          ))}
+          {Object.entries(figures)
+            .filter(([, value]) => value)
+            .map(([name, value]) => (
+              <p key={name} className="text-soft">
+                <span className="text-ink text-2xl font-semibold tabular-nums">{figure(value)}</span> {name}
+              </p>
+            ))}
           <div className="ml-auto flex flex-wrap justify-end gap-2">
             {report.rejected_csv && (
               <button className="button" onClick={() => save(report.rejected_csv!)}>
@@ -96,7 +98,7 @@ function Part({ report, children }: Props) {
         </div>
         {Object.entries(report.related).map(([kind, tally]) => (
           <p key={kind} className="text-soft">
-            With them, {kind}: {tally.created} new, {tally.updated} updated.
+            With them, {spaced(kind)}: {tally.created} new, {tally.updated} updated.
           </p>
         ))}
         <Notes
@@ -147,6 +149,11 @@ export function FileProblems({ error }: { error: Error | null }) {
 
 function ProblemTable({ noun, where = "", problems }: { noun: string; where?: string; problems: Problems }) {
   if (!problems.total) return null;
+  const alike = new Map<string, Schemas["Problem"][]>();
+  for (const each of problems.items) {
+    const key = JSON.stringify([each.column, each.message]);
+    alike.set(key, [...(alike.get(key) ?? []), each]);
+  }
   return (
     <Section title={count(problems.total, noun) + where}>
       <table className="grid-table">
@@ -160,11 +167,11 @@ function ProblemTable({ noun, where = "", problems }: { noun: string; where?: st
           </tr>
         </thead>
         <tbody>
-          {problems.items.map(({ row, column, message, parts }, place) => (
-            <tr key={place}>
-              <td className="tabular-nums">{row}</td>
-              <td>{column}</td>
-              <td className="wrap-anywhere">{worded(message, parts)}</td>
+          {[...alike].map(([key, same]) => (
+            <tr key={key}>
+              <td className="tabular-nums @2xl:min-w-28">{same.flatMap(({ row }) => row ?? []).join(", ")}</td>
+              <td>{same[0]!.column}</td>
+              <td className="wrap-anywhere">{worded(same[0]!.message, same[0]!.parts)}</td>
             </tr>
           ))}
         </tbody>

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { Schemas } from "../api/client";
 import type { ImportOptions } from "../api/upload";
 import { Choice, Labelled, Tick } from "../ui/parts";
@@ -10,6 +11,8 @@ export interface Choices extends ImportOptions {
   /** Under `field:Their label`, our value. */
   labels: Record<string, string>;
 }
+
+export const NO_CHOICES: Choices = { columns: {}, labels: {} };
 
 export interface Choosing {
   choices: Choices;
@@ -44,7 +47,7 @@ export const asQuery = ({ columns, labels, ...options }: Choices): ImportOptions
   map_value: pairs(labels),
 });
 
-export function Options({ choices, outline, onChange }: Choosing) {
+export function Options({ choices, outline, needed, onChange }: Choosing & { needed: boolean }) {
   const choice = (name: "kind" | "date_order" | "encoding", label: string, options: Record<string, string>) => (
     <Labelled label={label}>
       <Choice
@@ -59,8 +62,12 @@ export function Options({ choices, outline, onChange }: Choosing) {
   );
   const kinds = Object.fromEntries(Object.keys(outline?.fields ?? {}).map((kind) => [kind, spaced(kind)]));
   const [sheets, chosen] = [outline?.sheets.flatMap(({ name }) => name ?? []) ?? [], choices.sheet ?? []];
+  // It opens once there is something to choose, and then stays open.
+  const [isOpen, setOpen] = useState(false);
+  if (!isOpen && (needed || sheets.length > 1)) setOpen(true);
   return (
-    <div className="card space-y-3 p-4">
+    <details className="card space-y-3 px-4 py-3 not-open:space-y-0" open={isOpen}>
+      <summary className="caption min-h-6 content-center">Options</summary>
       <div className="grid gap-3 @md:grid-cols-2 @4xl:grid-cols-4">
         {choice("kind", CONTROLS.kind, { "": "What the headers say", ...kinds })}
         {choice("date_order", CONTROLS.date_order, {
@@ -72,7 +79,9 @@ export function Options({ choices, outline, onChange }: Choosing) {
         <Labelled label="Its source, to tell it from other files">
           <input
             className="field"
+            key={choices.source}
             maxLength={40}
+            defaultValue={choices.source ?? ""}
             onBlur={(event) => onChange({ source: event.target.value.trim() || undefined })}
           />
         </Labelled>
@@ -98,6 +107,6 @@ export function Options({ choices, outline, onChange }: Choosing) {
           ))}
         </fieldset>
       )}
-    </div>
+    </details>
   );
 }

@@ -3,10 +3,12 @@ import { useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { attach } from "../api/attachments";
 import { api, data, once, useMe } from "../api/client";
+import { mayPass } from "../api/queries";
 import { useWrite } from "../api/useWrite";
 import { lastDone, openAction } from "../forms/Action";
 import { Pager } from "../ui/Pager";
 import { Badge, Problem, Section } from "../ui/parts";
+import { messageOf } from "../ui/sentences";
 import { fileSize, moment } from "../ui/words";
 import { DownloadAttachment } from "./DownloadAttachment";
 import { removing } from "./editing";
@@ -26,10 +28,19 @@ export function Attachments({ kind, record }: { kind: Kind; record: Whole }) {
   const total = isEmpty ? 0 : found?.meta.total;
   const [picker, [path]] = [useRef<HTMLInputElement>(null), useLocation()];
   const sending = useWrite(async (files: File[]) => {
+    const refusals = [];
     for (const file of files) {
-      const { name, change_id } = await attach(file, kind.name, record.id);
-      lastDone.set({ message: `${name} ${change_id ? "was" : "is already"} attached.`, changeId: change_id, path });
+      try {
+        const { name, change_id } = await attach(file, kind.name, record.id);
+        lastDone.set({ message: `${name} ${change_id ? "was" : "is already"} attached.`, changeId: change_id, path });
+      } catch (error) {
+        if (mayPass(error)) throw error;
+        // One bad file must not leave out the others in silence.
+        const why = messageOf(error as Error);
+        refusals.push(why.startsWith(file.name) ? why : `${file.name} was not attached. ${why}`);
+      }
     }
+    if (refusals.length) throw new Error(refusals.join("\n"));
   });
   if (!total && !mayAttach && !error) return null;
 
