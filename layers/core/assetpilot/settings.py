@@ -17,6 +17,7 @@ from assetpilot.domain.caller import EVERYONE, Role
 from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.money import Currency
+from assetpilot.domain.validation import in_words
 
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
 _ROLES = "A role is employee, viewer, operator or admin, and * can only be given employee"
@@ -438,5 +439,5 @@ def load_settings(**given: Any) -> Settings:
     try:
         return Settings(**given)
     except ValidationError as error:
-        problems = "; ".join(f"{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        problems = "; ".join(f"{str(e['loc'][0]).upper()}: {in_words(e)}" for e in error.errors())
         raise AssetPilotError("invalid_setting", problems) from None

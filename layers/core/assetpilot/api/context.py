@@ -12,6 +12,7 @@ from pydantic import Field
 from assetpilot.domain.caller import Caller
 from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import MAX_ID
+from assetpilot.domain.validation import explained
 from assetpilot.operations.installation import Installation
 
 
@@ -74,7 +75,7 @@ IdempotencyHeader = Annotated[
     str | None,
     Header(
         alias="Idempotency-Key",
-        pattern=r"^[ -~]{1,255}$",
+        pattern=explained(r"^[ -~]{1,255}$", "Use up to 255 letters without accents, digits, spaces and punctuation"),
         description="Repeating a request with the same key returns the first result, and changes nothing more.",
     ),
 ]

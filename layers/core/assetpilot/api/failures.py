@@ -13,6 +13,7 @@ from starlette.types import Scope
 
 from assetpilot.api.body_limit import RefusedBody
 from assetpilot.domain.errors import AssetPilotError, ErrorBody, invalid_fields
+from assetpilot.domain.validation import problems_of
 
 UNAVAILABLE_RETRY_SECONDS = 5
 _NOT_JSON = "The body is not valid JSON."
@@ -97,7 +98,8 @@ def _from_validation(error: RequestValidationError) -> AssetPilotError:
     if isinstance(error.body, bytes):
         message = "Send the body as JSON, with the header Content-Type: application/json."
         return AssetPilotError("invalid_input", message)
-    return invalid_fields([(".".join(map(str, each["loc"][1:] or each["loc"])), each["msg"]) for each in problems])
+    # A path begins with the part of the request, such as its body.
+    return invalid_fields(problems_of((each | {"loc": each["loc"][1:]} for each in problems), whole="body"))
 
 
 def _from_framework(error: HTTPException) -> AssetPilotError:

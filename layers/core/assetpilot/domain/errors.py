@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from assetpilot.domain.sentences import coded, field_name, joined, parts_of, with_parts
+from assetpilot.domain.validation import problems_of
 
 __all__ = ["AssetPilotError"]
 
@@ -82,7 +83,7 @@ def stored_message(body: dict[str, Any]) -> str:
 
 
 def from_validation(error: ValidationError) -> AssetPilotError:
-    return invalid_fields([(".".join(map(str, e["loc"])) or "input", e["msg"]) for e in error.errors()])
+    return invalid_fields(problems_of(error.errors()))
 
 
 def validated(shape: type[Shape], fields: object) -> Shape:

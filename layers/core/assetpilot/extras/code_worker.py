@@ -16,6 +16,7 @@ from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.domain.validation import explained
 from assetpilot.tools.contract import ToolInput
 
 __all__ = ["CodeWorker"]
@@ -37,7 +38,7 @@ _PASSED_ON = ("PATH", "HOME", "USER", "TMPDIR", "XDG_", "DBUS_", "CONTAINERS_")
 class WorkerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="CODE_WORKER_", env_ignore_empty=True)
 
-    image: str | None = Field(None, pattern=r"^\w")
+    image: str | None = Field(None, pattern=explained(r"^\w", "Give the name of an image"))
     rootfs: Path | None = None
     podman: str = "podman"
     seconds: int = Field(10, ge=1)

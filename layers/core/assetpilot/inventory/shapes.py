@@ -21,6 +21,7 @@ from assetpilot.domain.fields import EXTRA_PREFIX, MAX_ID, WHOLE, Day, LongText,
 from assetpilot.domain.kinds import BY_NAME, declaration
 from assetpilot.domain.money import Currency
 from assetpilot.domain.saved_conditions import SavedConditions
+from assetpilot.domain.validation import explained
 from assetpilot.domain.written_amounts import GivenAmount
 
 MAX_CUSTOM_FIELDS = 300
@@ -40,8 +41,9 @@ Extra = Annotated[
     dict[Text, LongText],
     Field(max_length=MAX_CUSTOM_FIELDS, description="Replaces every custom field. `extra.KEY` sets or removes one."),
 ]
+_LOG_GROUP = explained(f"^{log_groups.NAME}$", "Name a log group, such as /aws/lambda/pay or loki:app=pay")
 LogGroups = Annotated[
-    list[Annotated[str, StringConstraints(pattern=f"^{log_groups.NAME}$")]],
+    list[Annotated[str, StringConstraints(pattern=_LOG_GROUP)]],
     Field(max_length=15, description="In CloudWatch, or as loki:app=pay."),
 ]
 # The default of a field that may be left out, but may not be null.

@@ -11,6 +11,7 @@ from assetpilot.domain import metric_series, trace_services
 from assetpilot.domain.errors import AssetPilotError, validated
 from assetpilot.domain.log_groups import PATTERN
 from assetpilot.domain.spending import Cost
+from assetpilot.domain.validation import explained
 from assetpilot.investigation import shapes
 from assetpilot.investigation.report import Phase
 from assetpilot.investigation.shapes import Closed, Name
@@ -23,6 +24,10 @@ MAX_OUTPUT_BYTES = 1_000_000
 Version = Literal["investigation-phase/1.0.0"]
 Amount = Annotated[int, Field(ge=0, strict=True)]
 ErrorKind = Literal["handler", "limit", "deadline", "invalid_output"]
+_LOG_GROUPS = explained(f"^{PATTERN}$", "Name a log group such as /aws/lambda/pay, or give a prefix and a star")
+_SERIES = explained(f"^{metric_series.PATTERN}$", "Name a series, such as cloudwatch:AWS/Lambda/* or prometheus:up")
+_TRACED = explained(f"^{trace_services.PATTERN}$", "Name a service, such as jaeger:checkout, tempo:pay* or xray:*")
+_STREAM = explained(r"^[!-~]{1,256}$", "Use up to 256 letters without accents, digits and punctuation")
 
 
 class Limits(Closed):
@@ -34,9 +39,9 @@ class Limits(Closed):
 
 
 class Source(Closed):
-    log_groups: list[Annotated[str, StringConstraints(pattern=f"^{PATTERN}$")]] = Field(max_length=200)
-    metrics: list[Annotated[str, StringConstraints(pattern=f"^{metric_series.PATTERN}$")]] = Field([], max_length=200)
-    traces: list[Annotated[str, StringConstraints(pattern=f"^{trace_services.PATTERN}$")]] = Field([], max_length=200)
+    log_groups: list[Annotated[str, StringConstraints(pattern=_LOG_GROUPS)]] = Field(max_length=200)
+    metrics: list[Annotated[str, StringConstraints(pattern=_SERIES)]] = Field([], max_length=200)
+    traces: list[Annotated[str, StringConstraints(pattern=_TRACED)]] = Field([], max_length=200)
 
 
 class _Request(Closed):
@@ -45,7 +50,7 @@ class _Request(Closed):
     limits: Limits
     deadline: AwareDatetime
     source: Source
-    result_stream: Annotated[str, StringConstraints(pattern=r"^[!-~]{1,256}$")]
+    result_stream: Annotated[str, StringConstraints(pattern=_STREAM)]
 
 
 class FrameRequest(_Request):

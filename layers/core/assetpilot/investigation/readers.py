@@ -11,6 +11,7 @@ from assetpilot.domain.errors import AssetPilotError, validated
 from assetpilot.domain.fields import Text
 from assetpilot.domain.graph.propagation import Node, node_of
 from assetpilot.domain.log_groups import named_in
+from assetpilot.domain.validation import explained
 from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import load_registry
 from assetpilot.investigation.context import PhaseContext, tool_spec
@@ -33,13 +34,14 @@ SERIES_SHOWN = 8
 RESULT_BYTES = 3000
 INVENTORY_TOOLS = ("get_asset", "get_service")
 DIVER = Caller("diver", "An investigation's diver", Role.VIEWER, "investigation")
+_PHRASE = explained(r'^[^"\\\x00-\x1f]{0,200}$', "Give one line of up to 200 characters, with no quote or backslash")
 
 
 class ReadLogs(ToolInput):
     """One log group's lines, folded into kinds with counts: errors first, the commonest and the rarest."""
 
     log_group: Text
-    containing: Annotated[str, Field(pattern=r'^[^"\\\x00-\x1f]{0,200}$')] = Field("", description="Matches case.")
+    containing: Annotated[str, Field(pattern=_PHRASE)] = Field("", description="Matches case.")
     start: AwareDatetime | None = Field(None, description="To narrow the window.")
     end: AwareDatetime | None = None
     suspect: Text | None = Field(None, description="Whose group it is, if several have one of this name.")

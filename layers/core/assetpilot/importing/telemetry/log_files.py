@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.plain_text import UNSTORABLE
 from assetpilot.domain.secrets import redact
+from assetpilot.domain.validation import in_words
 from assetpilot.importing.telemetry import otlp_logs
 from assetpilot.importing.telemetry.bad_rows import BadRows
 from assetpilot.importing.telemetry.csv_rows import CsvRows
@@ -176,7 +177,7 @@ class _Reader:
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"][:3]))
-            raise refusal(f"It is not Loki's answer to a query for lines ({where}: {first['msg']}).") from None
+            raise refusal(f"It is not Loki's answer to a query for lines ({where}: {in_words(first)}).") from None
         except _UNREADABLE as error:
             raise refusal(_fault(stream.line, error)) from None
 

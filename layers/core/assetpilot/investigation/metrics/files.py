@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.labels import node_names
+from assetpilot.domain.validation import in_words
 from assetpilot.importing.telemetry.csv_rows import CsvRows, moment, number
 from assetpilot.importing.telemetry.unpacking import blaming, refusal, text_of
 from assetpilot.investigation.metrics.series import Point
@@ -93,7 +94,7 @@ def _from_prometheus(text: str, unnamed: str) -> list[Unplaced]:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "JSON"
-        raise refusal(f"It is not the answer to a Prometheus range query ({where}: {first['msg']}).") from None
+        raise refusal(f"It is not the answer to a Prometheus range query ({where}: {in_words(first)}).") from None
     alike: dict[tuple[tuple[str, ...], str], list[_Result]] = defaultdict(list)
     for each in answer.data.result:
         names = (*node_names(each.metric), *filter(None, map(each.metric.get, ("node", "job"))))
