@@ -59,7 +59,7 @@ def _run_schemathesis(program: Path, site: Installation, document: Json, seconds
         *(f"--max-time={seconds}", f"--seed={seed}", "--request-timeout=30", "--continue-on-failure"),
         *("--generation-database=none", "--suppress-health-check=all", "--warnings=off", "--no-color"),
         # The server would go on to call whatever address was made up for these.
-        *(f"--exclude-operation-id={each}" for each in ("add_channel", "add_source")),
+        *(f"--exclude-operation-id={each}" for each in ("add_channel", "edit_channel", "add_source", "edit_source")),
         # A made-up token would be refused before it reached any route.
         "--generation-with-security-parameters=false",
     ]

@@ -85,6 +85,8 @@ BODIES: dict[str, Json] = {
     # Neither can reach beyond the soak's own servers: Slack has no token here, and AWS's address is the stub's.
     "add_channel": {"name": "probe", "type": "slack", "address": "#probe"},
     "add_source": {"name": "probe", "type": "aws", "regions": ["us-east-1"]},
+    "edit_channel": {"events": ["digest"]},
+    "edit_source": {"every": "6h"},
     "start_sync": {},
     "export_chosen": {"ids": [1, 2]},
     "edit_group": {"group": "app servers", "min_up": 1},

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from assetpilot.cli.backend import Backend
@@ -8,6 +10,8 @@ from testkit.receivers import Hook, Mailbox, StubSlack
 from tests.conftest import NOW
 from tests.support.asking import ME
 from tests.support.sql import execute
+
+JSON = {"Content-Type": "application/json"}
 
 
 @pytest.fixture
@@ -60,6 +64,9 @@ class Office:
 
     def request(self, method, path, fields=None, caller=ME, now=NOW):
         return Backend(InProcess(self.at(now), caller)).request(method, path, fields or {})["data"]
+
+    def patch(self, path, fields):
+        return InProcess(self.at(), ME).json("PATCH", f"api{path}", content=json.dumps(fields), headers=JSON)["data"]
 
     def channel(self, type, address, *events, name="ops"):
         return self.request("POST", "/channels", {"name": name, "type": type, "address": address, "events": events})

@@ -111,7 +111,7 @@ test("a stocktake on a phone, by keyboard and by camera", async ({ page }) => {
     await page.getByLabel("Tag or serial").fill(code);
     await page.keyboard.press("Enter");
   }
-  await button(page, "Send again").click();
+  await expect(button(page, "1 unknown")).toBeVisible();
   await button(page, "Camera").click();
   await expect(page.getByRole("list", { name: "Latest scans" })).toContainText(/not counted.*STRAYunknown/);
   await act(page, button(page, "Count labels for assets.example"), {}, "Yes, count them");
@@ -286,7 +286,7 @@ test("an admin sets up a source, a channel, a schedule and a token", async ({ pa
 
   await link(page, "Channels").click();
   await act(page, button(page, "Add"), { Name: "ops", Address: HOOK });
-  await page.getByLabel("incident.*").check();
+  await dialog(page).getByLabel("Incidents").check();
   await button(dialog(page), "Add").click();
   await expect(page.getByLabel("Copy this secret")).toHaveValue(/^whsec_/);
   await act(page, button(page, "Send a test"), {}, "Send a test");

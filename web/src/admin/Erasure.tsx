@@ -3,7 +3,7 @@ import { api, data } from "../api/client";
 import { ActionButton, ActionButtons } from "../forms/Action";
 import { useKinds } from "../records/kinds";
 import { Blank, Problem, Section, Table } from "../ui/parts";
-import { figure } from "../ui/words";
+import { capital, figure, spaced } from "../ui/words";
 import { erasing } from "./erasing";
 
 export function Erasure() {
@@ -26,7 +26,7 @@ export function Erasure() {
         actions={<ActionButtons actions={[person, field].map((action) => ({ ...action, label: action.title }))} />}
       >
         <p className="text-soft">
-          An erasure takes a person or a field out of every table, the audit trail too. You see what would go first.
+          An erasure takes a person or a field out of every record, the audit trail too. You see what would go first.
         </p>
       </Section>
       <Section title="Stored secrets">
@@ -36,13 +36,17 @@ export function Erasure() {
           <Table headers={["Kind", "Field", "What is hidden", "Records", ""]}>
             {secrets.map(({ kind, field, is_whole, records }) => (
               <tr key={`${kind} ${field}`} className="small-buttons">
-                <td>{kind}</td>
+                <td>{capital(spaced(kind))}</td>
                 <td className="font-medium">{field}</td>
                 <td>{is_whole ? "The whole field" : "The secrets in its text"}</td>
                 <td>{records ? figure(records) : "Only in the audit trail"}</td>
                 <td className="text-right">
                   <ActionButton
-                    action={erasing(`Erase from ${kind}: ${field}`, () => ({ kind, field, only_secrets: !is_whole }))}
+                    action={erasing(`Erase from ${spaced(kind)}: ${field}`, () => ({
+                      kind,
+                      field,
+                      only_secrets: !is_whole,
+                    }))}
                   />
                 </td>
               </tr>

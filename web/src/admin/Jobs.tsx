@@ -7,10 +7,14 @@ import { Choice, Section, StateBadge } from "../ui/parts";
 import { messageOf } from "../ui/sentences";
 import { useAddress } from "../ui/useAddress";
 import { capital, count, moment } from "../ui/words";
+import { eventInWords } from "./events";
 
 const POLL_MS = 700;
 const STATUSES = ["waiting", "running", "succeeded", "failed", "cancelled"] as const;
 const NEVER_RETRIED = ["import", "undo", "export", "erasure"];
+
+/** A delivery's title begins with its event's name. */
+const titleOf = ({ type, title }: Job) => (type === "delivery" ? title.replace(/^\S+/, eventInWords) : title);
 
 /** Waits for the job's first attempt, and gives its result. */
 export async function finished(job: Job) {
@@ -34,7 +38,7 @@ function downloading(job: Job): Action {
 }
 
 function actionOn(job: Job): Action | null {
-  const { id, type, title, status, finished_at } = job;
+  const { id, type, status, finished_at } = job;
   if (status === "succeeded") return type === "export" ? downloading(job) : null;
   if (finished_at && NEVER_RETRIED.includes(type)) return null;
   const [verb, message] = finished_at
@@ -44,7 +48,7 @@ function actionOn(job: Job): Action | null {
     label: capital(verb),
     title: `${capital(verb)} this job?`,
     confirm: `${capital(verb)} the job`,
-    intro: title,
+    intro: titleOf(job),
     run: () => api.POST(`/api/jobs/{id}/${verb}`, { params: { path: { id } } }).then(() => ({ message })),
   };
 }
@@ -52,7 +56,7 @@ function actionOn(job: Job): Action | null {
 export function Jobs() {
   const address = useAddress();
   const status = STATUSES.find((each) => each === address.get("status"));
-  const options = [["", "Any status"] as const, ...STATUSES.map((each) => [each, each] as const)];
+  const options = [["", "Any status"] as const, ...STATUSES.map((each) => [each, capital(each)] as const)];
   return (
     <Section
       title="Jobs"
@@ -77,9 +81,10 @@ export function Jobs() {
             {jobs.map((job) => (
               <li key={job.id} className="small-buttons flex items-start justify-between gap-2 py-2">
                 <p className="min-w-0 wrap-anywhere">
-                  <StateBadge state={job.status} /> {job.title}
+                  <StateBadge state={job.status} /> {titleOf(job)}
                   <span className="text-soft block text-xs">
-                    {moment(job.created_at)} · {count(job.attempts, "attempt")}
+                    {moment(job.created_at)}
+                    {job.attempts > 1 && ` · ${count(job.attempts, "attempt")}`}
                     {job.status === "waiting" && job.due_at && ` · next on ${moment(job.due_at)}`}
                     {job.status === "running" && job.progress && ` · ${job.progress}`}
                   </span>

@@ -1,9 +1,9 @@
 import { api, body, data, type Schemas } from "../api/client";
 import { type Action, ActionButton, filled } from "../forms/Action";
 import { PagedList } from "../ui/PagedList";
-import { Badge, Section, Table } from "../ui/parts";
+import { Badge, Section } from "../ui/parts";
 import { moment } from "../ui/words";
-import { Secret } from "./Secret";
+import { NewSecrets, newSecrets } from "./Secret";
 
 const creating: Action = {
   label: "Add",
@@ -23,7 +23,8 @@ const creating: Action = {
   ],
   async run(values) {
     const token = await data(api.POST("/api/tokens", { body: filled(values) as unknown as Schemas["TokenRequest"] }));
-    return { message: `The token of ${token.name} is made.`, detail: <Secret value={token.secret} /> };
+    newSecrets.show({ of: "token", name: token.name, value: token.secret });
+    return { message: `The token of ${token.name} is made.` };
   },
 };
 
@@ -31,36 +32,40 @@ const revoking = (name: string): Action => ({
   label: "Revoke",
   title: `Revoke the token of ${name}?`,
   intro: "It stops working at once, and its runs are cancelled. This cannot be undone.",
-  run: () => api.DELETE("/api/tokens/{name}", { params: { path: { name } } }).then(() => ({ message: "Revoked." })),
+  async run() {
+    await api.DELETE("/api/tokens/{name}", { params: { path: { name } } });
+    newSecrets.forget({ of: "token", name });
+    return { message: "Revoked." };
+  },
 });
 
 export const Tokens = () => (
   <Section title="Access tokens" actions={<ActionButton action={creating} />}>
+    <NewSecrets of="token" />
     <PagedList
       of="tokens"
       none="There are none yet."
       load={(query) => body(api.GET("/api/tokens", { params: { query } }))}
     >
       {(tokens) => (
-        <Table headers={["Name", "Role", "Made", "Expires", ""]}>
+        <ul className="divide-line/60 divide-y">
           {tokens.map(({ id, name, role, person, created_by, created_at, revoked_at, expires_at, expired }) => (
-            <tr key={id} className="small-buttons whitespace-nowrap">
-              <td className="font-medium">{name}</td>
-              <td>{person ? `${role}, as ${person}` : role}</td>
-              <td>
-                {moment(created_at)}, by {created_by}
-              </td>
-              <td>{expires_at ? moment(expires_at) : "Never"}</td>
-              <td className="text-right">
-                {revoked_at || expired ? (
-                  <Badge>{revoked_at ? "revoked" : "expired"}</Badge>
-                ) : (
-                  <ActionButton action={revoking(name)} />
-                )}
-              </td>
-            </tr>
+            <li key={id} className="small-buttons flex items-center justify-between gap-2 py-2">
+              <p className="min-w-0 wrap-anywhere">
+                <strong className="font-medium">{name}</strong>, {person ? `${role}, as ${person}` : role}
+                <span className="text-soft block text-xs">
+                  Made on {moment(created_at)} by {created_by}
+                  {expires_at && !revoked_at && ` · ${expired ? "expired" : "expires"} on ${moment(expires_at)}`}
+                </span>
+              </p>
+              {revoked_at || expired ? (
+                <Badge>{revoked_at ? "revoked" : "expired"}</Badge>
+              ) : (
+                <ActionButton action={revoking(name)} />
+              )}
+            </li>
           ))}
-        </Table>
+        </ul>
       )}
     </PagedList>
   </Section>

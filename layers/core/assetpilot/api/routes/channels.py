@@ -3,6 +3,7 @@
 import re
 import secrets
 from base64 import b64encode
+from dataclasses import replace
 from datetime import datetime
 from difflib import get_close_matches
 from typing import Annotated
@@ -28,6 +29,7 @@ from assetpilot.domain.checks import MAX_CHECKS, SavedCheck
 from assetpilot.domain.errors import AssetPilotError, invalid_fields, printable
 from assetpilot.domain.fields import Text
 from assetpilot.domain.jobs import JobSummary
+from assetpilot.domain.validation import explained
 from assetpilot.domain.wording import count
 from assetpilot.inventory.checks import named
 from assetpilot.notifying.addresses import check_host, mailboxes, webhook_url
@@ -36,6 +38,8 @@ from assetpilot.store.jobs import queue
 from assetpilot.store.notifying import channels, schedules
 
 MAX_CHANNELS = 100
+_NAME = explained(r"^\w[\w .-]*$", "Use letters, digits, spaces, dots and dashes, starting with a letter or digit")
+_Address = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
 
 router = APIRouter(tags=["notifications"])
 
@@ -43,15 +47,23 @@ router = APIRouter(tags=["notifications"])
 class ChannelRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w .-]*$", max_length=60)]
+    name: Annotated[str, StringConstraints(strip_whitespace=True, pattern=_NAME, max_length=60)]
     type: ChannelType
-    address: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)] = Field(
+    address: _Address = Field(
         description=f"A URL, a Slack channel, or email addresses. `{BORROWER}` tells each person of their own things."
     )
     events: list[Text] = Field([], max_length=50, description="`checkout.*` and `*` stand for several.")
     checks: list[Text] = Field(
         [], max_length=MAX_CHECKS, description=f"It gets `{MATCHED}` for the checks of these names, and not for all."
     )
+
+
+class ChannelEdit(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    address: _Address | None = None
+    events: list[Text] | None = Field(None, max_length=50)
+    checks: list[Text] | None = Field(None, max_length=MAX_CHECKS, description="An empty list stands for all.")
 
 
 class ChannelInfo(BaseModel):
@@ -82,9 +94,9 @@ def add_channel(
     installation: TheInstallation, caller: TheCaller, response: Response, request: ChannelRequest
 ) -> Data[NewChannel]:
     response.headers["Cache-Control"] = "no-store"
-    address = _address(request)
+    address = _address(request.type, request.address)
     events = _events([*request.events, MATCHED] if request.checks else request.events, address)
-    secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}" if request.type == "webhook" else None
+    secret = _new_secret() if request.type == "webhook" else None
     with installation.db.transaction() as tx:
         if len(channels.listed(tx)) >= MAX_CHANNELS:
             raise AssetPilotError("conflict", f"There can be at most {MAX_CHANNELS} channels.")
@@ -92,6 +104,32 @@ def add_channel(
         check_ids = [named(known, name, "checks").id for name in request.checks] or None
         channel = channels.add(tx, request.name, request.type, address, secret, events, caller.name, check_ids)
     return Data(data=NewChannel(**dict(_shown(channel, known)), secret=secret))
+
+
+@router.patch("/channels/{name}")
+@admits(_admin_only)
+def edit_channel(
+    installation: TheInstallation, response: Response, name: Text, request: ChannelEdit
+) -> Data[NewChannel]:
+    """What is left out stays. A webhook that moves to another host gets a new `secret`."""
+    response.headers["Cache-Control"] = "no-store"
+    with installation.db.transaction() as tx:
+        old, known = channels.named(tx, name, lock=True), checks.listed(tx)
+        address = old.address if request.address is None else _address(old.type, request.address)
+        if (address == BORROWER) != (old.address == BORROWER):
+            problem = "A channel cannot change between one address and each person's own. Add another channel"
+            raise invalid_fields([("address", problem)])
+        wanted = old.events if request.events is None else request.events
+        events = _events([*wanted, MATCHED] if request.checks else wanted, address)
+        check_ids = old.check_ids
+        if request.checks is not None:
+            check_ids = [named(known, each, "checks").id for each in request.checks] or None
+        has_moved = old.type == "webhook" and _origin(address) != _origin(old.address)
+        secret = _new_secret() if has_moved else None
+        channel = replace(old, address=address, secret=secret or old.secret, events=events, check_ids=check_ids)
+        channels.update(tx, channel)
+        shown = _shown(channel, known, **channels.deliveries(tx).get(channel.lane, {}))
+    return Data(data=NewChannel(**dict(shown), secret=secret))
 
 
 @router.get("/channels")
@@ -143,22 +181,33 @@ def remove_channel(installation: TheInstallation, name: Text) -> Data[ChannelInf
 def _shown(channel: Channel, known: list[SavedCheck], **counts: int) -> ChannelInfo:
     address = channel.address
     if channel.type == "webhook":
-        address = "{0.scheme}://{0.netloc}/…".format(webhook_url(address))
+        address = f"{_origin(address)}/…"
     names = None if channel.check_ids is None else [check.name for check in known if channel.hears_of(check.id)]
     return ChannelInfo.model_validate(vars(channel) | counts | {"address": address, "checks": names})
 
 
-def _address(request: ChannelRequest) -> str:
-    if request.type == "webhook":
-        check_host(request.address)
-        return request.address
-    if request.address.lower() in (BORROWER, f"{BORROWER}s"):
+def _origin(url: str) -> str:
+    return "{0.scheme}://{0.netloc}".format(webhook_url(url))
+
+
+def _new_secret() -> str:
+    return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+
+
+def _address(type: ChannelType, given: str) -> str:
+    if type != "webhook" and given.lower() in (BORROWER, f"{BORROWER}s"):
         return BORROWER
-    if request.type == "email":
-        return ",".join(mailboxes(request.address))
-    if not re.fullmatch(r"#?[\w.-]{1,80}", request.address):
-        raise invalid_fields([("address", "Give a Slack channel's name or id, such as #it-ops or C024BE91L")])
-    return request.address
+    if type == "slack":
+        if not re.fullmatch(r"#?[\w.-]{1,80}", given):
+            raise invalid_fields([("address", "Give a Slack channel's name or id, such as #it-ops or C024BE91L")])
+        return given
+    try:
+        if type == "email":
+            return ",".join(mailboxes(given))
+        check_host(given)
+    except AssetPilotError as error:
+        raise invalid_fields([("address", error.message)]) from None
+    return given
 
 
 def _events(given: list[str], address: str) -> list[str]:

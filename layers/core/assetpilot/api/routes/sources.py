@@ -1,12 +1,12 @@
 """Routes on live sources. Only an admin says where one is, and any operator can sync it."""
 
+import os
 import re
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints
 
 from assetpilot.api.admission import admits
 from assetpilot.api.answers import Data, Listing, whole_list
@@ -16,12 +16,13 @@ from assetpilot.domain.errors import AssetPilotError, invalid_fields
 from assetpilot.domain.fields import Text
 from assetpilot.domain.jobs import JobSummary
 from assetpilot.domain.sentences import Parts
-from assetpilot.domain.sources import LiveSource, SourceType
+from assetpilot.domain.sources import LiveSource, SourceType, secret_variable
+from assetpilot.domain.validation import explained
 from assetpilot.importing.options import Winner
 from assetpilot.notifying.addresses import check_host
 from assetpilot.settings import is_safe_url
 from assetpilot.store.jobs import queue, sources
-from assetpilot.store.transaction import Transaction
+from assetpilot.store.transaction import Row, Transaction
 from assetpilot.tools.inputs.syncs import SyncState, sync_state
 
 MAX_SOURCES, SHORTEST_SECONDS = 50, 900
@@ -34,39 +35,34 @@ _NEEDED = {
     "aws": ["regions"],
 }
 _SETTINGS = {"client_id", "tenant", "token_url", "regions"}
+_NAME = explained(r"^[A-Za-z0-9][A-Za-z0-9-]{0,39}$", "Use up to 40 letters, digits and dashes, such as netbox-berlin")
+_EVERY = explained(r"^\d{1,4} ?[mhd]$", "Give minutes, hours or days, such as 30m, 6h or 1d")
+_TENANT = explained(r"^[\w.-]{1,200}$", "Give the tenant's ID or its domain, such as example.onmicrosoft.com")
+_REGION = explained(r"^[a-z0-9-]{3,30}$", "Give each region by its code, such as eu-west-1")
 
 router = APIRouter(tags=["sources"])
 
 
-class SourceRequest(BaseModel):
+class SourceDetails(BaseModel):
+    """What can be edited."""
+
     model_config = ConfigDict(extra="forbid")
 
-    name: Annotated[
-        str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9-]{0,39}$")
-    ]
-    type: SourceType
     url: Text | None = None
-    every: Annotated[str, StringConstraints(pattern=r"^\d{1,4} ?[mhd]$")] | None = Field(
-        None, description="Such as 6h."
-    )
+    every: Annotated[str, StringConstraints(pattern=_EVERY)] | None = Field(None, description="Such as 6h.")
     secret: SecretStr | None = Field(
         None, max_length=10_000, description="A token, or a client's secret. It is never shown."
     )
     client_id: Text | None = None
-    tenant: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,200}$")] | None = None
+    tenant: Annotated[str, StringConstraints(pattern=_TENANT)] | None = None
     token_url: Text | None = Field(None, description="For Intune in a national cloud.")
-    regions: list[Annotated[str, StringConstraints(pattern=r"^[a-z0-9-]{3,30}$")]] = Field([], max_length=40)
+    regions: list[Annotated[str, StringConstraints(pattern=_REGION)]] = Field([], max_length=40)
 
-    @model_validator(mode="after")
-    def _whole(self) -> Self:
-        if self.secret and not self.secret.get_secret_value().strip().isprintable():
-            raise PydanticCustomError("secret", "The secret holds characters that no token has")
-        needed = list(_NEEDED[self.type])
-        if self.type == "intune" and not self.token_url:
-            needed.append("tenant")
-        if missing := [name for name in needed if not getattr(self, name)]:
-            raise PydanticCustomError("missing", f"A source of type {self.type} needs {' and '.join(missing)}")
-        return self
+
+class SourceRequest(SourceDetails):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=_NAME)]
+    type: SourceType
+    replace: bool = Field(True, description="With false, a name that is taken is refused.")
 
 
 class SyncRequest(BaseModel):
@@ -87,7 +83,7 @@ class SourceInfo(SyncState):
 
 
 def _admin_only(caller: Caller) -> None:
-    caller.require_admin("add or remove sources")
+    caller.require_admin("add, edit or remove sources")
 
 
 def _operators_only(caller: Caller) -> None:
@@ -97,17 +93,18 @@ def _operators_only(caller: Caller) -> None:
 @router.post("/sources", status_code=201)
 @admits(_admin_only)
 def add_source(installation: TheInstallation, caller: TheCaller, request: SourceRequest) -> Data[SourceInfo]:
-    """One of the same name and type is replaced. Its secret stays only if it would go to the same place."""
-    url, settings = _base_url(request.url), request.model_dump(include=_SETTINGS, exclude_defaults=True)
-    _base_url(request.token_url)
-    every = int(request.every[:-1]) * _SECONDS[request.every[-1]] if request.every else None
-    if every is not None and every < SHORTEST_SECONDS:
-        raise invalid_fields([("every", "Give 15m or more")])
+    """One of the same name and type is replaced, unless `replace` is false. Its secret stays only if it would go to
+    the same place.
+    """
+    url, settings, every = _checked(request.type, request)
     if request.name == "file" or (request.name in _NEEDED and request.name != request.type):
         raise invalid_fields([("name", f"{request.name} stands for another source")])
     with installation.db.transaction() as tx:
-        known = sources.listed(tx)
+        known = sources.listed(tx, lock=True)
         if old := next((each for each in known if each.name == request.name), None):
+            if not request.replace:
+                message = f"There is a source named {old.name} already. Edit it, or choose another name."
+                raise AssetPilotError("conflict", message)
             if old.type != request.type:
                 raise AssetPilotError("conflict", f"{old.name} is a source of type {old.type} already.")
             sources.remove(tx, old)
@@ -118,8 +115,25 @@ def add_source(installation: TheInstallation, caller: TheCaller, request: Source
         )
         if request.secret:
             installation.vault.put(source.name, request.secret.get_secret_value().strip())
-        elif old and (old.url, old.settings.get("token_url")) != (url, request.token_url):
+        elif old and _moves(old, url, settings):
             installation.vault.delete(source.name)
+        return Data(data=_shown(tx, source))
+
+
+@router.patch("/sources/{name}")
+@admits(_admin_only)
+def edit_source(installation: TheInstallation, name: Text, request: SourceDetails) -> Data[SourceInfo]:
+    """What is left out stays, the secret too. A new `url` or `token_url` needs the secret to be given again."""
+    with installation.db.transaction() as tx:
+        old = sources.named(tx, name, lock=True)
+        stored = {"url": old.url, "every": old.every_seconds and f"{old.every_seconds // 60}m", **old.settings}
+        given = {field: getattr(request, field) for field in request.model_fields_set}
+        url, settings, every = _checked(old.type, SourceDetails.model_construct(**stored | given))
+        if old.type != "aws" and _moves(old, url, settings):
+            _require_new_secret(old, request)
+        source = sources.update(tx, old, url, settings, every, installation.clock.now())
+        if request.secret:
+            installation.vault.put(source.name, request.secret.get_secret_value().strip())
         return Data(data=_shown(tx, source))
 
 
@@ -153,12 +167,41 @@ def _shown(tx: Transaction, source: LiveSource) -> SourceInfo:
     return SourceInfo.model_validate(vars(source) | dict(sync_state(tx, source)))
 
 
-def _base_url(url: str | None) -> str | None:
+def _checked(type: SourceType, details: SourceDetails) -> tuple[str | None, Row, int | None]:
+    """Its address, its settings and the seconds between its syncs, as they are stored."""
+    needed = list(_NEEDED[type])
+    if type == "intune" and not details.token_url:
+        needed.append("tenant")
+    if missing := [field for field in needed if not getattr(details, field)]:
+        raise invalid_fields([(field, f"A source of type {type} needs it") for field in missing])
+    if details.secret and not re.fullmatch(r"[!-~]+", details.secret.get_secret_value().strip()):
+        raise invalid_fields([("secret", "Give it on one line, with no spaces or accents")])
+    every = int(details.every[:-1]) * _SECONDS[details.every[-1]] if details.every else None
+    if every is not None and every < SHORTEST_SECONDS:
+        raise invalid_fields([("every", "Give 15m or more")])
+    _base_url("token_url", details.token_url)
+    return _base_url("url", details.url), details.model_dump(include=_SETTINGS, exclude_defaults=True), every
+
+
+def _moves(old: LiveSource, url: str | None, settings: Row) -> bool:
+    """Whether its secret would go to another place."""
+    return (old.url, old.settings.get("token_url")) != (url, settings.get("token_url"))
+
+
+def _require_new_secret(old: LiveSource, request: SourceDetails) -> None:
+    if os.environ.get(variable := secret_variable(old.name)):
+        message = f"The server has a secret in {variable}, which would go to the new address. Unset it first."
+        raise AssetPilotError("conflict", message)
+    if not request.secret:
+        raise invalid_fields([("secret", "Give it again, since the stored one is not sent to a new address")])
+
+
+def _base_url(field: str, url: str | None) -> str | None:
     if url is None:
         return None
     if not is_safe_url(url) or re.search(r"[?#]", url):
         raise invalid_fields(
-            [("url", "Give an https:// URL with no user name or query. Plain http:// is only for loopback")]
+            [(field, "Start it with https://, and give no user name, ? or #. Only localhost may use http://")]
         )
     check_host(url)
     return re.sub(r"(/api(/v1)?)?/*$", "", url)

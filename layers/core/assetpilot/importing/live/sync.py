@@ -88,9 +88,7 @@ def _read(db: Database, source: LiveSource, vault: Vault, pause: Pause) -> Listi
         return read_aws(source.settings["regions"], source.url, pause)
     secret = (os.environ.get(secret_variable(source.name)) or vault.get(source.name) or "").strip()
     if not re.fullmatch(r"[!-~]+", secret):
-        raise failure(
-            f"{source.name} has no usable secret. Add it again with one, or set {secret_variable(source.name)}."
-        )
+        raise failure(f"{source.name} has no usable secret. Give it one, or set {secret_variable(source.name)}.")
     url = source.url or GRAPH_URL
     with closing(Api(url, pause)) as api:
         match source.type:

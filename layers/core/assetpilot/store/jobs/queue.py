@@ -198,6 +198,11 @@ def leased_seconds(tx: Transaction) -> float | None:
     return None if seconds is None else max(float(seconds), 0)
 
 
+def mark_new_work(tx: Transaction) -> None:
+    """For a change that no trigger watches."""
+    tx.execute("SELECT set_config('assetpilot.new_work', 'on', true)")
+
+
 def has_new_work(tx: Transaction) -> bool:
     """Whether this transaction has given a worker something to do."""
     return bool(tx.value("SELECT current_setting('assetpilot.new_work', true) = 'on'"))

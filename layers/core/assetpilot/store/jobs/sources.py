@@ -31,12 +31,38 @@ def save(
     return LiveSource(**row)
 
 
-def listed(tx: Transaction) -> list[LiveSource]:
+def update(
+    tx: Transaction, old: LiveSource, url: str | None, settings: Row, every: int | None, now: datetime
+) -> LiveSource:
+    """It keeps its syncs and their conflicts. Those that were meant for it as it was are cancelled."""
+    row = tx.one(
+        "UPDATE sources SET url = :url, settings = :settings, every_seconds = :every WHERE id = :id RETURNING *",
+        id=old.id,
+        url=url,
+        settings=json.dumps(settings),
+        every=every,
+    )
+    if (url, settings, every) != (old.url, old.settings, old.every_seconds):
+        # The next sync is booked from the time at which the last one was due.
+        tx.execute(
+            "UPDATE queue SET due_at = :now WHERE lane = :lane AND finished_at IS NULL AND due_at > :now",
+            lane=old.lane,
+            now=now,
+        )
+        queue.cancel_lane(tx, old.lane, AssetPilotError("cancelled", "Its source was edited.").body())
+        queue.mark_new_work(tx)
+    return LiveSource(**row)
+
+
+def listed(tx: Transaction, *, lock: bool = False) -> list[LiveSource]:
+    """With `lock`, no other source is added or edited until the transaction ends."""
+    if lock:
+        tx.execute("LOCK TABLE sources IN SHARE ROW EXCLUSIVE MODE")
     return [LiveSource(**row) for row in tx.rows("SELECT * FROM sources ORDER BY name")]
 
 
-def named(tx: Transaction, name: str) -> LiveSource:
-    known = listed(tx)
+def named(tx: Transaction, name: str, *, lock: bool = False) -> LiveSource:
+    known = listed(tx, lock=lock)
     wanted = name.lower().strip()
     found = [each for each in known if each.name == wanted] or [each for each in known if each.type == wanted]
     if len(found) != 1:

@@ -34,8 +34,23 @@ def add(
         checks=check_ids,
     )
     if row is None:
-        raise AssetPilotError("conflict", f'There is a channel "{name}" already. Remove it first, to replace it.')
+        raise AssetPilotError("conflict", f'There is a channel "{name}" already. Edit it, or choose another name.')
     return Channel(**row)
+
+
+def update(tx: Transaction, channel: Channel) -> None:
+    """Its checks are looked at again, since it may now hear of others."""
+    tx.execute(
+        """UPDATE channels SET address = :address, secret = :secret, events = :events, check_ids = :checks,
+               checked_state = NULL
+           WHERE id = :id""",
+        id=channel.id,
+        address=channel.address,
+        secret=channel.secret,
+        events=channel.events,
+        checks=channel.check_ids,
+    )
+    queue.mark_new_work(tx)
 
 
 def listed(tx: Transaction, *, lock: bool = False) -> list[Channel]:
@@ -48,8 +63,9 @@ def find(tx: Transaction, channel_id: int) -> Channel | None:
     return Channel(**row) if row else None
 
 
-def named(tx: Transaction, name: str) -> Channel:
-    if row := tx.row("SELECT * FROM channels WHERE lower(name) = lower(:name)", name=name):
+def named(tx: Transaction, name: str, *, lock: bool = False) -> Channel:
+    sql = "SELECT * FROM channels WHERE lower(name) = lower(:name)"
+    if row := tx.row(f"{sql} FOR NO KEY UPDATE" if lock else sql, name=name):
         return Channel(**row)
     raise AssetPilotError("not_found", f'There is no channel "{printable(name)}".')
 
