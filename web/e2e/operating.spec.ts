@@ -113,7 +113,7 @@ test("a stocktake on a phone, by keyboard and by camera", async ({ page }) => {
   }
   await expect(button(page, "1 unknown")).toBeVisible();
   await button(page, "Camera").click();
-  await expect(page.getByRole("list", { name: "Latest scans" })).toContainText(/not counted.*STRAYunknown/);
+  await expect(page.getByRole("list", { name: "Latest scans" })).toContainText(/not counted.*STRAY unknown/);
   await act(page, button(page, "Count labels for assets.example"), {}, "Yes, count them");
   await expect(button(page, "2 found")).toBeVisible();
   await expect(region(page, "Missing")).toContainText("C-3");
@@ -304,7 +304,7 @@ test("an admin sets up a source, a channel, a schedule and a token", async ({ pa
   await act(page, button(page, "Settings"), { "Access token": secret }, "Save");
   await expect(page.getByRole("banner")).toContainText("temp · viewer");
   await elsewhere(page, "/tokens/temp", undefined, "DELETE");
-  await go(page, "Inventory", "People");
+  await go(page, "Inventory");
   await expect(dialog(page)).toContainText("revoked");
   await expect(page.getByRole("banner")).not.toContainText("temp");
   await act(page, dialog(page).getByRole("heading"), { "Access token": ADMIN }, "Save");
