@@ -173,7 +173,7 @@ function Listed({ channel, checkNames }: { channel: Channel; checkNames: string[
   const isPersonal = address === EACH_PERSON;
   return (
     <li className="small-buttons flex flex-wrap items-center gap-1.5 py-2">
-      <p className="min-w-48 grow basis-0 wrap-anywhere">
+      <p className="min-w-64 grow basis-0 wrap-anywhere">
         <strong className="font-medium">{name}</strong>, {TYPES[type]} to{" "}
         {isPersonal ? "each person, of their own things" : address}{" "}
         {Boolean(waiting || failed) && (

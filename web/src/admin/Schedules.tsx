@@ -74,7 +74,7 @@ function Schedule({ kind, row, channels }: { kind: Kind; row: Row; channels?: st
   const remove = (record: Whole) => ({ ...removing(kind, record, false), title: "Remove this schedule?" });
   return (
     <li className="small-buttons flex flex-wrap items-center gap-1.5 py-2">
-      <div className="min-w-48 grow basis-0 wrap-anywhere">
+      <div className="min-w-64 grow basis-0 wrap-anywhere">
         <p className="font-medium">{`${row.prompt}`}</p>
         <p className="text-soft text-xs">{`${cronInWords(`${row.cron}`)}, to ${row.channel}`}</p>
         <Problem error={open.error} />

@@ -140,7 +140,7 @@ export function Sources() {
         {sources?.map((source) => (
           <li key={source.name} className="space-y-2 py-2">
             <div className="small-buttons flex flex-wrap items-center gap-1.5">
-              <p className="min-w-48 grow basis-0 wrap-anywhere">
+              <p className="min-w-64 grow basis-0 wrap-anywhere">
                 <strong className="font-medium">{source.name}</strong>, {TYPES[source.type]}
                 {source.url && ` at ${source.url}`}
                 <span className="text-soft block text-xs">

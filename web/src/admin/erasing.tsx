@@ -4,17 +4,15 @@ import { orAsJob, outcome } from "../api/jobs";
 import type { Action } from "../forms/Action";
 import type { Values } from "../forms/fields";
 import { Notes } from "../ui/parts";
-import { count, figure, spaced } from "../ui/words";
+import { count, figure } from "../ui/words";
 
 type Subject = Schemas["ErasureRequest"];
 
 const FILES_WAITING = "Some files could not be destroyed yet. Nobody can download them, and the worker will try again.";
 
-const PLACES: Record<string, string> = { audit_log: "the audit trail" };
-
 const places = (rows: Record<string, number>) =>
   Object.entries(rows)
-    .map(([place, number]) => `${figure(number)} in ${PLACES[place] ?? spaced(place)}`)
+    .map(([place, number]) => `${figure(number)} in ${place}`)
     .join(", ");
 
 const whatStays = ({ left }: Schemas["Erasure"]) =>

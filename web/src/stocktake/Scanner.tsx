@@ -2,13 +2,14 @@ import { useEffect, useRef, useState } from "react";
 import { callTool } from "../api/client";
 import { newKey } from "../api/useWrite";
 import { type Action, ActionButton, ActionButtons } from "../forms/Action";
-import { StateBadge } from "../ui/parts";
+import { Badge, StateBadge } from "../ui/parts";
 import { count as counted, some } from "../ui/words";
 import { Camera } from "./Camera";
 import { type Count, discard, naming, note, scan, SCANS_SHOWN, sendAgain, sendUnsent } from "./scans";
 import { type Unsent, useProgress, useUnsent } from "./scans";
 
 const CODES_NAMED = 8;
+const NOT_SENT = "not sent";
 
 const claiming = (count: Count, address: string): Action => ({
   label: `Count labels for ${address}`,
@@ -57,7 +58,7 @@ export function Scanner({ count }: { count: Count }) {
   const waiting = unsent.map(({ key, code, refusal }) => ({
     key,
     what: code,
-    result: trouble || refusal ? "not sent" : "sending",
+    result: trouble || refusal ? NOT_SENT : "sending",
   }));
   return (
     <div className="space-y-2">
@@ -97,7 +98,7 @@ export function Scanner({ count }: { count: Count }) {
       <ul aria-label="Latest scans" aria-live="polite" className="min-h-21 wrap-anywhere">
         {[...waiting.reverse(), ...answered].slice(0, SCANS_SHOWN).map(({ key, what, result }) => (
           <li key={key} className="flex min-h-7 items-center justify-between gap-2">
-            {what} <StateBadge state={result} />
+            {what} {result === NOT_SENT ? <Badge tone="bad">{result}</Badge> : <StateBadge state={result} />}
           </li>
         ))}
       </ul>
