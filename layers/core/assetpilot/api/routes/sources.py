@@ -174,8 +174,8 @@ def _checked(type: SourceType, details: SourceDetails) -> tuple[str | None, Row,
         needed.append("tenant")
     if missing := [field for field in needed if not getattr(details, field)]:
         raise invalid_fields([(field, f"A source of type {type} needs it") for field in missing])
-    if details.secret and not re.fullmatch(r"[!-~]+", details.secret.get_secret_value().strip()):
-        raise invalid_fields([("secret", "Give it on one line, with no spaces or accents")])
+    if details.secret and not details.secret.get_secret_value().strip().isprintable():
+        raise invalid_fields([("secret", "It holds characters that no token has. Give it on one line")])
     every = int(details.every[:-1]) * _SECONDS[details.every[-1]] if details.every else None
     if every is not None and every < SHORTEST_SECONDS:
         raise invalid_fields([("every", "Give 15m or more")])
