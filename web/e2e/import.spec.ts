@@ -112,7 +112,7 @@ test("what a second source disputes is settled on the asset's page, or in bulk f
 
   await page.goto(`${UPLOADING}/records/discrepancies`);
   await page.getByRole("checkbox").first().check();
-  await act(page, button(page, "Keep ours"), {}, "Review", "Keep ours");
+  await act(page, button(page, "Keep ours").first(), {}, "Review", "Keep ours");
   await expect(told(page)).toContainText("Settled 2 discrepancies.");
   await expect(page.getByText("0 discrepancies", { exact: true })).toBeVisible();
 });
