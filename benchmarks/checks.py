@@ -51,7 +51,8 @@ BARE = {
             SELECT asset_id FROM sightings WHERE has_check_ins GROUP BY asset_id
             HAVING coalesce(max(last_seen_on) <= CURRENT_DATE - 90, true)) silent ON asset_id = a.id
         WHERE {_LIVE}""",
-    "Devices in no register": """sightings s WHERE added_asset AND NOT is_register
+    "Devices in no register": """sightings s JOIN assets a ON a.id = asset_id
+        WHERE added_asset AND NOT is_register AND status NOT IN ('retired', 'lost')
         AND NOT EXISTS (SELECT FROM sightings WHERE asset_id = s.asset_id AND is_register)""",
     "Held assets not known to be personal or installed": """assets
         WHERE status = 'in_use' AND custodian_id IS NOT NULL AND usually_held_as(category) = 'unknown'""",
@@ -75,7 +76,7 @@ BARE = {
         WHERE status = 'open' AND approver_id IS NOT NULL AND requested_at < CURRENT_DATE - 7""",
     "Open incidents": "incidents WHERE status = 'open'",
     "Overdue loans": "checkouts WHERE in_at IS NULL AND due_on < CURRENT_DATE",
-    "Checkouts against the rules": f"""checkouts c
+    "Loans against the rules": f"""checkouts c
         WHERE EXISTS (SELECT FROM reservations r WHERE {_CLASH} AND r.ends_on >= CURRENT_DATE)""",
     "Seats that leavers hold": "licence_seats JOIN people p ON p.id = person_id WHERE retired_on IS NOT NULL",
     "Seats of retired or lost assets": f"licence_seats JOIN assets a ON a.id = asset_id WHERE NOT {_LIVE}",

@@ -91,4 +91,4 @@ def test_a_sync_whose_new_holder_clashes_with_a_reservation(office, empty):
     assert done["warnings"] == rehearsed["warnings"]
     assert "T-1 is reserved for Bob from 2026-11-10" in done["warnings"]["items"][0]["message"]
     assert found(office, "assets", "status", "custodian") == [("checked_out", "Ann")]
-    assert attention(office) == {"Checkouts against the rules": 1, "Reservations against the rules": 1}
+    assert attention(office) == {"Loans against the rules": 1, "Reservations against the rules": 1}

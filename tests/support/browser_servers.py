@@ -39,7 +39,7 @@ def respond(stub, db, request):
         block["text"] for m in request["messages"] if m["role"] == "user" for block in m["content"] if "text" in block
     ]
     has_results = request["messages"][-1]["content"][-1]["type"] == "tool_result"
-    if said[-1].startswith("{"):
+    if said[-1].startswith('{"calls"'):
         # The prompt is a script: the calls to make, and then what to say.
         script = json.loads(said[-1])
         return turn(script["say"]) if has_results else turn(*(call(*each) for each in script["calls"]))

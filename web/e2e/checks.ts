@@ -117,6 +117,7 @@ export const told = (page: Page) => page.getByRole("status").last();
 
 /** Opens a page by the sidebar and its tab. */
 export async function go(page: Page, job: string, tab?: string) {
+  await page.getByLabel("Search everything").waitFor();
   if (await button(page, "Menu").isVisible()) await button(page, "Menu").click();
   await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: job }).click();
   if (tab) await page.getByRole("navigation", { name: job }).getByRole("link", { name: tab }).click();

@@ -38,5 +38,5 @@ test("IT asks a department, sees a dispute and an acceptance, and exports the re
 
   await button(page, "1 Confirmed").click();
   await link(region(page, "Confirmed"), "FW-1").click();
-  await expect(region(page, "Checkouts").getByRole("columnheader", { name: "Accepted" })).toBeVisible();
+  await expect(region(page, "Loans").getByRole("columnheader", { name: "Accepted" })).toBeVisible();
 });

@@ -39,6 +39,9 @@ test("an incident that is merged away leads to the other, with the cause that wa
   await button(dialog(page), "Save").click();
   await expect(page).toHaveURL(new RegExp(`/records/incidents/${kept}$`));
   await expect(region(page, "Details")).toContainText(/resolved.*A blown fuse/);
+
+  await signIn(page, `/records/incidents/${dropped}`);
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Lighthouse is dark");
 });
 
 test("a report leads to the same investigation with traces, and tells what they showed", async ({ page }) => {

@@ -174,7 +174,7 @@ test("each figure at home leads to its list, and one box searches everything", a
   const figure = /\d+/.exec((await overdue.textContent())!)![0];
   await expectSound(page);
   await overdue.click();
-  await expect(page.getByText(`${figure} checkouts`, { exact: true })).toBeVisible();
+  await expect(page.getByText(`${figure} loans`, { exact: true })).toBeVisible();
   await page.getByLabel("Search everything").fill("kwame");
   await page.keyboard.press("Enter");
   await expectSound(page);

@@ -14,7 +14,7 @@ AP-00502,,,,
 test.use({ expectedStatuses: [404, 422] });
 
 async function dbServer(page: Page) {
-  await page.goto(`${DEMO}/?speed=20`);
+  await page.goto(`${DEMO}/chat?speed=20`);
   await button(page, "What breaks if DB-Server goes down?").click();
   await expect(page.getByRole("article")).toContainText("Succeeded", { ignoreCase: true });
   await page.waitForTimeout(300);
@@ -84,6 +84,7 @@ for (const [width, viewport] of Object.entries(WIDTHS))
       await page.getByLabel("About the asset").uncheck();
       await expect(await send(page, "Lend six laptops")).toContainText("Approve 12");
       await shoot("more-drawer");
+      await button(page, "Close").click();
       await signIn(page, "/approvals");
       await shoot("more-approvals");
       await button(page, "Deny").click();

@@ -21,7 +21,6 @@ const AllKinds = onDemand("AllKinds", async () => (await import("./records/AllKi
 const Approvals = onDemand("Approvals", async () => (await import("./pages/Approvals")).Approvals);
 const Calendar = onDemand("Calendar", async () => (await import("./maintenance/Calendar")).Calendar);
 const Chat = onDemand("Chat", async () => (await import("./pages/Chat")).Chat);
-const Conversations = onDemand("Conversations", async () => (await import("./pages/Conversations")).Conversations);
 const Import = onDemand("Import", async () => (await import("./importing/Import")).Import);
 const Investigate = onDemand("Investigate", async () => (await import("./incidents/Investigate")).Investigate);
 const Investigation = onDemand("Investigation", async () => (await import("./incidents/Investigation")).Investigation);
@@ -57,7 +56,7 @@ const RECORDS = "/(?:inventory|records/(?<name>\\w+))";
 
 const SCREENS: Screen[] = [
   [at(""), () => <Home />, () => queries.prefetchQuery(attentionQuery)],
-  plain("/conversations", Conversations),
+  [at("/conversations"), () => <Chat onEarlier />, Chat.prefetch],
   plain("/approvals", Approvals),
   plain("/search", Search),
   plain("/records", AllKinds),

@@ -28,8 +28,6 @@ export interface Action {
   /** Shown before anything is changed. */
   preview?(values: Values): Promise<ReactNode>;
   run(values: Values, key: string): Promise<Done>;
-  /** The same action on the record as it is now, with what was typed. */
-  renewed?(values: Values): Promise<Action>;
 }
 
 export const lastDone = store<Done | null>(null);

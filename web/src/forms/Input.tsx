@@ -11,7 +11,7 @@ const HTML_TYPES: Record<string, string> = { date: "date", moment: "datetime-loc
 // A browser's own email input refuses or rewrites addresses that are not ASCII, so only its keyboard is asked for.
 const KEYBOARD_FOR_EMAIL = { inputMode: "email", autoCapitalize: "none", spellCheck: false } as const;
 const MARKED = "[&_.field]:border-bad [&_label]:text-bad [&_label>span]:text-bad [&_legend]:text-bad";
-const WIDE = ["prose", "conditions", "node", "nodes", "assets", "ticks"];
+const WIDE = ["prose", "node", "nodes", "assets", "ticks"];
 const YES_OR_NO: [string, string][] = [
   ["", ""],
   ["true", "Yes"],
@@ -87,13 +87,8 @@ function Control({ field, value, isInvalid, onChange }: Props) {
         />
       ) : type === "yes or no" ? (
         <Choice {...shared} options={YES_OR_NO} />
-      ) : type === "prose" || type === "conditions" ? (
-        <textarea
-          className="field"
-          rows={type === "prose" ? 2 : 6}
-          {...shared}
-          onChange={(event) => onChange(name, event.target.value)}
-        />
+      ) : type === "prose" ? (
+        <textarea className="field" rows={2} {...shared} onChange={(event) => onChange(name, event.target.value)} />
       ) : (
         <Typed field={field} {...shared} />
       )}

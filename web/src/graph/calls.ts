@@ -1,5 +1,6 @@
 /** One graph for all of a run's calls, from their results alone, so that a replay draws from its recording. */
 import { describeInput } from "../chat/summaries";
+import { titleOfTool } from "../chat/tools";
 import { type Call, wasHeldBack } from "../chat/transcript";
 import { hrefOf } from "../records/kinds";
 import { count } from "../ui/words";
@@ -37,10 +38,10 @@ function around({ name, step, input, output }: Call): Graph {
       subtitle: "not drawn",
       steps,
     });
-  const subtitle = output ? (output.error?.code ?? "ok") : describeInput(input) || "pending";
+  const subtitle = output ? (failed ? "failed" : "done") : describeInput(input) || "pending";
   return {
     ...NOTHING,
-    nodes: [{ id, look: failed ? "failed-call" : "call", title: name, subtitle, steps }, ...touched],
+    nodes: [{ id, look: failed ? "failed-call" : "call", title: titleOfTool(name), subtitle, steps }, ...touched],
     edges: touched.map((node) => ({ from: id, to: node.id, look: "plain" })),
   };
 }

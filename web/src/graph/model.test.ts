@@ -72,8 +72,8 @@ test("other calls are drawn with what they touched, and a failed one is marked",
   const shared = drawn("expired-warranty-maintenance").nodes.filter((node) => node.look === "touched");
 
   expect([titles(conflict, "failed-call"), titles(conflict, "call"), titles(conflict, "overflow")]).toEqual([
-    ["checkout_asset"],
-    ["search_assets"],
+    ["Check out an asset"],
+    ["Search assets"],
     ["6 more"],
   ]);
   expect(shared.map((node) => node.steps)).toEqual(Array(4).fill([2, 4]));

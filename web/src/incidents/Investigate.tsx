@@ -91,7 +91,6 @@ function Asking({ earlier }: { earlier?: Pick<Schemas["Investigation"], "alertin
       };
       return data(api.POST("/api/investigations", { body: { ...nodes, ...files, ...terms }, headers: once(key) }));
     },
-    ({ id }) => navigate(`/investigate/${id}`),
   );
 
   function toggle(node: Named, mark: Mark) {
@@ -138,7 +137,9 @@ function Asking({ earlier }: { earlier?: Pick<Schemas["Investigation"], "alertin
               traces: fields.getAll("traces"),
               logs: fields.getAll("logs"),
             } as Form;
-            start.mutate({ ...form, nodes: having("alerting"), healthy: having("healthy") });
+            // Given here, it is not called once the page has been left.
+            const onSuccess = ({ id }: { id: string }) => navigate(`/investigate/${id}`);
+            start.mutate({ ...form, nodes: having("alerting"), healthy: having("healthy") }, { onSuccess });
           }}
         >
           <p className="text-soft">Mark what is alerting, and anything you know to be healthy. Nothing is changed.</p>

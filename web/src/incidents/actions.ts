@@ -2,6 +2,7 @@ import { api, data, type Me, once } from "../api/client";
 import { type Action, runTool } from "../forms/Action";
 import type { Values } from "../forms/fields";
 import { fieldOf, hrefOf, type Kind, type Row } from "../records/kinds";
+import { oneField, onePerson, unlessChanged } from "../records/meanwhile";
 import type { Whole } from "../records/queries";
 import { count } from "../ui/words";
 import { resolving } from "./resolving";
@@ -61,7 +62,10 @@ export function incidentActions(kind: Kind, record: Whole, me: Me): (Action | fa
       title: "Assign this incident",
       fields: [{ name: "assignee", type: "link", to: "people", hint: "Blank gives it to nobody." }],
       initial: { assignee: `${incident.assignee_id ?? ""}` },
-      run: updating(incident, ({ assignee }) => ({ assignee: assignee ? `id:${assignee}` : "nobody" })),
+      run: unlessChanged(
+        onePerson("incidents", incident, "assignee", "Assignee"),
+        updating(incident, ({ assignee }) => ({ assignee: assignee ? `id:${assignee}` : "nobody" })),
+      ),
     },
     {
       label: "Severity",
@@ -69,7 +73,10 @@ export function incidentActions(kind: Kind, record: Whole, me: Me): (Action | fa
       confirm: "Save",
       fields: [{ name: "severity", type: "choice", choices: fieldOf(kind, "severity").choices, required: true }],
       initial: { severity: `${incident.severity ?? ""}` },
-      run: updating(incident, ({ severity }) => ({ severity })),
+      run: unlessChanged(
+        oneField("incidents", incident, "severity", "Severity"),
+        updating(incident, ({ severity }) => ({ severity })),
+      ),
     },
     {
       label: "Investigate",

@@ -4,6 +4,7 @@ import { queries } from "../api/queries";
 import { type Action, filled, previewTool, runTool } from "../forms/Action";
 import { type FormField, lines, type Values } from "../forms/fields";
 import type { Row } from "../records/kinds";
+import { oneField, unlessChanged } from "../records/meanwhile";
 import { Notes } from "../ui/parts";
 import { count, period, spaced } from "../ui/words";
 
@@ -22,7 +23,8 @@ function starts(ifBlank: string): FormField {
   return { name: "starts_at", label: "From", type: "time", hint: `In ${zone} time. ${ifBlank}` };
 }
 
-const choosing = (ids?: number[]): FormField[] => (ids ? [] : [{ name: "assets", type: "assets", required: true }]);
+const choosing = (ids?: number[]): FormField[] =>
+  ids ? [] : [{ name: "assets", type: "assets", required: true, purpose: { link: "maintenance.asset" } }];
 
 function input({ assets, assignee, stays_up, ...values }: Values, ids?: number[]) {
   const given = Object.entries(filled(values)).map(([name, text]) => [name, NUMBERS.includes(name) ? +text : text]);
@@ -112,13 +114,16 @@ export function taskActions(task: Row): (Action | false)[] {
   const given = (action: string) => (values: Values) => ({ ...filled(values), task: task.id, action });
   const ending = (action: string, message: string) => runTool("update_maintenance", given(action), () => message);
   if (task.status !== "scheduled" && task.status !== "in_progress") return [];
+  const moving = previewTool("update_maintenance", given("move"), () => "Moved.");
+  const day = oneField("maintenance", task, "due_on", "Day");
   return [
     {
       label: "Move",
       title: "Move this task",
       fields: [WORK[1]!, starts("Blank keeps its times."), ENDS],
       initial: { due_on: `${task.due_on}` },
-      ...previewTool("update_maintenance", given("move"), () => "Moved."),
+      preview: moving.preview,
+      run: unlessChanged(day, moving.run),
     },
     {
       label: "Cancel the task",

@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Fragment } from "react";
 import { Link } from "wouter";
-import { api, data } from "../api/client";
+import { api, body, data } from "../api/client";
+import { ConversationList } from "../chat/ConversationList";
 import { detailOf, hrefOf, listHref, type Row, titleOf, useKinds } from "../records/kinds";
 import { Blank, Page, Problem, Section } from "../ui/parts";
 import { useAddress } from "../ui/useAddress";
 import { capital, figure } from "../ui/words";
-import { ConversationList } from "./Conversations";
 
 const UNNAMED = ["checkouts", "maintenance", "requests", "changes"];
 
@@ -17,11 +17,16 @@ export function Search() {
     queryFn: ({ signal }) => data(api.GET("/api/search", { params: { query: { q } }, signal })),
     enabled: Boolean(q),
   });
+  const { data: talked, error: unread } = useQuery({
+    queryKey: ["conversations that match", q],
+    queryFn: () => body(api.GET("/api/agent/conversations", { params: { query: { q, per_page: 1 } } })),
+    enabled: Boolean(q),
+  });
   if (!q) return <Page title="Search">Type in the box at the top.</Page>;
   const without = found?.filter(({ total }) => !total).map(({ kind }) => kinds[kind]!.plural);
   return (
     <Page title={`Results for “${q}”`}>
-      <Problem error={error} />
+      <Problem error={error ?? unread} />
       {!found && !error && <Blank>Searching…</Blank>}
       <div className="grid items-start gap-4 md:grid-cols-2">
         {found
@@ -48,7 +53,7 @@ export function Search() {
               )}
             </Section>
           ))}
-        {found && (
+        {Boolean(talked?.meta.total) && (
           <Section title="Conversations">
             <ConversationList q={q} size={5} />
           </Section>

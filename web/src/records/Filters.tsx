@@ -109,8 +109,8 @@ function inWords({ type, is_amount }: Field, text: string) {
 function OnField({ kind, condition }: Describing) {
   const { op = "eq", value } = condition;
   const [kinds, name] = [useKinds(), typeof condition.field === "string" ? condition.field : ""];
-  const field = reached(kinds, kind, name);
-  const byId = field.to && name.endsWith("_id") && value && !Array.isArray(value) ? `${value}` : "";
+  const field = reached(kinds, kind, name.replace(/\.id$/, "_id"));
+  const byId = field.to && /[._]id$/.test(name) && value && !Array.isArray(value) ? `${value}` : "";
   const linked = useRecord(field.to ?? "", byId).data;
   if (!name) return "A condition that cannot be read";
   if (field.type === "boolean" && op === "eq") return `${field.label}: ${`${value}` === "true" ? "yes" : "no"}`;
@@ -118,5 +118,7 @@ function OnField({ kind, condition }: Describing) {
   if (name === "id" && op === "in")
     return `${figure(values.length)} chosen ${values.length === 1 ? kind.noun : kind.plural}`;
   const plain = some({ total: values.length, items: values.slice(0, VALUES_SHOWN) });
-  return `${field.label} ${said(op, field) ?? op} ${linked ? titleOf(kinds[field.to!]!, linked.values) : plain}`.trim();
+  // By its own id, a location does not stand for those within it.
+  const test = field.to === "locations" && name.endsWith(".id") ? `${said(op, field)} exactly` : said(op, field);
+  return `${field.label} ${test ?? op} ${linked ? titleOf(kinds[field.to!]!, linked.values) : plain}`.trim();
 }

@@ -10,6 +10,7 @@ import { capital } from "../ui/words";
 import { Attachments } from "./Attachments";
 import { Count } from "./Count";
 import { COUNTED, IN_FLEET } from "./counts";
+import { isOnLoan } from "./custody";
 import { Dependencies } from "./Dependencies";
 import { DownloadAttachment } from "./DownloadAttachment";
 import { adding, editable, editing, merging, removing } from "./editing";
@@ -55,7 +56,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
   const general = [
     editable(kind).length > 0 && editing(kind, record),
     merging(kind, record),
-    mayAdd(me, kind) && removing(kind, record),
+    mayAdd(me, kind) && !(kind.name === "assets" && isOnLoan(record)) && removing(kind, record),
   ];
   return (
     <Page

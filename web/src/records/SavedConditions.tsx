@@ -3,8 +3,6 @@ import { useMe } from "../api/client";
 import { Described } from "./Filters";
 import { type Condition, listHref, type Row, useKinds } from "./kinds";
 
-export const conditionsText = (conditions: unknown) => JSON.stringify(conditions);
-
 /** The conditions that a check keeps. They are changed on the list that they filter, where their matches are seen. */
 export function SavedConditions({ conditions, check }: { conditions: unknown; check: Row }) {
   const [me, kind] = [useMe(), useKinds()[`${check.of_kind}`]];

@@ -40,6 +40,7 @@ async function readKinds(): Promise<Record<string, Kind>> {
   const declared = await data(api.GET("/api/kinds"));
   const kinds = declared.map((kind) => ({
     ...kind,
+    noun: kind.screen_noun,
     plural: kind.screen_plural,
     fields: kind.fields.map((field) => ({
       ...field,

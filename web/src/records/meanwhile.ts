@@ -3,7 +3,7 @@ import type { Action } from "../forms/Action";
 import { Clashing, type Side } from "../forms/clashes";
 import type { Values } from "../forms/fields";
 import { moment } from "../ui/words";
-import { is } from "./kinds";
+import { is, type Row } from "./kinds";
 import { getRecord, listRecords } from "./queries";
 
 const PATIENCE_MS = 4000;
@@ -28,7 +28,7 @@ interface Overwritten {
   seen: unknown;
   /** The value that the form would write. */
   mine(values: Values): string;
-  side(value: string): Side;
+  side(value: string): Side | Promise<Side>;
   by?(): Promise<string | undefined>;
 }
 
@@ -39,7 +39,29 @@ export function unlessChanged(one: Overwritten, run: Action["run"]): Action["run
     const mine = one.mine(values);
     if (theirs === seen || theirs === mine) return run(values, key);
     const by = await (one.by?.() ?? lastChangedBy(one.kind, one.id, one.field));
-    const clash = { label: one.label, mine: one.side(mine), theirs: one.side(theirs), by };
+    const clash = { label: one.label, mine: await one.side(mine), theirs: await one.side(theirs), by };
     throw new Clashing([clash], { ...values, [SEEN]: theirs });
   };
 }
+
+/** A field that the form has under the same name, and that reads as it is stored. */
+export const oneField = (kind: string, row: Row, field: string, label: string): Overwritten => ({
+  kind,
+  id: row.id,
+  field,
+  label,
+  seen: row[field],
+  mine: (values) => values[field] ?? "",
+  side: (value) => ({ values: { [field]: value }, shown: value || "None" }),
+});
+
+/** The same for a link to a person, whose id the form has. */
+export const onePerson = (kind: string, row: Row, field: string, label: string): Overwritten => ({
+  ...oneField(kind, row, `${field}_id`, label),
+  mine: (values) => values[field] ?? "",
+  side: async (id) => ({
+    values: { [field]: id },
+    shown: id ? `${(await getRecord("people", id)).values.name}` : "Nobody",
+  }),
+  by: () => lastChangedBy(kind, row.id, field),
+});

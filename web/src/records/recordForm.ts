@@ -1,7 +1,6 @@
 /** A record as a form has it: its inputs, their values, and the body that they make. */
 import type { FormField, Values } from "../forms/fields";
 import type { Field, Kind, Row } from "./kinds";
-import { conditionsText } from "./SavedConditions";
 
 const [NEW_NAME, NEW_VALUE] = ["new field", "new value"];
 /** The types of field that a link's rules may depend on. */
@@ -17,8 +16,6 @@ function inputType(field: Field) {
 }
 
 function hintFor(field: Field) {
-  if (field.type === "conditions")
-    return 'A JSON list, such as [{"field": "encrypted", "op": "eq", "value": false}]. All must hold.';
   return field.origin === "native" && field.name === "currency" ? "A code, such as EUR." : undefined;
 }
 
@@ -80,7 +77,6 @@ export function sent(kind: Kind, values: Values) {
 
 export function formValues(kind: Kind, row: Row): Values {
   const texts = editable(kind).map(({ name, edit_name, type }) => {
-    if (type === "conditions") return [edit_name, conditionsText(row[name])];
     const text = `${row[type === "link" ? `${name}_id` : name] ?? ""}`;
     // The server gives a time in the installation's zone, and reads one without an offset in it too.
     return [edit_name, type === "moment" ? text.slice(0, 16) : text];

@@ -187,3 +187,4 @@ class Screen:
     """The page of a record that it links to has a button that adds one."""
     related_columns: tuple[str, ...] = ()
     """What the page of a record that it links to shows of it, if not the first few of its listed fields."""
+    noun: str | None = None

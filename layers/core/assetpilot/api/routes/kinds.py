@@ -45,6 +45,7 @@ class KindInfo(BaseModel):
     has_custom_fields: bool
     admin_only: bool
     retires: bool = Field(description="Removing a record that has a history retires it.")
+    screen_noun: str
     screen_plural: str
     titles: list[str] = Field(description="The first whose fields are filled, each with another value, names a record.")
     also_called: str | None = Field(description="A field that people know a record by, as well as its title.")
@@ -115,6 +116,7 @@ def _info(kind: Kind, columns: Columns) -> KindInfo:
         takes_files=kind.table in LINKABLE,
         is_seen_by_employees=kind.own is not None,
         has_custom_fields=kind.has_extra,
+        screen_noun=kind.screen.noun or kind.noun,
         screen_plural=kind.screen_plural,
         titles=list(kind.screen.titles),
         also_called=kind.also_called,

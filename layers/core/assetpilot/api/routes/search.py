@@ -20,7 +20,7 @@ from assetpilot.domain.titles import with_other_names
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.store.inventory import any_links, editing
-from assetpilot.store.inventory.references import resolve_ids
+from assetpilot.store.inventory.references import current_ids, resolve_ids
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.inputs.kinds import KindName
 
@@ -95,6 +95,8 @@ def _row(tx: Transaction, kind: Kind, reference: str) -> dict[str, Any]:
     row = editing.read_row(tx, kind.table, record_id, lock=False)
     if row is None and kind.title and kind[kind.title].is_code:  # Tags are often numbers, too.
         row = editing.read_row(tx, kind.table, resolve_ids(tx, kind, [reference])[0], lock=False)
+    if row is None and (kept := current_ids(tx, kind.table, [record_id]).get(record_id)):
+        row = editing.read_row(tx, kind.table, kept, lock=False)
     if row is None:
         raise AssetPilotError("not_found", f"There is no {kind.noun} with id {record_id}. It may have been removed.")
     return row

@@ -254,7 +254,7 @@ KIND = Kind(
         ),
         Check(
             "Devices in no register",
-            [clause("unregistered", "eq", True)],
+            [*_LIVE, clause("unregistered", "eq", True)],
             rank=11,
             is_rare=True,
             description="A device manager reports them, and no register lists them.",

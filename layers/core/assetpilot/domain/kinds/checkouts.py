@@ -192,7 +192,10 @@ KIND = Kind(
         ),
     ),
     screen=Screen(
-        titles=("{asset} to {person}",), related_columns=("asset", "person", "out_at", "due_on", "in_at", "accepted_at")
+        noun="loan",
+        plural="loans",
+        titles=("{asset} to {person}",),
+        related_columns=("asset", "person", "out_at", "due_on", "in_at", "accepted_at"),
     ),
     has_extra=False,
     operations="checkout_asset, update_checkout and checkin_asset",

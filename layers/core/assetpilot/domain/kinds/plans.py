@@ -1,3 +1,4 @@
+from assetpilot.domain.held_kit import NOT_AVAILABLE
 from assetpilot.domain.kind_parts import Check, Computed, Own, Reverse, Screen
 from assetpilot.domain.kinds import people
 from assetpilot.domain.kinds.declaration import Field, Kind, Repeats, Say, State
@@ -49,7 +50,15 @@ KIND = Kind(
     fields=(
         Field("person_id", "link", to="people", required=True, is_history=True, edited="when new"),
         Field("planned_on", "day", required=True, label="day", description="The day on which it is carried out."),
-        Field("asset_id", "link", to="assets", is_history=True, edited="when new", description="It is held, and lent."),
+        Field(
+            "asset_id",
+            "link",
+            to="assets",
+            is_history=True,
+            edited="when new",
+            refusals=(NOT_AVAILABLE,),
+            description="It is held, and lent.",
+        ),
         Field("licence_id", "link", to="licences", edited="when new", description="A seat is held, and given."),
         Field("stock_id", "link", to="stock", edited="when new", description="One is held, and handed out."),
         Field(

@@ -1,5 +1,0 @@
-import { Chat } from "./Chat";
-
-export { ConversationList } from "../chat/ConversationList";
-
-export const Conversations = () => <Chat onEarlier />;
