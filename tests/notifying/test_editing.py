@@ -15,7 +15,15 @@ def test_a_taken_name_is_refused_unless_its_source_may_be_replaced(office):
     with pytest.raises(AssetPilotError, match="There is a source named netbox already"):
         add(office, "netbox", name="NetBox", url=THERE, secret="other", replace=False)
     assert (office.request("GET", "/sources")[0]["url"], office.at().vault.get("netbox")) == (HERE, SECRET)
-    assert add(office, "netbox", url=THERE)["url"] == THERE
+
+
+def test_by_default_a_source_is_replaced_only_by_one_at_its_address(office):
+    add(office, "netbox", url=HERE)
+    with pytest.raises(AssetPilotError, match="reads another address"):
+        add(office, "netbox", url=THERE)
+
+    assert add(office, "netbox", url=HERE, every="6h")["every_seconds"] == 6 * 3600
+    assert add(office, "netbox", url=THERE, replace=True)["url"] == THERE
 
 
 def test_an_edit_keeps_the_secret_and_a_new_address_needs_it_again(office, monkeypatch):

@@ -16,11 +16,23 @@ def test_every_earlier_release_is_recorded():
     assert set(re.findall(r"^## (.*)", changelog, re.MULTILINE)) - {__version__} == FILES.keys() - {__version__}
 
 
+def is_asked_of_old_programs(path, taken):
+    """They never send an object that is new, so what it requires is nothing to them."""
+    parent = path.rpartition(".")[0]
+    return not parent or parent in taken
+
+
 def lost(old, new):
     found = {}
     for name, items in old.items():
         now = set(new.get(name, ()))
-        found[name] = (now - set(items) if name.endswith(surface.NEEDS) else set(items) - now) if name in new else "all"
+        if name not in new:
+            found[name] = "all"
+        elif name.endswith(surface.NEEDS):
+            taken = old.get(name.removesuffix(surface.NEEDS) + " takes", ())
+            found[name] = {path for path in now - set(items) if is_asked_of_old_programs(path, taken)}
+        else:
+            found[name] = set(items) - now
     return {name: items for name, items in found.items() if items}
 
 
@@ -35,6 +47,12 @@ def test_a_loss_or_a_new_demand_would_be_noticed():
         "a needs": {"z"},
         "b takes": "all",
     }
+
+
+def test_a_demand_within_an_object_counts_unless_the_object_is_new_and_optional():
+    old = {"a takes": ["x", "x.y"], "a needs": []}
+    new = {"a takes": ["x", "x.y", "v", "v.w", "u", "u.w"], "a needs": ["x.y", "v.w", "u", "u.w"]}
+    assert lost(old, new) == {"a needs": {"x.y", "u"}}
 
 
 def still_callable(old, new):

@@ -292,8 +292,9 @@ test("an admin sets up a source, a channel, a schedule and a token", async ({ pa
   await act(page, button(page, "Send a test"), {}, "Send a test");
   await expect(told(page)).toContainText("It was delivered.");
   await link(page, "Schedules").click();
-  await act(page, button(page, "Add"), { Prompt: "What is overdue?", When: "0 8 * * 1", Channel: "ops" }, "Add");
-  await expect(region(page, "Scheduled prompts")).toContainText("What is overdue?");
+  await act(page, button(page, "Add"), { Prompt: "What is overdue?", When: "Every Friday", Channel: "ops" }, "Add");
+  await act(page, button(page, "Edit"), { At: "17:30" }, "Save");
+  await expect(region(page, "Scheduled prompts")).toContainText("What is overdue?Every Friday at 17:30, to ops");
   await link(page, "Jobs").click();
   await expect(region(page, "Jobs")).toContainText("succeeded");
   await expectSound(page);

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { api, body, data, once, type Schemas, useMe } from "../api/client";
+import { copyOf } from "../api/files";
 import { useWrite } from "../api/useWrite";
 import { detailOfNode } from "../graph/model";
 import { Matches, type Node } from "../graph/nodes";
@@ -17,10 +18,12 @@ type Form = Record<"since" | "until" | "budget" | "symptom", string> &
   Record<"metrics" | "baseline", File> &
   Record<"traces" | "logs", File[]>;
 
+const MOST_BYTES = 500_000_000;
 const WINDOWS = { "15m": "15 minutes", "1h": "An hour", "6h": "6 hours", "1d": "A day" };
 
 /** In base64, and gzipped, since traces and logs shrink to a tenth and a request has a limit. */
-async function packed(file: File) {
+async function packed(chosen: File) {
+  const file = await copyOf(chosen, MOST_BYTES);
   const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
   const isGzipped = first === 0x1f && second === 0x8b;
   const bytes = isGzipped ? file : await new Response(file.stream().pipeThrough(new CompressionStream("gzip"))).blob();

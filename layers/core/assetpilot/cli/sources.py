@@ -33,7 +33,9 @@ def add(
     tenant: Annotated[str | None, typer.Option(help="For Intune.")] = None,
     token_url: Annotated[str | None, typer.Option(help="For Intune in a national cloud.")] = None,
     region: Annotated[list[str] | None, typer.Option(help="For AWS. Repeatable. By default AWS_REGION.")] = None,
-    replace: Annotated[bool, typer.Option(help="Replace a source of this name, or else refuse the name.")] = True,
+    replace: Annotated[
+        bool | None, typer.Option(help="By default only a source at the same address is replaced.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add a source, or replace one. Its secret comes from standard input, or from ASSETPILOT_SECRET_NAME."""
@@ -41,8 +43,8 @@ def add(
     request: Json = {"name": name, "type": type, "url": url, "every": every, "client_id": client_id, "tenant": tenant}
     regions = ",".join(region or [usual]).replace(",", " ").split() if type == "aws" else []
     secret = None if type == "aws" else _secret(name)
-    if not replace:
-        request["replace"] = False
+    if replace is not None:
+        request["replace"] = replace
     with open_backend() as backend:
         added = backend.one(
             "POST", "/sources", request | {"token_url": token_url, "regions": regions, "secret": secret}

@@ -62,7 +62,9 @@ class SourceDetails(BaseModel):
 class SourceRequest(SourceDetails):
     name: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=_NAME)]
     type: SourceType
-    replace: bool = Field(True, description="With false, a name that is taken is refused.")
+    replace: bool | None = Field(
+        None, description="Whether to replace a source of this name. By default only one at the same address is."
+    )
 
 
 class SyncRequest(BaseModel):
@@ -93,20 +95,21 @@ def _operators_only(caller: Caller) -> None:
 @router.post("/sources", status_code=201)
 @admits(_admin_only)
 def add_source(installation: TheInstallation, caller: TheCaller, request: SourceRequest) -> Data[SourceInfo]:
-    """One of the same name and type is replaced, unless `replace` is false. Its secret stays only if it would go to
-    the same place.
-    """
+    """One of the same name, type and address is replaced. Its secret stays only if it would go to the same place."""
     url, settings, every = _checked(request.type, request)
     if request.name == "file" or (request.name in _NEEDED and request.name != request.type):
         raise invalid_fields([("name", f"{request.name} stands for another source")])
     with installation.db.transaction() as tx:
         known = sources.listed(tx, lock=True)
         if old := next((each for each in known if each.name == request.name), None):
-            if not request.replace:
+            if request.replace is False:
                 message = f"There is a source named {old.name} already. Edit it, or choose another name."
                 raise AssetPilotError("conflict", message)
             if old.type != request.type:
                 raise AssetPilotError("conflict", f"{old.name} is a source of type {old.type} already.")
+            if not request.replace and _is_another_system(old, url, settings):
+                message = f"The source {old.name} reads another address. Choose another name, or ask to replace it."
+                raise AssetPilotError("conflict", message)
             sources.remove(tx, old)
         elif len(known) >= MAX_SOURCES:
             raise AssetPilotError("conflict", f"There can be at most {MAX_SOURCES} sources.")
@@ -186,6 +189,10 @@ def _checked(type: SourceType, details: SourceDetails) -> tuple[str | None, Row,
 def _moves(old: LiveSource, url: str | None, settings: Row) -> bool:
     """Whether its secret would go to another place."""
     return (old.url, old.settings.get("token_url")) != (url, settings.get("token_url"))
+
+
+def _is_another_system(old: LiveSource, url: str | None, settings: Row) -> bool:
+    return _moves(old, url, settings) or old.settings.get("tenant") != settings.get("tenant")
 
 
 def _require_new_secret(old: LiveSource, request: SourceDetails) -> None:
