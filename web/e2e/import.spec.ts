@@ -10,6 +10,7 @@ test("a dry run shows what each row would do, and why others are rejected", asyn
   await page.goto(`${DEMO}/import`);
   await page.locator("input[type=file]").setInputFiles(csv(["tag,name,purchased_on,shelf_note", ...rows].join("\n")));
   await expect(page.getByRole("alert")).toContainText("cannot be imported");
+  await expect(page.getByRole("alert")).toBeInViewport();
   await page.getByLabel("Skip invalid rows").check();
 
   const listed = (fate: string) => page.getByRole("list", { name: `Rows ${fate}` }).getByRole("listitem");

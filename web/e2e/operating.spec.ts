@@ -116,7 +116,7 @@ test("a stocktake on a phone, by keyboard and by camera", async ({ page }) => {
   await expect(page.getByRole("list", { name: "Latest scans" })).toContainText(/not counted.*STRAY unknown/);
   await act(page, button(page, "Count labels for assets.example"), {}, "Yes, count them");
   await expect(button(page, "2 found")).toBeVisible();
-  await expect(region(page, "Missing")).toContainText("C-3");
+  await expect(region(page, "Not found yet")).toContainText("C-3");
   await expectSound(page);
   await button(page, "Finish").click();
   await page.getByLabel("Mark what is missing as lost").check();

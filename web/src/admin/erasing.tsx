@@ -4,7 +4,7 @@ import { orAsJob, outcome } from "../api/jobs";
 import type { Action } from "../forms/Action";
 import type { Values } from "../forms/fields";
 import { Notes } from "../ui/parts";
-import { count, figure } from "../ui/words";
+import { count, figure, spaced } from "../ui/words";
 
 type Subject = Schemas["ErasureRequest"];
 
@@ -12,7 +12,7 @@ const FILES_WAITING = "Some files could not be destroyed yet. Nobody can downloa
 
 const places = (rows: Record<string, number>) =>
   Object.entries(rows)
-    .map(([place, number]) => `${figure(number)} in ${place}`)
+    .map(([place, number]) => `${figure(number)} in ${spaced(place)}`)
     .join(", ");
 
 const whatStays = ({ left }: Schemas["Erasure"]) =>

@@ -132,6 +132,14 @@ function Steps({ file, kept, onDone, onAgain }: Props & { kept: Kept | null; onA
           <KeptCorrections {...kept} onDrop={() => [load.reset(), setChoices(NO_CHOICES), setKeeps(false)]} />
         )}
         <Options choices={choices} outline={outline.data} needed={trial.isError || keeps} onChange={change} />
+        {/* Above the columns, which can fill several screens. */}
+        {trial.error && (
+          <>
+            <FileProblems error={trial.error} />
+            <KindQuestion error={trial.error} onAnswer={(kind) => change({ kind })} />
+            {again}
+          </>
+        )}
         {outline.data && (
           <Columns
             choices={choices}
@@ -148,9 +156,8 @@ function Steps({ file, kept, onDone, onAgain }: Props & { kept: Kept | null; onA
       <p aria-live="polite" className="text-soft empty:hidden">
         {(trial.isFetching || load.isPending) && `${stage}…`}
       </p>
-      <FileProblems error={load.error ?? trial.error} />
-      {trial.error && <KindQuestion error={trial.error} onAnswer={(kind) => change({ kind })} />}
-      {(load.error ?? trial.error) && again}
+      <FileProblems error={load.error} />
+      {load.error && again}
       {trial.data && (
         <ReportView report={trial.data} resolve={choices.resolve} onResolve={(resolve) => change({ resolve })}>
           <button className="button primary" disabled={load.isPending} onClick={() => load.mutate(trial.data.plan)}>

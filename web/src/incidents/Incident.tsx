@@ -25,7 +25,7 @@ export function IncidentStory({ id }: { id: number }) {
   const { timeline, not_investigated: late } = story;
   const suspect = report?.causes[0]?.node;
   return (
-    <div className="grid items-start gap-4 md:grid-cols-2">
+    <div className="grid items-start gap-4 @2xl:grid-cols-2">
       <div className="min-w-0 space-y-4">
         <Section title="Response" actions={<ReviewButton id={id} />}>
           <p className="wrap-anywhere">

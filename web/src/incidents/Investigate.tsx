@@ -128,7 +128,7 @@ function Asking({ earlier }: { earlier?: Pick<Schemas["Investigation"], "alertin
 
   return (
     <Page title="Investigate an incident">
-      <div className="grid items-start gap-4 md:grid-cols-2">
+      <div className="grid items-start gap-4 @2xl:grid-cols-2">
         <form
           autoComplete="off"
           className="card min-w-0 space-y-3 p-4"

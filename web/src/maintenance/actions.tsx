@@ -1,12 +1,10 @@
 /** Booking and changing maintenance. Each is previewed, since that is where a clash shows. */
-import { meQuery, type Schemas } from "../api/client";
-import { queries } from "../api/queries";
 import { type Action, filled, previewTool, runTool } from "../forms/Action";
 import { type FormField, lines, type Values } from "../forms/fields";
 import type { Row } from "../records/kinds";
 import { oneField, unlessChanged } from "../records/meanwhile";
 import { Notes } from "../ui/parts";
-import { count, period, spaced } from "../ui/words";
+import { count, period } from "../ui/words";
 
 const KINDS = ["inspection", "repair", "firmware_update", "battery_replacement", "other"];
 const WORK: FormField[] = [
@@ -17,11 +15,7 @@ const ENDS: FormField = { name: "ends_at", label: "Until", type: "time", hint: "
 const ASSIGNEE: FormField = { name: "assignee", type: "link", to: "people" };
 const NUMBERS = ["repeat_months", "minutes_per_wave", "max_at_once"];
 
-/** The server reads a time in the inventory's zone, whatever the browser's is. */
-function starts(ifBlank: string): FormField {
-  const zone = spaced(queries.getQueryData<Schemas["Me"]>(meQuery.queryKey)!.time_zone);
-  return { name: "starts_at", label: "From", type: "time", hint: `In ${zone} time. ${ifBlank}` };
-}
+const starts = (hint: string): FormField => ({ name: "starts_at", label: "From", type: "time", hint });
 
 const choosing = (ids?: number[]): FormField[] =>
   ids ? [] : [{ name: "assets", type: "assets", required: true, purpose: { link: "maintenance.asset" } }];

@@ -30,6 +30,8 @@ interface Counted {
   label: string;
   value: number;
   href: string;
+  /** It is 0 only because nothing is recorded. */
+  isUnknown?: boolean;
 }
 
 const QUARTERS = 8;
@@ -70,7 +72,10 @@ function tilesOf({ fleet, services, checkouts, maintenance }: Summary): Counted[
       counted(maintenance.open, "open", listHref("maintenance", [is("status", ["scheduled", "in_progress"], "in")])),
     ],
     [
-      counted(warranty.expired, "Expired warranties", byWarranty(is("warranty_until", "today", "lt"))),
+      {
+        ...counted(warranty.expired, "Expired warranties", byWarranty(is("warranty_until", "today", "lt"))),
+        isUnknown: fleet.total > 0 && warranty.unknown === fleet.total,
+      },
       counted(warranty.expiring_within_90_days, "more within 90 days", byWarranty(...soon)),
       counted(warranty.unknown, "unknown", byWarranty(blank("warranty_until"))),
     ],
@@ -118,10 +123,10 @@ export function Fleet() {
     <Page title="Fleet">
       <Problem error={error} />
       {/* Each part has its room before its figures come, so that nothing jumps. */}
-      <div className="min-h-[27rem] space-y-3 md:min-h-[11.5rem]">
+      <div className="min-h-[27rem] space-y-3 @2xl:min-h-[11.5rem]">
         {summary && (
           <>
-            <div className="grid grid-cols-2 gap-3 md:grid-cols-5">
+            <div className="grid grid-cols-2 gap-3 @2xl:grid-cols-5">
               {tilesOf(summary).map(([main, ...beneath]) => (
                 <Tile key={main!.label} main={main!} beneath={beneath} />
               ))}
@@ -137,7 +142,7 @@ export function Fleet() {
           </>
         )}
       </div>
-      <div className="grid grid-rows-[repeat(2,minmax(11rem,auto))] auto-rows-[minmax(20.5rem,auto)] gap-4 md:grid-cols-2 md:grid-rows-[minmax(14.5rem,auto)]">
+      <div className="grid grid-rows-[repeat(2,minmax(11rem,auto))] auto-rows-[minmax(20.5rem,auto)] gap-4 @2xl:grid-cols-2 @2xl:grid-rows-[minmax(14.5rem,auto)]">
         <Section title="By status">
           <Bars
             rows={statuses
@@ -176,10 +181,10 @@ const Joined = ({ by, parts }: { by: string; parts: ReactNode[] }) =>
 
 function Tile({ main, beneath }: { main: Counted; beneath: Counted[] }) {
   return (
-    <div className="card p-3 max-md:first:col-span-2">
+    <div className="card p-3 @max-2xl:first:col-span-2">
       <Link href={main.href} className="hover:text-accent block">
         <span className="text-soft block text-xs font-medium">{main.label}</span>{" "}
-        <span className="block text-2xl font-semibold tabular-nums">{figure(main.value)}</span>
+        <span className="block text-2xl font-semibold tabular-nums">{main.isUnknown ? "–" : figure(main.value)}</span>
       </Link>
       <p className="flex flex-wrap gap-x-3 text-xs">{beneath.filter(({ value }) => value > 0).map(inWords)}</p>
     </div>

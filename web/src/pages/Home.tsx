@@ -6,7 +6,17 @@ import { openAsk } from "../chat/asking";
 import { useMode } from "../chat/modes";
 import { ActionButton } from "../forms/Action";
 import { adding } from "../records/editing";
-import { type Condition, fieldOf, hrefOf, type Kind, listHref, type Row, titleOf, useKinds } from "../records/kinds";
+import {
+  type Condition,
+  fieldOf,
+  hrefOf,
+  type Kind,
+  listHref,
+  type Row,
+  titleOf,
+  useKinds,
+  withLabels,
+} from "../records/kinds";
 import { Later } from "../ui/Later";
 import { Blank, Page, Problem, Section } from "../ui/parts";
 import { unbroken } from "../ui/unbroken";
@@ -94,7 +104,7 @@ function Findings({ checks }: { checks?: Check[] }) {
           own.length > 0 && (
             <section key={urgency} aria-label={heading} className="space-y-2">
               <h2 className="caption">{heading}</h2>
-              <div className="grid gap-2 sm:grid-cols-2 xl:grid-cols-3">
+              <div className="grid gap-2 @xl:grid-cols-2 @5xl:grid-cols-3">
                 {own.map((matter) => (
                   <Card key={matter.title + matter.href} {...matter} />
                 ))}
@@ -110,8 +120,11 @@ function Findings({ checks }: { checks?: Check[] }) {
 
 /** A low figure may only mean that a field was never filled in. */
 function caveatOf({ blanks }: Check, kind: Kind) {
-  const fields = Object.keys(blanks).map((name) => `“${fieldOf(kind, name).label}”`);
-  return fields.length ? `It cannot judge the ${kind.plural} whose ${fields.join(" or ")} is blank.` : "";
+  const fields = Object.keys(blanks).map((name) => fieldOf(kind, name));
+  if (!fields.length) return "";
+  // Nobody can fill in a computed field, so its name would not help.
+  const labels = fields.filter(({ origin }) => origin !== "computed").map(({ label }) => `“${label}”`);
+  return `Some ${kind.plural} cannot be judged, since ${labels.length ? `${labels.join(" or ")} is blank` : "too little is recorded"}.`;
 }
 
 const matterOf = (check: Check, kind: Kind): Matter => ({
@@ -125,11 +138,7 @@ const matterOf = (check: Check, kind: Kind): Matter => ({
 
 /** A broken check's kind may be unknown. */
 function doubtOf(check: Check, kind?: Kind): Doubt {
-  const labelled = (word: string) => {
-    const field = kind?.fields.find(({ name }) => name === word);
-    return field ? `“${field.label}”` : word;
-  };
-  const reason = check.problem?.replace(/\w+_\w+/g, labelled) ?? caveatOf(check, kind!);
+  const reason = check.problem ? withLabels(kind, check.problem) : caveatOf(check, kind!);
   return { title: check.title, href: hrefOf("checks", check.id), reason };
 }
 
@@ -179,7 +188,7 @@ function Card({ title, href, total, detail, caveat }: Matter) {
         {total && <span className="text-xl font-semibold tabular-nums">{figure(total)}</span>}
       </span>{" "}
       {detail && <span className="text-soft line-clamp-2 text-xs wrap-anywhere">{unbroken(detail)}</span>}
-      {caveat && <span className="text-warn block text-xs">{caveat}</span>}
+      {caveat && <span className="text-soft block text-xs italic">{caveat}</span>}
     </Link>
   );
 }
@@ -207,7 +216,7 @@ function Beginning() {
   if (!me.mayWrite) return <Page title="The inventory is empty">An operator has yet to add to it.</Page>;
   return (
     <Page title="The inventory is empty. There are three ways to begin.">
-      <div className="grid gap-4 md:grid-cols-3">
+      <div className="grid gap-4 @2xl:grid-cols-3">
         <Section title="Bring a file">
           <p>Your own spreadsheet, or an export of another system. You see what it would do before anything changes.</p>
           <Link className="button primary" href="/import">

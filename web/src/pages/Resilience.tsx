@@ -156,7 +156,7 @@ export function Resilience() {
         <>
           {report.services.total > 0 && <Coverage {...{ report, criticality }} />}
           <Warnings warnings={report.warnings} />
-          <div className="gap-4 *:mb-4 *:break-inside-avoid md:columns-2">
+          <div className="gap-4 *:mb-4 *:break-inside-avoid @2xl:columns-2">
             {part("single_points", weakPoint)}
             {part("short_groups", thinGroup)}
             {part("groups_without_spare", thinGroup)}

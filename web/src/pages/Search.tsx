@@ -28,7 +28,7 @@ export function Search() {
     <Page title={`Results for “${q}”`}>
       <Problem error={error ?? unread} />
       {!found && !error && <Blank>Searching…</Blank>}
-      <div className="grid items-start gap-4 md:grid-cols-2">
+      <div className="grid items-start gap-4 @2xl:grid-cols-2">
         {found
           ?.filter(({ total }) => total)
           .map(({ kind, total, items }) => (

@@ -10,7 +10,7 @@ export function AllKinds() {
   return (
     <Page title="All records">
       <Problem error={error} />
-      <div className="grid grid-cols-2 gap-2 md:grid-cols-4">
+      <div className="grid grid-cols-2 gap-2 @2xl:grid-cols-4">
         {kinds.map(({ name, plural }) => {
           const total = told?.kinds.find((each) => each.kind === name)?.records;
           return (

@@ -100,7 +100,7 @@ function List({ kind }: { kind: Kind }) {
               />
             </div>
           </div>
-          <Notes notes={notesOn(kind, found.data.meta)} />
+          {!(view.isLookingUp && total > 0) && <Notes notes={notesOn(kind, found.data.meta)} />}
           <OpenInThePast value={question.as_of ? setPast : null}>
             <div className="card" aria-busy={found.isPlaceholderData}>
               {total > 0 ? (

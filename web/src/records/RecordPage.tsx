@@ -93,7 +93,7 @@ function Shown({ kind, record, error }: { kind: Kind; record: Whole; error: Erro
     >
       <Problem error={error} />
       {kind.name === "incidents" && <IncidentStory id={id} />}
-      <div className="grid items-start gap-4 xl:grid-cols-[2fr_3fr]">
+      <div className="grid items-start gap-4 @5xl:grid-cols-[2fr_3fr]">
         <div className="min-w-0 space-y-4">
           <Details {...{ kind, record }} />
           {kind.takes_files && <Attachments {...{ kind, record }} />}

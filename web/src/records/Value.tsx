@@ -3,7 +3,17 @@ import { money } from "../ui/money";
 import { Badge, StateBadge, type Tone } from "../ui/parts";
 import { dayOrMoment, figure, moment, wayIn } from "../ui/words";
 import { DownloadAttachment } from "./DownloadAttachment";
-import { type Field, fieldInWords, fieldOf, inPlaceOfMadeUp, type Kind, listHref, type Row } from "./kinds";
+import {
+  type Field,
+  fieldInWords,
+  fieldOf,
+  inPlaceOfMadeUp,
+  type Kind,
+  listHref,
+  type Row,
+  useKinds,
+  withLabels,
+} from "./kinds";
 import { RecordLink } from "./RecordLink";
 import { SavedConditions } from "./SavedConditions";
 
@@ -11,6 +21,7 @@ import { SavedConditions } from "./SavedConditions";
 const MAY_LACK_TIME = ["out_at", "in_at"];
 /** Their text is the name of a kind or of a field. */
 const HOLD_NAMES = ["of_kind", "kind", "field", "sort", "operation"];
+const HOLD_KINDS = ["of_kind", "kind"];
 const CHECK_STATES: Record<string, Tone> = { failing: "warn", broken: "bad", passing: "good" };
 
 /** The fields that it takes to show these columns, each link with its id and each amount with its currency. */
@@ -35,6 +46,7 @@ function target({ name, to }: Field, row: Row) {
 }
 
 export function Value({ field, row }: { field: Field; row: Row }) {
+  const kinds = useKinds();
   const [value, linked] = [row[field.name], target(field, row)];
   if (value === null || value === undefined) return null;
   if (linked) return <RecordLink {...linked}>{inPlaceOfMadeUp(field, row) ?? value}</RecordLink>;
@@ -49,6 +61,9 @@ export function Value({ field, row }: { field: Field; row: Row }) {
   if (field.type === "conditions") return <SavedConditions conditions={value} check={row} />;
   if (field.name === "state" && row.of_kind) return <Badge tone={CHECK_STATES[`${value}`]}>{value}</Badge>;
   if (field.type === "choice") return <StateBadge state={`${value}`} />;
+  if (field.name === "note" && row.of_kind) return withLabels(kinds[`${row.of_kind}`], `${value}`);
+  if (field.origin === "native" && HOLD_KINDS.includes(field.name) && kinds[`${value}`])
+    return kinds[`${value}`]!.plural;
   if (field.origin === "native" && HOLD_NAMES.includes(field.name)) return fieldInWords(`${value}`);
   if (field.origin === "native" && field.name === "via") return wayIn(`${value}`);
   if (typeof value === "boolean") return value ? "Yes" : "No";

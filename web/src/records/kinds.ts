@@ -72,6 +72,13 @@ export const fieldOf = (kind: Kind, name: string): Field =>
     label: capital(spaced(name).replace("custodian", "holder").replace(".", "’s ")),
   };
 
+/** What a check says of itself, with its kind's fields under their labels. */
+export const withLabels = (kind: Kind | undefined, text: string) =>
+  text.replace(/\w+_\w+/g, (word) => {
+    const field = kind?.fields.find(({ name }) => name === word);
+    return field ? `“${field.label}”` : word;
+  });
+
 export const mayChange = (me: Me, kind: Kind) => (kind.admin_only ? me.isAdmin : me.mayWrite);
 export const mayAdd = (me: Me, kind: Kind) => mayChange(me, kind) && !kind.operations;
 

@@ -68,9 +68,13 @@ export function viewOf(kind: Kind, address: Pick<URLSearchParams, "get">, q = ad
   const question: Question = { [address.get("everywhere") ? "words" : "q"]: q, where, sort, ...options };
   const isFiltered = Boolean(q || where.length || Object.keys(options).length);
   // An order by amount has notes too, on the currencies in it.
-  const notes = isFiltered || Boolean(fieldOf(kind, sort.replace(/^-/, "")).is_amount);
+  const sortsByAmount = Boolean(fieldOf(kind, sort.replace(/^-/, "")).is_amount);
+  const notes = isFiltered || sortsByAmount;
   const asked = { ...question, notes, fields: withIds(kind, columns), page, per_page: PER_PAGE };
-  return { where, isDamaged: !given, chosen, columns, page, sort, question, isFiltered, asked };
+  // Whoever has found a name need not hear that other records lack a serial.
+  const isLookingUp =
+    Boolean(SEARCHED[kind.name] && question.q) && !where.length && !Object.keys(options).length && !sortsByAmount;
+  return { isLookingUp, where, isDamaged: !given, chosen, columns, page, sort, question, isFiltered, asked };
 }
 
 export type View = ReturnType<typeof viewOf>;

@@ -130,6 +130,8 @@ export function Stocktake({ id }: { id: string }) {
   const { name, status, location_id } = record.values;
   const thisCount = { id: record.id, locationId: Number(location_id) };
   const counting = status === "open" && me.mayWrite;
+  // Until the count ends, it may only be that nobody has come to its shelf.
+  const inWords = (result: string) => (result === "missing" && status === "open" ? "not found yet" : result);
   return (
     <Page
       title={`${name}`}
@@ -148,13 +150,13 @@ export function Stocktake({ id }: { id: string }) {
             <span className="block text-xl font-semibold tabular-nums">
               {groups ? figure(groups.find((each) => each.result === result)?.count ?? 0) : "…"}
             </span>{" "}
-            {result}
+            {inWords(result)}
           </button>
         ))}
       </div>
       <Related
         key={shown}
-        title={capital(shown)}
+        title={capital(inWords(shown))}
         kind={items}
         where={[own, is("result", shown)]}
         columns={shown === "unknown" ? ["code"] : ["asset", "asset.name", ...(status === "applied" ? ["excuse"] : [])]}

@@ -79,11 +79,12 @@ interface Framed {
   children?: ReactNode;
 }
 
+/** What is in it is laid out by its width, which is less while Ask is open. */
 export function Page({ title, beside, actions, children }: Framed & { beside?: ReactNode }) {
   useTitle(title);
   return (
     <div className="relative h-full overflow-y-auto">
-      <div className="mx-auto max-w-7xl space-y-4 p-4">
+      <div className="@container mx-auto max-w-7xl space-y-4 p-4">
         <div className="flex min-h-8 flex-wrap items-center justify-between gap-2">
           <h1 className="min-w-0 text-lg font-semibold wrap-anywhere">
             {unbroken(title)} {beside}

@@ -21,7 +21,8 @@ test("a length of time has a unit that suits it", () =>
 
 test("the first moment of the inventory's day is shown as that day, without a time", () => {
   setZone("Asia/Tokyo");
-  const day = new Date(2025, 0, 6).toLocaleDateString(undefined, { year: "numeric", month: "short", day: "numeric" });
-  expect(dayOrMoment("2025-01-05T15:00:00Z")).toBe(day);
+  expect(dayOrMoment("2025-01-05T15:00:00Z")).toBe("2025-01-06");
   expect(dayOrMoment("2025-01-06T00:00:00Z")).toBe(moment("2025-01-06T00:00:00Z"));
+  // Showing a day must not cost later moments their time.
+  expect(moment("2025-01-06T00:17:00Z")).toContain("9:17");
 });

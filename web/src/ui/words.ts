@@ -31,14 +31,25 @@ function timeFormat(options: Intl.DateTimeFormatOptions) {
 }
 
 const DAY = { year: "numeric", month: "short", day: "numeric" } as const;
+const DAY_IN_DIGITS = {
+  year: "numeric",
+  month: "2-digit",
+  day: "2-digit",
+  calendar: "gregory",
+  numberingSystem: "latn",
+} as const;
 export const moment = (iso: string) => timeFormat(DAY).format(new Date(iso));
-/** A history may give a day alone, which is stored as that day's first moment. */
+/** A history may give a day alone, which is stored as that day's first moment. It reads as all other days do. */
 export function dayOrMoment(iso: string) {
-  const at = new Date(iso);
-  const day = timeFormat({ ...DAY, hour: undefined, minute: undefined, timeZoneName: undefined });
-  const startsDay = day.format(at) !== day.format(at.getTime() - 1);
-  return startsDay ? day.format(at) : moment(iso);
+  const at = Date.parse(iso);
+  return dayOf(at) === dayOf(at - 1) ? moment(iso) : dayOf(at);
 }
+
+function dayOf(at: number) {
+  const parts = timeFormat(DAY_IN_DIGITS).formatToParts(at);
+  return ["year", "month", "day"].map((type) => parts.find((part) => part.type === type)!.value).join("-");
+}
+
 export const period = (start: string, end: string) => timeFormat(DAY).formatRange(new Date(start), new Date(end));
 export const clockTime = (iso: string | number) => timeFormat({ timeZoneName: undefined }).format(new Date(iso));
 export const daysAfter = (day: string, days: number) =>

@@ -5,6 +5,7 @@ KIND = Kind(
     name="label_addresses",
     table="label_addresses",
     noun="label address",
+    plural="label addresses",
     identity=("address",),
     fields=(Field("address", required=True, description="Where this installation's older QR labels lead."),),
     is_named=False,

@@ -26,9 +26,8 @@ class Holdings:
     @property
     def duties(self) -> str | None:
         """What needs a successor, in words."""
-        if not (self.services or self.installed):
-            return None
-        return f"{count(len(self.services), 'service')} and {count(len(self.installed), 'installed asset')}"
+        numbers = {"service": len(self.services), "installed asset": len(self.installed)}
+        return " and ".join(count(number, noun) for noun, number in numbers.items() if number) or None
 
 
 @dataclass(frozen=True)
