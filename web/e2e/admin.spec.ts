@@ -57,7 +57,10 @@ test("a secret stays until the person has it, and a channel is edited in people'
   await elsewhere(page, "/channels/pager", undefined, "DELETE");
 
   await link(page, "Tokens").click();
-  for (const name of ["first-key", "second-key"]) await act(page, button(page, "Add"), { Name: name }, "Add");
+  for (const name of ["first-key", "second-key"]) {
+    await act(page, button(page, "Add"), { Name: name }, "Add");
+    await expect(dialog(page)).toHaveCount(0);
+  }
   await expect(page.getByLabel("Copy this secret")).toHaveCount(2);
   await act(page, button(page, "Add"), { Name: "first-key" }, "Add");
   await expect(dialog(page)).toContainText('There is already a token named "first-key"');

@@ -50,6 +50,7 @@ test("every figure opens a list of exactly that many, and none counts the retire
   await expectSound(page);
   figures.push(...(await figuresIn(main)));
   const fleet = figures.find(({ text }) => text.startsWith("Assets\n"))!.figure;
+  const rare = [];
   for (const bars of [region(page, "By status"), categories, sites]) {
     const all = await figuresIn(bars);
     while (await bars.locator("button:enabled", { hasText: "Next" }).count()) {
@@ -59,9 +60,10 @@ test("every figure opens a list of exactly that many, and none counts the retire
       all.push(...(await figuresIn(bars)));
     }
     expect(all.reduce((sum, { figure }) => sum + figure, 0)).toBe(fleet);
-    figures.push(...all.filter(({ text }) => /^(Not recorded|Tally Site)/.test(text)));
+    rare.push(...all.filter(({ text }) => /^(Not recorded|Tally Site)/.test(text)));
   }
-  expect(figures.filter(({ text }) => text.startsWith("Not recorded"))).toHaveLength(2);
+  expect(rare.filter(({ text }) => text.startsWith("Not recorded"))).toHaveLength(2);
+  figures.push(...rare);
 
   // Nothing lies in the site itself, and its page must still list what is in its room.
   await visit(page, `/records/locations/${site}`);

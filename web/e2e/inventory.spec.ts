@@ -64,8 +64,10 @@ test("a table's search, filters, sorting and columns are in its URL and in its e
 test("every kind has a list, a page and a form that open", async ({ page }) => {
   test.slow();
   for (const { name, operations, added_with } of (await (await page.request.get(`${DEMO}/api/kinds`)).json()).data) {
+    // Its address leads to the page Changes.
+    if (name === "changes") continue;
     await page.goto(`${DEMO}/records/${name}`);
-    await expect(page.locator("main .card")).toBeVisible();
+    await expect(page.locator("main .card[aria-busy]")).not.toBeEmpty();
     if (!operations && !added_with) await act(page, button(page, "Add"), {}, "Cancel");
     if (await page.locator("tbody tr").count()) {
       await page
@@ -278,21 +280,4 @@ test("a preview words a status for the screen, but leaves an asset's own name as
     "in_use, asset: status available → in use",
   ]);
   for (const id of ids) await page.request.delete(`${LIVE}/api/assets/${id}`, { headers });
-});
-
-test("a check is added, edited as JSON and shown at home", async ({ page }) => {
-  await signIn(page, "/");
-  await link(page, "All checks").click();
-  const values = { Name: "Racks", Kind: "assets", Conditions: '[{"value": "DB-Server", "field": "name"}]' };
-  await act(page, button(page, "Add"), values, "Add");
-  await expect(page.getByText("It matches 1 asset now.")).toBeVisible();
-  await button(page, "Edit").click();
-  await expect(dialog(page).getByLabel(/^Conditions/)).toHaveValue('[{"field":"name","value":"DB-Server"}]');
-  await button(dialog(page), "Cancel").click();
-  await act(page, button(page, "Edit"), { Conditions: '[{"field": "name", "value": "Host-01"}]' }, "Save");
-  await expect(page.getByText('"Host-01"}]')).toBeVisible();
-  await expectSound(page);
-  await page.goto(LIVE);
-  await page.getByRole("link", { name: /^Racks 1/ }).click();
-  await expect(page.getByText("1 asset", { exact: true })).toBeVisible();
 });

@@ -116,6 +116,8 @@ test("a check is added and changed without JSON, and a discrepancy is settled fr
   await expectSound(page);
   await link(region(page, "Details"), "1").click();
   await expect(page.getByRole("row")).toHaveText([/Name/, /Numbat A.*CHF\s9,000/]);
+  await link(page, "Home").click();
+  await expect(page.getByRole("link", { name: /^Numbat licences 1/ })).toContainText("Numbat A");
   await elsewhere(page, "/tools/remove_records", { kind: "checks", records: ["Numbat licences"] });
   await elsewhere(page, "/tools/remove_records", { kind: "licences", records: ["Numbat A", "Numbat B"] });
 
