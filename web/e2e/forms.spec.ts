@@ -147,12 +147,25 @@ test("a loan offers what its state allows, and its pickers say whom and what the
   }
   await act(page, button(page, "Check in"), {}, "Check in");
   await expect(loanButtons).toHaveText(["Retire"]);
+  // An owner of installed equipment is no borrower, whatever loans it had before.
+  await change(page, `/assets/${lent.data.asset.id}`, { custodian_id: lent.data.checkout.person.id });
+  await page.reload();
+  await expect(region(page, "Details")).toContainText("Lia Next");
+  await expect(loanButtons).toHaveText(["Retire"]);
 
   await elsewhere(page, "/tools/update_records", { kind: "assets", records: ["LOAN-3"], values: { status: "lost" } });
   await signIn(page, "/inventory/LOAN-3");
   await expect(loanButtons).toHaveText(["Found it", "Retire"]);
   await act(page, button(page, "Found it"), {}, "Found it");
   await expect(loanButtons).toHaveText(["Check out", "Retire"]);
+  await button(told(page), "Undo").click();
+  await expect(loanButtons).toHaveText(["Found it", "Retire"]);
+  const openLoans = async () =>
+    (await read(page, "/checkouts?asset=LOAN-3")).filter(({ in_at }: { in_at: unknown }) => !in_at);
+  expect(await openLoans()).toHaveLength(1);
+  await act(page, await more(page, "Retire"), {}, "Retire");
+  await expect(told(page)).toContainText("It is retired. Lou First's loan has ended.");
+  expect(await openLoans()).toHaveLength(0);
 });
 
 test("IT files a return by picking from what the person holds, and fulfils it", async ({ page }) => {

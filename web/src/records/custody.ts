@@ -1,5 +1,5 @@
 /** Lending, swapping and taking back. */
-import { ApiError, callTool, type Schemas } from "../api/client";
+import type { Schemas } from "../api/client";
 import { type Action, runTool } from "../forms/Action";
 import { type FormField, lines, type Purpose, type Values } from "../forms/fields";
 import { daysAfter } from "../ui/words";
@@ -83,12 +83,8 @@ export const loanOfAsset = (asset: Row): Loan => ({
   holderHasLeft: Boolean(asset.breaks_rule),
 });
 
-/** A loan goes on while its asset is in repair. Installed equipment has one only if it was checked out. */
-export function isOnLoan({ values: asset, linked }: Whole) {
-  if (asset.status === "checked_out" || asset.due_on) return true;
-  const wasLent = asset.held_as === "personal" || Boolean(linked["checkouts.asset"]);
-  return asset.status === "maintenance" && Boolean(asset.custodian_id) && wasLent;
-}
+/** Its status does not tell, since a loan goes on while the asset is in repair or lost. */
+export const isOnLoan = (record: Whole) => record.is_on_loan;
 
 async function whoSetDueDate(assetId: unknown) {
   const { data } = await listRecords("checkouts", { where: [is("asset.id", assetId)], sort: "-id", per_page: 1 });
@@ -184,21 +180,25 @@ export function loanActions(loan: Loan, today: string): (Action | false)[] {
   ];
 }
 
-/** A lost asset may still have an open loan, which would refuse any other status. That loan is ended as lost first. */
-export const pastItsLoan = (asset: Row, action: Action): Action => ({
-  ...action,
-  async run(values, key) {
-    try {
-      return await action.run(values, key);
-    } catch (error) {
-      if (!(error instanceof ApiError && error.code === "already_checked_out")) throw error;
-    }
-    const ending = { asset: `id:${asset.id}`, holder: `id:${asset.custodian_id}`, action: "lost" };
-    await callTool("update_checkout", ending, `${key}-loan`);
-    const done = await action.run(values, key);
-    return { ...done, warnings: [...(done.warnings ?? []), `${asset.custodian}'s loan was ended as lost.`] };
-  },
-});
+/** For a lost asset whose loan is still open. Each is one write, which ends the loan too, so one undo reverses it. */
+export function endingLostLoan(asset: Row): Record<"finding" | "retiring", Pick<Action, "intro" | "run">> {
+  const [intro, ended] = [`${asset.custodian}'s loan ends with this.`, `${asset.custodian}'s loan has ended.`];
+  const asShown = [is("id", asset.id), is("status", "lost")];
+  const checkIn = { asset: `id:${asset.id}`, holder: `id:${asset.custodian_id}` };
+  const retire = { kind: "assets", where: asShown, values: { status: "retired" } };
+  const running = (tool: string, input: object, message: string) => ({
+    intro,
+    run: runTool(
+      tool,
+      () => input,
+      () => `${message} ${ended}`,
+    ),
+  });
+  return {
+    finding: running("checkin_asset", checkIn, "It is available."),
+    retiring: running("update_records", retire, "It is retired."),
+  };
+}
 
 export const equipping = (person: Row, today: string): Action => ({
   label: "Check out",

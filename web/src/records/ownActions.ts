@@ -3,7 +3,7 @@ import type { Me } from "../api/client";
 import type { Action } from "../forms/Action";
 import { incidentActions } from "../incidents/actions";
 import { booking, taskActions } from "../maintenance/actions";
-import { checkingOut, equipping, isOnLoan, loanActions, loanOfAsset, loanOfCheckout, pastItsLoan } from "./custody";
+import { checkingOut, endingLostLoan, equipping, isOnLoan, loanActions, loanOfAsset, loanOfCheckout } from "./custody";
 import { disposing, editing } from "./editing";
 import { type Kind, listHref, type Row } from "./kinds";
 import { offboarding, settingUp, staying } from "./people";
@@ -50,18 +50,19 @@ function assetActions(kind: Kind, record: Whole, today: string): (Action | false
     title,
   });
   const retiring = givingStatus("retired", "Retire", `Retire ${asset.tag}?`);
+  const isLent = isOnLoan(record);
   const selling = !asset.disposed_on && disposing(kind, record, today);
   if (asset.status === "retired") return [selling];
   if (asset.status === "lost") {
     const finding = givingStatus("available", "Found it", `Is ${asset.tag} back, and free to lend?`);
+    const withLoan = isLent ? endingLostLoan(asset) : undefined;
     return [
-      pastItsLoan(asset, retiring),
+      { ...retiring, ...withLoan?.retiring },
       selling,
       booking([record.id]),
-      !asset.disposed_on && pastItsLoan(asset, { ...finding, primary: true }),
+      !asset.disposed_on && { ...finding, ...withLoan?.finding, primary: true },
     ];
   }
-  const isLent = isOnLoan(record);
   // Only installed equipment has an owner who cannot hand it back.
   const isHeld = asset.custodian_id && asset.held_as !== "installed";
   return [

@@ -20,6 +20,7 @@ from assetpilot.domain.titles import with_other_names
 from assetpilot.domain.where import clause
 from assetpilot.inventory.finding import Lookup, Search
 from assetpilot.store.inventory import any_links, editing
+from assetpilot.store.inventory.checkouts import open_checkout
 from assetpilot.store.inventory.references import current_ids, resolve_ids
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.inputs.kinds import KindName
@@ -42,6 +43,7 @@ class WholeRecord(BaseModel):
     version: str
     values: dict[str, Any] = Field(description="Every field, with `NAME_id` beside each link.")
     linked: dict[str, int] = Field(description="How many records link to it, by `KIND.LINK`.")
+    is_on_loan: bool = Field(description="It is an asset with an open loan, whatever its status.")
 
 
 class SearchQuery(BaseModel):
@@ -69,7 +71,9 @@ def get_whole_record(installation: TheInstallation, query: Annotated[RecordLooku
         counts = any_links.count_on(tx, kind.table, [row["id"]])
         linked |= {f"{other.name}.{link.name}": counts[other.table] for other, link in any_links_to(kind.table)}
         values = search.rows(with_other_names(kind, fields), 1)[0]
-    return Data(data=WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked))
+        is_on_loan = kind.name == "assets" and open_checkout(tx, row["id"]) is not None
+    whole = WholeRecord(id=row["id"], version=row["version"], values=values, linked=linked, is_on_loan=is_on_loan)
+    return Data(data=whole)
 
 
 @router.get("/search")
