@@ -35,11 +35,14 @@ def edges(db):
 def test_an_import_adds_who_calls_whom_once_and_can_be_undone(empty, clock):
     load(empty, "tag,name\nDB-1,db\n")
     file = traces_of("web", "api", "db")
-    assert "makes it a service" in errors(empty, file)[0][2]
+    unknown = 'The traces name "{}", which is no asset or service. --create-missing makes it a service.'
+    assert errors(empty, file) == [(None, None, unknown.format(name)) for name in ("api", "web")]
+    assert load(empty, file, skip_invalid=True, dry_run=True).rejected == 3
     assert (load(empty, file, create_missing=True, dry_run=True).created, edges(empty)) == (3, set())
 
     report = load(empty, file, create_missing=True)
     assert (report.source, report.warnings.items) == ("traces", [])
+    assert "read as traces" in report.notes[0] and report.notes[1] == "New services: api, web."
     assert edges(empty) == {("web", "api", None), ("web", "DB-1", None), ("api", "DB-1", None)}
     for written in FORMATS.values():
         again = gzip.compress(traces_of("web", "api", "db", written=written, count=3).encode())

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/client";
+import { fieldOf, type Kind, useKinds } from "../records/kinds";
 import { Badge, Section } from "../ui/parts";
 import { figure, spaced } from "../ui/words";
 
@@ -11,8 +12,12 @@ const FATES = [
   { fate: "unchanged", label: "unchanged", tone: "plain" },
 ] as const;
 
+/** Its rows sum up the spans, so they have no numbers in the file. */
+export const isOfTraces = ({ source, kind }: Schemas["ImportReport"]) => source === "traces" && kind === "dependencies";
+
 /** The first rows of each fate in a dry run, field by field. */
 export function ImportExamples({ report }: { report: Schemas["ImportReport"] }) {
+  const kind = useKinds()[report.kind]!;
   const groups = FATES.map((each) => ({ ...each, examples: report.examples?.[each.fate] ?? [] }));
   if (!groups.some(({ examples }) => examples.length)) return null;
   return (
@@ -28,9 +33,9 @@ export function ImportExamples({ report }: { report: Schemas["ImportReport"] }) 
                     <Badge tone={tone}>{label}</Badge>
                   </span>
                   <span className="font-medium wrap-anywhere">{example.record}</span>
-                  <span className="text-soft text-xs tabular-nums">row {example.row}</span>
+                  {!isOfTraces(report) && <span className="text-soft text-xs tabular-nums">row {example.row}</span>}
                 </p>
-                <Changes changes={example.changes} fresh={fate === "created"} />
+                <Changes kind={kind} changes={example.changes} fresh={fate === "created"} />
               </li>
             ))}
             {report[fate] > examples.length && (
@@ -42,19 +47,23 @@ export function ImportExamples({ report }: { report: Schemas["ImportReport"] }) 
   );
 }
 
-function Changes({ changes, fresh }: { changes: Example["changes"]; fresh: boolean }) {
-  if (!changes.length) return null;
+function Changes({ kind, changes, fresh }: { kind: Kind; changes: Example["changes"]; fresh: boolean }) {
+  // "A needs B" has said that already.
+  const telling = changes.filter(({ field, after }) => !(fresh && field === "kind" && after === "depends_on"));
+  if (!telling.length) return null;
   return (
     <p className={`flex gap-x-4 gap-y-0.5 wrap-anywhere ${fresh ? "flex-wrap" : "flex-col"}`}>
-      {changes.map(({ field, before, after }, place) => (
-        <span key={place}>
-          <span className="text-soft text-xs">
-            {field.startsWith("extra.") ? field.slice("extra.".length) : spaced(field)}
-          </span>{" "}
-          {!fresh && <>{before === null ? <Blank /> : <del className="text-soft">{before}</del>} → </>}
-          {after ?? <Blank />}
-        </span>
-      ))}
+      {telling.map(({ field, before, after }, place) => {
+        const isCustom = field.startsWith("extra.");
+        const shown = (text: string) => (!isCustom && fieldOf(kind, field).type === "choice" ? spaced(text) : text);
+        return (
+          <span key={place}>
+            <span className="text-soft text-xs">{isCustom ? field.slice("extra.".length) : spaced(field)}</span>{" "}
+            {!fresh && <>{before === null ? <Blank /> : <del className="text-soft">{shown(before)}</del>} → </>}
+            {after === null ? <Blank /> : shown(after)}
+          </span>
+        );
+      })}
     </p>
   );
 }

@@ -1,12 +1,12 @@
 import { Link } from "wouter";
-import { listHref } from "../records/kinds";
+import { listHref, useKinds } from "../records/kinds";
 import type { ReactNode } from "react";
 import { ApiError, type Bounded, type Schemas } from "../api/client";
 import { Choice, Labelled, Notes, Problem, Section, Table } from "../ui/parts";
 import { save as saveFile } from "../ui/save";
 import { eachWorded, worded } from "../ui/sentences";
 import { count, figure, moment, some, spaced } from "../ui/words";
-import { ImportExamples } from "./ImportExamples";
+import { ImportExamples, isOfTraces } from "./ImportExamples";
 
 type Problems = Bounded<Schemas["Problem"]>;
 
@@ -69,16 +69,18 @@ export function Conflicts({ conflicts }: { conflicts?: Bounded<Schemas["Conflict
 }
 
 function Part({ report, children }: Props) {
+  const kinds = useKinds();
   const gone = (what: string, names?: Bounded<string>) => (names?.total ? `${what}: ${some(names)}.` : null);
   const { created, updated, unchanged, skipped, rejected = 0, dry_run } = report;
   const figures = dry_run
     ? { "to create": created, "to update": updated, unchanged, "to skip": skipped, "to reject": rejected }
     : { created, updated, unchanged, skipped, rejected };
+  const read = isOfTraces(report)
+    ? `${count(report.rows, "dependency", "dependencies")} in the traces`
+    : `${count(report.rows, "row")} of ${spaced(report.kind)}`;
   return (
     <>
-      <Section
-        title={`${dry_run ? "Dry run" : "Result"}: ${count(report.rows, "row")} of ${spaced(report.kind)}${report.sheet ? `, from ${report.sheet}` : ""}`}
-      >
+      <Section title={`${dry_run ? "Dry run" : "Result"}: ${read}${report.sheet ? `, from ${report.sheet}` : ""}`}>
         <div className="flex flex-wrap items-center gap-x-8 gap-y-2">
           {Object.entries(figures)
             .filter(([, value]) => value)
@@ -98,7 +100,7 @@ function Part({ report, children }: Props) {
         </div>
         {Object.entries(report.related).map(([kind, tally]) => (
           <p key={kind} className="text-soft">
-            With them, {spaced(kind)}: {tally.created} new, {tally.updated} updated.
+            With them, {kinds[kind]?.plural ?? spaced(kind)}: {tally.created} new, {tally.updated} updated.
           </p>
         ))}
         <Notes
@@ -149,6 +151,7 @@ export function FileProblems({ error }: { error: Error | null }) {
 
 function ProblemTable({ noun, where = "", problems }: { noun: string; where?: string; problems: Problems }) {
   if (!problems.total) return null;
+  const [hasRows, hasColumns] = [problems.items.some(({ row }) => row), problems.items.some(({ column }) => column)];
   const alike = new Map<string, Schemas["Problem"][]>();
   for (const each of problems.items) {
     const key = JSON.stringify([each.column, each.message]);
@@ -159,8 +162,8 @@ function ProblemTable({ noun, where = "", problems }: { noun: string; where?: st
       <table className="grid-table">
         <thead>
           <tr>
-            <th scope="col">Row</th>
-            <th scope="col">Column</th>
+            {hasRows && <th scope="col">Row</th>}
+            {hasColumns && <th scope="col">Column</th>}
             <th scope="col" className="w-full">
               What is wrong
             </th>
@@ -169,8 +172,10 @@ function ProblemTable({ noun, where = "", problems }: { noun: string; where?: st
         <tbody>
           {[...alike].map(([key, same]) => (
             <tr key={key}>
-              <td className="tabular-nums @2xl:min-w-28">{same.flatMap(({ row }) => row ?? []).join(", ")}</td>
-              <td>{same[0]!.column}</td>
+              {hasRows && (
+                <td className="tabular-nums @2xl:min-w-28">{same.flatMap(({ row }) => row ?? []).join(", ")}</td>
+              )}
+              {hasColumns && <td>{same[0]!.column}</td>}
               <td className="wrap-anywhere">{worded(same[0]!.message, same[0]!.parts)}</td>
             </tr>
           ))}

@@ -210,11 +210,18 @@ class Problems:
         """With `by_row`, every error of each row."""
         self._found: dict[Severity, list[tuple[int, str, str]]] = {"error": [], "warning": []}
         self._totals: dict[Severity, int] = {"error": 0, "warning": 0}
+        self._unplaced: set[str] = set()
 
-    def add(self, severity: Severity, row: int | None, column: str | None, message: str) -> None:
-        self._totals[severity] += 1
+    def add(self, severity: Severity, row: int | None, column: str | None, message: str, in_file: bool = True) -> None:
+        """A row that is not `in_file` is one that we made, so its problem is listed once and without a place."""
         if self._by_row and severity == "error" and row:
             self.faults.setdefault(row, []).append(Problem(row=row, column=column, message=message).describe())
+        if not in_file:
+            if message in self._unplaced:
+                return
+            self._unplaced.add(message)
+            row = column = None
+        self._totals[severity] += 1
         found = self._found[severity]
         found.append((row or 0, column or "", message))
         if len(found) > 10 * MAX_LISTED:

@@ -8,6 +8,7 @@ from assetpilot.domain.keys import fold
 from assetpilot.domain.sentences import option
 from assetpilot.importing.matching.registers import Register
 from assetpilot.importing.plan import ImportPlan
+from assetpilot.importing.reading.table import TRACES
 from assetpilot.importing.report import quote, some_of
 from assetpilot.importing.understanding.sheet import Sheet
 from assetpilot.store.inventory import aliases, loading, sightings
@@ -40,7 +41,8 @@ class Nodes:
     def resolve(self, index: int, field: str, text: str | None, node_type: str | None) -> int | None:
         if text is None:
             return None
-        key = (text, node_type, field)
+        # Traces have no columns, so a name gets one answer, whether it calls or is called.
+        key = (text, node_type, "" if self._sheet.system == TRACES else field)
         if key not in self._answers:
             self._answers[key] = self._look_up(*key)
         answer = self._answers[key]
@@ -66,12 +68,14 @@ class Nodes:
             return _node(matches[0])
         if matches:
             advice = "Give the asset's tag"
-            if any("tag" not in match for match in matches):
+            if field and any("tag" not in match for match in matches):
                 advice += f", or put asset or service in a {field}_type column"
             return f"{quote(text)} could be {some_of([_describe(match) for match in matches])}. {advice}."
         if node_type != "asset" and self._sheet.options.create_missing:
             return _node(self._services.find_or_add(text))
         advice = self._for_unknown_asset if node_type == "asset" else option("create_missing") + " makes it a service."
+        if self._sheet.system == TRACES:
+            return f"The traces name {quote(text)}, which is no asset or service.{self._near(text)} " + advice
         return f"No {node_type or 'asset or service'} is called {quote(text)}.{self._near(text)} " + advice
 
     def _matches(self, text: str, node_type: str | None) -> list[Row]:

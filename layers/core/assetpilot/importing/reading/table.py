@@ -14,6 +14,9 @@ from assetpilot.importing.report import Problems, quote, refusal
 
 NumberedRow = tuple[int, list[str]]
 
+TRACES = "traces"
+"""The system of a table whose rows sum up a file's spans, and so are nowhere in the file."""
+
 _FOOTER_ROWS, _ROWS_COMPARED = 5, 20
 # A comment, or the fence of text that was copied from a chat or a README.
 _REMARK = re.compile(r"(#+|//)( |$)|```")

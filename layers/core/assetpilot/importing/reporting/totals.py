@@ -15,6 +15,7 @@ from assetpilot.importing.options import FILE_KINDS
 from assetpilot.importing.plan import ImportPlan, Ledger
 from assetpilot.importing.planning.batches import Batch
 from assetpilot.importing.planning.labels import label_of
+from assetpilot.importing.reading.table import TRACES
 from assetpilot.importing.report import (
     MAX_EXAMPLES,
     MAX_LISTED,
@@ -24,6 +25,7 @@ from assetpilot.importing.report import (
     ImportReport,
     Problems,
     Tally,
+    some_of,
 )
 from assetpilot.importing.reporting.examples import conflict_of, find_examples
 from assetpilot.importing.reporting.rejects import rejected_csv
@@ -54,6 +56,7 @@ class Totals:
         self._removed, self._missing = Bounded[str](total=0, items=[]), Bounded[str](total=0, items=[])
         self._unrecognised: list[str] = []
         self._defaulted: list[str] = []
+        self._new_services: list[str] = []
 
     def add_plan(self, batch: Batch) -> None:
         """Call it before the plan is written, while the database has the old values."""
@@ -109,10 +112,20 @@ class Totals:
             first = self._first_ids.setdefault(table, ledger.first_id)
             self._created[table] += len(ledger.created)
             self._updated[table].update(id for id in ledger.updated if id < first)
+        if self._known.kind.name == "dependencies" and "services" in plan.ledgers:
+            self._new_services += [row["name"] for row in plan.ledgers["services"].created.values()]
         self._kept_edits += plan.memory.kept_edits
         self._outdated += plan.memory.outdated
         clashes = plan.memory.clashes
         _extend(self._conflicts, (conflict_of(plan, clash) for clash in clashes), len(clashes))
+
+    def _notes_on_graph(self) -> list[str]:
+        notes = []
+        if self._table.system == TRACES:
+            notes.append("The file is read as traces: each service needs those whose answers it waits for.")
+        if self._new_services:
+            notes.append(f"New services: {some_of(sorted(self._new_services), MAX_LISTED)}.")
+        return notes
 
     def _notes_on_age(self) -> list[str]:
         notes, arrival = [], self._arrival
@@ -138,7 +151,7 @@ class Totals:
             *notes_on_reading(self._known, self._defaulted, self._mapping.proposed, own.created),
             *in_words(self._followed),
         ]
-        notes += self._notes_on_age()
+        notes += self._notes_on_graph() + self._notes_on_age()
         return ImportReport(
             kind=kind.name,
             dry_run=self._known.options.dry_run,

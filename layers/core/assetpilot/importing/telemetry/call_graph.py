@@ -8,6 +8,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.wording import count
 from assetpilot.importing.options import ImportOptions
 from assetpilot.importing.reading.listing import Listing, Node
+from assetpilot.importing.reading.table import TRACES
 from assetpilot.importing.report import refusal, some_of
 from assetpilot.importing.telemetry.calls import Call, calls_of
 from assetpilot.importing.telemetry.csv_rows import CsvRows
@@ -40,7 +41,7 @@ def call_graph(data: bytes, options: ImportOptions, zone: tzinfo) -> Listing:
         spans = builder.build()
     except AssetPilotError as error:
         raise refusal(error.message) from None
-    listing, all_calls = Listing("traces"), calls_of(spans)
+    listing, all_calls = Listing(TRACES), calls_of(spans)
     # By name, so that other traces of the same calls are known as the same file.
     calls = sorted(_named(all_calls))
     for call in calls:

@@ -18,7 +18,7 @@ from assetpilot.importing.headers.mapping import ColumnMap, label_key, value_map
 from assetpilot.importing.options import ImportOptions, Kind
 from assetpilot.importing.reading.cells import SPREADSHEET_ERRORS, scientific, value_of
 from assetpilot.importing.reading.number_formats import FormatSign
-from assetpilot.importing.reading.table import Table
+from assetpilot.importing.reading.table import TRACES, Table
 from assetpilot.importing.report import Problems, quote
 from assetpilot.importing.understanding import units
 from assetpilot.importing.understanding.foreign_labels import NO, YES, in_english
@@ -126,10 +126,10 @@ class Sheet:
 
     def error(self, index: int, field: str | None, message: str) -> None:
         self._faulty.add(index)
-        self._problems.add("error", self.numbers[index], field and self.title(field), message)
+        self._problems.add("error", self.numbers[index], field and self.title(field), message, self.system != TRACES)
 
     def warn(self, index: int, field: str | None, message: str) -> None:
-        self._problems.add("warning", self.numbers[index], field and self.title(field), message)
+        self._problems.add("warning", self.numbers[index], field and self.title(field), message, self.system != TRACES)
 
     def warn_of_column(self, field: str | None, message: str) -> None:
         self._warn_once(None, field and self.title(field), message)
