@@ -105,7 +105,7 @@ def test_a_dry_run_names_them_and_changes_nothing(lived, client, empty):
 
     preview = erase(client, person="zoë marshwiggle", dry_run=True).json()["data"]
 
-    assert preview["subject"] == f"{NAME} ({EMAIL}, zquill, id:1)"
+    assert preview["subject"] == f"{NAME} ({EMAIL}, zquill)"
     assert {"asset A1", "asset A2"} <= set(preview["records"]) and preview["change_id"] is None
     assert (tables_with(empty, *DETAILS), inventory(empty), value(empty, "SELECT count(*) FROM change_sets")) == before
     assert erase(client, person="id:1").json()["data"]["erased"] == preview["erased"]

@@ -131,7 +131,7 @@ def test_groups_fold_spellings_and_say_what_is_blank(found):
         ([("App Version", "eq", 13)], "Not counted: 2 assets whose App Version is only similar"),
         ([("manufacturer", "eq", "dell")], 'as with "Dell Inc."'),
         ([("status", "eq", "available")], 'write "extra.Status"'),
-        ([("category", "eq", "server"), ("Insured", "eq", True)], 'Insured eq "true" emptied the result'),
+        ([("category", "eq", "server"), ("Insured", "eq", True)], 'meets this condition: Insured eq "true".'),
         ([("category", "eq", "phone")], "Their category is Laptop (3) and Server (2)."),
         ([("model", "contains", "buro")], '"buro" occurs in Room (2).'),
     ],
@@ -237,7 +237,7 @@ def test_counts_lists_and_groups_agree_with_a_plain_loop(empty, clock, rows, cla
     answer, grouped = find(tools, where=conditions), find(tools, where=conditions, group_by="Version")
     assert (sorted(map(int, tags(answer))), answer["total"]) == (expected, len(expected))
     assert sum(group["count"] for group in grouped["groups"]) == grouped["total"] == len(expected)
-    assert expected or "emptied the result" in answer["notes"][0]
+    assert expected or "meets this condition" in answer["notes"][0]
 
 
 @pytest.mark.parametrize(

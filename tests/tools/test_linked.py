@@ -78,7 +78,7 @@ def test_a_misspelt_value_does_not_silently_make_everybody_lack_it(company):
     found = find(company, "people", {"has_no": "assets", "where": [{"field": "category", "value": "lapotp"}]})
 
     assert found["total"] == 4
-    assert 'category eq "lapotp" emptied the result' in found["notes"][0]
+    assert 'meets this condition: category eq "lapotp".' in found["notes"][0]
     assert "Phone (4), Laptop (2)" in found["notes"][1]
 
 

@@ -94,7 +94,7 @@ def test_an_update_leaves_other_fields_alone_and_counts_what_it_changed(tools):
     nothing = tools.error(
         "update_records", kind="assets", where=[{"field": "model", "value": "x"}], values={"name": "y"}
     )
-    assert nothing["code"] == "not_found" and "emptied the result" in nothing["message"]
+    assert nothing["code"] == "not_found" and "meets this condition" in nothing["message"]
     assert tools.error("update_records", kind="assets", where=[], values={"name": "y"})["code"] == "invalid_input"
 
 

@@ -13,7 +13,7 @@ test("an admin reviews and erases a person, and an operator is not offered that"
 
   await signIn(page, `/records/people/${id}`, ADMIN);
   await act(page, await more(page, "Erase"), {}, "Review");
-  await expect(dialog(page)).toContainText("This would erase Zoë Quillfeather (zoe.q@example.test");
+  await expect(dialog(page)).toContainText("This would erase Zoë Quillfeather (zoe.q@example.test).");
   await expect(dialog(page)).toContainText("Backups");
   await expectSound(page);
   await button(dialog(page), "Erase for good").click();

@@ -4,7 +4,7 @@ import { orAsJob, outcome } from "../api/jobs";
 import type { Action } from "../forms/Action";
 import type { Values } from "../forms/fields";
 import { Notes } from "../ui/parts";
-import { count, figure, spaced } from "../ui/words";
+import { count, figure } from "../ui/words";
 
 type Subject = Schemas["ErasureRequest"];
 
@@ -12,11 +12,11 @@ const FILES_WAITING = "Some files could not be destroyed yet. Nobody can downloa
 
 const places = (rows: Record<string, number>) =>
   Object.entries(rows)
-    .map(([place, number]) => `${figure(number)} in ${spaced(place)}`)
+    .map(([place, number]) => `${place} (${figure(number)})`)
     .join(", ");
 
 const whatStays = ({ left }: Schemas["Erasure"]) =>
-  Object.keys(left).length ? `Rows that keep a name or a value which may be something else's: ${places(left)}.` : null;
+  Object.keys(left).length ? `A name or a value that may be something else's stays in: ${places(left)}.` : null;
 
 function Review({ erasure }: { erasure: Schemas["Erasure"] }) {
   const { subject, placeholder, erased, records, tokens_revoked, files_removed, not_reached } = erasure;
@@ -24,7 +24,7 @@ function Review({ erasure }: { erasure: Schemas["Erasure"] }) {
     <section aria-label="Preview" className="space-y-2 wrap-anywhere">
       <p className="font-medium">This would erase {subject}.</p>
       {placeholder && <p>Their loans and counts stay, under the name “{placeholder}”.</p>}
-      <p>Rows rewritten: {places(erased) || "none"}.</p>
+      <p>{Object.keys(erased).length ? `It goes from: ${places(erased)}.` : "It is stored nowhere."}</p>
       <Notes
         notes={[
           records.length ? `Records whose own text changes: ${records.join(", ")}.` : null,

@@ -86,7 +86,7 @@ class SearchNotes:
             yield name + f' is not a {column.type} in {many}, as with "{example}". They are {fate}.'
         if near := [(each.near, records) for each, records in met if each.near]:
             many, example = some(near)
-            how = " For a whole series, use ge and lt." if column.type == "version" else advice("use_contains")
+            how = " For a whole series, ask for a range." if column.type == "version" else advice("use_contains")
             yield f"Not counted: {many} whose " + name + f' is only similar, as with "{example}".' + how
         if column.unit:
             yield name + f" is read in {column.unit.upper()}."
@@ -151,7 +151,7 @@ class SearchNotes:
                     return [none + joined(" or ", fields) + ".", self._elsewhere(text, fields)]
                 wanted = joined(" or ", map(_condition_of, clause))
                 return [
-                    wanted + f" emptied the result: it holds for none of the {self._many(left)}{among}.",
+                    f"None of the {self._many(left)}{among} meets this condition: " + wanted + ".",
                     *self._instead(at),
                 ]
         return []
@@ -204,7 +204,7 @@ class SearchNotes:
             if other.title and other is not self.kind:
                 columns = Columns(self.columns.tx, other, self.columns.clock)
                 if there := _fields(columns, words.occurrences(columns, word)):
-                    yield f"{other.name}, which were not searched: " + there
+                    yield choice(other.name) + ", which were not searched: " + there
 
 
 class _LinkNotes(SearchNotes):

@@ -83,7 +83,7 @@ def find_person(tx: Transaction, reference: str) -> Person:
         message = f'Nobody is or was called "{printable(reference)}". Give a whole name, an email, a username or id:N.'
         raise AssetPilotError("not_found", message)
     if len(found) > 1:
-        candidates = [printable(person.label, 300) for person in found[:10]]
+        candidates = [f"{printable(person.label, 300)}, id:{person.id}" for person in found[:10]]
         message = f'"{printable(reference)}" could be {"; or ".join(candidates)}. Give an email or id:N.'
         raise AssetPilotError("ambiguous", message, candidates=candidates)
     return found[0]
@@ -201,5 +201,5 @@ def _typed(text: str) -> str:
 
 
 def _label(state: Row) -> str:
-    keys = filter(None, (state["email"], state["username"], f"id:{state['id']}"))
-    return f"{state['name']} ({', '.join(keys)})"
+    keys = ", ".join(filter(None, (state["email"], state["username"])))
+    return f"{state['name']} ({keys})" if keys else str(state["name"])

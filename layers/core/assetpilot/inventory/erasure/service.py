@@ -37,15 +37,21 @@ NOT_REACHED = (
 )
 _PLACES = {
     **dict.fromkeys(("audit_log", "changed_fields", "change_sets", "blocked_calls"), "audit trail"),
-    **dict.fromkeys(("runs", "run_steps", "run_events"), "conversations"),
+    **dict.fromkeys(("runs", "run_steps", "run_events", "slack_runs"), "conversations"),
     **dict.fromkeys(("proposals", "decisions"), "approvals"),
     **dict.fromkeys(
         ("statements", "imported_tables", "sightings", "earlier_sightings", "mappings"), "what sources have said"
     ),
     "idempotency_keys": "stored results",
     **dict.fromkeys(("queue", "long_requests"), "jobs"),
-    "jobs": "investigations",
+    **dict.fromkeys(("jobs", "job_steps", "job_telemetry"), "investigations"),
+    "memories": "what the agent remembers",
+    "import_sources": "sources",
+    "stored_files": "attached files",
+    "aliases": "former names",
+    "custom_field_tally": "the list of custom fields",
     **{table: kind.name.replace("_", " ") for table, kind in BY_TABLE.items()},
+    "checkouts": "loans",
 }
 
 log = logging.getLogger(__name__)
