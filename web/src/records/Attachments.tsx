@@ -12,6 +12,7 @@ import { messageOf } from "../ui/sentences";
 import { fileSize, moment } from "../ui/words";
 import { DownloadAttachment } from "./DownloadAttachment";
 import { removing } from "./editing";
+import { EmptySection } from "./EmptySection";
 import { hrefOf, is, type Kind, mayChange, type Row, useKinds } from "./kinds";
 import { getRecord, recordsQuery, type Whole } from "./queries";
 
@@ -61,10 +62,15 @@ export function Attachments({ kind, record }: { kind: Kind; record: Whole }) {
       />
     </>
   );
+  if (total === 0 && !sending.error)
+    return (
+      <EmptySection title="Attachments" none="None. A file can have up to 25 MB.">
+        {picking}
+      </EmptySection>
+    );
   return (
     <Section title="Attachments" actions={mayAttach && picking}>
       <Problem error={sending.error ?? error} />
-      {total === 0 && <p className="text-soft">None. An invoice, a photo or a signed form can have up to 25 MB.</p>}
       {Boolean(total) && (
         <ul className="divide-y">
           {found!.data.map((row) => (
