@@ -160,12 +160,11 @@ test("a loan offers what its state allows, and its pickers say whom and what the
   await expect(loanButtons).toHaveText(["Check out", "Retire"]);
   await button(told(page), "Undo").click();
   await expect(loanButtons).toHaveText(["Found it", "Retire"]);
-  const openLoans = async () =>
-    (await read(page, "/checkouts?asset=LOAN-3")).filter(({ in_at }: { in_at: unknown }) => !in_at);
-  expect(await openLoans()).toHaveLength(1);
+  const isOnLoan = async () => (await read(page, "/record?kind=assets&reference=LOAN-3")).is_on_loan;
+  expect(await isOnLoan()).toBe(true);
   await act(page, await more(page, "Retire"), {}, "Retire");
   await expect(told(page)).toContainText("It is retired. Lou First's loan has ended.");
-  expect(await openLoans()).toHaveLength(0);
+  expect(await isOnLoan()).toBe(false);
 });
 
 test("IT files a return by picking from what the person holds, and fulfils it", async ({ page }) => {
