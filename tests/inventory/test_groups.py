@@ -111,6 +111,18 @@ def test_a_group_that_was_stored_short_is_shown_and_can_be_mended_step_by_step(w
     assert stored(ways) == in_pool("AB", 4)
 
 
+def test_a_file_of_new_members_does_not_lower_the_quorum_but_one_about_the_group_does(ways):
+    add(ways, "A", "B", min_up=2)
+    newcomer = "source,target,group,min_up\nShop,C,pool,1\n"
+    report = load(ways.db, newcomer, source="cmdb")
+    assert ["does not lower that" in each.message for each in report.warnings.items] == [True]
+    assert (report.created, report.updated) == (1, 0)
+    load(ways.db, newcomer, source="cmdb")
+    assert stored(ways) == in_pool("ABC", 2)
+    load(ways.db, "source,target,group,min_up\nShop,A,pool,1\n", source="correction")
+    assert stored(ways) == in_pool("ABC", 1)
+
+
 def test_a_mirror_that_drops_a_needed_member_is_stored_and_says_so(ways):
     header = "source,target,group,min_up\nShop,A,pool,2\n"
     load(ways.db, header + "Shop,B,pool,2\n", source="cmdb", mirror=True)

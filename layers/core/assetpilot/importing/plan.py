@@ -61,6 +61,10 @@ class Ledger:
             values = self._memory.admit(self.table, row, values)
         self.fill(row, values)
 
+    def pass_over(self, row: Row, values: Mapping[str, Any]) -> None:
+        """Leave the row as it is. The values are no news when their source gives them again."""
+        self._memory.admit(self.table, row, values)
+
     def fill(self, row: Row, values: Mapping[str, Any]) -> None:
         given = {column: value for column, value in values.items() if value is not None}
         if "extra" in given:

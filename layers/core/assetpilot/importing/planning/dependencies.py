@@ -47,6 +47,7 @@ def plan_links(sheet: Sheet, plan: ImportPlan, links: list[Link]) -> Ledger:
     listed = {link.key for link in links}
     between = grouped(existing, lambda edge: (edge["source"], edge["target"]))
     group_names = {(edge["source"], fold(edge["group_name"])): edge["group_name"] for edge in existing}
+    members_before = {(edge["source"], edge["target"], fold(edge["group_name"])) for edge in existing}
     kept = []
     for link in links:
         group = group_names.setdefault((link.source, fold(link.group)), link.group)
@@ -65,7 +66,7 @@ def plan_links(sheet: Sheet, plan: ImportPlan, links: list[Link]) -> Ledger:
             sheet.warn(link.at, "group", note)
     listing.drop_gone(existing)
     staying = [edge for edge in existing if edge["id"] not in ledger.removed]
-    _settle_groups(sheet, ledger, kept, [*staying, *ledger.created.values()])
+    _settle_groups(sheet, ledger, kept, [*staying, *ledger.created.values()], members_before)
     _warn_of_two_hosts(sheet, plan, staying)
     return ledger
 
@@ -151,7 +152,9 @@ def _new_edge(link: Link) -> Row:
     return edge
 
 
-def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[Row]) -> None:
+def _settle_groups(
+    sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[Row], members_before: set[tuple[int, int, str]]
+) -> None:
     """min_up belongs to the group, so every member gets it, listed or not."""
     deciding: dict[tuple[int, str], Link] = {}
     for link in filter(lambda each: each.group, links):
@@ -163,12 +166,19 @@ def _settle_groups(sheet: Sheet, ledger: Ledger, links: list[Link], edges: list[
             conflict = f"Row {sheet.numbers[first.at]} gives this group {first.min_up}, not {link.min_up}."
             sheet.error(link.at, "min_up", conflict)
     groups = grouped(edges, lambda edge: (edge["source"], fold(edge["group_name"])))
+    restated = {(link.source, fold(link.group)) for link in links if link.key in members_before}
     for key, link in deciding.items():
         members = groups[key]
         current = max(filter(None, (edge["min_up"] for edge in members)), default=None)
-        # This is a three-way merge, so that a number which a person has changed stays.
-        ledger.merge(oldest := members[0], {"min_up": link.min_up})
-        wanted = link.min_up if link.min_up and oldest["min_up"] == link.min_up else current
+        oldest = members[0]
+        if key not in restated and link.min_up and current and link.min_up < current:
+            sheet.warn(link.at, "min_up", f"The group needs {current} up, and adding a member does not lower that.")
+            ledger.pass_over(oldest, {"min_up": link.min_up})
+            wanted: int | None = current
+        else:
+            # This is a three-way merge, so that a number which a person has changed stays.
+            ledger.merge(oldest, {"min_up": link.min_up})
+            wanted = link.min_up if link.min_up and oldest["min_up"] == link.min_up else current
         for edge in members:
             if wanted != current or edge["id"] in ledger.created or edge["id"] in ledger.updated:
                 ledger.assign(edge, {"min_up": wanted})
