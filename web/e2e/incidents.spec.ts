@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { act, button, csv, dialog, elsewhere, region, signIn, test } from "./checks";
+import { act, button, csv, dialog, elsewhere, region, signIn, test, told } from "./checks";
 
 test.use({ expectedStatuses: [404, 409] });
 
@@ -13,10 +13,13 @@ test("an incident's page refreshes as one, and alerts meanwhile do not stop a re
   const [id] = (await alert("Slow", "info")).data.incidents;
   await signIn(page, `/records/incidents/${id}`);
 
-  await button(page, "Acknowledge").click();
+  const primary = page.locator("main .button.primary");
+  await expect(primary).toHaveText("Acknowledge");
+  await primary.click();
   await alert("Errors", "warning");
   await button(dialog(page), "Acknowledge").click();
   await expect(region(page, "Response")).toContainText("Acknowledged by");
+  await expect(primary).toHaveText("Resolve");
 
   await act(page, button(page, "Resolve"), { "The confirmed cause": "A loose cable" });
   await expect(dialog(page)).toContainText("2 alerts have not cleared.");
@@ -24,8 +27,9 @@ test("an incident's page refreshes as one, and alerts meanwhile do not stop a re
   // Behind the dialog, which keeps the record as it was.
   await expect(page.locator('[aria-label="Details"]')).toContainText(/critical.*Alerts firing3/);
   await expect(page.locator('[aria-label="Response"]')).toContainText("critical");
-  await button(dialog(page), "Save").click();
+  await button(dialog(page), "Resolve").click();
   await expect(region(page, "Details")).toContainText(/resolved.*A loose cable/);
+  await expect(told(page)).toContainText("The incident is resolved.");
 });
 
 test("an incident that is merged away leads to the other, with the cause that was typed", async ({ page }) => {
@@ -34,9 +38,9 @@ test("an incident that is merged away leads to the other, with the cause that wa
   await act(page, button(page, "Resolve"), { "The confirmed cause": "A blown fuse" });
   await elsewhere(page, "/tools/merge_records", { kind: "incidents", keep: `id:${kept}`, drop: `id:${dropped}` });
 
-  await button(dialog(page), "Save").click();
+  await button(dialog(page), "Resolve").click();
   await expect(dialog(page)).toContainText("has been merged into “Lighthouse is dark”");
-  await button(dialog(page), "Save").click();
+  await button(dialog(page), "Resolve").click();
   await expect(page).toHaveURL(new RegExp(`/records/incidents/${kept}$`));
   await expect(region(page, "Details")).toContainText(/resolved.*A blown fuse/);
 

@@ -220,7 +220,7 @@ test("an incident shows its timeline and finding, and is resolved with its cause
   await expect(region(page, "Timeline")).toContainText("An investigation began.");
   await expect(region(page, "Alerts")).toContainText("firing");
   await expectSound(page);
-  await act(page, button(page, "Resolve"), { "The confirmed cause": "A full disk" }, "Save");
+  await act(page, button(page, "Resolve"), { "The confirmed cause": "A full disk" }, "Resolve");
   await expect(region(page, "Details")).toContainText(/resolved.*A full disk/);
 });
 

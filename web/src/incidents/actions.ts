@@ -18,7 +18,7 @@ const updating = (incident: Row, input: (values: Values) => object) =>
 export const RESPONSE = ["title", "status", "assignee", "acknowledged_at"];
 
 /** What whoever is paged does first. */
-export function firstResponses(incident: Row, me: Me): (Action | false)[] {
+export function firstResponses(incident: Row, me: Me): [Action | false, Action | false] {
   const isOpen = incident.status === "open";
   return [
     isOpen &&
@@ -55,8 +55,10 @@ export function splitting(id: number, alerts: number[]): Action {
 
 export function incidentActions(kind: Kind, record: Whole, me: Me): (Action | false)[] {
   const incident: Row = { ...record.values, id: record.id };
+  const [acknowledging, taking] = firstResponses(incident, me);
   return [
-    ...firstResponses(incident, me),
+    acknowledging && { ...acknowledging, primary: true },
+    taking,
     {
       label: "Assign",
       title: "Assign this incident",
@@ -87,6 +89,6 @@ export function incidentActions(kind: Kind, record: Whole, me: Me): (Action | fa
         return { message: "The investigation has started." };
       },
     },
-    resolving(kind, record),
+    { ...resolving(kind, record), primary: !acknowledging },
   ];
 }

@@ -30,11 +30,12 @@ export function resolving(kind: Kind, record: Whole, typed: Values = {}, news = 
     label: isOpen ? "Resolve" : "Record the cause",
     title: isOpen ? "Resolve this incident" : "Record the cause",
     intro: news + (isOpen && firing ? `${count(firing, "alert has", "alerts have")} not cleared.` : ""),
-    primary: true,
+    confirm: isOpen ? "Resolve" : "Save",
     fields: [{ name: "cause", label: "The confirmed cause", type: "prose", hint: HINT }],
     async run(values, key) {
       try {
-        return await edit.run(values, key);
+        const done = await edit.run(values, key);
+        return isOpen && done.changeId ? { ...done, message: "The incident is resolved." } : done;
       } catch (error) {
         if (error instanceof ApiError && error.code === "not_found") await offerTheOther(values);
         throw error;

@@ -107,7 +107,7 @@ class Unknowns:
             sentences.append(f"No owner is recorded for {names}, so nobody will be told of it.")
         if assets["total"]:
             names = listing([each["name"] for each in assets["items"]], assets["total"], self._named)
-            sentences.append(f"No owner or custodian is recorded for {names}.")
+            sentences.append(f"No owner or holder is recorded for {names}.")
         return sentences
 
     def about_causes(self, upstream: Subgraph, failing: Sequence[Node]) -> list[str]:
