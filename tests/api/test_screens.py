@@ -71,6 +71,21 @@ def test_the_calendar_says_which_entries_clash_and_which_it_cannot_judge(client)
     assert [each["verdict"] for each in entries if each["starts_at"]] == ["clash", "clash", "no_dependents"]
 
 
+def test_an_entry_of_repeats_names_all_its_tasks_and_no_others(client):
+    def book(numbers, day):
+        work = {"assets": [f"AP-{each:05}" for each in numbers], "kind": "other", "due_on": day, "repeat_months": 1}
+        return data(client.post("/api/tools/schedule_maintenance", json=work))["scheduled"]
+
+    booked = book(range(1, 15), "2027-02-09")
+    book([15], "2027-02-10")
+    entries = data(client.get("/api/calendar?first=2027-03-09&last=2027-03-09"))["entries"]
+    (entry,) = [each for each in entries if each["kind"] == "other"]
+    # AP-00002 is lost, so its task will not be carried out.
+    assert entry["task_ids"] == [each["task_id"] for each in booked if each["asset"]["tag"] != "AP-00002"]
+    assert entry["tasks"]["total"] == 13
+    assert entry["due_days"] == ["2027-02-09"]
+
+
 def test_a_scenario_goes_on_without_an_unknown_name_only_if_asked_to(client):
     scenario = {"nodes": ["DB-Server", "Gone"]}
     error(client.post("/api/impact", json=scenario), 404, "not_found")

@@ -13,6 +13,7 @@ test("a day has several windows, each shown once in the inventory's zone, and ov
     "WINDOW-1,inspection,2026-11-04,2026-11-04T22:00,2026-11-05T11:00",
     "WINDOW-1,repair,2026-11-05,2026-11-05T06:00,2026-11-05T07:00",
     "WINDOW-1,repair,2026-11-05,2026-11-05T15:00,2026-11-05T16:00",
+    "WINDOW-1,other,2026-09-04,,",
   ];
   const headers = { Authorization: `Bearer ${ADMIN}`, "Content-Type": "application/octet-stream" };
   // The second time in another order, where each row must find its own task.
@@ -36,6 +37,9 @@ test("a day has several windows, each shown once in the inventory's zone, and ov
 
   await act(page, button(page, "Book maintenance"), night, "Review");
   await expect(region(page, "Preview")).toContainText("Window-Host is skipped: it has this work at this very time");
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: /earlier months? (is|are) overdue$/ }).click();
+  await expect(page.getByRole("row", { name: "WINDOW-1" })).toHaveText([/other/i]);
   await elsewhere(page, "/tools/update_records", {
     kind: "assets",
     records: ["WINDOW-1"],

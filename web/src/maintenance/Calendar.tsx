@@ -6,6 +6,7 @@ import { ActionButtons } from "../forms/Action";
 import { GONE } from "../records/counts";
 import { adding } from "../records/editing";
 import { hrefOf, is, listHref, useKinds } from "../records/kinds";
+import { useRecords } from "../records/queries";
 import { Blank, Notes, Page, Problem, Section } from "../ui/parts";
 import { unbroken } from "../ui/unbroken";
 import { useAddress } from "../ui/useAddress";
@@ -30,16 +31,9 @@ const dayName = (day: string) =>
   `${WEEKDAYS[weekday(day)]} ${Number(day.slice(8))} ${MONTHS[Number(day.slice(5, 7)) - 1]!.slice(0, 3)}`;
 const isRisky = ({ verdict }: Entry) => verdict === "clash" || verdict === "outage";
 
-function hrefTo({ tasks, first, starts_at, ends_at, kind, takes_down, foreseen }: Entry) {
+function hrefTo({ tasks, task_ids, due_days, starts_at, ends_at, kind, takes_down, foreseen }: Entry) {
   if (tasks.total === 1) return hrefOf("maintenance", tasks.items[0]!.id);
-  if (tasks.total === tasks.items.length)
-    return listHref("maintenance", [
-      is(
-        "id",
-        tasks.items.map(({ id }) => id),
-        "in",
-      ),
-    ]);
+  if (task_ids) return listHref("maintenance", [is("id", task_ids, "in")]);
   const times = starts_at
     ? [is("starts_at", starts_at), is("ends_at", ends_at)]
     : [is("starts_at", undefined, "empty")];
@@ -48,7 +42,8 @@ function hrefTo({ tasks, first, starts_at, ends_at, kind, takes_down, foreseen }
     is("status", ["scheduled", "in_progress"], "in"),
     is("takes_down", takes_down),
     ...GONE.map((status) => is("asset.status", status, "ne")),
-    ...(foreseen ? [is("repeat_months", undefined, "not_empty")] : [is("due_on", first), ...times]),
+    is("due_on", due_days, "in"),
+    ...(foreseen ? [is("repeat_months", undefined, "not_empty")] : times),
   ]);
 }
 
@@ -101,6 +96,7 @@ export function Calendar() {
           unchecked ? `${count(unchecked, "later entry was", "later entries were")} not checked for clashes.` : null,
         ]}
       />
+      {first === monthIn(null, me.today).first && <OverdueBefore day={first} />}
       {risky.length > 0 && (
         <Section title="Clashes and outages">
           <ul className="space-y-1.5 wrap-anywhere md:max-h-48 md:overflow-y-auto">
@@ -135,6 +131,20 @@ export function Calendar() {
         /api/calendar.ics.
       </p>
     </Page>
+  );
+}
+
+/** This month may look clear while work of earlier ones is still undone. */
+function OverdueBefore({ day }: { day: string }) {
+  const where = [is("overdue", true), is("due_on", day, "lt")];
+  const total = useRecords("maintenance", { where, per_page: 1 }).data?.meta.total;
+  if (!total) return null;
+  return (
+    <p>
+      <Link className="link" href={listHref("maintenance", where)}>
+        {count(total, "task of an earlier month is", "tasks of earlier months are")} overdue
+      </Link>
+    </p>
   );
 }
 

@@ -97,7 +97,8 @@ def in_utc(moment: datetime, zone: tzinfo) -> datetime:
     if first.astimezone(UTC) > second.astimezone(UTC):
         raise ValueError(f"{moment:%Y-%m-%d %H:%M} does not exist in {zone}, since the clocks go forward then")
     if first.astimezone(UTC) < second.astimezone(UTC):
-        raise ValueError(f"That time comes twice in {zone}. Give {first.isoformat()} or {second.isoformat()}")
+        either = f"{first.isoformat()} or {second.isoformat()}"
+        raise ValueError(f"That time comes twice in {zone}, since the clocks go back. Choose another, or give {either}")
     return first.astimezone(UTC)
 
 

@@ -19,6 +19,8 @@ from assetpilot.tools.answers.change_report import assess
 from assetpilot.tools.contract import ToolContext
 
 MOST_DAYS, MOST_CHECKED, TASKS_SHOWN = 62, 100, 10
+# So many ids still fit in the address of a list.
+MOST_IDS = 500
 
 router = APIRouter(tags=["inventory"])
 
@@ -46,6 +48,8 @@ class CalendarEntry(BaseModel):
     foreseen: bool = Field(description="Repeats of these tasks, not yet booked.")
     overdue: bool = Field(description="It has ended, and its tasks are still open.")
     tasks: Bounded[BookedTask]
+    task_ids: list[int] | None = Field(description="Of all its tasks. Null if there are over 500.")
+    due_days: list[date] = Field(description="When its tasks are due. For repeats, those are earlier days.")
     verdict: Literal["safe", "outage", "clash", "unchecked", "no_dependents"] | None = Field(
         description="Null if it is over, or takes nothing down."
     )
@@ -94,6 +98,8 @@ def get_calendar(
                 | {
                     "overdue": window.end <= clock.now() and not foreseen,
                     "tasks": {"total": len(group), "items": tasks},
+                    "task_ids": [each.task["task_id"] for each in group] if len(group) <= MOST_IDS else None,
+                    "due_days": sorted({each.task["due_on"] for each in group}),
                 }
             )
         freezes = bookings.freezes_during(tx, query.first, query.last)
