@@ -4,9 +4,10 @@ import pytest
 from pydantic import ValidationError
 
 from assetpilot.agent.requests import RunRequest
-from assetpilot.agent.subject import HEADING, Subject, described
+from assetpilot.agent.subject import Subject, described
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.kinds import BY_NAME
+from assetpilot.domain.runs import SUBJECT_HEADING
 from testkit.stub_model import call, turn
 from tests.support.asking import ME, ask, start
 from tests.support.employees import caller_for
@@ -14,7 +15,7 @@ from tests.support.sql import rows
 
 
 def subject_in(block):
-    return json.loads(block["text"].removeprefix(HEADING))
+    return json.loads(block["text"].removeprefix(SUBJECT_HEADING))
 
 
 def test_the_model_is_told_which_of_two_namesakes_is_meant_and_the_prompt_stays_as_typed(make_agent, stub):
@@ -23,7 +24,7 @@ def test_the_model_is_told_which_of_two_namesakes_is_meant_and_the_prompt_stays_
         tx.value("INSERT INTO people (name, email) VALUES ('Jo Twin', 'jo@example.com') RETURNING id")
         meant = tx.value("INSERT INTO people (name) VALUES ('Jo Twin') RETURNING id")
         tx.execute("UPDATE people SET employee_number = :number WHERE id = 1", number=str(meant))
-    stub.turns(turn(call("get_person", {"person": f"id:{meant}"})), turn("Nothing."))
+    stub.turns(turn(call("get_person", {"person": f"id:{meant}"})), turn("Nothing."), turn("Nobody."))
     run, _ = ask(agent, "What do they have?", about={"kind": "people", "id": meant})
 
     *_, told, _, prompt = stub.requests[0]["messages"][0]["content"]
@@ -34,6 +35,9 @@ def test_the_model_is_told_which_of_two_namesakes_is_meant_and_the_prompt_stays_
     }
     assert prompt["text"] == run.prompt == "What do they have?"
     assert run.steps[1].output["data"]["id"] == meant
+    ask(agent, told["text"])
+    shown = [each.model_dump().get("about") for each in agent.list_runs(ME, 10).items]
+    assert shown == [None, {"kind": "people", "id": meant}]
 
 
 def test_a_record_of_any_kind_can_be_the_subject_and_a_missing_one_starts_no_run(make_agent):

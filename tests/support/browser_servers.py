@@ -10,9 +10,9 @@ from pathlib import Path
 
 from xlsxwriter import Workbook
 
-from assetpilot.agent.subject import HEADING
 from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.caller import local_caller
+from assetpilot.domain.runs import SUBJECT_HEADING
 from assetpilot.local.scratch import scratch_server
 from assetpilot.settings import Settings
 from assetpilot.store.database import Database
@@ -55,7 +55,9 @@ def respond(stub, db, request):
         "Say something hostile": lambda: turn(HOSTILE),
         "Whose key?": lambda: turn(f"The key ends in {stub.headers[-1]['authorization'][-4:]}."),
         "What did I ask first?": lambda: turn(f"You asked: {next(text for text in said if text in replies)}"),
-        "Who is this?": lambda: turn(next((text for text in said[-3:] if text.startswith(HEADING)), "Nobody is open.")),
+        "Who is this?": lambda: turn(
+            next((text for text in said[-3:] if text.startswith(SUBJECT_HEADING)), "Nobody is open.")
+        ),
         "Take your time": lambda: turn("Thinking it over", Gate()),
         "Speak slowly": lambda: turn("One, ", 1.5, "two, ", 1.5, "three."),
     }

@@ -108,12 +108,15 @@ test("namesakes are told apart on the screen and in an answer, whose links show 
     { name: "Ola Twin", email: "ola.2@example.com" },
   );
   const [asset] = await add(page, "assets", { tag: "ASK-1", name: "Quoll-Box" });
+  const [holder] = await add(page, "people", { name: "Una Holder" });
+  await add(page, "assets", { tag: "ASK-5", name: "Potoroo-Box", status: "in_use", custodian: "Una Holder" });
   await page.setViewportSize(PHONE);
   await openOn(page, `/records/people/${second}`);
   await expect(page.getByLabel("About the person Ola Twin")).toBeChecked();
   const asked = await send(page, "Who is this?");
   await expect(asked.locator(".answer")).toContainText(`"reference": "id:${second}"`);
   await expect(asked.locator("p").first()).toHaveText("Who is this?");
+  await expect(link(asked, "Ola Twin")).toHaveAttribute("href", `/records/people/${second}`);
   await page.getByLabel("About the person").uncheck();
   await expect(await send(page, "Who is this?")).toContainText("Nobody is open.");
 
@@ -127,6 +130,9 @@ test("namesakes are told apart on the screen and in an answer, whose links show 
     "Look up an assetAsset: ASK-1Quoll-Box",
   ]);
   await expectSound(page);
+
+  const found = await script(page, "Una Holder has it.", ["find_records", { kind: "assets", query: "Potoroo-Box" }]);
+  await expect(found.locator(".answer a")).toHaveAttribute("href", `/records/people/${holder}`);
 
   const both = await script(page, "Ola Twin is ola.2@example.com too.", ["get_person", { person: "Ola Twin" }]);
   await expect(both.locator(".answer a")).toHaveText(["ola.2@example.com"]);

@@ -72,6 +72,8 @@ test.describe(() => {
     await page.getByLabel("Use the scripted model").check();
     await expect(await send(page, "What breaks if Backup-NAS fails?")).toContainText("Scripted model, real tools");
     await expect(nodes(page, "down")).toContainText("Backup Service");
+    await page.reload();
+    await expect(page.getByLabel("Use the scripted model")).toBeChecked();
   });
 });
 

@@ -1,5 +1,5 @@
 /** The agent. There is one, which is shown beside any page or in the full view, and goes on while it is closed. */
-import { type MouseEvent, useEffect, useState } from "react";
+import { type MouseEvent, useEffect } from "react";
 import { createPortal } from "react-dom";
 import { useLocation } from "wouter";
 import { Problem } from "../ui/parts";
@@ -39,7 +39,6 @@ export function Ask() {
   const [isShown, isListing, wanted] = [isOpen || isWide, listsEarlier.useValue(), requestToSend.useValue()];
   const talk = useConversation(runId || undefined, currentRun.set, isShown);
   const importing = useFileToImport();
-  const [isScripted, setScripted] = useState(false);
 
   useEffect(() => {
     if (!wanted || talk.waiting) return;
@@ -77,7 +76,7 @@ export function Ask() {
         <FileImport key={importing.chosen.serial} file={importing.chosen.file} onClose={importing.close} />
       )}
       {isShown && isListing && !importing.chosen && <Earlier />}
-      {isTalking && <Conversation {...{ talk, isScripted }} onScripted={setScripted} onFiles={importing.choose} />}
+      {isTalking && <Conversation talk={talk} onFiles={importing.choose} />}
     </div>
   );
   return (

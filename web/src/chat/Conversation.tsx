@@ -7,7 +7,7 @@ import { Composer } from "./Composer";
 import { FileButton } from "./FileImport";
 import { useMentions } from "./mentions";
 import { isLive, isOfThisInventory, ModeBadge, modeOf, useMode } from "./modes";
-import { currentRun } from "./panel";
+import { currentRun, setScripted, useIsScripted } from "./panel";
 import { Starters } from "./Starters";
 import { subjectOnScreen } from "./subject";
 import { callsOf, EMPTY, type Transcript } from "./transcript";
@@ -26,16 +26,14 @@ export const drawn = store<Drawn>({ lit: null });
 
 interface Props {
   talk: Talk;
-  isScripted: boolean;
-  onScripted(scripted: boolean): void;
   onFiles(files: File[]): void;
 }
 
-export function Conversation({ talk, isScripted, onScripted, onFiles }: Props) {
+export function Conversation({ talk, onFiles }: Props) {
   const { runs, waiting, starting, error, send, stop } = talk;
   const [transcripts, setTranscripts] = useState<Record<string, Transcript>>({});
   const [pointed, setPointed] = useState<{ run: string; step: number | null }>();
-  const [me, mode, runId] = [useMe(), useMode(isScripted), currentRun.useValue()];
+  const [me, mode, runId] = [useMe(), useMode(useIsScripted()), currentRun.useValue()];
   const onProgress = useCallback((id: string, now: Transcript) => setTranscripts((all) => ({ ...all, [id]: now })), []);
   const [scroller, content] = useFollowingScroll(runs.length);
   const ofThisInventory = runs.filter((run) => isOfThisInventory(run, me));
@@ -93,7 +91,7 @@ export function Conversation({ talk, isScripted, onScripted, onFiles }: Props) {
         <Composer
           {...{ mode, busy }}
           running={Boolean(active) || starting}
-          onScripted={me.visitor ? undefined : onScripted}
+          onScripted={me.visitor ? undefined : setScripted}
           onSend={(prompt) => ask({ prompt, about, mode: mode === "mock" ? "mock" : undefined })}
           onStop={stop}
         />

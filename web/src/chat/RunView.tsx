@@ -1,8 +1,11 @@
 import { useEffect } from "react";
+import { Link } from "wouter";
 import { api, type Schemas, useMe } from "../api/client";
 import { orAsJob, outcome } from "../api/jobs";
 import { useWrite } from "../api/useWrite";
 import { unlessUndone } from "../history/Undo";
+import { hrefOf, titleOf, useKinds } from "../records/kinds";
+import { useRecord } from "../records/queries";
 import { ChangeList, Problem } from "../ui/parts";
 import { messageOf } from "../ui/sentences";
 import { count, duration, spaced } from "../ui/words";
@@ -42,6 +45,7 @@ export function RunView({ run, mentions, onProgress, onLight }: Props) {
       <p className="bg-accent-wash ml-auto w-fit max-w-[90%] rounded-lg px-3 py-2 break-words whitespace-pre-wrap">
         {run.prompt}
       </p>
+      {run.about && <About {...run.about} />}
       <ModeBadge mode={modeOf(run)} />
       {items.map((item, place) =>
         wasHeldBack(item) ? (
@@ -75,6 +79,23 @@ export function RunView({ run, mentions, onProgress, onLight }: Props) {
         )
       )}
     </article>
+  );
+}
+
+function About({ kind: name, id }: Schemas["RunSubject"]) {
+  const [kind, { data: record, error }] = [useKinds()[name], useRecord(name, `id:${id}`)];
+  if (!kind || !(record || error)) return null;
+  return (
+    <p className="text-soft text-right text-xs wrap-anywhere">
+      About the {kind.noun}{" "}
+      {record ? (
+        <Link className="link" href={hrefOf(name, record.id)}>
+          {titleOf(kind, record.values)}
+        </Link>
+      ) : (
+        "that was open, which cannot be shown now"
+      )}
+    </p>
   );
 }
 

@@ -23,6 +23,11 @@ test("a name that a row gives without an id may be a namesake's", () => {
   const rows = result("find_records", { records: [{ id: 7, tag: "AP-7", custodian: "Jo Kim" }] }, { kind: "Asset" });
   expect(linked(person)).toEqual({ "Jo Kim": "/records/people/3" });
   expect(linked(person, rows)).toEqual({ "AP-7": "/inventory/7" });
+
+  const whileHeldBy = (custodian: string) =>
+    mentionsIn(kinds, [rows], new Map([[rows.output, [{ id: 7, custodian, custodian_id: "4" }]]])).get("Jo Kim");
+  expect(whileHeldBy("Jo Kim")).toBe("/records/people/4");
+  expect(whileHeldBy("Al Next")).toBeNull();
 });
 
 test("what only looks like an asset is not taken for one", () => {

@@ -1,11 +1,11 @@
 /** The tags, names and emails by which an answer can be known to mean one record. */
 import { useState } from "react";
 import { hrefOf, type Kind, useKinds } from "../records/kinds";
+import { type Found, linkedNames, rowsOf, useRereadRows } from "./linkedIds";
 import { isBuiltIn, kindAsked } from "./tools";
 import type { Call } from "./transcript";
 
 type Kinds = Record<string, Kind>;
-type Found = Record<string, unknown>;
 /** The address is null where it is not known which record is meant. */
 type Named = [words: unknown, address: string | null];
 
@@ -48,33 +48,36 @@ function namedWithin(value: unknown, heldIn = ""): Named[] {
   return kind ? [...namesOf(kind, value as Found), ...inner] : inner;
 }
 
-/** A row names its holder, say, without an id. That may be a namesake of someone whom another result has named. */
-function namedInRow(kind: Kind, row: Found): Named[] {
+/** A linked name whose id is not known may be that of a namesake of someone whom another result has named. */
+function namedInRow(kind: Kind, row: Found, reread?: Found): Named[] {
   const naming = NAMED_BY.get(kind.name) ?? ["name", "title"].filter((field) => field === kind.title);
-  const linked = kind.fields.flatMap(({ name, to }): Named[] => {
-    if (!to) return [];
-    if (typeof row[`${name}_id`] === "number") return [[row[name], hrefOf(to, row[`${name}_id`])]];
-    return UNIQUELY_NAMED.includes(to) ? [] : [[row[name], null]];
+  const linked = linkedNames(kind, row).flatMap(({ column, idColumn, to }): Named[] => {
+    // The record may have changed hands since the answer.
+    const id = row[idColumn] ?? (reread?.[column] === row[column] ? reread?.[idColumn] : undefined);
+    if (id) return [[row[column], hrefOf(to, id)]];
+    return UNIQUELY_NAMED.includes(to) && !column.includes(".") ? [] : [[row[column], null]];
   });
   return [...namesOf(kind.name, row, naming), ...linked];
 }
 
-function namedBy(kinds: Kinds, { name, input, output }: Call): Named[] {
+function namedBy(kinds: Kinds, call: Call, reread: Found[] = []): Named[] {
+  const { name, input, output } = call;
   // A plugin's ids may be those of another system.
   if (!output || !isBuiltIn(name)) return [];
   if (!output.ok) return namedWithin(output.error?.details);
   if (name === "get_incident") return namesOf("incidents", output.data ?? {}, ["title"]);
   if (name !== "find_records") return namedWithin(output.data);
   const kind = kindAsked(kinds, name, input);
-  return kind ? ((output.data?.records ?? []) as Found[]).flatMap((row) => namedInRow(kind, row)) : [];
+  const byId = new Map(reread.map((row) => [row.id, row]));
+  return kind ? rowsOf(call).flatMap((row) => namedInRow(kind, row, byId.get(row.id))) : [];
 }
 
 /** "12" may be a tag, but an answer is likelier to mean twelve. */
 const isTelling = (words: string) => words.length >= 3 && /\p{L}|^0\d{3}/u.test(words);
 
-export function mentionsIn(kinds: Kinds, calls: Call[]): Mentions {
+export function mentionsIn(kinds: Kinds, calls: Call[], reread?: ReadonlyMap<unknown, Found[]>): Mentions {
   const mentions = new Map<string, string | null>();
-  for (const [words, address] of calls.flatMap((call) => namedBy(kinds, call))) {
+  for (const [words, address] of calls.flatMap((call) => namedBy(kinds, call, reread?.get(call.output)))) {
     if (typeof words !== "string" || !isTelling(words)) continue;
     const isOfAnother = mentions.has(words) && mentions.get(words) !== address;
     mentions.set(words, isOfAnother ? null : address);
@@ -85,8 +88,10 @@ export function mentionsIn(kinds: Kinds, calls: Call[]): Mentions {
 /** The same map until another result arrives, so that streaming text does not redraw every earlier answer. */
 export function useMentions(calls: Call[]) {
   const [kinds, ended] = [useKinds(), calls.filter(({ output }) => output)];
-  const [known, setKnown] = useState({ from: [] as Call[], mentions: new Map() as Mentions });
-  if (ended.length !== known.from.length || ended.some(({ output }, place) => output !== known.from[place]!.output))
-    setKnown({ from: ended, mentions: mentionsIn(kinds, ended) });
+  const reread = useRereadRows(kinds, ended);
+  const from = [...ended.map(({ output }) => output), ...reread.values()];
+  const [known, setKnown] = useState({ from: [] as unknown[], mentions: new Map() as Mentions });
+  if (from.length !== known.from.length || from.some((each, place) => each !== known.from[place]))
+    setKnown({ from, mentions: mentionsIn(kinds, ended, reread) });
   return known.mentions;
 }

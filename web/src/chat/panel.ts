@@ -36,6 +36,10 @@ const opened = kept("ask-open");
 export const useIsOpen = () => Boolean(opened.useValue());
 export const setOpen = (open: boolean) => opened.set(open ? "yes" : "");
 
+const scripted = kept("ask-scripted");
+export const useIsScripted = () => Boolean(scripted.useValue());
+export const setScripted = (on: boolean) => scripted.set(on ? "yes" : "");
+
 export const listsEarlier = store(false);
 /** What a page has asked for, until the conversation is ready to send it. */
 export const requestToSend = store<Schemas["RunRequest"] | undefined>(undefined);

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from assetpilot.domain.records import Bounded
-from assetpilot.domain.runs import ConversationSummary, RunDetail, RunStatus, RunSummary, Usage
+from assetpilot.domain.runs import SUBJECT_HEADING, ConversationSummary, RunDetail, RunStatus, RunSummary, Usage
 from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, containing, page_of
 from assetpilot.store.runs import run_steps, spend
@@ -12,10 +12,16 @@ from assetpilot.store.runs.run_rows import no_such_run
 from assetpilot.store.transaction import Transaction
 
 _TOKENS = ", ".join(f"'{name}', coalesce(sum({name}), 0)" for name in Usage.model_fields)
+# The last block is the prompt, which may say anything. An erasure may have rewritten the names that follow the id.
+_ABOUT = f"""(SELECT json_build_object('kind', found[1], 'id', CAST(found[2] AS bigint))
+    FROM json_array_elements(opening) WITH ORDINALITY AS block (content, place),
+         regexp_match(content ->> 'text', '"kind": "([a-z_]+)", "reference": "[^0-9"]*([0-9]+)"') AS found
+    WHERE place < json_array_length(opening) AND starts_with(content ->> 'text', '{SUBJECT_HEADING}')
+        AND found IS NOT NULL LIMIT 1)"""
 _COLUMNS = f"""
     id, conversation_id, caller_name AS caller, prompt, status, mode, credentials, model, replay, recorded,
     execution, stop_reason, error, created_at, started_at, finished_at, duration_ms,
-    '/api/agent/runs/' || id || '/stream' AS stream_url,
+    '/api/agent/runs/' || id || '/stream' AS stream_url, {_ABOUT} AS about,
     (SELECT count(*) FROM change_sets WHERE run_id = runs.id) AS writes,
     (SELECT count(*) FROM change_sets s JOIN undone ON change_set_id = s.id WHERE run_id = runs.id) AS writes_undone,
     (SELECT count(*) FROM run_steps WHERE run_id = id AND kind = 'model') AS iterations,
