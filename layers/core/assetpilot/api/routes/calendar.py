@@ -75,7 +75,7 @@ def get_calendar(
     """Open tasks, their repeats and the freezes. The first 100 entries that could clash are checked."""
     if not 0 <= (query.last - query.first).days < MOST_DAYS:
         raise invalid_fields([("last", f"Ask for 1 to {MOST_DAYS} days")])
-    clock, entries, checked = installation.clock, [], 0
+    clock, entries, checked = installation.clock, list[dict[str, object]](), 0
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
         alike: dict[tuple[Window, str, bool, bool], list[Booking]] = defaultdict(list)
         for each in bookings.during(tx, Window.of_days(query.first, query.last, clock.zone), clock):
