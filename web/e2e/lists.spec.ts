@@ -79,7 +79,13 @@ test("a selection ends with its filter and with its action, and is what a viewer
   await expect(page.getByLabel("Select WOM-1")).not.toBeChecked();
 
   await page.getByLabel("Select WOM-1").check();
-  await act(page, button(page, "Change a field"), { Field: "Model", "New value": "W" }, "Review", "Change them");
+  await act(page, button(page, "Change a field"), { Field: "Model", "New value": "W" }, "Review");
+  await expect(region(page, "Preview")).toBeVisible();
+  await elsewhere(page, "/tools/update_records", { kind: "assets", records: ["WOM-1"], values: { model: "Theirs" } });
+  await button(page, "Change them").click();
+  await expect(dialog(page).getByRole("alert")).toContainText("Nothing was done");
+  await expect(region(page, "Preview")).toContainText("Theirs");
+  await button(page, "Change them").click();
   await expect(told(page)).toContainText("Changed 1 asset.");
   await expect(selected).toHaveCount(0);
 

@@ -5,6 +5,7 @@ import { Consequences } from "../ui/Consequences";
 import { ChangeList, Notes } from "../ui/parts";
 import { store } from "../ui/store";
 import { count } from "../ui/words";
+import { OutdatedPreview } from "./clashes";
 import type { FormField, Values } from "./fields";
 
 export interface Done {
@@ -60,15 +61,31 @@ export function runTool<T>(name: string, input: (values: Values) => object, say:
   };
 }
 
-/** The same, after showing what it would change. */
+/** The same, after showing what it would change, and only while that still holds. */
 export function previewTool<T>(
   name: string,
   input: (values: Values) => object,
   say: (result: T) => string | Done,
   explain?: (result: T) => ReactNode,
 ): Pick<Action, "run" | "preview"> {
+  const [write, tryOut] = [
+    runTool(name, input, say),
+    (values: Values) => callTool<T>(name, input(values), undefined, true),
+  ];
+  const effectOf = ({ changes, total_changes }: Awaited<ReturnType<typeof tryOut>>) =>
+    JSON.stringify([changes, total_changes]);
+  let [reviewed, sentKey] = ["", ""];
+
+  async function run(values: Values, key: string) {
+    // A repeat after a lost answer would find its own write, and take that for somebody else's.
+    if (key !== sentKey && effectOf(await tryOut(values)) !== reviewed) throw new OutdatedPreview();
+    sentKey = key;
+    return write(values, key);
+  }
   async function preview(values: Values) {
-    const { data, changes, total_changes, summary, impact } = await callTool<T>(name, input(values), undefined, true);
+    const tried = await tryOut(values);
+    const { data, changes, total_changes, summary, impact } = tried;
+    reviewed = effectOf(tried);
     return (
       <section aria-label="Preview" className="space-y-2">
         <p className="font-medium">This would make {count(total_changes, "change")}.</p>
@@ -79,5 +96,5 @@ export function previewTool<T>(
       </section>
     );
   }
-  return { preview, run: runTool(name, input, say) };
+  return { preview, run };
 }

@@ -7,7 +7,7 @@ import { FormDialog } from "../ui/Dialog";
 import { type Action, closeAction, lastDone } from "./Action";
 import { blame } from "./blame";
 import { ClashChoice } from "./ClashChoice";
-import { Clashing } from "./clashes";
+import { Clashing, OutdatedPreview } from "./clashes";
 import type { FormField, Values } from "./fields";
 import { Input } from "./Input";
 import { tellOfLateFailure, tellOfLateSuccess } from "./lateOutcomes";
@@ -36,7 +36,10 @@ export function ActionDialog({ action }: { action: Action }) {
       else if (error instanceof Clashing) {
         setValues(error.values);
         setClashing(error);
-      } else setClashing(undefined);
+      } else {
+        setClashing(undefined);
+        if (error instanceof OutdatedPreview) preview.mutate(given);
+      }
     },
   );
   const fields = typeof action.fields === "function" ? action.fields(values) : (action.fields ?? []);

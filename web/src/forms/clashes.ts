@@ -25,3 +25,8 @@ export class Clashing extends Error {
     super(`Nothing was saved: ${clashes.map(({ label }) => label).join(", ")} changed while this was open.`);
   }
 }
+
+/** An action throws it in place of writing. The dialog then shows the preview anew. */
+export class OutdatedPreview extends Error {
+  message = "Nothing was done: something has changed since you reviewed this. Look again at what it would do.";
+}
