@@ -51,8 +51,7 @@ BARE = {
             SELECT asset_id FROM sightings WHERE has_check_ins GROUP BY asset_id
             HAVING coalesce(max(last_seen_on) <= CURRENT_DATE - 90, true)) silent ON asset_id = a.id
         WHERE {_LIVE}""",
-    "Devices in no register": """sightings s JOIN assets a ON a.id = asset_id
-        WHERE added_asset AND NOT is_register AND status NOT IN ('retired', 'lost')
+    "Devices in no register": """sightings s WHERE added_asset AND NOT is_register
         AND NOT EXISTS (SELECT FROM sightings WHERE asset_id = s.asset_id AND is_register)""",
     "Held assets not known to be personal or installed": """assets
         WHERE status = 'in_use' AND custodian_id IS NOT NULL AND usually_held_as(category) = 'unknown'""",

@@ -78,6 +78,7 @@ def test_where_none_is_required_a_token_still_sets_the_role(serve, demo):
         "today": "2026-11-05",
         "holds_demo": True,
         "time_zone": "UTC",
+        "currency": None,
     }
     assert data(client.get("/api/me", headers=bearer(make_token(demo, "vi", "viewer"))))["role"] == "viewer"
     error(client.get("/api/me", headers=bearer("x" * 48)), 401, "unauthorized")

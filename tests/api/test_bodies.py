@@ -17,7 +17,7 @@ from tests.api.callers import bearer, make_token
 from tests.support.raw_http import begin, refusal_on
 
 JSON = {"Content-Type": "application/json"}
-FOR_VISITORS = {"/api/agent/runs", "/api/impact"}
+FOR_VISITORS = {"/api/agent/runs", "/api/impact", "/api/exports/{kind}"}
 FOR_VIEWERS = {*FOR_VISITORS, "/api/investigations", "/invocations"}
 
 

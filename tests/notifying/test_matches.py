@@ -151,8 +151,8 @@ def test_the_digest_reads_the_checks(office, empty, hook):
     data = hook.events[0]["data"]
     assert data["attention"]["stock.low"] == 1
     first, second, third, *_ = lines = notice("digest", data).lines
-    assert (first, third) == ("• Stock that is low: 1.", "• Open: 2.")
-    assert second.startswith('• Lost assets is broken: assets have no field "gone"')
+    assert (first, second) == ("• Stock that is low: 1.", "• Open: 2.")
+    assert third.startswith('• Lost assets is broken: assets have no field "gone"')
     assert "Silent devices" in lines[-1] and not any("stock item is low" in line for line in lines)
     del data["checks"]
     assert notice("digest", data).lines[0] == "• 1 stock item is low."

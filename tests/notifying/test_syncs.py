@@ -101,7 +101,8 @@ def test_only_an_admin_adds_a_source_and_its_secret_does_not_follow_it_to_anothe
     with pytest.raises(AssetPilotError, match="Only an admin"):
         office.request("POST", "/sources", caller=Caller("token:2", "Otto", Role.OPERATOR, "http"))
     with Hook() as elsewhere:
-        add(office, "intune", url=intune.url, token_url=f"{elsewhere.url}/token", client_id="app", secret=None)
+        moved = {"url": intune.url, "token_url": f"{elsewhere.url}/token", "client_id": "app"}
+        add(office, "intune", **moved, secret=None, replace=True)
         assert "no usable secret" in sync(office, "intune")["message"] and elsewhere.requests == []
 
 

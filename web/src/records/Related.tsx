@@ -6,6 +6,7 @@ import { type Action, ActionButtons, openAction } from "../forms/Action";
 import { Pager } from "../ui/Pager";
 import { Problem, Section } from "../ui/parts";
 import { editing, removing } from "./editing";
+import { EmptySection } from "./EmptySection";
 import { type Condition, type Kind, listHref, mayAdd, type Row } from "./kinds";
 import { getRecord, recordsQuery, type Whole } from "./queries";
 import { RecordTable } from "./RecordTable";
@@ -40,15 +41,7 @@ export function Related({ title, kind, where, columns, sort, actions, none, isEm
   const total = isEmpty ? 0 : found?.meta.total;
   if (!total && !error) {
     if (total === undefined || !actions) return null;
-    return (
-      <section aria-label={title} className="small-buttons order-1 -mb-2 flex items-center gap-3 px-4">
-        <div className="flex min-w-0 grow flex-wrap items-baseline gap-x-3">
-          <h2 className="caption">{title}</h2>
-          {none && <p className="text-soft text-xs">{none}</p>}
-        </div>
-        {actions}
-      </section>
-    );
+    return <EmptySection {...{ title, none }}>{actions}</EmptySection>;
   }
 
   const rowActions = (row: Row) => (

@@ -14,7 +14,7 @@ function keepErrorsInView(dialog: HTMLElement) {
   const seen = new WeakSet<Element>();
   const observer = new MutationObserver(() => {
     for (const alert of dialog.querySelectorAll("[role=alert]")) {
-      if (!seen.has(alert) && !alert.closest("footer")) alert.scrollIntoView({ block: "nearest" });
+      if (!seen.has(alert) && !alert.closest("[data-stays-in-view]")) alert.scrollIntoView({ block: "nearest" });
       seen.add(alert);
     }
   });
@@ -74,7 +74,7 @@ export function FormDialog({ action, busy, error, onSubmit, children, ...dialog 
         }}
       >
         {children}
-        <footer className="bg-panel sticky -bottom-4 -mb-4 flex flex-wrap justify-end gap-2 pt-2 pb-4">
+        <div data-stays-in-view className="bg-panel sticky -bottom-4 -mb-4 flex flex-wrap justify-end gap-2 pt-2 pb-4">
           <div
             id={DIALOG_ERROR}
             className="max-h-[30dvh] w-full overflow-y-auto empty:hidden"
@@ -86,7 +86,7 @@ export function FormDialog({ action, busy, error, onSubmit, children, ...dialog 
           <button className="button primary" aria-disabled={busy}>
             {action}
           </button>
-        </footer>
+        </div>
       </form>
     </Dialog>
   );

@@ -255,7 +255,7 @@ KIND = Kind(
         ),
         Check(
             "Devices in no register",
-            [*_LIVE, clause("unregistered", "eq", True)],
+            [clause("unregistered", "eq", True)],
             rank=11,
             is_rare=True,
             description="A device manager reports them, and no register lists them.",

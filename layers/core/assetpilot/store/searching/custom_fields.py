@@ -92,7 +92,8 @@ def custom_fields(tx: Transaction, kind: Kind) -> dict[str, CustomField]:
 
 
 def spellings_of_fields(tx: Transaction, kind: Kind) -> Spellings:
-    return Spellings(each.keys[0] for each in custom_fields(tx, kind).values())
+    """A field that is only declared has none yet, so its first value decides."""
+    return Spellings(each.keys[0] for each in custom_fields(tx, kind).values() if each.spellings.total())
 
 
 def _taken_back(tx: PastTransaction, kind: Kind) -> list[Row]:
