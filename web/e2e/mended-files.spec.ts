@@ -49,7 +49,7 @@ test("a mended file and its rejected rows keep the corrections, and what was pre
   await chooser.setInputFiles(csv(["trace,span,parent,node,operation,start,duration", ...spans].join("\n")));
   await expect(page.getByRole("alert")).toBeVisible();
   await page.getByLabel("Create unknown services").check();
-  await expect(region(page, "Dry run: 1 row of dependencies")).toContainText("services: 2 new");
+  await expect(region(page, "Dry run: 1 dependency in the traces")).toContainText("services: 2 new");
   await expect(created).toContainText(/Mend shop.*Mend till/);
 });
 
