@@ -58,7 +58,7 @@ test-netbox: dev
 test-jaeger: dev
 	$(BIN)/pytest -q tests/real_servers/test_*.py
 
-# Needs Chromium, on the path or named by CHROMIUM.
+# Needs Chromium or its headless shell, on the path or named by CHROMIUM.
 test-browser: dev web
 	$(NPM) run e2e
 

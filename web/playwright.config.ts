@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
-const onPath = ["chromium", "chromium-browser", "google-chrome"]
+// The headless shell opens a page in half the time that the whole browser takes.
+const onPath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => process.env.PATH!.split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync);
 
