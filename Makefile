@@ -58,7 +58,7 @@ test-netbox: dev
 test-jaeger: dev
 	$(BIN)/pytest -q tests/real_servers/test_*.py
 
-# Needs Chromium or its headless shell, on the path or named by CHROMIUM.
+# Needs Chromium, on the path or named by CHROMIUM. It is faster with chromium-headless-shell too.
 test-browser: dev web
 	$(NPM) run e2e
 

@@ -1,11 +1,11 @@
 import { expect, type Page } from "@playwright/test";
-import config from "../playwright.config";
+import { WHOLE_BROWSER } from "../playwright.config";
 import { act, ADMIN, button, dialog, elsewhere, go, LIVE, send, signIn, test, TOKEN, VIEWER } from "./checks";
 
-// Playwright turns off the browser's memory of the pages that Back leads to.
+// Playwright turns off the browser's memory of the pages that Back leads to, and that test fails in the headless shell.
 test.use({
   expectedStatuses: [401],
-  launchOptions: { ...config.use?.launchOptions, ignoreDefaultArgs: ["--disable-back-forward-cache"] },
+  launchOptions: { executablePath: WHOLE_BROWSER, ignoreDefaultArgs: ["--disable-back-forward-cache"] },
 });
 
 const KEY = "sk-ant-mine-0123-MINE";
