@@ -13,6 +13,7 @@ from pydantic_core import PydanticCustomError
 from pydantic_settings import PydanticBaseSettingsSource
 
 from assetpilot.domain.errors import AssetPilotError, validated
+from assetpilot.domain.validation import explained
 from assetpilot.settings import TELEMETRY_SERVERS, Settings, is_safe_url
 
 # These are secrets, which a template would show, or are decided by the deployment itself.
@@ -21,7 +22,10 @@ _RESERVED = re.compile(
 )
 _UNRESOLVED = r"\$\{Token\[.+"
 """A value that another construct gives, and that CloudFormation fills in."""
-_SECRET_ARN = rf"^(arn:[\w-]+:secretsmanager:.+-\w{{6}}|{_UNRESOLVED})$"
+_SECRET_ARN = explained(
+    rf"^(arn:[\w-]+:secretsmanager:.+-\w{{6}}|{_UNRESOLVED})$",
+    "Give the secret's full ARN, with the six characters at its end",
+)
 _SET_BY_COGNITO = {"OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_AUDIENCE", "OIDC_ROLE_CLAIM", "OIDC_TOKEN_ORIGIN"}
 
 
@@ -38,7 +42,23 @@ def _pairs(given: object) -> object:
 
 
 Port = Annotated[int, Field(ge=1, le=65535)]
-CallbackUrl = Annotated[str, Field(pattern=r"^(https://|http://(localhost|127\.0\.0\.1)[:/])")]
+_CALLBACK = explained(
+    r"^(https://|http://(localhost|127\.0\.0\.1)[:/])", "Start it with https://. Only localhost may use http://"
+)
+_PREFIX = explained(r"^[A-Za-z][A-Za-z0-9-]{0,29}$", "Use up to 30 letters, digits and dashes, starting with a letter")
+_VPC_ID = explained(r"^vpc-[0-9a-f]+$", "Give a VPC's id, such as vpc-0a1b2c3d")
+_EMAIL = explained(r"^[^@\s]+@[^@\s]+$", "Give one address, such as ops@example.com")
+_ALL_OR_NO_STAR = explained(r"^(\*|[^*]+)$", "Use * alone, or not at all")
+_HOST_NAME = explained(r"^([a-z0-9-]+\.)+[a-z0-9-]+$", "Give a host name in small letters, such as assets.example.com")
+_CERTIFICATE = explained(rf"^(arn:aws:acm:us-east-1:.+|{_UNRESOLVED})$", "Give the ARN of a certificate in us-east-1")
+_WEB_ACL = explained(
+    rf"^(arn:aws:wafv2:us-east-1:\d+:global/.+|{_UNRESOLVED})$", "Give the ARN of a global web ACL in us-east-1"
+)
+_ZONE_ID = explained(rf"^(Z[A-Z0-9]+|{_UNRESOLVED})$", "Give a hosted zone's id, which starts with Z")
+_KEY = explained(rf"^(new|arn:[\w-]+:kms:.+:key/.+|{_UNRESOLVED})$", "Give new, or a key's ARN")
+_POLICY = explained(r"^(arn:[\w-]+:iam::.+|[\w+=,.@/-]+)$", "Give a policy's name or ARN")
+_SETTING = explained(r"^[A-Z0-9_]+$", "Write a setting's name in capitals, digits and underscores")
+CallbackUrl = Annotated[str, Field(pattern=_CALLBACK)]
 
 
 class _GivenSettings(Settings):
@@ -55,15 +75,13 @@ class Config(BaseModel):
     stage: Literal["trial", "dev", "prod", "local"] = Field(
         "dev", validation_alias=AliasChoices("stage", "env"), description="`local` is only for `make smoke`"
     )
-    name: str = Field(
-        "AssetPilot", pattern=r"^[A-Za-z][A-Za-z0-9-]{0,29}$", description="The prefix of the stacks' names"
-    )
+    name: str = Field("AssetPilot", pattern=_PREFIX, description="The prefix of the stacks' names")
     provider: Literal["anthropic", "bedrock", "none"] = Field(
         "anthropic",
         validation_alias=AliasChoices("provider", "AGENT_PROVIDER"),
         description="Where the model runs. Bedrock is reached through IAM",
     )
-    vpc_id: str | None = Field(None, pattern=r"^vpc-[0-9a-f]+$", description="[Your own VPC](#network)")
+    vpc_id: str | None = Field(None, pattern=_VPC_ID, description="[Your own VPC](#network)")
     snapshot: str | None = Field(
         None, description="The cluster snapshot to [restore](../platform-team.md#restore-a-backup)"
     )
@@ -83,9 +101,7 @@ class Config(BaseModel):
     public_demo: bool = Field(
         False, description="Lets [visitors](access.md#a-public-demo) in, only while the inventory is the demo"
     )
-    alarm_email: str | None = Field(
-        None, pattern=r"^[^@\s]+@[^@\s]+$", description="An address to subscribe to the alarms' topic"
-    )
+    alarm_email: str | None = Field(None, pattern=_EMAIL, description="An address to subscribe to the alarms' topic")
     mcp_token_secret: str | None = Field(
         None, pattern=_SECRET_ARN, description="The full ARN of a secret that holds `MCP_TOKEN`"
     )
@@ -106,7 +122,7 @@ class Config(BaseModel):
     )
     alarm_prefix: str | None = Field(
         None,
-        pattern=r"^(\*|[^*]+)$",
+        pattern=_ALL_OR_NO_STAR,
         description="CloudWatch alarms whose names begin so open [incidents](incidents.md). `*` is all of them",
     )
     slack_secret: str | None = Field(
@@ -121,35 +137,35 @@ class Config(BaseModel):
         [], description="The callback addresses of MCP clients that sign in through Cognito, separated by commas"
     )
     domain_name: str | None = Field(
-        None, pattern=r"^([a-z0-9-]+\.)+[a-z0-9-]+$", description="Your own host name. It needs `certificate_arn`"
+        None, pattern=_HOST_NAME, description="Your own host name. It needs `certificate_arn`"
     )
     # CloudFront takes these two from us-east-1 alone.
     certificate_arn: str | None = Field(
         None,
-        pattern=rf"^(arn:aws:acm:us-east-1:.+|{_UNRESOLVED})$",
+        pattern=_CERTIFICATE,
         description="A certificate for that name, in us-east-1",
     )
     web_acl_arn: str | None = Field(
         None,
-        pattern=rf"^(arn:aws:wafv2:us-east-1:\d+:global/.+|{_UNRESOLVED})$",
+        pattern=_WEB_ACL,
         description="A CloudFront web ACL of your own, in us-east-1",
     )
     hosted_zone_id: str | None = Field(
         None,
-        pattern=rf"^(Z[A-Z0-9]+|{_UNRESOLVED})$",
+        pattern=_ZONE_ID,
         description="The deploy adds the DNS records to this zone. Without it, point the name at CloudFront yourself",
     )
     waf: bool = Field(False, description="Puts a [firewall](#firewall) on the API")
     kms_key: str | None = Field(
         None,
-        pattern=rf"^(new|arn:[\w-]+:kms:.+:key/.+|{_UNRESOLVED})$",
+        pattern=_KEY,
         description="`new`, or the ARN of [your own key](#encryption)",
     )
     tags: Annotated[dict[str, str], BeforeValidator(_pairs)] = Field(
         {}, description="For every resource that takes them, as `team=it,owner=ops`"
     )
     permissions_boundary: str | None = Field(
-        None, pattern=r"^(arn:[\w-]+:iam::.+|[\w+=,.@/-]+)$", description="A policy's name or ARN, for every role"
+        None, pattern=_POLICY, description="A policy's name or ARN, for every role"
     )
     vpc_endpoints: bool = Field(False, description="Adds an endpoint for each AWS service that the functions call")
     nat: bool = Field(True, description="`false` leaves the VPC with no way to the internet")
@@ -157,7 +173,7 @@ class Config(BaseModel):
     egress_ports: Annotated[list[Port], BeforeValidator(_items)] = Field(
         [], description="More ports for webhooks and sources, separated by commas"
     )
-    settings: dict[Annotated[str, Field(pattern=r"^[A-Z0-9_]+$")], str] = Field(
+    settings: dict[Annotated[str, Field(pattern=_SETTING)], str] = Field(
         {}, description="Any [settings](settings.md). On the command line, give each by its own name"
     )
 
