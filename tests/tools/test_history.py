@@ -60,7 +60,7 @@ def test_changes_are_told_in_words_and_start_after_the_latest_seed(company, cloc
     company.data("checkout_asset", asset="AP-00014", person="Shannon Kuhn", due_on="2026-11-19")
     assert told(company, person="Rafael Muñoz") == [
         "Laptop-014 (AP-00014): status changed from checked out to available; "
-        "holder changed from Rafael Muñoz to none.",
+        "custodian changed from Rafael Muñoz to none.",
         "Rafael Muñoz returned Laptop-014 (AP-00014).",
     ]
     found = company.data("get_history", node="AP-00014", limit=1)

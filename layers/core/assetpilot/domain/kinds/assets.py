@@ -126,7 +126,6 @@ KIND = Kind(
             verb="holds",
             merged="apart",
             headers=("Assigned To", "Checked Out To", "Holder", "Full Name", "Primary User Display Name"),
-            label="holder",
             screen_label="Holder",
             reverse=Reverse(title="Assets held", shape=shape_of(records.AssetSummary)),
         ),
