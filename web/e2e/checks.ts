@@ -153,6 +153,9 @@ export async function elsewhere(page: Page, path: string, data?: object, method 
   return answer.json();
 }
 
+export const create = async (page: Page, kind: string, records: object[]) =>
+  (await elsewhere(page, "/tools/create_records", { kind, records })).data;
+
 /** The server gets the next few such requests, and their answers never arrive. */
 export const loseReplies = (page: Page, path: string, times: number) =>
   page.route(`**/api${path}`, async (route) => {

@@ -1,11 +1,9 @@
-import { expect, type Page } from "@playwright/test";
-import { act, button, dialog, elsewhere, expectSound, link, nodes, PHONE, pick } from "./checks";
+import { expect } from "@playwright/test";
+import { act, button, create, dialog, expectSound, link, nodes, PHONE, pick } from "./checks";
 import { region, signIn, test, told } from "./checks";
 
 test.use({ expectedStatuses: [409] });
 
-const create = (page: Page, kind: string, records: object[]) =>
-  elsewhere(page, "/tools/create_records", { kind, records });
 const assets = (names: string[], more = {}) => names.map((name) => ({ tag: name, name, ...more }));
 const numbered = (name: string, many: number) => Array.from({ length: many }, (_, place) => `${name}-${place + 1}`);
 

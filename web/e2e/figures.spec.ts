@@ -1,9 +1,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { button, DEMO, elsewhere, expectSound, link, PHONE, region, signIn, test, VIEWER } from "./checks";
+import { button, create, DEMO, elsewhere, expectSound, link, PHONE, region, signIn, test, VIEWER } from "./checks";
 import { more } from "./lists";
 
-const create = async (page: Page, kind: string, ...records: object[]) =>
-  (await elsewhere(page, "/tools/create_records", { kind, records })).data;
 const undo = (page: Page, { change_id }: { change_id: string }) => elsewhere(page, `/changes/${change_id}/undo`, {});
 const visit = (page: Page, path: string) => page.evaluate((to) => history.pushState(null, "", to), path);
 const LIST = 'a:is([href^="/inventory"], [href^="/records/"])';
@@ -20,19 +18,17 @@ const figuresIn = (part: Locator) =>
 
 test("every figure opens a list of exactly that many, and none counts the retired or lost", async ({ page }) => {
   test.slow();
-  const site = (await create(page, "locations", { name: "Tally Site" })).created.items[0].id;
-  await create(page, "locations", { name: "Tally Room", parent: "Tally Site" });
-  const holder = (await create(page, "people", { name: "Tally Holder" })).created.items[0].id;
+  const site = (await create(page, "locations", [{ name: "Tally Site" }])).created.items[0].id;
+  await create(page, "locations", [{ name: "Tally Room", parent: "Tally Site" }]);
+  const holder = (await create(page, "people", [{ name: "Tally Holder" }])).created.items[0].id;
   const dated = { location: "Tally Room", warranty_until: "2026-11-20", purchase_cost: 700, currency: "EUR" };
-  const added = await create(
-    page,
-    "assets",
+  const added = await create(page, "assets", [
     { tag: "TALLY-1", ...dated, status: "in_use", custodian: "Tally Holder" },
     { tag: "TALLY-2", ...dated, status: "retired" },
     { tag: "TALLY-3", ...dated, status: "lost", custodian: "Tally Holder" },
     { tag: "TALLY-4", location: "Tally Room", category: "laptops", warranty_until: "2026-10-20" },
     { tag: "TALLY-5" },
-  );
+  ]);
 
   await signIn(page, "/");
   const main = page.getByRole("main");
@@ -68,7 +64,7 @@ test("every figure opens a list of exactly that many, and none counts the retire
   // Nothing lies in the site itself, and its page must still list what is in its room.
   await visit(page, `/records/locations/${site}`);
   await expect(region(page, "Assets").locator("tbody tr")).toHaveText([/TALLY-1/, /TALLY-4/]);
-  const direct = await create(page, "assets", { tag: "TALLY-6", location: "Tally Site" });
+  const direct = await create(page, "assets", [{ tag: "TALLY-6", location: "Tally Site" }]);
   await page.reload();
   const counts = region(page, "Details").getByRole("link");
   await expect(counts).toHaveText(["3", "1 directly here", "2 in the locations within it", /^2 retired or lost/]);
@@ -103,20 +99,18 @@ async function expectTheirLists(page: Page, figures: Awaited<ReturnType<typeof f
 test("home puts the most urgent first, shows nothing empty, and does not hide what it cannot tell", async ({
   page,
 }) => {
-  const gone = await create(page, "locations", { name: "Home Annex" });
+  const gone = await create(page, "locations", [{ name: "Home Annex" }]);
   const check = (name: string, field: string, value: string, urgency = "soon") => ({
     ...{ name, urgency, of_kind: "assets" },
     where: [{ field, value }],
   });
-  const checks = await create(
-    page,
-    "checks",
+  const checks = await create(page, "checks", [
     check("Home pressing", "name", "DB-Server", "now"),
     check("Home patient", "name", "DB-Server", "later"),
     check("Home quiet", "tag", "NO-SUCH-TAG"),
     check("Home unknowable", "sale_price", "1"),
     check("Home broken", "location", "Home Annex"),
-  );
+  ]);
   await elsewhere(page, "/tools/remove_records", { kind: "locations", records: [`id:${gone.created.items[0].id}`] });
 
   await signIn(page, "/");
@@ -150,7 +144,7 @@ test("the demo's home leads to a recorded question in two clicks", async ({ page
 });
 
 test("a record's page folds its rare actions, and shows an empty list only to add to it", async ({ page }) => {
-  await create(page, "assets", { tag: "CALM-1" });
+  await create(page, "assets", [{ tag: "CALM-1" }]);
   await page.setViewportSize(PHONE);
   await signIn(page, "/inventory/CALM-1");
   await expect(page.locator("main .primary")).toHaveText(["Check out"]);

@@ -4,6 +4,7 @@ import {
   act,
   ADMIN,
   button,
+  create,
   dialog,
   elsewhere,
   expectSound,
@@ -18,8 +19,6 @@ import {
 } from "./checks";
 import { more } from "./lists";
 
-const create = (page: Page, kind: string, records: object[]) =>
-  elsewhere(page, "/tools/create_records", { kind, records });
 const row = (page: Page, name: string) => page.getByRole("row", { name });
 
 async function load(page: Page, text: string, query = "") {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { act, button, DEMO, dialog, elsewhere, expectSound, LIVE, signIn, test } from "./checks";
+import { act, button, create, DEMO, dialog, elsewhere, expectSound, LIVE, signIn, test } from "./checks";
 import { more } from "./lists";
 
 test.use({ expectedStatuses: [422] });
@@ -36,8 +36,7 @@ test("a filter follows links backwards and forwards, and is saved as a check", a
 });
 
 test("totals keep currencies apart until they are converted", async ({ page }) => {
-  const create = (kind: string, records: object[]) => elsewhere(page, "/tools/create_records", { kind, records });
-  await create("licences", [
+  await create(page, "licences", [
     { name: "Zed A", seats: 1, cost: 80, currency: "GBP", supplier: "Acme" },
     { name: "Zed B", seats: 1, cost: 50, currency: "EUR", supplier: "Acme" },
   ]);

@@ -9,8 +9,6 @@ import { coversPage, openAsk, setOpen, useIsOpen, useIsWide } from "./panel";
 import { runOnScreen } from "./useConversation";
 import "./strayFiles";
 
-export { openAsk };
-
 const Ask = onDemand("Ask", async () => (await import("./Ask")).Ask);
 
 const POLL_MS = 5000;

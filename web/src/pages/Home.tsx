@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api, data, JUST_FETCHED_MS, type Schemas, useMe } from "../api/client";
 import { useFailedJobs, usePending, useSources } from "../api/waiting";
-import { openAsk } from "../chat/asking";
 import { useMode } from "../chat/modes";
+import { openAsk } from "../chat/panel";
 import { ActionButton } from "../forms/Action";
 import { adding } from "../records/editing";
 import {
