@@ -6,6 +6,8 @@ from typing import NamedTuple
 from assetpilot.domain.kind_parts import Computed
 from assetpilot.domain.serials import MEANINGLESS
 
+ALIASES = "aliases"
+"""The computed field that lists them."""
 NAME = "name"
 """The one weak key. Anybody may have the same, and it is typed in many ways."""
 

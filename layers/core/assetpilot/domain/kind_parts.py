@@ -36,6 +36,9 @@ class Computed:
     """Only the program's own look-ups have it. No user sees it, so it hides no custom field."""
     is_indexed: bool = False
     """Trigram indexes are built on this text. They also speed a search of any column that it quotes."""
+    names_from: tuple[str, ...] = ()
+    """The links, if the text is always the title or other name of a record that one of them points to. A search for
+    words uses indexes only if each text that it looks in has these or `choices`."""
     supplied_as: str | None = None
     """No SQL can give it. The kind's hook `supply` hands the engine each record's value, under this key."""
     choices: tuple[str, ...] = ()

@@ -105,7 +105,7 @@ class SearchNotes:
                 for other, outcome in zip(clause, outcomes, strict=True)
             ):
                 return False
-        return pattern.has_words
+        return True
 
     def _mixed_words(self, total: int) -> list[str]:
         """Says where each word matched, since "macOS 13" also finds each MacBook Air 13."""
@@ -136,10 +136,10 @@ class SearchNotes:
 
     def _why_none(self) -> list[str]:
         patterns, clauses = self.selection.patterns(everything=True), self.selection.clauses
-        if not (left := sum(each.records for each in patterns)):
+        if not any(each.records for each in patterns):
+            if self.selection.query and Selection(self.columns, (), among=self.selection.among).exists():
+                return self._about_words(self.selection.query)
             return [f"No {self.kind.noun} is recorded at all, so this says nothing of what the company has."]
-        if not (patterns := [each for each in patterns if each.has_words]):
-            return self._about_words(self.selection.query or "")
         for at, clause in enumerate(clauses):
             left = sum(each.records for each in patterns)
             if not (patterns := [each for each in patterns if any(outcome.holds for outcome in each.clauses[at])]):
@@ -203,6 +203,7 @@ class SearchNotes:
         for other in BY_NAME.values():
             if other.title and other is not self.kind:
                 columns = Columns(self.columns.tx, other, self.columns.clock)
+                columns.secrecy, columns.table_sizes = self.columns.secrecy, self.columns.table_sizes
                 if there := _fields(columns, words.occurrences(columns, word)):
                     yield choice(other.name) + ", which were not searched: " + there
 

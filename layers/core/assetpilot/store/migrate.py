@@ -13,6 +13,7 @@ from assetpilot.store import secrecy
 from assetpilot.store.access import own_views
 from assetpilot.store.database import Database
 from assetpilot.store.inventory import checks
+from assetpilot.store.searching import word_indexes
 from assetpilot.store.transaction import Contention, Transaction
 
 # While a migration waits for a table, every other reader of it waits too. So it soon steps back, and tries again.
@@ -43,6 +44,7 @@ def migrate(db: Database, within_seconds: float = math.inf) -> list[str]:
             not _pending(tx)
             and secrecy.shapes_are_current(tx)
             and checks.shipped_are_current(tx)
+            and word_indexes.are_current(tx)
             and own_views.are_current(tx)
         ):
             return []
@@ -94,6 +96,7 @@ def _apply_pending(db: Database, deadline: float) -> list[str]:
             secrecy.survey(tx)
         if not checks.shipped_are_current(tx):
             checks.ship(tx)
+        word_indexes.build(tx)
         if not own_views.are_current(tx):
             own_views.build(tx)
     return [migration.name for migration in pending]

@@ -99,7 +99,7 @@ def hidden_since(tx: Transaction) -> datetime:
 def secret_keys(tx: Transaction) -> list[tuple[str, str]]:
     """The table and the key of each secret field that any record has had."""
     secrecy = secrecy_of(tx)
-    rows = tx.rows("SELECT DISTINCT entity, key FROM custom_field_tally ORDER BY 1, 2")
+    rows = tx.rows("SELECT DISTINCT entity, key FROM custom_field_tally WHERE shape <> 'record' ORDER BY 1, 2")
     return [(row["entity"], row["key"]) for row in rows if secrecy.is_secret(kind_of(row["entity"]), row["key"])]
 
 

@@ -63,7 +63,9 @@ def _whole_records(search: Search, query: RecordQuery) -> list[Row]:
     if not page:
         return []
     chosen = [clause("id", "in", [row["id"] for row in page])]
-    whole = {row["id"]: row for row in Lookup(search.columns.tx, kind.name, search.columns.clock, chosen).rows(shape)}
+    lookup = Lookup(search.columns.tx, kind.name, search.columns.clock, chosen)
+    lookup.columns.secrecy = search.columns.secrecy
+    whole = {row["id"]: row for row in lookup.rows(shape)}
     in_currency = {CURRENCY.name: search.question.currency} if converted else {}
     return [whole[row["id"]] | row | in_currency for row in page]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 from importlib import import_module
 
-from assetpilot.domain.aliases import NAME, listed_aliases
+from assetpilot.domain.aliases import ALIASES, NAME, listed_aliases
 from assetpilot.domain.kind_parts import Check, Computed
 from assetpilot.domain.kinds.any_record import completed
 from assetpilot.domain.kinds.declaration import ANY_RECORD, Field, Kind
@@ -44,7 +44,7 @@ def optional_unique_keys(kind: Kind) -> list[str]:
 def _with_aliases(kind: Kind) -> Kind:
     if not (keys := keys_of(kind)):
         return kind
-    return replace(kind, computed={**kind.computed, "aliases": listed_aliases(kind.table, keys)})
+    return replace(kind, computed={**kind.computed, ALIASES: listed_aliases(kind.table, keys)})
 
 
 def _declared() -> dict[str, Kind]:

@@ -30,11 +30,15 @@ def _computed_end(end: str) -> dict[str, Computed]:
         return f"""coalesce((SELECT {column} FROM assets WHERE id = {{t}}.{end}_asset_id),
                             (SELECT name FROM services WHERE id = {{t}}.{end}_service_id))"""
 
+    links = (f"{end}_asset_id", f"{end}_service_id")
     return {
-        end: Computed("node", either("tag"), "An asset's tag or a service's name."),
-        f"{end}_name": Computed("text", either("name"), f"The {end}'s name."),
+        end: Computed("node", either("tag"), "An asset's tag or a service's name.", names_from=links),
+        f"{end}_name": Computed("text", either("name"), f"The {end}'s name.", names_from=links),
         f"{end}_type": Computed(
-            "text", f"CASE WHEN {{t}}.{end} > 0 THEN 'asset' ELSE 'service' END", "asset or service."
+            "text",
+            f"CASE WHEN {{t}}.{end} > 0 THEN 'asset' ELSE 'service' END",
+            "asset or service.",
+            choices=tuple(NODE_TYPES),
         ),
     }
 

@@ -40,7 +40,7 @@ def require_known_fields(tx: Transaction, names: Sequence[str]) -> None:
     if set(names) <= set(known):
         return
     secrecy = secrecy_of(tx)
-    for row in tx.rows("SELECT DISTINCT entity, key FROM custom_field_tally"):
+    for row in tx.rows("SELECT DISTINCT entity, key FROM custom_field_tally WHERE shape <> 'record'"):
         kind, key = kind_of(row["entity"]), row["key"]
         if secrecy.is_secret(kind, key):
             secret.append(key)
@@ -118,7 +118,7 @@ class _ChangesTransaction(ShadowingTransaction):
         hidden = [*_GENERATED, *((kind.table, each.column) for kind, each in fields if not (each.public or each.to))]
         plain = [f"{kind.table}.{kind.title}" for kind in _KINDS if kind.title]
         taken = set()
-        for row in self.present.rows("SELECT DISTINCT entity, key FROM custom_field_tally"):
+        for row in self.present.rows("SELECT DISTINCT entity, key FROM custom_field_tally WHERE shape <> 'record'"):
             kind, key = kind_of(row["entity"]), row["key"]
             stored = EXTRA_PREFIX + key
             names[stored] = key

@@ -63,6 +63,8 @@ class Column:
     """Its value for one record includes that of others, so it cannot be added up."""
     may_hold_several: bool = False
     """It is a custom field with several spellings, under which a record may have different values."""
+    blanks: int | None = None
+    """For a custom field: how many of all its kind's records lack it, if that is known without reading them."""
 
     @property
     def is_custom(self) -> bool:

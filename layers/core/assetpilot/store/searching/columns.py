@@ -1,7 +1,7 @@
 """From a field's name to its SQL: native, computed, custom, or reached through a link."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
@@ -16,7 +16,7 @@ from assetpilot.domain.dated_amounts import dated_amount
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.fields import EXTRA_PREFIX
 from assetpilot.domain.kind_parts import Computed
-from assetpilot.domain.kinds import BY_TABLE
+from assetpilot.domain.kinds import BY_TABLE, TABLES
 from assetpilot.domain.kinds.declaration import CURRENCY, Field, Kind
 from assetpilot.domain.linking import ReverseLink, kind_named, reverse_link, reverse_links
 from assetpilot.domain.rules import in_sql
@@ -62,6 +62,19 @@ class Columns:
     @read_once
     def secrecy(self) -> Secrecy:
         return secrecy_of(self.tx)
+
+    @read_once
+    def table_sizes(self) -> dict[str, int]:
+        """In bytes, as the tables are today."""
+        sql = """SELECT json_object_agg(name, pg_relation_size(to_regclass('public.' || name)))
+                 FROM unnest(CAST(:tables AS text[])) name"""
+        return dict(self.tx.present.value(sql, tables=text_array(TABLES)))
+
+    def folded(self, texts: Sequence[str]) -> list[str]:
+        """Without their case and accents, as the database has it."""
+        if all(each.isascii() for each in texts):
+            return [each.lower() for each in texts]
+        return self.tx.column("SELECT folded(unnest(CAST(:texts AS text[])))", texts=text_array(texts))
 
     def beside(self, kind: Kind) -> Self:
         """For a subquery on that kind. It has the same parameters, and joins and notes of its own."""
@@ -344,7 +357,13 @@ class Columns:
         if self.secrecy.needs_redacting(kind, EXTRA_PREFIX + key):
             sql = redacted_sql(sql)
         return Column(
-            prefix + found.keys[0], found.type, sql, reader=reader, unit=unit, may_hold_several=len(values) > 1
+            prefix + found.keys[0],
+            found.type,
+            sql,
+            reader=reader,
+            unit=unit,
+            may_hold_several=len(values) > 1,
+            blanks=found.blanks,
         )
 
     def _custom_of(self, kind: Kind) -> dict[str, CustomField]:

@@ -23,6 +23,8 @@ class CustomField:
     tally: Counter[str] = field(default_factory=Counter)
     """Today's values by their shape, which a unit may follow."""
     declared: str | None = None
+    blanks: int | None = None
+    """How many records lack it today. The tally cannot tell where one record may have it under two spellings."""
     taken_back: Callable[[], list[Row]] = list
     """What makes the tally that of a past day. It is slow to read, so only a field that is used asks for it."""
 
@@ -72,12 +74,16 @@ def custom_fields(tx: Transaction, kind: Kind) -> dict[str, CustomField]:
     """By `field_key`, the most used first. The past has every field that any record has ever had."""
     is_past = isinstance(tx, PastTransaction)
     found: dict[str, CustomField] = {}
+    records = 0
     for row in tx.present.rows(
         """SELECT key, shape, CAST(sum(records) AS bigint) AS records FROM custom_field_tally WHERE entity = :table
            GROUP BY key, shape HAVING sum(records) > 0 OR :is_past ORDER BY key, shape""",
         table=kind.table,
         is_past=is_past,
     ):
+        if row["shape"] == "record":
+            records = row["records"]
+            continue
         each = found.setdefault(field_key(row["key"]), CustomField())
         each.spellings[row["key"]] += row["records"]
         each.tally[row["shape"]] += row["records"]
@@ -85,6 +91,10 @@ def custom_fields(tx: Transaction, kind: Kind) -> dict[str, CustomField]:
         taken_back = cache(partial(_taken_back, tx, kind))
         for each in found.values():
             each.taken_back = taken_back
+    else:
+        for each in found.values():
+            if len(each.spellings) == 1:
+                each.blanks = records - each.spellings.total()
     for row in tx.present.rows("SELECT field, type FROM field_types WHERE lower(of_kind) = :kind", kind=kind.name):
         each = found.setdefault(field_key(row["field"]), CustomField(Counter({row["field"]: 0})))
         each.declared = row["type"]

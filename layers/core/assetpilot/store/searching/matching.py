@@ -19,6 +19,7 @@ from assetpilot.store.past.record_names import records_called
 from assetpilot.store.query import integer_array, text_array
 from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.columns import Columns
+from assetpilot.store.searching.trigrams import contains_by_index
 
 Sql = Callable[[str], str]
 """Given the SQL of the field's value."""
@@ -86,25 +87,11 @@ def _with_days(condition: Condition, column: Column, today: date) -> Condition:
     return condition.model_copy(update={"value": values})
 
 
-def contains_by_index(value: str, text: str, columns: Columns) -> str:
-    """The same test as `contains`, in two parts that the trigram indexes can serve."""
-    # The text is folded before it is escaped, since folding can turn a character into a wildcard.
-    escaped = rf"replace(replace(replace(folded({columns.bind(text)}), '\', '\\'), '%', '\%'), '_', '\_')"
-    pattern = f"('%' || {escaped} || '%')"
-    return f"({value} ILIKE {pattern} OR has_accents({value}) AND folded({value}) LIKE {pattern})"
-
-
 def spellings_of(column: Column, wanted: Sequence[str], columns: Columns) -> list[str]:
     """The stored values that are any of those wanted, in whatever case, accents or number."""
-    known, folded = columns.spellings(column), _folded(wanted, columns)
+    known, folded = columns.spellings(column), set(columns.folded(wanted))
     folded |= {known[each] for each in known if any(same_category(each, one) for one in wanted)}
     return [each for each in known if known[each] in folded]
-
-
-def _folded(texts: Sequence[str], columns: Columns) -> set[str]:
-    if all(each.isascii() for each in texts):
-        return {each.lower() for each in texts}
-    return set(columns.tx.column(f"SELECT folded(unnest({columns.bind_texts(texts)}))", **columns.params))
 
 
 def _by_spelling(condition: Condition, column: Column, columns: Columns) -> Test:
@@ -114,7 +101,7 @@ def _by_spelling(condition: Condition, column: Column, columns: Columns) -> Test
     equal = [*spellings_of(column, wanted, columns), *wanted]
     similar = []
     if len(wanted) == 1:
-        (part,) = _folded(wanted, columns)
+        (part,) = columns.folded(wanted)
         similar = [each for each in known if part in known[each] and each not in equal]
 
     def among(spellings: list[str]) -> Sql:

@@ -12,17 +12,18 @@ from assetpilot.domain.rules import in_sql
 from assetpilot.domain.shapes import Shape
 from assetpilot.domain.where import Clause, Condition, LinkCondition
 from assetpilot.store.query import integer_array
-from assetpilot.store.searching import trail_words, words
+from assetpilot.store.searching import candidates, trail_words, words
 from assetpilot.store.searching.amounts import Currencies
 from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.columns import Columns, points_to
 from assetpilot.store.searching.comparing_amounts import amount_test, compares_amount
-from assetpilot.store.searching.matching import Test, contains_by_index, test_of
+from assetpilot.store.searching.matching import Test, test_of
 from assetpilot.store.searching.shaping import select_list
+from assetpilot.store.searching.trigrams import TRIGRAM, contains_by_index
+from assetpilot.store.searching.word_indexes import indexed_names
 from assetpilot.store.transaction import Row
 
 BATCH, SAMPLE, NOTED, FEW = 5000, 500, 20_000, 200
-TRIGRAM = 3
 
 
 class Order(NamedTuple):
@@ -51,13 +52,12 @@ class Pattern:
 
     records: int
     clauses: list[list[Outcome]]
-    has_words: bool
     ended: int
     """How many of them are retired, returned or the like."""
 
     def matches(self, leaving_out: int | None = None) -> bool:
         held = (any(each.holds for each in clause) for at, clause in enumerate(self.clauses) if at != leaving_out)
-        return self.has_words and all(held)
+        return all(held)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +79,7 @@ class Selection:
             among = f"t.is_own AND ({among})"
         self.columns, self.where, self.query, self.among, self._tx = columns, where, query, among, columns.tx
         self.is_sample = False
+        self._candidates: dict[tuple[str, str], set[int] | None] = {}
         plain = {at: self._tests(clause) for at, clause in enumerate(where) if not self._compares_amounts(clause)}
         self.clauses = list(plain.values())
         self._words = self._having(query.split()) if query else "true"
@@ -127,7 +128,8 @@ class Selection:
         return self._from(self.columns.source)
 
     def _from(self, source: str) -> str:
-        conditions = (self.holds, *filter(None, map(self._for_trigram_index, self.clauses)), self._words, self.among)
+        by_index = (*filter(None, map(self._for_trigram_index, self.clauses)), *self._by_custom_value().values())
+        conditions = (self.holds, *by_index, self._words, self.among)
         return f"FROM {source} WHERE {' AND '.join(f'({each})' for each in conditions)}"
 
     @property
@@ -139,7 +141,7 @@ class Selection:
     def _for_trigram_index(self, clause: list[Test]) -> str | None:
         """What follows from a search for part of a record's names, in the form that its index can serve."""
         kind = self.columns.kind
-        indexed = next((each for each in kind.computed.values() if each.is_indexed), None)
+        indexed = indexed_names(kind)
         if not indexed:
             return None
         quoted = {f"t.{column}" for column in indexed.quotes or ()}
@@ -149,6 +151,19 @@ class Selection:
         if any(len(text) < TRIGRAM for text in texts):
             return None
         return " OR ".join(contains_by_index(in_sql(indexed.sql, kind.table), text, self.columns) for text in texts)
+
+    def _by_custom_value(self) -> dict[int, str]:
+        """By a clause's place, SQL for the few records that may have the text which it seeks in a custom field."""
+        found = {}
+        for at, (test, *alternatives) in enumerate(self.clauses):
+            column, wanted = test.column, test.condition.value
+            is_own_text = column.is_custom and column.type == "text" and not column.owner
+            if is_own_text and not alternatives and test.condition.op in ("eq", "in", "contains") and len(wanted) == 1:
+                if (sought := (column.sql, wanted[0])) not in self._candidates:
+                    self._candidates[sought] = candidates.with_custom_value(self.columns, column, wanted[0])
+                if (ids := self._candidates[sought]) is not None:
+                    found[at] = candidates.among(ids, self.columns)
+        return found
 
     def _worth_trying(self, clause: list[Test]) -> str:
         if indexed := self._for_trigram_index(clause):
@@ -199,6 +214,8 @@ class Selection:
         ids = self._tx.column(
             f"SELECT t.id {self.sql} {self.order_by(order)} LIMIT {limit:d} OFFSET {offset:d}", **self.columns.params
         )
+        if [each.sql for each in shown] == ["t.id"]:
+            return [[each] for each in ids]
         chosen = f"unnest(CAST(:ids AS bigint[])) WITH ORDINALITY page (id, place), {self.columns.source}"
         sql = f"SELECT {_listed(shown)} FROM {chosen} WHERE t.id = page.id ORDER BY place"
         return [list(row.values()) for row in self._tx.rows(sql, **self.columns.params, ids=ids)] if ids else []
@@ -259,24 +276,27 @@ class Selection:
         return f"ORDER BY {', '.join([*keys, 't.id'])}"
 
     def patterns(self, everything: bool = False) -> list[Pattern]:
-        """Unless `everything`, records that plainly fail a condition are left out, so that indexes serve.
+        """Of those that have the words. Unless `everything`, records that plainly fail a condition are left out.
 
         The conditions on a custom field or a version are tried once for each different value, if the values repeat.
         """
-        inner, outer, narrowing, names = [], [], [self.among], (f"v{number}" for number in count())
+        inner, outer, narrowing, names = [], [], [self.among, self._words], (f"v{number}" for number in count())
+        indexed = {} if everything else self._by_custom_value()
+        tallied = self._tallied_blanks() if indexed else None
 
         tested = {test.column.name: test.column for clause in self.clauses for test in clause}
-        repeating = {
+        repeating = {self.clauses[at][0].column.name for at in indexed}
+        repeating |= {
             name
             for name, column in tested.items()
-            if column.is_stored_as_text and (column.type != "text" or self._repeats(column))
+            if name not in repeating and column.is_stored_as_text and (column.type != "text" or self._repeats(column))
         }
 
         def lifted(sql: str) -> str:
             inner.append(f"{sql} AS {(name := next(names))}")
             return name
 
-        for clause in self.clauses:
+        for at, clause in enumerate(self.clauses):
             if not everything and len(clause) == 1 and isinstance(clause[0], LinkTest):
                 # It is never blank, so it only narrows, and PostgreSQL can make a join of it.
                 narrowing.append(clause[0].column.sql)
@@ -289,16 +309,19 @@ class Selection:
                     if test.column.name in repeating
                     else [part if part == "NULL" else lifted(part) for part in parts]
                 )
-            if not (everything or any(test.column.name in repeating for test in clause)):
+            if at in indexed:
+                column = clause[0].column
+                reads_blanks = tallied is None and column.blanks != 0
+                narrowing.append(f"{indexed[at]} OR {column.sql} IS NULL" if reads_blanks else indexed[at])
+                if tallied:
+                    narrowing.append(f"{column.sql} IS NOT NULL")
+            elif not (everything or any(test.column.name in repeating for test in clause)):
                 narrowing.append(self._worth_trying(clause))
-        has_words = lifted(self._words) if everything else "true"
         counts = f"count(*) AS records, count(*) FILTER (WHERE {self._is_ended}) AS ended"
-        if not everything:
-            narrowing.append(self._words)
         flags = [f"{each} IS NOT NULL" if at > 1 else each for parts in outer for at, each in enumerate(parts)]
         examples = [f"min(CAST({each} AS text))" for parts in outer for each in parts[2:]]
         rows = self._tx.rows(
-            f"""SELECT ARRAY[{", ".join([*flags, has_words])}] AS flags,
+            f"""SELECT CAST(ARRAY[{", ".join(flags)}] AS boolean[]) AS flags,
                        CAST(sum(records) AS bigint) AS records, CAST(sum(ended) AS bigint) AS ended,
                        CAST(ARRAY[{", ".join(examples)}] AS text[]) AS examples
                 FROM (SELECT {", ".join([*inner, counts])} FROM {self._tested_source}
@@ -307,22 +330,28 @@ class Selection:
                 GROUP BY 1""",
             **self.columns.params,
         )
-        return [self._pattern(**row) for row in rows]
+        return [*(self._pattern(**row) for row in rows), *filter(None, [tallied])]
+
+    def _tallied_blanks(self) -> Pattern | None:
+        """The records that lack a custom field, if nothing but its one condition narrows the search."""
+        blanks = self.clauses[0][0].column.blanks
+        if len(self.clauses) > 1 or self.query or self.among != "true" or not blanks:
+            return None
+        return Pattern(blanks, [[Outcome(holds=False, blank=True, unreadable=None, near=None)]], ended=0)
 
     def _having(self, wanted: list[str]) -> str:
         """Words are slow to look for, so the records that have them are noted, unless they are many."""
-        if self.columns.kind.is_trail:  # It is too large to look through before the conditions have narrowed it.
-            test = f"{self.holds} AND {trail_words.all_occur(self.columns, wanted, self.holds)}"
+        columns = self.columns
+        if columns.kind.is_trail:  # It is too large to look through before the conditions have narrowed it.
+            test = f"{self.holds} AND {trail_words.all_occur(columns, wanted, self.holds)}"
         else:
-            test = words.all_occur(self.columns, wanted)
-        ids = self._value(
-            f"SELECT json_agg(id) FROM (SELECT t.id FROM {self.columns.source} WHERE {test} LIMIT {NOTED}) found"
-        )
-        return (
-            f"t.id = ANY ({self.columns.bind(integer_array(ids or ()), 'bigint[]')})"
-            if len(ids or ()) < NOTED
-            else test
-        )
+            test = words.all_occur(columns, wanted)
+        likely = candidates.with_words(columns, wanted)
+        if likely == set():
+            return "false"
+        having = f"SELECT t.id FROM {columns.source} WHERE {candidates.among(likely, columns)} AND {test}"
+        ids = self._value(f"SELECT json_agg(id) FROM ({having} LIMIT {NOTED}) found") or ()
+        return candidates.among(set(ids), columns) if len(ids) < NOTED else test
 
     def _repeats(self, column: Column) -> bool:
         sample = f"SELECT {column.sql} AS value FROM {self.columns.source} LIMIT {SAMPLE}"
@@ -335,7 +364,7 @@ class Selection:
 
     def _pattern(self, flags: list[bool], records: int, ended: int, examples: list[str | None]) -> Pattern:
         outcomes = (Outcome(*flags[4 * at : 4 * at + 2], *examples[2 * at : 2 * at + 2]) for at in count())  # type: ignore[arg-type]
-        return Pattern(records, [[next(outcomes) for _ in clause] for clause in self.clauses], flags[-1], ended)
+        return Pattern(records, [[next(outcomes) for _ in clause] for clause in self.clauses], ended)
 
     def _value(self, sql: str) -> Any:
         return self._tx.value(sql, **self.columns.params)

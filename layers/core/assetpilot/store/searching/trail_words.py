@@ -11,7 +11,9 @@ from assetpilot.store.past.record_names import formerly_containing, with_those_n
 from assetpilot.store.query import containing, integer_array
 from assetpilot.store.searching import words
 from assetpilot.store.searching.columns import Columns
-from assetpilot.store.searching.matching import contains_by_index, test_of
+from assetpilot.store.searching.matching import test_of
+from assetpilot.store.searching.trigrams import contains_by_index
+from assetpilot.store.searching.word_indexes import indexed_names
 
 READ_WHOLE, MOST_RECORDS = 10_000, 5_000
 _KINDS = [BY_TABLE[table] for table in TABLES]
@@ -67,7 +69,7 @@ def _now_containing(of_trail: Columns, kind: Kind, word: str, among: str, limit:
     columns, keys = of_trail.beside(kind), keys_of(kind) or kind.identity[:1]
     tests = [test_of(Condition(field=key, op="contains", value=(word,)), columns) for key in keys]
     has_word = " OR ".join(test.holds(test.column.sql) for test in tests)
-    indexed = next((each for each in kind.computed.values() if each.is_indexed), None)
+    indexed = indexed_names(kind)
     by_index = contains_by_index(in_sql(indexed.sql, kind.table), word, columns) if indexed else "true"
     sql = f"SELECT t.id FROM {kind.table} t WHERE {among} AND {by_index} AND ({has_word}) LIMIT {limit:d}"
     return columns.tx.column(sql, **columns.params)
@@ -83,6 +85,6 @@ def _of_writes(columns: Columns, word: str) -> Iterator[str]:
 
 def _of_fields(columns: Columns, word: str) -> Iterator[str]:
     names = {field.name for kind in _KINDS for field in kind.fields}
-    names.update(columns.tx.column("SELECT DISTINCT key FROM custom_field_tally"))
+    names.update(columns.tx.column("SELECT DISTINCT key FROM custom_field_tally WHERE shape <> 'record'"))
     if (key := field_key(word)) and (meant := sorted(name for name in names if key in field_key(name))):
         yield f"t.field = ANY ({columns.bind_texts(meant)})"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from assetpilot.domain.kinds import BY_TABLE
 from assetpilot.store.query import containing
+from assetpilot.store.searching import candidates
 from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.columns import Columns
 
@@ -18,7 +19,10 @@ def all_occur(columns: Columns, words: Sequence[str]) -> str:
 
 def occurrences(columns: Columns, text: str, ids: list[int] | None = None) -> dict[str, int]:
     """The fields in which the text occurs, with their numbers of records, the most first. `ids` narrows it."""
-    among = "true" if ids is None else f"t.id IN {columns.bind(ids, 'bigint')}"
+    narrowed = candidates.with_words(columns, [text]) if ids is None else set(ids)
+    if narrowed == set():
+        return {}
+    among = candidates.among(narrowed, columns)
     like, tx = f"LIKE ALL ({_patterns(columns, [text])})", columns.tx
     searched = _searched(columns)
     counts = [f"count(*) FILTER (WHERE folded({_text_of(each)}) {like})" for each in searched]
@@ -50,11 +54,10 @@ def _searched(columns: Columns) -> list[Column]:
 
 def _text_of(column: Column) -> str:
     if column.nesting:
-        return f"translate(CAST({column.nesting.path.format(column.id_sql)} AS text), '[]\",', '')"
+        return candidates.without_json(column.nesting.path.format(column.id_sql))
     return column.sql
 
 
 def _patterns(columns: Columns, words: Sequence[str]) -> str:
     # Folded first, since folding can turn a character into a wildcard.
-    plain = columns.tx.column(f"SELECT folded(item) FROM {columns.bind(list(words))} items", **columns.params)
-    return f"ARRAY[{', '.join(columns.bind(containing(word)) for word in plain)}]"
+    return f"ARRAY[{', '.join(columns.bind(containing(word)) for word in columns.folded(words))}]"
