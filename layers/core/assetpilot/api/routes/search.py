@@ -79,13 +79,17 @@ def get_whole_record(installation: TheInstallation, query: Annotated[RecordLooku
 @router.get("/search")
 def search_records(installation: TheInstallation, query: Annotated[SearchQuery, Query()]) -> Data[list[Hits]]:
     """The first few records of each kind that has names, with how many there are."""
-    found = []
     with installation.db.slow_snapshot() as tx, tx.time_limit(READ_SECONDS):
-        for name in SEARCHED:
-            search = Search(tx, BY_NAME[name], installation.clock, Question(query.q))
-            rows = search.rows(search.shown(Question()), HITS_SHOWN)
-            found.append(Hits(kind=name, items=rows, total=search.total if len(rows) == HITS_SHOWN else len(rows)))
-    return Data(data=found)
+        return Data(data=hits_in_every_kind(tx, installation.clock, query.q))
+
+
+def hits_in_every_kind(tx: Transaction, clock: Clock, words: str) -> list[Hits]:
+    found = []
+    for name in SEARCHED:
+        search = Search(tx, BY_NAME[name], clock, Question(words))
+        rows = search.rows(search.shown(Question()), HITS_SHOWN)
+        found.append(Hits(kind=name, items=rows, total=search.total if len(rows) == HITS_SHOWN else len(rows)))
+    return found
 
 
 def _count_linking(tx: Transaction, clock: Clock, kind: Kind, link: KindField, record_id: int) -> int:

@@ -93,7 +93,7 @@ def custom_fields(tx: Transaction, kind: Kind) -> dict[str, CustomField]:
             each.taken_back = taken_back
     else:
         for each in found.values():
-            if len(each.spellings) == 1:
+            if len(each.spellings) == 1 and records >= each.spellings.total():
                 each.blanks = records - each.spellings.total()
     for row in tx.present.rows("SELECT field, type FROM field_types WHERE lower(of_kind) = :kind", kind=kind.name):
         each = found.setdefault(field_key(row["field"]), CustomField(Counter({row["field"]: 0})))
