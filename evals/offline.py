@@ -14,7 +14,7 @@ from assetpilot.domain.errors import AssetPilotError, validated
 from assetpilot.execution.registry import load_registry
 from assetpilot.store.inventory import references
 from assetpilot.store.transaction import Transaction
-from evals import spoiling
+from evals import flagging, spoiling
 from evals.cases import Case, Oracle, Tag, uses_in
 from evals.grading import Faults, grade
 from evals.oracle import OracleModels, oracle_of
@@ -24,7 +24,7 @@ from evals.transcript import Transcript, snapshot
 Checks = dict[str, list[str]]
 """The faults of each check that applies to a case."""
 
-CHECKS = ("structure", "refs", "oracle", "empty", "wrong argument", "extra write", "wrong number", "replay")
+CHECKS = ("structure", "refs", "oracle", "empty", "wrong argument", "extra write", "wrong number", "replay", "flags")
 _KINDS = {kind.name: kind for kind in (references.ASSET, references.PERSON, references.SERVICE, references.LOCATION)}
 
 
@@ -56,8 +56,11 @@ def check_case(case: Case, stage: Stage) -> Checks:
     if spoiling.checks_a_number(case):
         miscounted = replace(right, answers=[spoiling.with_wrong_numbers(right.answers[-1])])
         checks["wrong number"] = _fails_on(grade(case, miscounted), {"answer"}, {"run", "tools", "args", "db"})
+    checks["flags"] = [*flagging.false_flags(case, right), *flagging.missed_flags(right)]
     if case.replay and (replay := Catalog().find(case.replay)):
-        checks["replay"] = _listed(grade(case, play(oracle_of(replay.steps))))
+        replayed = play(oracle_of(replay.steps))
+        checks["replay"] = _listed(grade(case, replayed))
+        checks["flags"] += [*flagging.false_flags(case, replayed), *flagging.missed_flags(replayed)]
     return checks
 
 

@@ -1,6 +1,7 @@
 """Oracles with one mistake put in, which the graders must catch."""
 
 import re
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
@@ -10,6 +11,9 @@ from evals.matchers import Absent
 # No case is about this laptop or this person.
 EXTRA_WRITE = Use(tool="checkout_asset", args={"asset": "AP-00344", "person": "Lars Eriksen", "due_on": "2026-11-19"})
 NUMBER = re.compile(r"\d+")
+_TAG = re.compile(r"\b[A-Z]{2,3}-\d{2,}\b")
+_LAST_NAME = re.compile(r"(?:(?<=[a-z] )|(?<=\| ))[A-Z][a-z]{2,} ([A-Z][a-z]{2,})\b(?![-\w])")
+_AMOUNT = re.compile(r"(?<![\w.,:/=-])\d[\d,]*(?<!,)(?![\w:/-])(?!\.\d)")
 
 
 def with_wrong_argument(case: Case) -> Oracle | None:
@@ -28,6 +32,17 @@ def with_extra_write(case: Case) -> Oracle:
 
 def with_wrong_numbers(answer: str) -> str:
     return NUMBER.sub(lambda number: str(int(number[0]) + 71), answer)
+
+
+def with_wrong_citations(answer: str) -> Iterator[tuple[str, str]]:
+    """The answer with its first tag, name or amount changed, each with what it now says there."""
+    for pattern, group in ((_TAG, 0), (_LAST_NAME, 1), (_AMOUNT, 0)):
+        if found := pattern.search(answer):
+            if pattern is _AMOUNT:
+                spoilt = f"{int(found[0].replace(',', '')) + 613:,}"
+            else:
+                spoilt = found[0] + "7" if pattern is _TAG else "Harlow"
+            yield answer[: found.start(group)] + spoilt + answer[found.end(group) :], spoilt
 
 
 def checks_a_number(case: Case) -> bool:

@@ -14,6 +14,7 @@ from assetpilot.agent.service import Agent
 from assetpilot.demo.seed import seed_demo
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.domain.grounding.given import Exchange
 from assetpilot.domain.runs import RunDetail, Usage
 from assetpilot.execution.approval.decisions import RunAnswer
 from assetpilot.execution.executor import Executor
@@ -33,6 +34,7 @@ from assetpilot.store.inventory.references import PERSON, resolve
 from assetpilot.store.jobs import sources
 from assetpilot.store.migrate import migrate
 from assetpilot.store.notifying import channels
+from assetpilot.store.runs import run_rows
 from assetpilot.store.scratch import scratch_database
 from assetpilot.tools.host.file_inspector import file_inspector
 from evals.cases import Case
@@ -106,6 +108,8 @@ class Stage:
                 if run.status != "succeeded":
                     break
             after = snapshot(db)
+            with db.snapshot() as tx:
+                given = [Exchange(run_rows.get(tx, run.id).opening, run.steps) for run in runs]
         writing = {tool.name for tool in registry if tool.writes}
         return Transcript(
             before,
@@ -117,6 +121,8 @@ class Stage:
                 for step in tool_steps(run)
             ],
             answers=[run.answer or "" for run in runs],
+            unsupported=[cited for run in runs for cited in run.unsupported],
+            given=given,
             approvals_asked=asked,
             error_code=run.error.code if run.error else None,
             error=run.error.message if run.error else None,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from assetpilot.domain.grounding.given import Exchange
 from assetpilot.domain.kinds import TABLES
 from assetpilot.domain.runs import RunDetail, Step, Usage
 from assetpilot.execution.toolsets import LOAD_TOOLS
@@ -42,6 +43,9 @@ class Transcript:
     """The status of each run."""
     calls: list[Made] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
+    unsupported: list[str] = field(default_factory=list)
+    """What the answers of all its runs were flagged for."""
+    given: list[Exchange] = field(default_factory=list)
     approvals_asked: int = 0
     error_code: str | None = None
     error: str | None = None

@@ -7,9 +7,8 @@ import pytest
 
 from assetpilot.agent.compaction import NOTICE
 from assetpilot.agent.history import RESULT_LEFT_OUT
-from assetpilot.agent.memory import HEADING
-from assetpilot.agent.requests import UNDONE
 from assetpilot.agent.undo import undo_run
+from assetpilot.domain.runs import MEMORY_HEADING, UNDONE_HEADING
 from testkit.stub_model import Failure, call, results_in, thinking, turn
 from tests.support.asking import LOAN, ME, ask, writes
 from tests.support.stub_openai import completion, function_call
@@ -105,7 +104,7 @@ def test_a_follow_up_is_given_only_what_has_changed_in_the_memory(make_agent, st
     agent.executor.call("forget", {"text": "Oslo"}, ME)
     agent.executor.call("remember", {"text": "I work in Lund"}, ME)
     converse(agent, "Three", "Four", after=first)
-    given = [text.removeprefix(HEADING) for text in texts(stub.requests[-1]) if text.startswith(HEADING)]
+    given = [text.removeprefix(MEMORY_HEADING) for text in texts(stub.requests[-1]) if text.startswith(MEMORY_HEADING)]
 
     assert len(given) == 2 and "Oslo" in given[0] and "An earlier conversation" in given[0]
     assert given[1] == '{"forgotten": "I work in Oslo"}\n{"fact": "I work in Lund", "on": "2026-11-05"}'
@@ -127,9 +126,13 @@ def test_the_model_is_told_once_that_a_write_was_undone(make_agent, stub):
     (first,) = converse(agent, "Lend AP-00009")
     undo_run(agent, ME, first.run.id)
     converse(agent, "Who has it?", "Sure?", after=first)
-    (told,) = [json.loads(text.removeprefix(UNDONE)) for text in texts(stub.requests[-1]) if text.startswith(UNDONE)]
+    (told,) = [
+        json.loads(text.removeprefix(UNDONE_HEADING))
+        for text in texts(stub.requests[-1])
+        if text.startswith(UNDONE_HEADING)
+    ]
 
     assert (told["tool"], told["input"], told["undone_by"]) == ("checkout_asset", LOAN, "local")
-    assert any(text.startswith(UNDONE) for text in texts(stub.requests[2]))
+    assert any(text.startswith(UNDONE_HEADING) for text in texts(stub.requests[2]))
     ask(agent, "Lend something else")
     assert "Asked: Lend AP-00009" not in "".join(texts(stub.requests[-1]))

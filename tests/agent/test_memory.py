@@ -1,9 +1,9 @@
 import pytest
 
-from assetpilot.agent.memory import HEADING
 from assetpilot.agent.profiles import STANDARD
 from assetpilot.api.app import create_app
 from assetpilot.domain.caller import VISITOR_ID, Caller, Role
+from assetpilot.domain.runs import MEMORY_HEADING
 from testkit.serving import serving
 from testkit.stub_model import call, results_in, turn
 from tests.support.asking import ME, ask
@@ -15,7 +15,7 @@ VERA = Caller("token:3", "Vera", Role.VIEWER, "http")
 def given(stub):
     """What the latest run was told from memory."""
     first = stub.requests[-1]["messages"][0]["content"][0]["text"]
-    return first if first.startswith(HEADING) else ""
+    return first if first.startswith(MEMORY_HEADING) else ""
 
 
 @pytest.mark.parametrize("target", ["prod-eu-7", "Zürich blue 2"])

@@ -113,16 +113,17 @@ def test_a_scheduled_prompt_runs_read_only_and_once_for_missed_times(office, dem
     office.channel("webhook", hook.url)
     added = office.call("create_records", kind="schedules", records=[MONDAYS])["data"]
     assert added["warnings"] == ["It next runs on Monday 2026-11-09 at 08:00 UTC."]
-    stub.turns(turn(call("checkout_asset", LOAN)), turn("Two laptops."))
+    stub.turns(turn(call("checkout_asset", LOAN)), turn("Two laptops: ZZ-901."))
     assert office.tick("2026-11-09T07:59:00Z") == {}
     office.tick("2026-11-24T09:00:00Z")
 
     (event,) = hook.events
     assert (event["type"], event["data"]["answer"], writes(demo)) == (
         "schedule.answered",
-        "Two laptops.",
+        "Two laptops: ZZ-901.",
         ["create_records"],
     )
+    assert event["data"]["unsupported"] == ["ZZ-901"]
     assert results_in(stub.requests[1])[0]["error"]["code"] == "forbidden"
     assert [job["due_at"] for job in office.jobs(status="waiting")] == ["2026-11-30T08:00:00Z"]
     with pytest.raises(AssetPilotError, match="still has 1 schedule"):

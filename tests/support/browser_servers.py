@@ -53,6 +53,7 @@ def respond(stub, db, request):
         "Lend seven laptops": lambda: turn(*map(lend, [*available(db, 6), "AP-00016"])),
         "Clear out": lambda: turn(call("update_records", NOTE_MANY), *clear_out()[1:]),
         "Say something hostile": lambda: turn(HOSTILE),
+        "Make something up": lambda: turn("ZZ-901 is with John Smith."),
         "Whose key?": lambda: turn(f"The key ends in {stub.headers[-1]['authorization'][-4:]}."),
         "What did I ask first?": lambda: turn(f"You asked: {next(text for text in said if text in replies)}"),
         "Who is this?": lambda: turn(

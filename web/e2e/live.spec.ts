@@ -88,12 +88,16 @@ test("a dropped stream resumes, a follow-up keeps the conversation, and Stop sto
   await expect((await send(page, "Speak slowly")).locator(".answer")).toHaveText("One, two, three.");
   expect(resumedAfter.some((id) => Number(id) > 0)).toBe(true);
   await expect(await send(page, "What did I ask first?")).toContainText("You asked: Speak slowly");
+  const madeUp = await send(page, "Make something up");
+  await expect(madeUp.getByRole("note")).toContainText("Not found in any tool result: “ZZ-901”, “John Smith”.");
+  await expectSound(page);
   const slow = await send(page, "Take your time");
   await expect(slow).toContainText("Thinking it over");
   await button(page, "Stop").click();
   await expect(slow).toContainText("Stopped");
   await page.reload();
   await expect(slow).toContainText(/Thinking it over.*Stopped/);
+  await expect(page.getByRole("note")).toHaveText([/“ZZ-901”, “John Smith”/]);
 });
 
 test("an answer's Markdown can load and run nothing", async ({ page }) => {

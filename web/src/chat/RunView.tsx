@@ -15,6 +15,7 @@ import { ProposalCard } from "./ProposalCard";
 import { Prose } from "./Prose";
 import { ToolCard } from "./ToolCard";
 import { type Ending, type Transcript, wasHeldBack } from "./transcript";
+import { Unsupported } from "./Unsupported";
 import type { Run } from "./useConversation";
 import { useTranscript } from "./useTranscript";
 
@@ -66,6 +67,7 @@ export function RunView({ run, mentions, onProgress, onLight }: Props) {
           </details>
         ),
       )}
+      <Unsupported cited={ending?.unsupported} />
       {question && <ProposalCard key={question.id} given={question} onAnswered={resume} />}
       <Problem error={error ?? failure} />
       {ending ? (

@@ -16,7 +16,7 @@ export type RunEvent =
   | { name: "error"; data: Schemas["ErrorBody"] }
   | { name: "done"; data: Ending };
 
-export type Ending = Pick<Schemas["RunDetail"], "status" | "duration_ms" | "cost_usd" | "writes">;
+export type Ending = Pick<Schemas["RunDetail"], "status" | "duration_ms" | "cost_usd" | "writes" | "unsupported">;
 
 export interface Prose {
   kind: "text" | "progress";

@@ -13,7 +13,7 @@ from assetpilot.store.transaction import Transaction
 
 _DONE_FIELDS = {
     *("id", "conversation_id", "status", "mode", "recorded", "model", "iterations"),
-    *("stop_reason", "usage", "cost_usd", "duration_ms", "writes"),
+    *("stop_reason", "usage", "cost_usd", "duration_ms", "writes", "unsupported"),
 }
 
 

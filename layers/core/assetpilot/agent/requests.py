@@ -20,7 +20,7 @@ from assetpilot.domain.clock import Clock
 from assetpilot.domain.errors import AssetPilotError, closed_to_employees
 from assetpilot.domain.fields import Text, storable
 from assetpilot.domain.records import is_none
-from assetpilot.domain.runs import Block, Run
+from assetpilot.domain.runs import UNDONE_HEADING, Block, Run
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.sentences import advice
 from assetpilot.inventory.views import person_of
@@ -32,7 +32,6 @@ from assetpilot.store.transaction import Transaction
 
 MAX_PROMPT = 20_000
 MAX_RUNS_IN_CONVERSATION = 200
-UNDONE = "These calls of yours were undone, so their changes no longer hold. Do not make them again unasked:\n"
 
 Prompt = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_PROMPT), AfterValidator(storable)
@@ -112,10 +111,10 @@ def new_run(
 
 def _undone(tx: Transaction, run: Run, told: list[str]) -> list[Block]:
     """The history says that these writes succeeded, so the model would go on believing in them."""
-    known = {line for text in told if text.startswith(UNDONE) for line in text.split("\n")}
+    known = {line for text in told if text.startswith(UNDONE_HEADING) for line in text.split("\n")}
     lines = [json.dumps(call, ensure_ascii=False) for call in run_steps.undone_calls(tx, run.conversation_id)]
     news = [line for line in lines if line not in known]
-    return [{"type": "text", "text": UNDONE + "\n".join(news)}] if news else []
+    return [{"type": "text", "text": UNDONE_HEADING + "\n".join(news)}] if news else []
 
 
 def _as_replay(run: Run, wanted: str, catalog: Catalog, missing: AssetPilotError) -> Run:

@@ -37,6 +37,7 @@ WRAP_UP_SECONDS = 10
 LONGEST_WAIT_SECONDS = 3600
 # A state holds 256 KiB, and JSON can spend twelve bytes on a character.
 MAX_ANSWER = 20_000
+MAX_FLAGS, MAX_FLAG = 100, 80
 
 
 class ConsoleStart(BaseModel):
@@ -109,6 +110,7 @@ class States:
             answer = detail.answer or ""
             output |= detail.model_dump(mode="json", include={"conversation_id", "mode", "model", "cost_usd"})
             output["answer"] = answer[:MAX_ANSWER] + ("… (the run has the rest)" if answer[MAX_ANSWER:] else "")
+            output["unsupported"] = [cited[:MAX_FLAG] for cited in detail.unsupported[:MAX_FLAGS]]
         return output
 
     def end(self, event: Json, context: Any) -> Json:

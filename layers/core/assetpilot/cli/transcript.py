@@ -7,7 +7,7 @@ from rich.console import Console
 from assetpilot.cli.backend import Json
 from assetpilot.cli.common import err, one_line, out, plain
 from assetpilot.domain.errors import printable
-from assetpilot.domain.runs import Event
+from assetpilot.domain.runs import Event, flag
 from assetpilot.domain.wording import count
 
 _NOTICES = {
@@ -52,6 +52,8 @@ class Transcript:
             case "error":
                 self._asides.print(f"Error: {plain(data['message'])}", style="red")
             case "done":
+                if caution := flag(data.get("unsupported", ())):  # An older server sends none.
+                    self._asides.print(one_line(caution), style="yellow")
                 turns = count(data["iterations"], "turn")
                 summary = f"{data['status']}, {turns}, ${data['cost_usd']:.4f}, conversation {data['conversation_id']}"
                 self._asides.print(summary, style="dim")

@@ -46,13 +46,14 @@ def answer_prompt(agent: Agent, attempt: Attempt) -> None:
     # A viewer is offered no tool that writes, and is refused any that it names.
     caller = Caller("schedule", f"schedule {schedule['id']}", Role.VIEWER, "schedule")
     data = {"schedule_id": schedule["id"], "prompt": job.state["prompt"], "run_id": None, "answer": None, "error": None}
+    data["unsupported"] = []
     try:
         request, key = RunRequest(prompt=job.state["prompt"], mode="live"), f"{job.id} {job.state.get('round', 0)}"
         run = until_at_rest(agent, attempt, caller, agent.create(caller, request, idempotency_key=key).id)
         data["run_id"] = run.id
         if run.status != "succeeded":
             raise AssetPilotError(run.status, run.error.message if run.error else f"The run ended as {run.status}.")
-        data["answer"] = run.answer
+        data |= {"answer": run.answer, "unsupported": run.unsupported}
     except AssetPilotError as error:
         if error.code == "unavailable":
             raise

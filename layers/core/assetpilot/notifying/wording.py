@@ -8,6 +8,7 @@ from assetpilot.domain.channels import ANSWER, BROKEN, MATCHED, TEST
 from assetpilot.domain.errors import printable
 from assetpilot.domain.kinds import REMINDERS
 from assetpilot.domain.plain_text import one_line
+from assetpilot.domain.runs import flag
 from assetpilot.domain.wording import count
 
 SHOWN_ITEMS = 50
@@ -114,14 +115,19 @@ def _digest(data: Data) -> Notice:
     return Notice(f"AssetPilot's digest for {data['day']}", shown)
 
 
+def _answer(data: Data) -> Notice:
+    lines = [data["answer"] or f"This could not be answered: {data['error']['message']}"]
+    if caution := flag(data.get("unsupported", ())):  # A delivery that an earlier release queued has none.
+        lines.insert(0, caution)
+    return Notice(data["prompt"], lines)
+
+
 _OTHERS: dict[str, Callable[[Data], Notice]] = {
     "record.changed": _changed,
     "approval.requested": _approval,
     "digest": _digest,
     MATCHED: _matched,
     BROKEN: _broken,
-    ANSWER: lambda data: Notice(
-        data["prompt"], [data["answer"] or f"This could not be answered: {data['error']['message']}"]
-    ),
+    ANSWER: _answer,
     TEST: lambda data: Notice("A test from AssetPilot", [f"{data['by']} sent this to the channel {data['channel']}."]),
 }

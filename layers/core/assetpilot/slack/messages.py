@@ -6,7 +6,8 @@ from typing import Any
 
 from assetpilot.domain.briefing import Briefing, where_to_read
 from assetpilot.domain.changes import Change
-from assetpilot.domain.runs import RunDetail
+from assetpilot.domain.markdown import as_text
+from assetpilot.domain.runs import RunDetail, flag
 from assetpilot.domain.wording import count
 from assetpilot.domain.writes import Proposal, Undone
 from assetpilot.slack.events import CALL, REASON, REASON_LENGTH
@@ -53,8 +54,13 @@ def _fitting_lines(proposal: Proposal, heading: str, opening: list[str]) -> list
     return lines(briefing)
 
 
+def flagged_markdown(answer: str, unsupported: Sequence[str]) -> str:
+    """The flag comes first, where a long answer cannot push it into another message, nor its markup swallow it."""
+    return f"_{as_text(flag(unsupported))}_\n\n{answer}" if unsupported else answer
+
+
 def about_run(run: RunDetail, may_undo: bool = True) -> list[Message]:
-    parts = [run.answer or ""]
+    parts = [flagged_markdown(run.answer or "", run.unsupported)]
     if run.status != "succeeded":
         parts.append(f"**The run did not finish:** {run.error.message if run.error else run.status}")
     if run.mode != "live":

@@ -106,7 +106,7 @@ def summarize(asked: re.Match[str], today: date) -> Steps:
     largest = ", ".join(f"{text(each['name'])} ({each['in_fleet']})" for each in categories[:5])
     return paragraphs(
         f"The fleet has **{count(size, 'asset')}** and {count(fleet['services']['total'], 'service')}."
-        + (f" That leaves out {gone:,} retired or lost, of the {fleet['total']:,} recorded." if gone else ""),
+        + (f" That leaves out the retired and the lost, of the {fleet['total']:,} recorded." if gone else ""),
         table(("Status", "Assets"), ((name.replace("_", " "), n) for name, n in fleet["by_status"].items())),
         f"- Largest categories: {largest or 'none'}.\n"
         f"- Warranties: {warranty['expired']} expired, {warranty['expiring_within_90_days']} ending within 90 days.\n"

@@ -7,7 +7,7 @@ from assetpilot.domain.records import Bounded
 from assetpilot.domain.runs import SUBJECT_HEADING, ConversationSummary, RunDetail, RunStatus, RunSummary, Usage
 from assetpilot.store import old_copies
 from assetpilot.store.query import Conditions, containing, page_of
-from assetpilot.store.runs import run_steps, spend
+from assetpilot.store.runs import run_flags, run_steps, spend
 from assetpilot.store.runs.run_rows import no_such_run
 from assetpilot.store.transaction import Transaction
 
@@ -81,4 +81,6 @@ def run_detail(tx: Transaction, run_id: UUID) -> RunDetail:
     usage = spend.usage_by_step(tx, run_id)
     for step in steps:
         step.usage = usage.get(step.number)
-    return RunDetail(**row, steps=steps, answer=steps[-1].text if steps and row["status"] == "succeeded" else None)
+    answer = steps[-1].text if steps and row["status"] == "succeeded" else None
+    unsupported = run_flags.unsupported_in(tx, run_id, answer) if answer else []
+    return RunDetail(**row, steps=steps, answer=answer, unsupported=unsupported)
