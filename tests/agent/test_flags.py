@@ -2,6 +2,7 @@ import json
 
 from rich.console import Console
 
+from assetpilot.agent.memory import FLAGGED
 from assetpilot.cli.transcript import Transcript
 from assetpilot.notifying.wording import notice
 from assetpilot.slack.messages import about_run
@@ -25,7 +26,7 @@ def test_every_reader_of_an_answer_gets_its_flag(make_agent, stub, demo):
     assert notice("schedule.answered", run.model_dump()).lines == [FLAG, answer]
 
     ask(agent, "Anything new?")
-    assert f"Answered: [{FLAG}] AP-00014" in json.dumps(stub.requests[-1]["messages"], ensure_ascii=False)
+    assert f"Answered: {FLAGGED}AP-00014" in json.dumps(stub.requests[-1]["messages"], ensure_ascii=False)
 
     with demo.transaction() as tx:
         tx.execute("DELETE FROM run_events")

@@ -254,6 +254,7 @@ def test_a_console_run_gives_its_answer_and_writes_only_if_asked_to(cloud, auror
     ]
 
     assert (json.loads(execution["output"])["answer"], writes(aurora_db)) == ("The answer.", written)
+    assert json.loads(execution["output"])["unsupported"] == []
     assert between and "private" not in str(between) and "The answer" not in str(between)
 
 

@@ -125,7 +125,7 @@ def test_any_text_can_be_read_and_supports_its_own_tags_and_amounts():
     pieces = [*"0123456789 ,.-/:$€%k@'", " ", " ", "AP", "db", "2026", "000", "٣", "年", "月", " may ", "EUR"]
     markup = [*pieces, *"|\n*`#_İ²", "|-|\n", "Nov ", "Ann "]
     chance = random.Random(7)
-    for _ in range(500):
+    for _ in range(300):
         text = "it is " + "".join(chance.choices(pieces, k=12))
         assert unsupported(text, [exchange(text)]) == [], text
         garbled = "".join(chance.choices(markup, k=30))

@@ -226,10 +226,14 @@ def test_an_erased_field_is_in_no_table_and_its_neighbours_stay(client, agent, s
     client.patch("/api/people/1", json={"extra.Home Address": addresses[2], "version": "*"}).raise_for_status()
     stub.turns(turn(call("find_records", {"kind": "people", "fields": ["*"]})), turn(f"She lives at {addresses[2]}."))
     ask(agent, "Where does she live?")
+    stub.turns(turn(f"As I said, at {addresses[2]}."))
+    flagged = ask(agent, "Where was that?").run
+    assert flagged.unsupported == ["9", "Plover Walk"]
 
     done = erase(client, kind="people", field="home_address").json()["data"]
 
-    assert tables_with(empty, *addresses, "Flat x") == {} and done["erased"]["people"] == 2
+    assert agent.get(ME, flagged.id).unsupported == []
+    assert tables_with(empty, *addresses, "Plover", "Flat x") == {} and done["erased"]["people"] == 2
     assert stored(empty, "people", "extra") == [({"Desk": "North"},), ({"Desk": "South"},)]
     assert stored(empty, "assets", "location", "notes") == [("Oslo", "Sent to [erased]")]
     assert "Home Address" not in client.get("/api/kinds").text

@@ -10,7 +10,15 @@ const text = (step: number, delta: string): RunEvent => ({ name: "text", data: {
 test("there are eight recordings", () => expect(RECORDINGS).toHaveLength(8));
 
 test.each(RECORDINGS)("$slug looks the same streamed as from its stored steps", ({ slug, steps }) => {
-  const stored = fromSteps({ steps, error: null, status: "succeeded", duration_ms: 1, cost_usd: 0, writes: 0 });
+  const stored = fromSteps({
+    steps,
+    error: null,
+    status: "succeeded",
+    duration_ms: 1,
+    cost_usd: 0,
+    writes: 0,
+    unsupported: [],
+  });
   expect(played(slug).items).toEqual(stored.items);
   expect(stored.items.at(-1)?.kind).toBe("text");
 });

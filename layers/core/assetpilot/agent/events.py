@@ -13,7 +13,7 @@ from assetpilot.store.transaction import Transaction
 
 _DONE_FIELDS = {
     *("id", "conversation_id", "status", "mode", "recorded", "model", "iterations"),
-    *("stop_reason", "usage", "cost_usd", "duration_ms", "writes", "unsupported"),
+    *("stop_reason", "usage", "cost_usd", "duration_ms", "writes"),
 }
 
 
@@ -26,6 +26,7 @@ def approval_required(proposal: Proposal) -> Event:
 
 
 def last_events(run: RunDetail) -> list[Event]:
+    """As they are stored. `done` gets the answer's flags when it is read."""
     done = run.model_dump(mode="json", include=_DONE_FIELDS)
     done["steps"] = [step.model_dump(include=set(StepTiming.model_fields)) for step in run.steps]
     if run.error is None:
@@ -38,6 +39,7 @@ def rebuilt(tx: Transaction, run: Run, last_seen: int, now: datetime) -> list[Ev
     """What a reader has yet to see of a finished run whose events are gone."""
     detail = run_detail(tx, run.id)
     events = [*_of_steps(detail.steps, proposals.of_run(tx, run.id, now)[::-1]), *last_events(detail)]
+    events[-1].data["unsupported"] = detail.unsupported
     if last_seen == 0:
         return _numbered(events, 1)
     if last_seen == run.last_event:

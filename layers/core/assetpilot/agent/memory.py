@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from assetpilot.agent.profiles import STANDARD, Profile
 from assetpilot.domain.errors import printable
-from assetpilot.domain.runs import ANSWERED, MEMORY_HEADING, Block, Run, RunDetail, flag
+from assetpilot.domain.runs import ANSWERED, MEMORY_HEADING, Block, Run, RunDetail
 from assetpilot.store.runs import memories
 from assetpilot.store.transaction import Transaction
 
+# It quotes nothing, since an erasure would miss a piece of what it looks for.
+FLAGGED = "[Flagged: parts of this answer were not found in any tool result.] "
 _SEARCHED_CHARACTERS = 1000
 
 
@@ -17,8 +19,7 @@ def keep_episode(tx: Transaction, run: Run, detail: RunDetail) -> None:
     about_memory = any(step.name in ("remember", "forget") for step in detail.steps)
     if detail.answer and run.mode != "replay" and run.caller.has_memory and not about_memory:
         asked, answered = (printable(" ".join(text.split()), 400) for text in (run.prompt, detail.answer))
-        # The flag comes first, so that no words of the answer can be read without it.
-        caution = f"[{flag(detail.unsupported)}] " if detail.unsupported else ""
+        caution = FLAGGED if detail.unsupported else ""
         memories.add_episode(tx, run.caller.id, run.id, f"Asked: {asked}{ANSWERED}{caution}{answered}")
 
 

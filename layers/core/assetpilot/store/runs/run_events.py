@@ -37,6 +37,11 @@ def after(tx: Transaction, run_id: UUID, last_seen: int, limit: int | None = 500
         run=run_id,
         seen=last_seen,
     )
+    if rows and rows[-1]["name"] == "done":
+        # Imported here, since every tool's function loads this module, and none reads events.
+        from assetpilot.store.runs.run_views import run_detail
+
+        rows[-1]["data"]["unsupported"] = run_detail(tx, run_id).unsupported
     return [Event(**row) for row in rows]
 
 

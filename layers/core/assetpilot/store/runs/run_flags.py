@@ -1,4 +1,7 @@
-"""A run's flags. They are worked out when it is read, so they hold nothing that was since erased or hidden."""
+"""A run's flags, worked out when it is read.
+
+A stored flag could be a piece of an address or a secret, which an erasure that looks for the whole would miss.
+"""
 
 from collections.abc import Sequence
 from uuid import UUID
