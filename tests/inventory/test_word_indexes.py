@@ -19,7 +19,9 @@ TEXTS = (
     *("Zürich Straße", "ZURICH", "Ørsted™ 5", "ΟΔΟΣ", "東京タワー", "100%_full", r"C:\Users\new", 'say "cheese"'),
     *("rack,row [7]", "CC-1", "cc-12", "AP-0012345", "XP-0112345", "one; two | three", "wifi password: hunter2-Zq9!"),
 )
+NUMBERS = ("1234567", "1,234,567", "+1234567.00", "91234567", "1234567.5", "")
 AWKWARD = """
+    UPDATE assets SET extra = extra || '{"Seats": "unknown"}' WHERE id = 5;
     INSERT INTO locations (name) VALUES ('Ålesund, "north"');
     UPDATE locations SET parent_id = (SELECT max(id) FROM locations) WHERE id = 1;
     UPDATE people SET name = 'Zoë Ørsted' WHERE id = (SELECT min(custodian_id) FROM assets);
@@ -43,7 +45,8 @@ def inventory(demo):
             "id": record,
             "notes": chance.choice([None, "line\nbreak", *TEXTS]),
             "extra": {key: chance.choice(["", *TEXTS]) for key in chance.sample(["Desk", "Tone", "tone"], 2)}
-            | {"Door": "opensesame", "Kept": chance.choice(TEXTS)},
+            | {"Door": "opensesame", "Kept": chance.choice(TEXTS)}
+            | dict.fromkeys(("IMEI", "Seats"), NUMBERS[record % len(NUMBERS)]),
         }
         for record in range(1, 60)
     ]
@@ -63,6 +66,7 @@ def inventory(demo):
 def ask(inventory, clock, monkeypatch):
     """Asks with and without the indexes, and gives the answer if they agree."""
     monkeypatch.setattr(candidates, "SMALL_BYTES", 0)
+    monkeypatch.setattr(candidates, "MOST_IN_SAMPLE", candidates.SAMPLE)
     executor = Executor(inventory, load_registry(["find_records"]), replace(clock, currency="CHF"))
 
     def answer(**arguments):
@@ -100,6 +104,11 @@ def test_custom_values_and_their_notes_are_found_alike(ask):
         condition = {"field": chance.choice(["Desk", "Tone", "Kept"]), "op": chance.choice(["eq", "eq", "contains"])}
         notes += ask(kind="assets", where=[condition | {"value": text}, *chance.choice(others)])["notes"]
     assert all(any(words in note for note in notes) for words in ("is blank in", "only similar", "None of the"))
+
+
+def test_a_number_is_found_alike_however_it_is_written(ask):
+    assert ask(kind="assets", where=[{"field": "IMEI", "value": 1234567}])["total"] == 29
+    assert "is not a number" in str(ask(kind="assets", where=[{"field": "Seats", "value": 1234567}])["notes"])
 
 
 def test_the_tally_counts_the_records(inventory):

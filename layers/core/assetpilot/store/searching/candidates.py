@@ -14,14 +14,15 @@ from assetpilot.domain.rules import in_sql
 from assetpilot.domain.secrets import REDACTED
 from assetpilot.store.query import integer_array
 from assetpilot.store.searching import word_indexes
-from assetpilot.store.searching.column import Column
 from assetpilot.store.searching.columns import Columns
+from assetpilot.store.searching.matching import Test
 from assetpilot.store.searching.trigrams import TRIGRAM, names_have, text_has
 
 FEW, MOST = 200, 20_000
 SMALL_BYTES = 64 * 1024
 """A table up to this size is read sooner than its indexes are asked."""
 SAMPLE, MOST_IN_SAMPLE = 500, 25
+_WHOLE = re.compile(r"[1-9][0-9]{0,29}")
 # What is put between values as they are shown, lies around a hidden secret, or is escaped in JSON.
 _NOT_AS_STORED = re.compile(r'[\s;|\[\]"\\\x00-\x1f]')
 
@@ -45,19 +46,35 @@ def with_words(columns: Columns, words: Sequence[str]) -> set[int] | None:
     return found
 
 
-def with_custom_value(columns: Columns, column: Column, text: str) -> set[int] | None:
-    """Those that may have the text within that custom field of their own."""
-    if not (_reads_table(columns) and word_indexes.has_index(columns.kind)):
+def with_custom_value(columns: Columns, test: Test) -> set[int] | None:
+    """Those that may meet, or nearly meet, a condition on one value of a custom field of their own."""
+    kind, column = columns.kind, test.column
+    if not (column.is_custom and not column.owner and _reads_table(columns) and word_indexes.has_index(kind)):
         return None
-    if not (part := _stored_part(columns.folded([text])[0], columns)):
+    texts = columns.folded(_as_written(test))
+    parts = [part for text in texts if (part := _stored_part(text, columns))]
+    if not parts or len(parts) < len(texts):
         return None
-    table = columns.kind.table
     # Reading one field of every record is quicker than reading every field of a large share of them.
-    in_sample = f"""SELECT count(*) FROM (SELECT {column.sql} AS value FROM {table} t LIMIT {SAMPLE}) sample
-                    WHERE strpos(folded(value), {columns.bind(part)}) > 0"""
-    having = _listed(f"SELECT id FROM {table} WHERE {in_word_index(columns.kind, part, columns)}")
+    in_sample = f"""SELECT count(*) FROM (SELECT {column.sql} AS value FROM {kind.table} t LIMIT {SAMPLE}) sample
+                    WHERE strpos(folded(value), {columns.bind(parts[0])}) > 0"""
+    has_part = " OR ".join(in_word_index(kind, part, columns) for part in parts)
+    having = _listed(f"SELECT id FROM {kind.table} WHERE {has_part}")
     ids = columns.tx.value(f"SELECT CASE WHEN ({in_sample}) <= {MOST_IN_SAMPLE} THEN {having} END", **columns.params)
     return set(ids) if ids is not None and len(ids) < MOST else None
+
+
+def _as_written(test: Test) -> list[str]:
+    """Texts of which any value that the answer or its notes count must hold one. There may be none such."""
+    column, op, wanted = test.column, test.condition.op, test.condition.value
+    if op not in ("eq", "in", "contains") or len(wanted) > 1:
+        return []
+    if op == "contains" or column.type == "text":
+        return [wanted[0]]
+    # The notes would have to count any value that is no number.
+    if column.type == "number" and column.has_only_numbers and _WHOLE.fullmatch(wanted[0]):
+        return [wanted[0], f"{int(wanted[0]):,}"]
+    return []
 
 
 def among(ids: set[int] | None, columns: Columns) -> str:

@@ -65,6 +65,8 @@ class Column:
     """It is a custom field with several spellings, under which a record may have different values."""
     blanks: int | None = None
     """For a custom field: how many of all its kind's records lack it, if that is known without reading them."""
+    has_only_numbers: bool = False
+    """It is a custom field whose every value today is a number without a unit."""
 
     @property
     def is_custom(self) -> bool:

@@ -364,6 +364,7 @@ class Columns:
             unit=unit,
             may_hold_several=len(values) > 1,
             blanks=found.blanks,
+            has_only_numbers=len(values) == 1 and set(+found.tally) == {"number"},
         )
 
     def _custom_of(self, kind: Kind) -> dict[str, CustomField]:

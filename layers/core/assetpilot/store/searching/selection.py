@@ -79,7 +79,7 @@ class Selection:
             among = f"t.is_own AND ({among})"
         self.columns, self.where, self.query, self.among, self._tx = columns, where, query, among, columns.tx
         self.is_sample = False
-        self._candidates: dict[tuple[str, str], set[int] | None] = {}
+        self._candidates: dict[tuple[str, str, tuple[str, ...]], set[int] | None] = {}
         plain = {at: self._tests(clause) for at, clause in enumerate(where) if not self._compares_amounts(clause)}
         self.clauses = list(plain.values())
         self._words = self._having(query.split()) if query else "true"
@@ -153,16 +153,15 @@ class Selection:
         return " OR ".join(contains_by_index(in_sql(indexed.sql, kind.table), text, self.columns) for text in texts)
 
     def _by_custom_value(self) -> dict[int, str]:
-        """By a clause's place, SQL for the few records that may have the text which it seeks in a custom field."""
+        """By a clause's place, SQL for the few records that may have the value which it seeks in a custom field."""
         found = {}
         for at, (test, *alternatives) in enumerate(self.clauses):
-            column, wanted = test.column, test.condition.value
-            is_own_text = column.is_custom and column.type == "text" and not column.owner
-            if is_own_text and not alternatives and test.condition.op in ("eq", "in", "contains") and len(wanted) == 1:
-                if (sought := (column.sql, wanted[0])) not in self._candidates:
-                    self._candidates[sought] = candidates.with_custom_value(self.columns, column, wanted[0])
-                if (ids := self._candidates[sought]) is not None:
-                    found[at] = candidates.among(ids, self.columns)
+            if alternatives:
+                continue
+            if (sought := (test.column.sql, test.condition.op, test.condition.value)) not in self._candidates:
+                self._candidates[sought] = candidates.with_custom_value(self.columns, test)
+            if (ids := self._candidates[sought]) is not None:
+                found[at] = candidates.among(ids, self.columns)
         return found
 
     def _worth_trying(self, clause: list[Test]) -> str:

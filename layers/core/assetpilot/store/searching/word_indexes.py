@@ -80,12 +80,19 @@ def _built(tx: Transaction) -> set[str]:
 
 
 def _wanted(tx: Transaction) -> dict[str, str]:
-    """Each definition, under a name that changes with it. A schema from before there were any wants none."""
-    if tx.value("SELECT to_regproc('custom_values')") is None:
-        return {}
+    """Each definition, under a name that changes with it. An older schema wants only those that it can have."""
+    stored = set(
+        tx.value(
+            """SELECT json_agg(relname || '.' || attname) FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+               WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND attnum > 0
+                   AND to_regproc('custom_values') IS NOT NULL"""
+        )
+        or ()
+    )
     wanted = {}
-    for kind in BY_TABLE.values():
-        if has_index(kind) and indexed_columns(kind):
+    for kind in filter(has_index, BY_TABLE.values()):
+        columns = {f"{kind.table}.{column}" for column in indexed_columns(kind)}
+        if columns and columns <= stored:
             definition = (
                 f"ON {kind.table} USING gin ({indexed_text(kind)} gin_trgm_ops) "
                 f"WITH (gin_pending_list_limit = {PENDING_KILOBYTES}) WHERE {has_text(kind)}"
