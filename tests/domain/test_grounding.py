@@ -50,6 +50,7 @@ LOOKED_UP = exchange("Which are overdue?", called({"limit": 77, "text": "ZZ-77"}
         "Due on 4 October, October 4th, 2026, Oct 4, 04.10.2026 or 10/4/2026, which was 32 days ago, in October 2026.",
         "17. First\n18) Second\n\n### 19. Third\n\nStep 20 comes at 22:00, in Q1 2027.",
         "Assets 146 and 343, #389 and id:146.",
+        "It was seen 7 weeks ago, which is ~2 months ago. Shall I make it due on 12 November?",
         "Shall I extend them by 21 days? Laptops typically last 5 to 6 years.",
         "Run `assetpilot export assets --limit 500`, or open [the list](/assets?limit=500).",
         """## Overdue Laptops (as of November 5, 2026)
@@ -97,6 +98,11 @@ def test_names_are_found_in_tables_labels_and_other_languages():
     table = "| Owner | Location |\n|-|-|\n| Tariq Baker | Lisbon |\n\n- **Maria Garcia**: none\n\nPeter Keller has it."
     assert unsupported(table, [LOOKED_UP]) == ["Tariq Baker", "Lisbon", "Maria Garcia", "Peter Keller"]
     assert unsupported("Das Gerät ist bei Uwe Brandt und nicht im Lager.", [LOOKED_UP]) == ["Uwe Brandt"]
+
+
+def test_an_id_supports_no_count():
+    answer = "| Place | Assets |\n|-|-|\n| London | 146 |\n\nMost are assets (343), seen 15 months ago, in 41 places."
+    assert unsupported(answer, [LOOKED_UP]) == ["146", "343", "15", "41"]
 
 
 def test_an_errors_suggestions_are_support_and_an_echo_of_the_call_is_not():

@@ -11,24 +11,29 @@ from assetpilot.domain.grounding.passages import Passage
 from assetpilot.domain.grounding.tokens import Amount, Day, Token, segments, tokens_in
 from assetpilot.domain.kinds import BY_NAME
 
-_BEFORE_AN_ID = vocabulary.BEFORE_AN_ID | {
-    word.split()[-1] for kind in BY_NAME.values() for word in (kind.noun, kind.name.replace("_", " "))
-}
+# A column "Asset" may hold ids, while a column "Assets" holds counts.
+_ABOVE_IDS = vocabulary.BEFORE_AN_ID | {kind.noun.split()[-1] for kind in BY_NAME.values()}
+_BEFORE_AN_ID = _ABOVE_IDS | {noun + "s" for noun in _ABOVE_IDS}
+_DAYS_IN = {"week": 7, "month": 30.44, "year": 365.25}
 _WITHIN_A_LIST = ("and", "or", "to")
 _THE_REST = ("more", "other", "others")
 _SHORTEST_SERIAL = 6
 
 
 def unknown_figures(tokens: Sequence[Token], passage: Passage, given: Given) -> Iterator[Span]:
-    is_advice = passage.text.rstrip().endswith("?") or any(token.key in vocabulary.ADVISING for token in tokens)
+    is_question = passage.text.rstrip().endswith("?")
+    is_advice = is_question or any(token.key in vocabulary.ADVISING for token in tokens)
     column = {token.key for token in tokens_in(passage.column)}
-    lists_ids = "#" in passage.column or not column.isdisjoint(_BEFORE_AN_ID)
+    lists_ids = "#" in passage.column or not column.isdisjoint(_ABOVE_IDS)
     for place, token in enumerate(tokens):
-        if token.days and not any(_is_given_day(day, given) for day in token.days):
+        # A date in a question is an offer, and no claim.
+        if token.days and not is_question and not any(_is_given_day(day, given) for day in token.days):
             yield place, place
         if token.amount is None:
             lists_ids = token.key in _BEFORE_AN_ID or (lists_ids and token.key in _WITHIN_A_LIST)
             continue
+        if token.gap.endswith("(") or (token.gap == ": " and tokens[place - 1].key.endswith("s")):
+            lists_ids = False  # As in "assets (146)".
         before = tokens[place - 1] if place else None
         # A unit follows the end of a range, as in "3 to 4 years".
         units = {each.key for each in tokens[place + 1 : place + 4]} | column
@@ -40,7 +45,7 @@ def unknown_figures(tokens: Sequence[Token], passage: Passage, given: Given) -> 
             or (not units.isdisjoint(_THE_REST) and _is_the_rest(token.amount, passage.rows_above, given))
             or ("inch" in units and token.key in given.ids)
             or (is_advice and not units.isdisjoint(vocabulary.SPANS_OF_TIME))
-            or (not units.isdisjoint(vocabulary.DAYS) and not given.days_away.isdisjoint(token.amount.values))
+            or _is_time_from_today(token.amount, units, given)
         ):
             continue
         yield place, place
@@ -53,6 +58,18 @@ def _is_given_day(day: Day, given: Given) -> bool:
 
 def _is_bare(amount: Amount) -> bool:
     return not (amount.currencies or amount.is_percentage or amount.scale)
+
+
+def _is_time_from_today(amount: Amount, units: set[str], given: Given) -> bool:
+    """As in "in 55 days" and "7 months ago", of a date that was given."""
+    if not units.isdisjoint(vocabulary.DAYS):
+        return not given.days_away.isdisjoint(amount.values)
+    return "ago" in units and any(
+        not given.days_away.isdisjoint(range(int((float(value) - 0.5) * days), int((float(value) + 1) * days)))
+        for unit, days in _DAYS_IN.items()
+        if unit in units or unit + "s" in units
+        for value in amount.values
+    )
 
 
 def _is_the_rest(amount: Amount, listed: int, given: Given) -> bool:
@@ -76,9 +93,9 @@ def _names_something(token: Token, before: Token | None, lists_ids: bool, given:
     year = int(figures) if len(figures) == 4 and figures.isdecimal() else 0
     if year in given.years or (given.today and abs(year - given.today.year) == 1):
         return True
-    follows_name = before is not None and before.has_capital and not vocabulary.is_ordinary(before.key)
+    follows_name = before and before.has_capital and token.gap == " " and not vocabulary.is_ordinary(before.key)
     could_be_id = lists_ids or follows_name or token.gap.endswith("#") or len(figures) >= _SHORTEST_SERIAL
-    return could_be_id and figures in given.ids
+    return bool(could_be_id) and figures in given.ids
 
 
 def _is_given_amount(amount: Amount, is_rough: bool, given: Given) -> bool:

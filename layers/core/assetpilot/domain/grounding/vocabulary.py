@@ -64,6 +64,7 @@ _EVERYDAY = _words("""
 # What advice mentions, whether or not the inventory has it.
 _OF_THE_TRADE = _words("""
     assetpilot slack excel markdown intune jamf netbox entra okta jira servicenow windows linux mac macos ios android
+    microsoft google workspace pro zoom pagerduty war
     directory bitlocker filevault applecare wi fi wi-fi e-mail it hr ui api csv distribution uninterruptible
     finance legal procurement engineering sales facilities helpdesk ops network server printer tablet desktop dock
     headset keyboard mouse switch router firewall storage office sev-1 sev-2 sev-3 sev1 sev2 sev3 tier-1 tier-2
