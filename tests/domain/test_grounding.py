@@ -49,7 +49,7 @@ LOOKED_UP = exchange("Which are overdue?", called({"limit": 77, "text": "ZZ-77"}
         "- AP-00146\n- AP-00343\n\n…and 10 more.",
         "Due on 4 October, October 4th, 2026, Oct 4, 04.10.2026 or 10/4/2026, which was 32 days ago, in October 2026.",
         "17. First\n18) Second\n\n### 19. Third\n\nStep 20 comes at 22:00, in Q1 2027.",
-        "Assets 146 and 343, #389 and id:146.",
+        "Assets 146 and 343, #389 and id:146. Its ID is 146.",
         "It was seen 7 weeks ago, which is ~2 months ago. Shall I make it due on 12 November?",
         "Shall I extend them by 21 days? Laptops typically last 5 to 6 years.",
         "Run `assetpilot export assets --limit 500`, or open [the list](/assets?limit=500).",

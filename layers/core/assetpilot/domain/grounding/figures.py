@@ -30,7 +30,8 @@ def unknown_figures(tokens: Sequence[Token], passage: Passage, given: Given) -> 
         if token.days and not is_question and not any(_is_given_day(day, given) for day in token.days):
             yield place, place
         if token.amount is None:
-            lists_ids = token.key in _BEFORE_AN_ID or (lists_ids and token.key in _WITHIN_A_LIST)
+            goes_on = token.key in _WITHIN_A_LIST or (place > 0 and tokens[place - 1].key in ("id", "ids"))
+            lists_ids = token.key in _BEFORE_AN_ID or (lists_ids and goes_on)  # As in "the ids are 27 and 28".
             continue
         if token.gap.endswith("(") or (token.gap == ": " and tokens[place - 1].key.endswith("s")):
             lists_ids = False  # As in "assets (146)".
