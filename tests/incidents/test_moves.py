@@ -37,6 +37,25 @@ def test_a_merge_moves_alerts_and_investigations_and_its_undo_moves_them_back(of
     assert [len(story(office, id)["investigations"]) for id in (1, 2)] == [1, 1]
 
 
+@pytest.mark.parametrize(("kind", "label", "key"), [("assets", "asset", "tag"), ("services", "service", "name")])
+def test_an_alert_follows_its_node_through_merges_and_back_through_their_undos(office, demo, kind, label, key):
+    names = ["Twin-1", "Twin-2", "Twin-3"]
+    assert office.call("create_records", kind=kind, records=[{"name": name, key: name} for name in names])["ok"]
+    post(office, webhook(*(alert(**{label: name}) for name in names)))
+
+    def nodes():
+        return [row["node"] for row in rows(demo, "SELECT node FROM alerts ORDER BY node_name")]
+
+    first, second, third = nodes()
+    earlier = office.call("merge_records", kind=kind, keep="Twin-2", drop="Twin-1")["data"]["change_id"]
+    later = office.call("merge_records", kind=kind, keep="Twin-3", drop="Twin-2")["data"]["change_id"]
+    assert nodes() == [third, third, third]
+    undo(office, later)
+    assert nodes() == [second, second, third]
+    undo(office, earlier)
+    assert nodes() == [first, second, third]
+
+
 def test_later_alerts_follow_a_split_and_its_undo(office, demo):
     outage = webhook(alert(service="Billing API"), alert(service="Payroll"))
     post(office, outage)

@@ -28,6 +28,7 @@ CREATE TABLE alerts (
     merged_from integer,
     passed_over text,
     passed_over_at timestamp with time zone,
+    first_node integer,
     CONSTRAINT alerts_news_check CHECK ((news = ANY (ARRAY['node'::text, 'severity'::text, 'merge'::text]))),
     CONSTRAINT alerts_severity_check CHECK ((severity = ANY (ARRAY['info'::text, 'warning'::text, 'error'::text, 'critical'::text])))
 );
@@ -1052,6 +1053,7 @@ CREATE TRIGGER audit_insert AFTER INSERT ON merges REFERENCING NEW TABLE AS new_
 CREATE TRIGGER audit_update AFTER UPDATE ON merges REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION audit_changes();
 CREATE TRIGGER cascade_to_any AFTER DELETE ON merges REFERENCING OLD TABLE AS old_rows FOR EACH STATEMENT EXECUTE FUNCTION remove_linking_rows();
 CREATE TRIGGER hand_on_alerts AFTER INSERT ON merges FOR EACH ROW WHEN (((new.entity)::text = 'incidents'::text)) EXECUTE FUNCTION hand_on_alerts();
+CREATE TRIGGER hand_on_alerts_of_node AFTER INSERT OR DELETE OR UPDATE OF kept_record ON merges FOR EACH ROW EXECUTE FUNCTION hand_on_alerts_of_node();
 CREATE TRIGGER hand_on_aliases AFTER INSERT OR DELETE OR UPDATE OF kept_record ON merges FOR EACH ROW EXECUTE FUNCTION hand_on_aliases();
 CREATE TRIGGER no_truncate BEFORE TRUNCATE ON merges FOR EACH STATEMENT EXECUTE FUNCTION refuse_truncating();
 
@@ -2120,6 +2122,19 @@ BEGIN
         WHERE (s.id, entity, entity_id) = (current_change_set(), 'incidents', NEW.dropped_record)
             AND after IS NULL AND before ->> 'status' = 'open';
     END IF;
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION hand_on_alerts_of_node() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'public', 'pg_temp'
+    AS $$
+DECLARE
+    sign integer := CASE coalesce(NEW.entity, OLD.entity) WHEN 'assets' THEN 1 WHEN 'services' THEN -1 END;
+    dropped integer := sign * coalesce(NEW.dropped_record, OLD.dropped_record);
+BEGIN
+    UPDATE alerts SET node = coalesce(sign * NEW.kept_record, dropped), first_node = dropped
+    WHERE node = coalesce(sign * OLD.kept_record, dropped) AND coalesce(first_node, node) = dropped;
     RETURN NULL;
 END $$;
 
