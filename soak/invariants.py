@@ -69,7 +69,7 @@ def unapproved_writes(tx: Transaction) -> Iterator[str]:
 
 def unannounced(tx: Transaction, deliveries: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[str]:
     """Every change but an alert's reaches the webhook, under one id however often it arrives."""
-    ids = Counter(change for change, _ in {(event["data"]["change_id"], id) for id, event in deliveries})
+    ids = Counter(each["data"]["change_id"] for each in dict(deliveries).values() if each["type"] == "record.changed")
     changes = tx.rows(
         """SELECT CAST(s.id AS text) AS id, operation, concat_ws(' ', q.status, q.error) AS job
            FROM change_sets s LEFT JOIN queue q ON q.payload -> 'data' ->> 'change_id' = CAST(s.id AS text)

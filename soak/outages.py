@@ -19,8 +19,12 @@ def cause_outages(
     outages: int,
     chance: random.Random,
     deadline: float,
+    days_down: int = 0,
 ) -> Counter[str]:
-    """They are spread over the work rather than over time. One that interrupts nothing does not count."""
+    """They are spread over the work rather than over time. One that interrupts nothing does not count.
+
+    A killed server wakes `days_down` later by its own clock.
+    """
     counts: Counter[str] = Counter()
     for number in range(outages):
         due = len(futures) * (number + chance.uniform(0.3, 1)) / (outages + 1)
@@ -32,6 +36,7 @@ def cause_outages(
         outage = OUTAGES[number % len(OUTAGES)]
         if outage == "server killed":
             site.kill_server()
+            site.skip_days(days_down)
             site.start_server()
         else:
             site.restart_postgres(crash=outage == "PostgreSQL crashed")

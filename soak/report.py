@@ -14,11 +14,13 @@ class Report:
     def text(self, title: str) -> str:
         distinct = Counter(self.violations)
         lines = [
-            f"\n| {title} | |",
+            f"| {title.capitalize()} | |",
             "| --- | --- |",
             *(f"| {name} | {value} |" for name, value in self.figures.items()),
         ]
         lines += [f"| Violations | {len(self.violations)} |", ""]
         for what, times in distinct.most_common(SHOWN_VIOLATIONS):
             lines.append(f"- {what} ({times} times)" if times > 1 else f"- {what}")
-        return "\n".join(lines)
+        if len(distinct) > SHOWN_VIOLATIONS:
+            lines.append(f"- and {len(distinct) - SHOWN_VIOLATIONS} more")
+        return "\n".join(lines).rstrip()

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,6 +63,15 @@ class Installation:
     def crashes(self) -> list[str]:
         """The last line of each traceback that the server logged."""
         return re.findall(r"^Traceback .*\n(?: .*\n)+(.*)", self.log(), re.MULTILINE)
+
+    @property
+    def now(self) -> datetime:
+        """The server's clock stands still at this."""
+        return datetime.fromisoformat(self._environment["ASSETPILOT_NOW"])
+
+    def skip_days(self, days: int) -> None:
+        """It takes effect when the server next starts."""
+        self._environment["ASSETPILOT_NOW"] = (self.now + timedelta(days=days)).isoformat()
 
     def start_server(self) -> None:
         command = [sys.executable, "-m", "assetpilot", "serve", "--demo", "--port", "0"]

@@ -1,6 +1,6 @@
 """Calls of every writing tool on a very small estate, so that they keep meeting each other's records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
 
@@ -30,12 +30,12 @@ ESTATE: dict[str, list[Json]] = {
 """The arguments of `create_records`, by kind."""
 
 
-def random_write(chance: Random, some_id: Callable[[str], int]) -> tuple[str, Json]:
+def random_write(chance: Random, some_id: Callable[[str], int], days: Sequence[str] = DAYS) -> tuple[str, Json]:
     """A tool and its input. Many are refused, as people's are. `some_id` picks a record of a kind that has no names."""
     pick = chance.choice
     asset, other = chance.sample(ASSETS, 2)
     person, colleague = chance.sample(PEOPLE, 2)
-    day, place, kind = pick(DAYS), pick(PLACES), pick(list(NAMES))
+    day, place, kind = pick(days), pick(PLACES), pick(list(NAMES))
     unnamed = pick(["dependencies", "licence_seats", "reservations", "handouts"])
     merged = pick(["assets", "people", "locations", "services"])
     new: list[tuple[str, Json]] = [

@@ -41,7 +41,7 @@ def test_a_broken_rule_is_reported(demo, rule):
 
 def test_a_write_that_nobody_heard_of_or_heard_of_twice_is_reported(demo, clock):
     change = Tools(demo, clock).call("checkin_asset", {"asset": "AP-00014"})["data"]["change_id"]
-    event = {"data": {"change_id": change}}
+    event = {"type": "record.changed", "data": {"change_id": change}}
 
     assert [len(found(demo, invariants.unconfirmed_writes, told)) for told in ([change], [], [change, "x"])] == [
         0,
