@@ -51,7 +51,7 @@ class Crowd:
                             self.faults.append(f"{path} was answered with {answer.text}")
                         return answer
             time.sleep(PAUSE_SECONDS)
-        raise TimeoutError(f"{path} was never answered")
+        raise TimeoutError("A request was never answered")
 
     def call(self, tool: str, given: Json, key: str, what: str = "writes") -> Json:
         """The tool's result, which is empty if it refused."""

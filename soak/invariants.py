@@ -42,13 +42,11 @@ def broken_rules(tx: Transaction) -> Iterator[str]:
 
 def unconfirmed_writes(tx: Transaction, confirmed: Collection[str]) -> Iterator[str]:
     """Clients repeat a request until it is answered, so the writes over HTTP are those that they were told of."""
-    stored = set(
-        tx.column(
-            """SELECT CAST(id AS text) FROM change_sets
-               WHERE face = 'http' AND run_id IS NULL AND operation NOT IN ('alert', 'import')"""
-        )
-    )
-    yield from (f"change {id} was made, and no client was told" for id in stored - set(confirmed))
+    rows = tx.rows("SELECT CAST(id AS text) AS id, operation FROM change_sets WHERE face = 'http' AND run_id IS NULL")
+    stored = {row["id"] for row in rows}
+    # No client hears of an alert's change or a sync's, and the imports of files have a check of their own.
+    answered = {row["id"] for row in rows if row["operation"] not in ("alert", "import")}
+    yield from (f"change {id} was made, and no client was told" for id in answered - set(confirmed))
     yield from (f"change {id} was confirmed, and is not stored" for id in set(confirmed) - stored)
 
 
