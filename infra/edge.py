@@ -111,6 +111,7 @@ class Edge(Construct):
             origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
             # API Gateway renames WWW-Authenticate, and CloudFront runs no function on an error. So all answers get it.
             response_headers_policy=self._headers(id, {"WWW-Authenticate": challenge}, "default-src 'none'"),
+            # The API compresses. With caching off, Accept-Encoding reaches it like any other header of the viewer's.
             compress=False,
             function_associations=[self._forward_host],
         )

@@ -3,12 +3,13 @@
 import json
 from typing import Any
 
-from aws_cdk import Duration
+from aws_cdk import Duration, Size
 from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
+from assetpilot.api.compression import COMPRESSED_FROM_BYTES
 from assetpilot.infra.config import Config
 from assetpilot.infra.findings import accept
 from assetpilot.infra.functions import Functions, log_group
@@ -90,6 +91,8 @@ class HttpApi(Construct):
             # An edge-optimized API closes a stream that is silent for 30 seconds.
             endpoint_types=[apigateway.EndpointType.REGIONAL],
             binary_media_types=["application/octet-stream"],
+            # The buffered functions cannot do it, since their compressed JSON would be passed on as base64.
+            min_compression_size=Size.bytes(COMPRESSED_FROM_BYTES),
             # Only CloudFront has the key, so nothing gets around it.
             default_method_options=apigateway.MethodOptions(api_key_required=not config.local),
             cloud_watch_role=False,

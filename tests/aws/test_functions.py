@@ -62,12 +62,25 @@ def test_a_file_goes_in_through_the_api_and_out_through_the_stream(cloud, api):
     assert "X-1,Büro-PC,,checked_out,,,,Köln,Zoë Müller" in cloud.streams.get("/api/exports/assets").text
 
 
+def test_the_stream_function_compresses_a_download_and_the_buffered_one_leaves_it_to_the_gateway(cloud, api):
+    packed, plain = (
+        cloud.streams.get("/api/exports/assets", headers={"Accept-Encoding": accepted})
+        for accepted in ("gzip, deflate, br, zstd", "identity")
+    )
+    buffered = api.get("/api/assets", headers={"Accept-Encoding": "gzip"})
+
+    assert (packed.headers["Content-Encoding"], packed.content) == ("gzip", plain.content)
+    assert not any("Content-Encoding" in each.headers for each in (plain, buffered))
+    assert len(buffered.content) > 4096
+
+
 def test_the_stream_function_really_streams_a_run_on_an_own_key(cloud, api, aurora_db, stub):
     gate = Gate()
     stub.turns(turn(call("checkout_asset", LOAN)), turn("Lent", gate, " to her."))
     run = create_run(api, "Lend it", OWN_KEY)
     events = []
     with cloud.streams.stream("GET", run["stream_url"], headers=OWN_KEY) as response:
+        assert "gzip" in response.request.headers["Accept-Encoding"] and "Content-Encoding" not in response.headers
         for event in events_in(response):
             events.append(event)
             if event.name == "text":

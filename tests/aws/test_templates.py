@@ -291,6 +291,19 @@ def test_the_stream_route_streams_all_the_way_and_is_capped(stage):
     assert "CustomErrorResponses" not in edge
 
 
+def test_the_gateway_compresses_and_is_told_what_the_viewer_accepts(stage):
+    gateway = stage.only("ApiGateway::RestApi")
+    edge = stage.only("CloudFront::Distribution")["DistributionConfig"]
+    to_api = [each for each in edge["CacheBehaviors"] if each["PathPattern"] != "/static/*"]
+    caching_disabled = "4135ea2d-6df8-44a3-9df3-4b5a84be39ad"
+    all_viewer_except_host = "b689b0a8-53d0-40ab-baf2-68738e2966ac"
+
+    assert (gateway["MinimumCompressionSize"], gateway["BinaryMediaTypes"]) == (4096, ["application/octet-stream"])
+    assert {(each["CachePolicyId"], each["OriginRequestPolicyId"]) for each in to_api} == {
+        (caching_disabled, all_viewer_except_host)
+    }
+
+
 @pytest.mark.parametrize(
     ("name", "map_state", "at_once"), [("Runs", "Each call, in order", 1), ("InvestigationsMachine", "GENERATE", 4)]
 )

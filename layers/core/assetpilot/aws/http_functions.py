@@ -14,6 +14,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assetpilot.api.app import create_app
+from assetpilot.api.compression import compressing
 from assetpilot.api.origins import OWN_HOSTS
 from assetpilot.aws.attachments import AttachmentBucket
 from assetpilot.aws.clients import secret_value
@@ -57,7 +58,9 @@ def mcp_handler() -> Handler:
 
 
 def stream_app() -> ASGI:
-    return _behind_gateway(_app(load_settings(), finisher=FinisherFunction(), catalog=deployed_catalog()), observe())
+    app = _app(load_settings(), finisher=FinisherFunction(), catalog=deployed_catalog())
+    # API Gateway compresses no streamed answer, but passes its bytes on as they are.
+    return _behind_gateway(compressing(app), observe())
 
 
 def _app(settings: Settings, uploads: UploadBucket | None = None, **parts: Any) -> FastAPI:

@@ -28,7 +28,8 @@ def serve(
     from assetpilot.demo.seed import seed_if_empty
     from assetpilot.local.database import open_database
     from assetpilot.local.models import models_for
-    from assetpilot.local.server import compressing, http_server, listen, resuming_orphans, working
+    from assetpilot.api.compression import compressing
+    from assetpilot.local.server import http_server, listen, resuming_orphans, working
     from assetpilot.operations.installation import Installation
     from assetpilot.settings import is_loopback
     from assetpilot.store.access import tokens

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import uvicorn
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp
 
 from assetpilot.agent.service import Agent
@@ -18,7 +17,6 @@ from assetpilot.operations.installation import Installation
 from assetpilot.operations.worker import POLL_SECONDS, Worker
 
 SHUTDOWN_SECONDS = 5
-COMPRESSED_FROM_BYTES = 4096
 BOOKING_SECONDS, REMINDING_SECONDS, CHECKING_SECONDS, PRUNING_SECONDS = 5, 60, 10, 600
 
 log = logging.getLogger(__name__)
@@ -34,11 +32,6 @@ def listen(host: str, port: int) -> socket.socket:
     # Accepted connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def compressing(app: ASGIApp) -> ASGIApp:
-    """Not part of the application itself, since API Gateway would pass compressed JSON on as base64."""
-    return GZipMiddleware(app, COMPRESSED_FROM_BYTES, compresslevel=4)
 
 
 def http_server(app: ASGIApp) -> uvicorn.Server:
