@@ -17,11 +17,11 @@ from aws_lambda_powertools import Logger
 Logger()
 botocore.session.get_session().create_client("rds")
 """
-# The handler makes its client at the first connection, so that is counted here too.
+# The handler signs a token at its first connection, so that is counted here too.
 OURS = """
 import handler
-from assetpilot.aws.clients import client
-client("rds")
+from assetpilot.aws.clients import database_token
+database_token("unused", 5432, "unused")
 """
 
 

@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
-from pydantic_settings import PydanticBaseSettingsSource
 
 from assetpilot.domain.errors import AssetPilotError, validated
 from assetpilot.domain.validation import explained
@@ -65,8 +64,8 @@ class _GivenSettings(Settings):
     """Checks the given values alone, and not the deployer's own environment."""
 
     @classmethod
-    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:
-        return (sources["init_settings"],)
+    def found_in_environment(cls) -> dict[str, str]:
+        return {}
 
 
 class Config(BaseModel):

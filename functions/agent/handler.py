@@ -1,3 +1,6 @@
-from assetpilot.aws.agent_function import agent_handler
+from assetpilot.aws.starting import starting
 
-handler = agent_handler()
+with starting():
+    from assetpilot.aws.agent_function import agent_handler
+
+    handler = agent_handler()

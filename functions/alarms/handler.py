@@ -1,3 +1,6 @@
-from assetpilot.aws.alarms_function import alarms_handler
+from assetpilot.aws.starting import starting
 
-handler = alarms_handler()
+with starting():
+    from assetpilot.aws.alarms_function import alarms_handler
+
+    handler = alarms_handler()

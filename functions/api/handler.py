@@ -1,3 +1,6 @@
-from assetpilot.aws.http_functions import api_handler
+from assetpilot.aws.starting import starting
 
-handler = api_handler()
+with starting():
+    from assetpilot.aws.http_functions import api_handler
+
+    handler = api_handler()

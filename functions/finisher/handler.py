@@ -1,3 +1,6 @@
-from assetpilot.aws.finisher_function import finisher_handler
+from assetpilot.aws.starting import starting
 
-handler = finisher_handler()
+with starting():
+    from assetpilot.aws.finisher_function import finisher_handler
+
+    handler = finisher_handler()

@@ -1,3 +1,6 @@
-from assetpilot.aws.housekeeping_function import housekeeping_handler
+from assetpilot.aws.starting import starting
 
-handler = housekeeping_handler()
+with starting():
+    from assetpilot.aws.housekeeping_function import housekeeping_handler
+
+    handler = housekeeping_handler()

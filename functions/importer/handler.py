@@ -1,3 +1,6 @@
-from assetpilot.aws.importer_function import importer_handler
+from assetpilot.aws.starting import starting
 
-handler = importer_handler()
+with starting():
+    from assetpilot.aws.importer_function import importer_handler
+
+    handler = importer_handler()

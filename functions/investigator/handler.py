@@ -1,3 +1,6 @@
-from assetpilot.aws.investigator_function import investigator_handler
+from assetpilot.aws.starting import starting
 
-handler = investigator_handler()
+with starting():
+    from assetpilot.aws.investigator_function import investigator_handler
+
+    handler = investigator_handler()

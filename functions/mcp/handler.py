@@ -1,3 +1,6 @@
-from assetpilot.aws.http_functions import mcp_handler
+from assetpilot.aws.starting import starting
 
-handler = mcp_handler()
+with starting():
+    from assetpilot.aws.http_functions import mcp_handler
+
+    handler = mcp_handler()

@@ -1,3 +1,6 @@
-from assetpilot.aws.migrate_function import migrate_handler
+from assetpilot.aws.starting import starting
 
-handler = migrate_handler()
+with starting():
+    from assetpilot.aws.migrate_function import migrate_handler
+
+    handler = migrate_handler()

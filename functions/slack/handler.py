@@ -1,3 +1,6 @@
-from assetpilot.aws.slack_function import slack_handler
+from assetpilot.aws.starting import starting
 
-handler = slack_handler()
+with starting():
+    from assetpilot.aws.slack_function import slack_handler
+
+    handler = slack_handler()

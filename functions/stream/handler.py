@@ -1,3 +1,6 @@
-from assetpilot.aws.http_functions import stream_app
+from assetpilot.aws.starting import starting
 
-app = stream_app()
+with starting():
+    from assetpilot.aws.http_functions import stream_app
+
+    app = stream_app()

@@ -1,3 +1,6 @@
-from assetpilot.aws.tool_function import tool_handler
+from assetpilot.aws.starting import starting
 
-handler = tool_handler()
+with starting():
+    from assetpilot.aws.tool_function import tool_handler
+
+    handler = tool_handler()

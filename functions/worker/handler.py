@@ -1,3 +1,6 @@
-from assetpilot.aws.worker_function import worker_handler
+from assetpilot.aws.starting import starting
 
-handler = worker_handler()
+with starting():
+    from assetpilot.aws.worker_function import worker_handler
+
+    handler = worker_handler()

@@ -2,11 +2,14 @@
 
 import json
 import ssl
+from datetime import UTC, datetime
 
+import botocore.auth
+import botocore.session
 import pytest
 from pg8000.exceptions import DatabaseError
 
-from assetpilot.aws import database, migrate_function
+from assetpilot.aws import clients, database, migrate_function
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.store.database import Database
@@ -28,7 +31,7 @@ def test_every_handler_imports_on_its_own_layers_and_tools_stay_light(cloud):
     assert all("assetpilot" in modules for modules in imported.values())
     for tool in BUILT_IN:
         assert cloud.templates.layers(f"tool-{tool}") == ["base", "core"]
-        assert not imported[f"tool-{tool}"] & {"anthropic", "mcp", "fastapi", "starlette"}
+        assert not imported[f"tool-{tool}"] & {"anthropic", "mcp", "fastapi", "starlette", "asyncio"}
 
 
 def test_only_the_health_check_is_open(cloud):
@@ -135,6 +138,18 @@ def test_a_connection_has_an_iam_token_and_verifies_the_server(cloud, tmp_path, 
     sent = database.Aurora(**aurora).connect()
     assert sent["password"].startswith(f"localhost:{cloud.aurora.port}/?Action=connect&DBUser=assetpilot_api&")
     assert sent["ssl_context"].verify_mode is ssl.CERT_REQUIRED
+
+
+@pytest.mark.parametrize("session_token", [None, "a/b+c="])
+def test_a_database_token_is_the_one_that_an_rds_client_signs(monkeypatch, session_token):
+    session = botocore.session.get_session()
+    session.set_credentials("dummy", "dummy", session_token)
+    session.set_config_variable("region", "eu-west-3")
+    monkeypatch.setattr(clients, "_session", lambda: session)
+    monkeypatch.setattr(botocore.auth, "get_current_datetime", lambda: datetime(2026, 1, 2, tzinfo=UTC))
+    place = ("db.example.com", 5432, "assetpilot_api")
+
+    assert clients.database_token(*place) == session.create_client("rds").generate_db_auth_token(*place)
 
 
 def test_a_redeploy_keeps_the_data_and_a_revoked_admin_token_revoked(cloud, api, aurora_db):

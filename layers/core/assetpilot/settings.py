@@ -1,16 +1,16 @@
 """Every setting, read from the environment. The manual's table is made from the descriptions."""
 
+import os
 import re
 from datetime import UTC, datetime
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from assetpilot.domain import log_groups, metric_series, trace_services
 from assetpilot.domain.caller import EVERYONE, Role
@@ -26,8 +26,27 @@ TELEMETRY_SERVERS = ("prometheus", "loki", "jaeger", "tempo")
 """Each has the settings NAME_URL, NAME_TOKEN and NAME_TENANT."""
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True, defer_build=True)
+class FromEnvironment(BaseModel):
+    """A field that is not given is read from the variable of its name, in any case. An empty one counts as unset.
+
+    pydantic-settings does the same, but loads asyncio and argparse, which every command and function would wait for.
+    """
+
+    model_config = ConfigDict(extra="forbid", validate_default=True, defer_build=True)
+    variable_prefix: ClassVar[str] = ""
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**self.found_in_environment() | given)
+
+    @classmethod
+    def found_in_environment(cls) -> dict[str, str]:
+        variables = {name.lower(): value for name, value in os.environ.items() if value}
+        fields = {cls.variable_prefix.lower() + field: field for field in cls.model_fields}
+        return {field: variables[name] for name, field in fields.items() if name in variables}
+
+
+class Settings(FromEnvironment):
+    model_config = ConfigDict(frozen=True)
 
     assetpilot_home: Path | None = Field(
         None, description="Where the embedded PostgreSQL keeps its data. By default the user's data directory"

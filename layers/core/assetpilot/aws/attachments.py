@@ -3,16 +3,15 @@
 from functools import cached_property
 from uuid import UUID
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import client, destroy_versions, reaching
 from assetpilot.aws.exports import signed_download
 from assetpilot.aws.uploads import signed_upload
 from assetpilot.domain.attached_files import MEDIA_TYPE, STAGED, STORED
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.settings import FromEnvironment
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     attachment_bucket: str
 
 

@@ -9,8 +9,10 @@ from functools import cache
 from typing import Any
 
 import botocore.session
+from botocore.auth import SigV4QueryAuth
+from botocore.awsrequest import AWSRequest
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
 
 from assetpilot.domain.errors import Unavailable
 
@@ -31,6 +33,19 @@ def client(service: str) -> Any:
     # By default a presigned URL gets the old signature and the global address, which new buckets do not answer.
     s3 = Config(signature_version="s3v4", s3={"us_east_1_regional_endpoint": "regional"} | style)
     return _session().create_client(service, config=_CONFIG.merge(s3) if service == "s3" else _CONFIG)
+
+
+def database_token(host: str, port: int, user: str) -> str:
+    """What an RDS client's `generate_db_auth_token` gives, without waiting for the client to load all of RDS's API."""
+    session = _session()
+    request = AWSRequest("GET", f"https://{host}:{port}/", params={"Action": "connect", "DBUser": user})
+    credentials, region = session.get_credentials(), session.get_config_variable("region")
+    if not credentials:
+        raise NoCredentialsError
+    if not region:
+        raise NoRegionError
+    SigV4QueryAuth(credentials.get_frozen_credentials(), "rds-db", region, expires=900).add_auth(request)
+    return str(request.url).removeprefix("https://")
 
 
 @contextmanager

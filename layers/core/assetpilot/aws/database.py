@@ -6,18 +6,16 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
-from pydantic_settings import BaseSettings
-
-from assetpilot.aws.clients import client, start_function
+from assetpilot.aws.clients import database_token, start_function
 from assetpilot.domain.errors import Unavailable
-from assetpilot.settings import Settings
+from assetpilot.settings import FromEnvironment, Settings
 from assetpilot.store.database import Database
 from assetpilot.store.jobs import queue
 from assetpilot.store.transaction import Transaction
 from assetpilot.store.url import connector, open_connection
 
 
-class Aurora(BaseSettings):
+class Aurora(FromEnvironment):
     db_host: str
     db_port: int = 5432
     db_name: str
@@ -36,7 +34,7 @@ class Aurora(BaseSettings):
 
     def connect(self, password: str | None = None) -> Any:
         # A token is signed locally and lasts 15 minutes, so each connection gets a new one.
-        password = password or client("rds").generate_db_auth_token(self.db_host, self.db_port, self.db_user)
+        password = password or database_token(self.db_host, self.db_port, self.db_user)
         return open_connection(
             timeout=self.db_connect_seconds,
             host=self.db_host,
@@ -48,7 +46,7 @@ class Aurora(BaseSettings):
         )
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     worker_function: str | None = None
 
 

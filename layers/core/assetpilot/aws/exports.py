@@ -2,9 +2,8 @@
 
 from typing import IO
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import client, empty_bucket, reaching
+from assetpilot.settings import FromEnvironment
 
 # S3 looks at the time only when a download begins.
 URL_SECONDS = 60
@@ -21,7 +20,7 @@ def signed_download(bucket: str, key: str, disposition: str, media_type: str) ->
     return str(client("s3").generate_presigned_url("get_object", Params=target, ExpiresIn=URL_SECONDS))
 
 
-class ExportBucket(BaseSettings):
+class ExportBucket(FromEnvironment):
     export_bucket: str
 
     def save(self, name: str, file: IO[bytes]) -> None:

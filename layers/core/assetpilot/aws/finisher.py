@@ -2,17 +2,16 @@
 
 from uuid import UUID
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import start_function
 from assetpilot.aws.exports import ExportBucket
+from assetpilot.settings import FromEnvironment
 from assetpilot.store.jobs.long_requests import EXPORT
 
 # API Gateway waits 29 seconds for a buffered answer, and CloudFront 60 for the first byte of a streamed one.
 BUFFERED_SECONDS, STREAMED_SECONDS = 27, 57
 
 
-class FinisherFunction(BaseSettings):
+class FinisherFunction(FromEnvironment):
     finisher_function: str
 
     @property

@@ -9,7 +9,6 @@ from fastapi import FastAPI
 from mangum import Mangum
 from mangum.types import ASGI
 from pydantic import SecretStr
-from pydantic_settings import BaseSettings
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -28,10 +27,10 @@ from assetpilot.aws.replays import deployed_catalog
 from assetpilot.aws.uploads import UploadBucket
 from assetpilot.aws.vault import SecretsVault
 from assetpilot.operations.installation import Installation
-from assetpilot.settings import Settings, load_settings
+from assetpilot.settings import FromEnvironment, Settings, load_settings
 
 
-class _McpEnvironment(BaseSettings):
+class _McpEnvironment(FromEnvironment):
     mcp_token_secret: str | None = None
 
 

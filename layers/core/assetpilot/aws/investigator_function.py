@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from pydantic import SecretStr
-from pydantic_settings import BaseSettings
 
 from assetpilot.aws.clients import secret_value
 from assetpilot.aws.database import function_database
@@ -17,11 +16,11 @@ from assetpilot.investigation.protocol import PhaseError, PhaseResult
 from assetpilot.investigation.service import interrupted
 from assetpilot.investigation.steps import Steps
 from assetpilot.investigation.writers import redis_writer
-from assetpilot.settings import TELEMETRY_SERVERS, Settings, load_settings
+from assetpilot.settings import TELEMETRY_SERVERS, FromEnvironment, Settings, load_settings
 from assetpilot.store.jobs import investigation_jobs
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     redis_url_secret: str | None = None
     prometheus_token_secret: str | None = None
     loki_token_secret: str | None = None

@@ -4,13 +4,12 @@ import json
 from contextlib import suppress
 from uuid import UUID
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import client, reaching
 from assetpilot.domain.runs import Run
+from assetpilot.settings import FromEnvironment
 
 
-class StateMachine(BaseSettings):
+class StateMachine(FromEnvironment):
     state_machine_arn: str
 
     def execution_of(self, run_id: UUID) -> str:
@@ -27,7 +26,7 @@ class StateMachine(BaseSettings):
             steps.send_task_success(taskToken=task_token, output="{}")
 
 
-class _Investigations(BaseSettings):
+class _Investigations(FromEnvironment):
     investigation_machine_arn: str
 
 

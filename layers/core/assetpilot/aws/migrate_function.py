@@ -5,8 +5,6 @@ import logging
 from functools import partial
 from typing import Any
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import secret_value
 from assetpilot.aws.custom_resource import carry_out
 from assetpilot.aws.database import Aurora, function_database
@@ -16,7 +14,7 @@ from assetpilot.demo.seed import seed_if_empty
 from assetpilot.domain.caller import Caller, Role
 from assetpilot.domain.errors import AssetPilotError, Unavailable
 from assetpilot.jobs.retrying import retry
-from assetpilot.settings import Settings, load_settings
+from assetpilot.settings import FromEnvironment, Settings, load_settings
 from assetpilot.store.access.grants import admit_operator, apply_grants
 from assetpilot.store.access.tokens import adopt_admin_token
 from assetpilot.store.database import Database
@@ -30,7 +28,7 @@ WRAP_UP_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     admin_token_secret: str
     database_secret: str | None = None
     operator_secret: str | None = None

@@ -4,17 +4,15 @@ import time
 from collections.abc import Callable
 from functools import lru_cache
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import client, reaching, secret_value
 from assetpilot.llm.providers import Models
-from assetpilot.settings import Settings
+from assetpilot.settings import FromEnvironment, Settings
 
 # A new or rotated key is in use within this time.
 FRESH_SECONDS = 60
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     model_key_secret: str | None = None
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.agent.replay.catalog import Catalog
 from assetpilot.aws.clients import client, reaching
+from assetpilot.settings import FromEnvironment
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     replay_bucket: str
 
 

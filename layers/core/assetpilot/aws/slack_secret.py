@@ -2,13 +2,12 @@
 
 import json
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import secret_value
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.settings import FromEnvironment
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     slack_secret: str | None = None
 
 

@@ -3,18 +3,16 @@
 from typing import Any
 from uuid import UUID
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.agent.calls import run_call
 from assetpilot.agent.handle import RunHandle
 from assetpilot.aws.database import function_database
 from assetpilot.aws.observability import Handler, Json, observe, task
 from assetpilot.execution.executor import Executor
 from assetpilot.execution.registry import BUILT_IN, load_registry
-from assetpilot.settings import load_settings
+from assetpilot.settings import FromEnvironment, load_settings
 
 
-class _Environment(BaseSettings):
+class _Environment(FromEnvironment):
     tool_name: str
 
 

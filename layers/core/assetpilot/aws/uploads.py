@@ -2,9 +2,8 @@
 
 from uuid import UUID
 
-from pydantic_settings import BaseSettings
-
 from assetpilot.aws.clients import client, reaching
+from assetpilot.settings import FromEnvironment
 
 URL_SECONDS = 900
 
@@ -15,7 +14,7 @@ def signed_upload(bucket: str, key: str, size: int) -> str:
     return str(client("s3").generate_presigned_url("put_object", Params=target, ExpiresIn=URL_SECONDS))
 
 
-class UploadBucket(BaseSettings):
+class UploadBucket(FromEnvironment):
     upload_bucket: str
 
     def url_for(self, job_id: UUID, size: int) -> str:

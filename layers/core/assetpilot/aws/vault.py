@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from botocore.exceptions import ClientError
-from pydantic_settings import BaseSettings
 
 from assetpilot.aws.clients import client, reaching
 from assetpilot.domain.errors import Unavailable
 from assetpilot.jobs.retrying import retry
+from assetpilot.settings import FromEnvironment
 
 SHORTEST_RECOVERY_DAYS = 7
 # The pauses come to 15 seconds, which fits within API Gateway's 29.
@@ -30,7 +30,7 @@ class _BeingDeleted(Unavailable):
         super().__init__("Secrets Manager is still deleting an earlier secret of this name. Try again in a minute.")
 
 
-class SecretsVault(BaseSettings):
+class SecretsVault(FromEnvironment):
     source_secret_prefix: str = ""
     source_secret_key: str | None = None
 

@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from pydantic import SecretStr
-from pydantic_settings import BaseSettings
 
 from assetpilot.aws.attachments import AttachmentBucket
 from assetpilot.aws.clients import client, reaching
@@ -21,7 +20,7 @@ from assetpilot.aws.vault import SecretsVault
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.operations.installation import Installation
 from assetpilot.operations.worker import Worker
-from assetpilot.settings import Settings, load_settings
+from assetpilot.settings import FromEnvironment, Settings, load_settings
 from assetpilot.slack.events import SlackEvent
 
 WRAP_UP_SECONDS = 40
@@ -29,7 +28,7 @@ WRAP_UP_SECONDS = 40
 log = logging.getLogger(__name__)
 
 
-class Alarms(BaseSettings):
+class Alarms(FromEnvironment):
     schedule_group: str
     schedule_role_arn: str
     worker_arn: str

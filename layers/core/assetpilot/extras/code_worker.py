@@ -13,10 +13,10 @@ from typing import Any
 from uuid import uuid4
 
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.domain.validation import explained
+from assetpilot.settings import FromEnvironment
 from assetpilot.tools.contract import ToolInput
 
 __all__ = ["CodeWorker"]
@@ -35,8 +35,8 @@ exec(compile(given["code"], "code", "exec"), given["evidence"] | {"__name__": "_
 _PASSED_ON = ("PATH", "HOME", "USER", "TMPDIR", "XDG_", "DBUS_", "CONTAINERS_")
 
 
-class WorkerSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="CODE_WORKER_", env_ignore_empty=True)
+class WorkerSettings(FromEnvironment):
+    variable_prefix = "CODE_WORKER_"
 
     image: str | None = Field(None, pattern=explained(r"^\w", "Give the name of an image"))
     rootfs: Path | None = None
