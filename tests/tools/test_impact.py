@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 
+from assetpilot.store.inventory.graph import StoredGraph
 from assetpilot.tools.answers.impact_report import analyse_with_edges
 from tests.support.graphs import CRITICALITIES, Edge, Estate, naive_impact, name_of, scenarios, store_estate
 from tests.support.sql import execute
@@ -96,3 +97,16 @@ def test_node_type_tells_an_asset_from_a_service_of_the_same_name(tools):
 )
 def test_bad_scenarios(shared, arguments, code):
     assert shared.error("impact_analysis", **arguments)["code"] == code
+
+
+def test_a_round_keeps_to_the_index_where_one_node_is_the_target_of_every_edge(empty):
+    store_estate(empty, Estate(dict.fromkeys(range(1, 2001), "in_use"), {}, [Edge(n, 1) for n in range(2, 2001)]))
+    execute(empty, "ANALYZE dependencies")
+    scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'dependencies'"
+    with empty.snapshot() as tx:
+        graph = StoredGraph(tx)
+        before = tx.value(scans)
+
+        assert len(list(graph.edges_into([1]))) == 1999
+        assert list(graph.edges_into(range(2, 2001))) == []
+        assert tx.value(scans) == before

@@ -25,10 +25,10 @@ def serve(
 ) -> None:
     """Serve the web UI, the HTTP API, MCP and Slack, and do jobs as they fall due."""
     from assetpilot.api.app import create_app
+    from assetpilot.api.compression import compressing
     from assetpilot.demo.seed import seed_if_empty
     from assetpilot.local.database import open_database
     from assetpilot.local.models import models_for
-    from assetpilot.api.compression import compressing
     from assetpilot.local.server import http_server, listen, resuming_orphans, working
     from assetpilot.operations.installation import Installation
     from assetpilot.settings import is_loopback

@@ -14,6 +14,7 @@ from assetpilot.investigation.rules import weightiest_change
 from assetpilot.investigation.shapes import ExecuteInput, PlanOutput, ProposalOutput, Selected
 from assetpilot.investigation.verdict import Verdict
 from assetpilot.store.inventory import graph
+from assetpilot.store.inventory.responsibility import responsibility_for
 from assetpilot.store.transaction import Transaction
 
 # Below this, the graph alone speaks for a cause.
@@ -41,7 +42,7 @@ def _by_rules(selected: Selected, context: PhaseContext, suspects: Sequence[Fact
         node = node_of("asset" if named[1] == "asset" else "service", int(named[2]))
         with context.db.snapshot() as tx:
             record = graph.describe(tx, [node])[node]
-            _, owners = graph.people_to_notify(tx, [node], 1, 1)
+            owners = responsibility_for(tx, [node], most_people=1, most_named=0).people["items"]
             change = _change_of(tx, node, suspects, context)
         name = record["name"] or name
         steps += [f"Call {owner['name']}, who looks after {name}." for owner in owners]

@@ -26,6 +26,14 @@ def integer_array(values: Iterable[int]) -> str:
     return "{" + json.dumps(list(values), separators=(",", ":"))[1:-1] + "}"
 
 
+def unweighed(parameter: str) -> str:
+    """An array of integers that the planner cannot see, as it takes longer to weigh 100,000 than an index to find them.
+
+    Use it only where an index is sure to be chosen: as a filter, the array would be gone through for each row.
+    """
+    return f"CAST((SELECT CAST({parameter} AS integer[])) AS integer[])"
+
+
 def text_array(values: Iterable[str]) -> str:
     quoted = ('"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"' for value in values)
     return "{" + ",".join(quoted) + "}"

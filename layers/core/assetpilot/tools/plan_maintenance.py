@@ -15,6 +15,7 @@ from assetpilot.domain.wording import count
 from assetpilot.inventory.finding import Search
 from assetpilot.store.inventory import graph, subgraphs
 from assetpilot.store.inventory.references import assets_by_tag
+from assetpilot.store.inventory.responsibility import responsibility_for
 from assetpilot.tools.answers.impact_report import RANK, GraphNode, resolve_failures
 from assetpilot.tools.answers.result_size import Page
 from assetpilot.tools.answers.unknowns import NAMED, Unavailable, Unknowns
@@ -99,7 +100,12 @@ def plan_maintenance(request: Selection, context: ToolContext) -> Waves:
         ],
         unavoidable_total=len(taken),
         unavailable=Bounded[Unavailable](total=len(away), items=unknowns.unavailable(away[:limit])),
-        warnings=[*notes, *unknowns.no_dependents(assets), *unknowns.short(groups), *unknowns.no_owner(list(taken))],
+        warnings=[
+            *notes,
+            *unknowns.no_dependents(assets),
+            *unknowns.short(groups),
+            *unknowns.no_owner(responsibility_for(tx, taken, most_people=0, most_named=NAMED)),
+        ],
     )
 
 

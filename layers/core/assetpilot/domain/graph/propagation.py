@@ -1,6 +1,6 @@
 """Failure propagation. Each node goes down once, so the cost is linear in the edges reached."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -34,7 +34,10 @@ class Graph(Protocol):
     """Dependencies, fetched for many nodes at a time."""
 
     def edges_into(self, targets: Collection[Node]) -> Iterable[tuple[Node, Node, str | None]]:
-        """(source, target, group name) of every edge that ends at one of the targets."""
+        """(source, target, group name) of the edges that end at one of the targets.
+
+        Of a source's ungrouped edges, only the one to the least target is needed.
+        """
 
     def groups_of(self, sources: Collection[Node]) -> Iterable[Group]:
         """Every group of the sources, as it stands before anything fails."""
@@ -45,11 +48,40 @@ class Cause(NamedTuple):
     via: Node
 
 
+class Causes(Mapping[Node, Cause]):
+    """In order of depth. A cause is made when it is asked for, since few of a large failure's are."""
+
+    def __init__(self) -> None:
+        self._vias: dict[Node, Node] = {}
+        self._depths: dict[Node, int] = {}
+
+    def add_round(self, depth: int, vias: dict[Node, Node]) -> None:
+        self._vias |= vias
+        self._depths |= dict.fromkeys(vias, depth)
+
+    def discard(self, node: Node) -> None:
+        self._vias.pop(node, None)
+
+    def keys(self) -> KeysView[Node]:
+        return self._vias.keys()
+
+    def __getitem__(self, node: Node) -> Cause:
+        return Cause(via=self._vias[node], depth=self._depths[node])
+
+    def __contains__(self, node: object) -> bool:
+        return node in self._vias
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._vias)
+
+    def __len__(self) -> int:
+        return len(self._vias)
+
+
 @dataclass
 class Outcome:
     failed: frozenset[Node]
-    down: dict[Node, Cause] = field(default_factory=dict)
-    """In order of depth."""
+    down: Causes = field(default_factory=Causes)
     degraded: dict[Node, Cause] = field(default_factory=dict)
     weakened: dict[Node, dict[str, Group]] = field(default_factory=dict)
     """Each node's groups that had lost a member by the time that it went down, or by the end."""
@@ -58,7 +90,7 @@ class Outcome:
 
 def propagate(graph: Graph, failed: Iterable[Node], max_depth: int | None = None) -> Outcome:
     outcome = Outcome(frozenset(failed))
-    gone = set(outcome.failed)
+    down = outcome.down.keys()
     groups: dict[Node, dict[str, Group]] = {}
     frontier: Collection[Node] = outcome.failed
     depth = 0
@@ -67,7 +99,7 @@ def propagate(graph: Graph, failed: Iterable[Node], max_depth: int | None = None
         falling: dict[Node, Node] = {}
         grouped: list[tuple[Node, Node, str]] = []
         for source, target, name in graph.edges_into(frontier):
-            if source in gone:
+            if source in down or source in outcome.failed:
                 continue
             if name is not None:
                 grouped.append((source, target, name))
@@ -88,10 +120,8 @@ def propagate(graph: Graph, failed: Iterable[Node], max_depth: int | None = None
         if max_depth is not None and depth > max_depth:
             outcome.truncated = bool(falling)
             break
-        causes = {via: Cause(depth, via) for via in set(falling.values())}
-        outcome.down.update(zip(falling, map(causes.__getitem__, falling.values()), strict=True))
+        outcome.down.add_round(depth, falling)
         for node in outcome.degraded.keys() & falling.keys():
             del outcome.degraded[node]
-        gone.update(falling)
         frontier = falling.keys()
     return outcome

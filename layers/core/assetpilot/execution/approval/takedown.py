@@ -28,7 +28,7 @@ def afterwards(tx: Transaction, calls: Sequence[PlannedCall]) -> Outcome:
     outcome = _fail(tx, _taken_out(changes))
     # A new record has another id at each try, and was not up before.
     for node in (_node(change) for change in changes if change.action == "create"):
-        outcome.down.pop(node, None)
+        outcome.down.discard(node)
         outcome.degraded.pop(node, None)
     return outcome
 

@@ -9,15 +9,15 @@ from assetpilot.domain.graph.propagation import Group, Node
 from assetpilot.domain.graph.scenarios import group_of
 from assetpilot.domain.records import Criticality, Links
 from assetpilot.store.inventory.subgraphs import Standing
-from assetpilot.store.query import CRITICALITY_RANK, Conditions, integer_array, page_of, person_json
+from assetpilot.store.query import CRITICALITY_RANK, Conditions, integer_array, page_of, unweighed
 from assetpilot.store.transaction import Row, Transaction
 
 _NODES = "unnest(CAST(:nodes AS integer[])) AS n (node)"
 # Joins a node column to its record: `a` if it is an asset, `s` if it is a service.
 _RECORDS = "LEFT JOIN assets a ON a.id = {0} LEFT JOIN services s ON s.id = -{0}"
-# The planner takes longer to weigh 100,000 ids than the index takes to find them, so this hides them from it.
-# Use it only where a primary key is the sole condition: as a filter, it would go through the list for each row.
-_UNSEEN = "CAST((SELECT CAST({0} AS integer[])) AS integer[])"
+# The range holds every node, but the planner takes an unseen range to be narrow. So it keeps to the index, even
+# where a few nodes are the targets of most edges.
+_INTO_NODES = f"target = ANY ({unweighed(':nodes')}) AND target BETWEEN (SELECT -2147483647) AND (SELECT 2147483647)"
 _REF = """CASE WHEN a.id IS NULL THEN 'service' ELSE 'asset' END AS type,
           coalesce(a.id, s.id) AS id, coalesce(a.name, s.name) AS name, a.tag"""
 
@@ -28,9 +28,19 @@ class StoredGraph:
         self.standing = standing or Standing(tx)
 
     def edges_into(self, targets: Collection[Node]) -> Iterable[tuple[Node, Node, str | None]]:
+        return self._edges(
+            f"""SELECT source, min(target) AS target, group_name FROM dependencies WHERE {_INTO_NODES}
+                GROUP BY source, group_name, CASE WHEN group_name IS NOT NULL THEN target END""",
+            targets,
+        )
+
+    def every_edge_into(self, targets: Collection[Node]) -> Iterable[tuple[Node, Node, str | None]]:
+        return self._edges(f"SELECT source, target, group_name FROM dependencies WHERE {_INTO_NODES}", targets)
+
+    def _edges(self, select: str, targets: Collection[Node]) -> Iterable[tuple[Node, Node, str | None]]:
         row = self._tx.one(
-            """SELECT json_agg(source) AS sources, json_agg(target) AS targets, json_agg(group_name) AS groups
-               FROM dependencies WHERE target = ANY (:nodes)""",
+            f"""SELECT json_agg(source) AS sources, json_agg(target) AS targets, json_agg(group_name) AS groups
+                FROM ({select}) edges""",
             nodes=integer_array(targets),
         )
         edges = zip(*(column or () for column in row.values()), strict=True)
@@ -85,44 +95,6 @@ def with_custom_field(tx: Transaction, is_key: Callable[[str], bool]) -> dict[No
         )
         found |= {row["node"]: row["extra"] for row in rows}
     return found
-
-
-def people_to_notify(tx: Transaction, nodes: Collection[Node], limit: int, named: int) -> tuple[int, list[Row]]:
-    """Owners and custodians, and how many there are. Whoever owns the most critical service comes first."""
-    rows = tx.rows(
-        f"""WITH duties AS MATERIALIZED (
-                SELECT owner_id AS person, name, {CRITICALITY_RANK} AS rank FROM services s
-                WHERE id = ANY (:services) AND owner_id IS NOT NULL
-                UNION ALL
-                SELECT custodian_id, name, 5 FROM assets WHERE id = ANY ({_UNSEEN.format(":assets")})
-            ), listed AS (
-                SELECT person, min(rank) AS rank, count(*) AS nodes, count(*) OVER () AS total
-                FROM duties WHERE person IS NOT NULL GROUP BY person ORDER BY rank, nodes DESC, person LIMIT {limit:d}
-            )
-            SELECT {person_json("person")} AS person, nodes, total,
-                   (array_agg(CAST(name AS text) ORDER BY duties.rank, name))[1:{named:d}] AS responsible_for
-            FROM listed JOIN duties USING (person)
-            GROUP BY person, listed.rank, nodes, total ORDER BY listed.rank, nodes DESC, listed.person""",
-        services=integer_array([-node for node in nodes if node < 0]),
-        assets=integer_array([node for node in nodes if node > 0]),
-    )
-    return (rows[0]["total"] if rows else 0), [row.pop("person") | row for row in rows]
-
-
-def unowned(tx: Transaction, nodes: Collection[Node], limit: int) -> tuple[Row, Row]:
-    """The services that have no owner, the most critical first, and the assets that have no custodian."""
-    services = Conditions()
-    services.add("owner_id IS NULL AND id = ANY (:ids)", ids=integer_array([-node for node in nodes if node < 0]))
-    assets = tx.rows(
-        f"""SELECT id, name, count(*) OVER () AS total
-            FROM (SELECT id, name, custodian_id FROM assets WHERE id = ANY ({_UNSEEN.format(":ids")}) OFFSET 0) found
-            WHERE custodian_id IS NULL ORDER BY name LIMIT {limit:d}""",
-        ids=integer_array([node for node in nodes if node > 0]),
-    )
-    return (
-        page_of(tx, "id, name, criticality", "services s", services, f"{CRITICALITY_RANK}, name", limit),
-        {"total": max((row.pop("total") for row in assets), default=0), "items": assets},
-    )
 
 
 def without_dependents(tx: Transaction, nodes: Iterable[Node]) -> list[Node]:

@@ -1,9 +1,8 @@
 """A failure scenario, worked out and described. The tool, the routes and the terminal all show this."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from heapq import nsmallest
-from itertools import takewhile
+from itertools import groupby
 from typing import get_args
 
 from pydantic import BaseModel, Field
@@ -23,12 +22,12 @@ from assetpilot.domain.records import (
 from assetpilot.store.inventory import graph
 from assetpilot.store.inventory.assets import in_location
 from assetpilot.store.inventory.references import LOCATION, resolve, resolve_node
+from assetpilot.store.inventory.responsibility import responsibility_for
 from assetpilot.store.inventory.subgraphs import Standing
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.answers.unknowns import NAMED, Unavailable, Unknowns
 
 MAX_FAILED = 100
-DUTIES_NAMED = 3
 RANK: dict[Criticality | None, int] = {level: rank for rank, level in enumerate((*get_args(Criticality), None))}
 
 
@@ -173,37 +172,44 @@ def describe_outcome(
     named: int = NAMED,
 ) -> Impact:
     """Counts are exact, but only listed nodes are looked up. `asked` are those that the question is about."""
-    unknowns, lost = Unknowns(tx, standing or Standing(tx), named), outcome.failed | outcome.down.keys()
+    unknowns, lost = Unknowns(tx, standing or Standing(tx), named), outcome.failed.union(outcome.down)
     weakened = [group for groups in outcome.weakened.values() for group in groups.values()]
     away = {member for group in weakened for member in group.unavailable} - lost
+    responsibility = responsibility_for(tx, lost, offset + limit, named, excused=outcome.failed)
     warnings = [
         *unknowns.no_dependents(sorted(outcome.failed if asked is None else asked)),
         *unknowns.needing_the_gone(lost | outcome.degraded.keys() | away),
         *unknowns.short(weakened),
-        *unknowns.no_owner([*outcome.down, *(node for node in outcome.failed if node < 0)]),
+        *unknowns.no_owner(responsibility),
     ]
-    criticality = graph.criticalities(tx, [*outcome.down, *outcome.degraded])
+    down_services = [node for node in outcome.down if node < 0]
+    criticality = graph.criticalities(tx, [*down_services, *outcome.degraded])
 
-    def first(causes: dict[Node, Cause], nodes: Iterable[Node]) -> list[tuple[Node, Cause]]:
+    def first(causes: Mapping[Node, Cause], nodes: Iterable[Node]) -> list[tuple[Node, Cause]]:
         ranked = nsmallest(
             offset + limit, nodes, lambda node: (RANK[criticality.get(node)], causes[node].depth, abs(node))
         )
         return [(node, causes[node]) for node in ranked[offset:]]
 
-    down_services = [node for node in outcome.down if node < 0]
-    down_assets = [node for node in outcome.down if node > 0]
-    if len(down_assets) > offset + limit:  # They are in order of depth, so the deeper ones need no ranking.
-        deepest = outcome.down[down_assets[offset + limit]].depth
-        down_assets = list(takewhile(lambda node: outcome.down[node].depth <= deepest, down_assets))
+    def shallowest(nodes: Iterable[Node]) -> list[Node]:
+        """Down nodes of one criticality come in order of depth, so those deeper than a page's last need no ranking."""
+        found: list[Node] = []
+        for _, same_depth in groupby(nodes, lambda node: outcome.down[node].depth):
+            if len(found) >= offset + limit:
+                break
+            found += same_depth
+        return found
+
+    by_level: dict[Criticality, list[Node]] = {level: [] for level in get_args(Criticality)}
+    for node in down_services:
+        by_level[criticality[node]].append(node)
     lists = {
-        "services": first(outcome.down, down_services),
-        "assets": first(outcome.down, down_assets),
+        "services": first(outcome.down, [node for nodes in by_level.values() for node in shallowest(nodes)]),
+        "assets": first(outcome.down, shallowest(node for node in outcome.down if node > 0)),
         "degraded": first(outcome.degraded, outcome.degraded),
     }
     mentioned = {each for listed in lists.values() for node, cause in listed for each in (node, cause.via)}
     records = graph.describe(tx, mentioned.union(failed))
-    people_count, people = graph.people_to_notify(tx, lost, offset + limit, DUTIES_NAMED)
-    levels = Counter(criticality[node] for node in down_services)
     affected = {
         name: [
             Affected(
@@ -221,12 +227,12 @@ def describe_outcome(
         counts=Counts(
             services=len(down_services),
             assets=len(outcome.down) - len(down_services),
-            people=people_count,
+            people=responsibility.people["total"],
             degraded=len(outcome.degraded),
         ),
-        by_criticality={level: levels[level] for level in get_args(Criticality)},
+        by_criticality={level: len(nodes) for level, nodes in by_level.items()},
         truncated=outcome.truncated,
-        people=[Contact(**person) for person in people[offset:]],
+        people=[Contact(**person) for person in responsibility.people["items"][offset:]],
         unavailable=Bounded[Unavailable](
             total=len(away), items=unknowns.unavailable(sorted(away)[offset:][:limit], weakened)
         ),

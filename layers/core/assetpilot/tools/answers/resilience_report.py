@@ -10,6 +10,7 @@ from assetpilot.domain.graph.resilience import Shared, Survey
 from assetpilot.domain.graph.scenarios import reach
 from assetpilot.domain.records import Bounded, Criticality
 from assetpilot.store.inventory import graph, subgraphs
+from assetpilot.store.inventory.responsibility import unowned_services
 from assetpilot.store.transaction import Transaction
 from assetpilot.tools.answers.impact_report import GraphNode, NodeId
 from assetpilot.tools.answers.result_size import Page, more
@@ -139,7 +140,7 @@ def resilience_of(tx: Transaction, criticality: Criticality, limit: int, offset:
         "shared": page(
             sorted(fates, key=lambda key: (not any(each[0].defeats for each in fates[key]), survey.nodes[key[0]])), fate
         ),
-        "without_owner": page(graph.unowned(tx, services, len(services) + 1)[0]["items"], lambda row: row["name"]),
+        "without_owner": page(unowned_services(tx, services, len(services) + 1)["items"], lambda row: row["name"]),
         "without_dependencies": page([node for node in services if node not in upstream.needs], name),
     }
     placed = {asset for place in places for asset in place["assets"]}

@@ -9,6 +9,7 @@ from assetpilot.domain.graph.scenarios import Subgraph, reach
 from assetpilot.domain.records import AssetRef, AssetStatus, NodeRef
 from assetpilot.domain.wording import count, listing
 from assetpilot.store.inventory import graph
+from assetpilot.store.inventory.responsibility import Responsibility
 from assetpilot.store.inventory.subgraphs import Standing
 from assetpilot.store.transaction import Transaction
 
@@ -62,7 +63,7 @@ class Unknowns:
 
     def needing_the_gone(self, among: Container[Node]) -> list[str]:
         gone = self._standing.gone
-        edges = graph.StoredGraph(self._tx, self._standing).edges_into(gone) if gone else ()
+        edges = graph.StoredGraph(self._tx, self._standing).every_edge_into(gone) if gone else ()
         needs = sorted({(source, target) for source, target, _ in edges if source in among})
         records = graph.describe(self._tx, {node for pair in needs[: self._named] for node in pair}) if needs else {}
         return [
@@ -93,10 +94,8 @@ class Unknowns:
         state = f"has {left or 'none'} left of the {group.min_up} that it needs"
         return f'The group "{group.name}" of {self.names([group.source])} is short already, and {state}: {why}.'
 
-    def no_owner(self, nodes: Collection[Node]) -> list[str]:
-        if not nodes:
-            return []
-        services, assets = graph.unowned(self._tx, nodes, self._named)
+    def no_owner(self, found: Responsibility) -> list[str]:
+        services, assets = found.unowned, found.unheld
         sentences = []
         if services["total"]:
             names = listing(
@@ -106,7 +105,7 @@ class Unknowns:
             )
             sentences.append(f"No owner is recorded for {names}, so nobody will be told of it.")
         if assets["total"]:
-            names = listing([each["name"] for each in assets["items"]], assets["total"], self._named)
+            names = listing(assets["items"], assets["total"], self._named)
             sentences.append(f"No owner or holder is recorded for {names}.")
         return sentences
 
