@@ -1,6 +1,7 @@
 """Importing assets, against a bare COPY of the same rows and against a file ten times the size."""
 
 import csv
+import re
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
@@ -19,6 +20,7 @@ from assetpilot.local.scratch import scratch_server
 from assetpilot.store.database import Database
 from assetpilot.store.migrate import migrate
 from assetpilot.store.scratch import scratch_database
+from assetpilot.store.transaction import Transaction
 from benchmarks.measuring import Result, compare, peak_megabytes, seconds
 
 ASSETS = 100_000
@@ -105,9 +107,17 @@ def _copy_again(db: Database) -> float:
     """Into a table with the same columns, checks and indexes, but no foreign keys and no audit trail."""
     with db.transaction() as tx:
         tx.execute("CREATE TABLE bare (LIKE assets INCLUDING ALL)")
+        assert _indexes(tx, "bare") == _indexes(tx, "assets")
         # A row as text is a line of CSV in parentheses.
         chunks = tx.column("""SELECT string_agg(substr(line, 2, length(line) - 2) || chr(10), '' ORDER BY id)
                               FROM (SELECT id, CAST(a AS text) AS line FROM assets a) lines
                               GROUP BY id / 2000 ORDER BY id / 2000""")
     with db.autocommit() as tx:
         return seconds(lambda: tx.copy_in("COPY bare FROM STDIN (FORMAT csv)", chunks))
+
+
+def _indexes(tx: Transaction, table: str) -> list[str]:
+    """Their definitions, without the names."""
+    sql = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' AND tablename = :table"
+    definitions = tx.column(sql, table=table)
+    return sorted(re.sub(r"INDEX .*? USING", "", each, count=1) for each in definitions)

@@ -49,7 +49,8 @@ class Ledger:
 
     def add(self, values: Mapping[str, Any]) -> Row:
         row = {**self._blank, "extra": {}}
-        row |= self.respelled(row, values) | {"id": self._next_id}
+        row |= self.respelled(row, values)
+        row["id"] = self._next_id
         self.created[self._next_id] = row
         self._next_id += 1
         return row

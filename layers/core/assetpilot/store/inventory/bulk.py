@@ -10,6 +10,9 @@ from typing import Any
 from assetpilot.domain.kinds import CONTENT_TABLES, TABLES
 from assetpilot.store.transaction import Transaction
 
+# Few enough for a socket to hold, so that PostgreSQL stores one lot while the next is written out.
+_ROWS_AT_ONCE = 250
+
 
 def wait_for_loads(tx: Transaction) -> None:
     """Every write begins with this or with `lock_inventory`, so that the two cannot deadlock."""
@@ -61,7 +64,7 @@ def prefer_indexes(tx: Transaction) -> None:
 
 
 def _csv_chunks(rows: Iterator[Sequence[Any]]) -> Iterator[str]:
-    while batch := list(islice(rows, 2000)):
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
         columns = [
             [json.dumps(cell) if isinstance(cell, dict) else cell for cell in cells]
             if dict in map(type, cells)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 from assetpilot.domain.kinds import BY_TABLE, optional_unique_keys
@@ -120,7 +121,7 @@ def _typed(table: str, rows: list[Row]) -> list[Row]:
 
 
 def _copy(tx: Transaction, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    bulk.copy_rows(tx, table, columns, ([row[column] for column in columns] for row in rows))
+    bulk.copy_rows(tx, table, columns, map(itemgetter(*columns), rows))
 
 
 def _assets_with(column: str, parameter: str) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from datetime import date
+from operator import itemgetter
 from uuid import UUID
 
 from assetpilot.domain.records import Sighting
@@ -130,4 +131,4 @@ def refresh_statistics(tx: Transaction) -> None:
 
 def _copy(tx: Transaction, table: str, rows: Iterable[Row], change_id: UUID | None, is_first: bool) -> None:
     origin = (change_id and str(change_id), is_first)
-    bulk.copy_rows(tx, table, _STORED, ([*(row[column] for column in COLUMNS), *origin] for row in rows))
+    bulk.copy_rows(tx, table, _STORED, (values + origin for values in map(itemgetter(*COLUMNS), rows)))
