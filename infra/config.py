@@ -246,7 +246,7 @@ class Config(BaseModel):
 
     @property
     def product_settings(self) -> Settings:
-        return _GivenSettings(**{name.lower(): value for name, value in self.settings.items()})  # type: ignore[arg-type]
+        return _GivenSettings(**{name.lower(): value for name, value in self.settings.items()})
 
     def _needs_internet(self) -> str:
         settings = self.product_settings

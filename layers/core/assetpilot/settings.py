@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -37,6 +37,11 @@ class FromEnvironment(BaseModel):
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**self.found_in_environment() | given)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """With nothing given. A type checker would ask the constructor for each required field."""
+        return cls()
 
     @classmethod
     def found_in_environment(cls) -> dict[str, str]:

@@ -19,7 +19,7 @@ class AttachmentBucket:
     @cached_property
     def _name(self) -> str:
         """Read at first use, since only the functions that may reach the bucket are told of it."""
-        return _Environment().attachment_bucket
+        return _Environment.from_environment().attachment_bucket
 
     def prepare(self) -> None:
         """Every function sees the same bucket."""

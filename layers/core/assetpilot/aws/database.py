@@ -51,7 +51,7 @@ class _Environment(FromEnvironment):
 
 
 def wake_worker(event: dict[str, Any]) -> None:
-    start_function(str(_Environment().worker_function), event)
+    start_function(str(_Environment.from_environment().worker_function), event)
 
 
 class _WakingDatabase(Database):
@@ -69,5 +69,11 @@ class _WakingDatabase(Database):
 
 def function_database(settings: Settings) -> Database:
     """It connects at first use, so a function can start while the database sleeps."""
-    connect = connector(settings.database_url.get_secret_value()) if settings.database_url else Aurora().connect
-    return (_WakingDatabase if _Environment().worker_function else Database)(connect, settings.database_pool_size)
+    connect = (
+        connector(settings.database_url.get_secret_value())
+        if settings.database_url
+        else Aurora.from_environment().connect
+    )
+    return (_WakingDatabase if _Environment.from_environment().worker_function else Database)(
+        connect, settings.database_pool_size
+    )

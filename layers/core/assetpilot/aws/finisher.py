@@ -16,7 +16,7 @@ class FinisherFunction(FromEnvironment):
 
     @property
     def files(self) -> ExportBucket:
-        return ExportBucket()
+        return ExportBucket.from_environment()
 
     def request_seconds(self, type: str) -> float:
         return STREAMED_SECONDS if type == EXPORT else BUFFERED_SECONDS

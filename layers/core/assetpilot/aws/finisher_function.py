@@ -19,7 +19,7 @@ WORK_SECONDS = 840
 def finisher_handler() -> Handler:
     settings = load_settings()
     db = function_database(settings)
-    runner = runner_for(db, settings, ExportBucket(), WORK_SECONDS, AttachmentBucket())
+    runner = runner_for(db, settings, ExportBucket.from_environment(), WORK_SECONDS, AttachmentBucket())
 
     def handle(event: Json, context: Any) -> None:
         job_id = UUID(event["job_id"])

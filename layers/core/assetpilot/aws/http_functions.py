@@ -38,11 +38,11 @@ def api_handler() -> Handler:
     logger = observe()
     app = _app(
         load_settings(),
-        UploadBucket(),
-        vault=SecretsVault(),
-        finisher=FinisherFunction(),
+        UploadBucket.from_environment(),
+        vault=SecretsVault.from_environment(),
+        finisher=FinisherFunction.from_environment(),
         catalog=deployed_catalog(),
-        launcher=StateMachine(),
+        launcher=StateMachine.from_environment(),
     )
     return answering_keep_active(Mangum(_behind_gateway(app, logger), lifespan="off"))
 
@@ -50,14 +50,14 @@ def api_handler() -> Handler:
 def mcp_handler() -> Handler:
     logger, settings = observe(), load_settings()
     import_module("assetpilot.mcp.server")  # While the function starts, rather than in its first request.
-    if arn := _McpEnvironment().mcp_token_secret:
+    if arn := _McpEnvironment.from_environment().mcp_token_secret:
         token = secret_value(arn)
         settings = settings.model_copy(update={"mcp_token": token and SecretStr(token)})
     return answering_keep_active(Mangum(_behind_gateway(_app(settings), logger), lifespan="off"))
 
 
 def stream_app() -> ASGI:
-    app = _app(load_settings(), finisher=FinisherFunction(), catalog=deployed_catalog())
+    app = _app(load_settings(), finisher=FinisherFunction.from_environment(), catalog=deployed_catalog())
     # API Gateway compresses no streamed answer, but passes its bytes on as they are.
     return _behind_gateway(compressing(app), observe())
 

@@ -38,7 +38,7 @@ class _JobReceipt:
 
 
 def importer_handler() -> Handler:
-    settings, bucket = load_settings(), UploadBucket()
+    settings, bucket = load_settings(), UploadBucket.from_environment()
     db = function_database(settings)
 
     def load(attempt: Attempt) -> Json:

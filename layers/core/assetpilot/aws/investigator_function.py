@@ -29,7 +29,7 @@ class _Environment(FromEnvironment):
 
 
 def _append(result: PhaseResult, stream: str) -> None:
-    if (arn := _Environment().redis_url_secret) and (url := secret_value(arn)):
+    if (arn := _Environment.from_environment().redis_url_secret) and (url := secret_value(arn)):
         redis_writer(url)(result, stream)
 
 
@@ -37,7 +37,7 @@ def settings_with_tokens() -> Settings:
     """The tokens are not validated, so that a faulty one fails the requests to its server and nothing else."""
     tokens = {}
     for name in TELEMETRY_SERVERS:
-        if (arn := getattr(_Environment(), f"{name}_token_secret")) and (token := secret_value(arn)):
+        if (arn := getattr(_Environment.from_environment(), f"{name}_token_secret")) and (token := secret_value(arn)):
             tokens[f"{name}_token"] = SecretStr(token)
     return load_settings().model_copy(update=tokens)
 

@@ -31,7 +31,7 @@ class _Investigations(FromEnvironment):
 
 
 def launch_job(job_id: UUID) -> None:
-    _start(_Investigations().investigation_machine_arn, "job_id", job_id)
+    _start(_Investigations.from_environment().investigation_machine_arn, "job_id", job_id)
 
 
 def _start(machine: str, field: str, id: UUID) -> None:

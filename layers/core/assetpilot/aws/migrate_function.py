@@ -37,7 +37,7 @@ class _Environment(FromEnvironment):
 
 def migrate_handler() -> Handler:
     observe()
-    settings, environment = load_settings(), _Environment()
+    settings, environment = load_settings(), _Environment.from_environment()
 
     def handler(event: Json, context: Any) -> Json:
         prepare = partial(_prepare, settings, environment, context)
@@ -73,7 +73,7 @@ def _prepare(settings: Settings, environment: _Environment, context: Any) -> Jso
 def _as_owner(settings: Settings, environment: _Environment) -> Database:
     if environment.database_secret is None:
         return _awake(function_database(settings))
-    aurora = Aurora()
+    aurora = Aurora.from_environment()
     password = _password_in(environment.database_secret)
     try:
         return _awake(Database(lambda: aurora.connect(password)))

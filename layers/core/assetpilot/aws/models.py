@@ -30,7 +30,7 @@ class SecretModels(Models):
 
 
 def deployed_models(settings: Settings) -> Models:
-    arn = _Environment().model_key_secret
+    arn = _Environment.from_environment().model_key_secret
     return SecretModels(settings, arn) if arn else Models(settings)
 
 

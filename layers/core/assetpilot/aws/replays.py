@@ -12,7 +12,7 @@ class _Environment(FromEnvironment):
 
 
 def deployed_catalog() -> Catalog:
-    bucket = _Environment().replay_bucket
+    bucket = _Environment.from_environment().replay_bucket
     return Catalog(lambda: _files(bucket))
 
 

@@ -12,7 +12,7 @@ class _Environment(FromEnvironment):
 
 
 def slack_secret(key: str) -> str | None:
-    if not (arn := _Environment().slack_secret):
+    if not (arn := _Environment.from_environment().slack_secret):
         return None
     try:
         return str(json.loads(secret_value(arn) or "")[key]).strip()

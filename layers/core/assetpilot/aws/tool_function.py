@@ -19,7 +19,7 @@ class _Environment(FromEnvironment):
 def tool_handler() -> Handler:
     settings = load_settings()
     # A write is previewed together with the other writes of its turn.
-    name = _Environment().tool_name
+    name = _Environment.from_environment().tool_name
     registry = load_registry([name], on_demand=BUILT_IN) if name in BUILT_IN else None
     executor = Executor.of(function_database(settings), settings, registry)
     if name == "investigate":

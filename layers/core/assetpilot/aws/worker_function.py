@@ -49,7 +49,7 @@ class Alarms(FromEnvironment):
 
 
 def worker_handler() -> Handler:
-    settings, alarms = load_settings(), Alarms()
+    settings, alarms = load_settings(), Alarms.from_environment()
     db, models = function_database(settings), deployed_models(settings)
 
     def work(event: Json, context: Any) -> None:
@@ -60,10 +60,10 @@ def worker_handler() -> Handler:
             db,
             _with_slack(settings),
             models,
-            SecretsVault(),
+            SecretsVault.from_environment(),
             files=AttachmentBucket(),
             catalog=deployed_catalog(),
-            launcher=StateMachine(),
+            launcher=StateMachine.from_environment(),
         )
         with Installation.around(parts, launch_job) as installation:
             worker = Worker(installation)
