@@ -41,7 +41,8 @@ def soak_fuzz(schemathesis: Path, seconds: int, seed: int) -> Report:
 
 def served_document(http: httpx2.Client) -> Json:
     """The OpenAPI document gives any tool any object, so each tool is added with its served input schema."""
-    document: Json = http.get("/openapi.json").json()
+    # The server builds it at the first request, which is slow on a busy machine.
+    document: Json = http.get("/openapi.json", timeout=SPARE_SECONDS).json()
     for tool in http.get("/api/tools").json()["data"]:
         schema = json.loads(json.dumps(tool["input_schema"]).replace("#/$defs/", "#/components/schemas/Tool"))
         document["components"]["schemas"] |= {f"Tool{name}": each for name, each in schema.pop("$defs", {}).items()}
