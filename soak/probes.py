@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from assetpilot.api.routes import imports
+from assetpilot.api.routes import attachments, imports
 from assetpilot.domain.bodies import ALERTS, METRICS, RECORDS
 from soak.report import Report
 from testkit.sample_requests import FILE, sound_body, sound_parameters
@@ -28,6 +28,8 @@ OPAQUE = {
     ("/invocations", "a key of body.input.leads"),
     ("/invocations/{id}", "path id"),
 }
+# A preference or a sender's own key is passed over if it is not understood, so it too need only not fail.
+IGNORED = {"header prefer", "a key of body of /api/alerts"}
 JSON = "application/json"
 
 Spoilt = Iterator[tuple[str, str, Any]]
@@ -69,7 +71,10 @@ def probe(http: httpx2.Client, document: Json) -> Report:
             for kind, place, request in _spoilt_requests(sound, operation, document):
                 sent[kind] += 1
                 status, answer = request.send(http.base_url)
-                lowest = 200 if kind == "NUL" and (route, place) in OPAQUE else 400
+                if kind == "NUL" and place.startswith("header") and answer.startswith("ConnectionResetError"):
+                    continue  # The server hangs up on such a header with the body unread, which can lose its 400.
+                is_ignored = bool(IGNORED & {place, f"{place} of {route}"})
+                lowest = 200 if is_ignored or (kind == "NUL" and (route, place) in OPAQUE) else 400
                 if not (status == 413 if kind == "oversized body" else lowest <= status < 500):
                     report.violations.append(f"{kind} in {place} of {sound.method} {route}: {status} {answer[:60]!r}")
             # Or the probes could all have been refused for some other fault.
@@ -97,7 +102,7 @@ def _spoilt_requests(sound: Request, operation: Json, document: Json) -> Spoilt:
         return
     content = operation["requestBody"]["content"]
     bulky = dict.fromkeys(("/api/imports", "/api/imports/outline"), imports.FILE)
-    bulky |= {"/api/alerts": ALERTS, "/api/investigations": METRICS}
+    bulky |= {"/api/alerts": ALERTS, "/api/investigations": METRICS, "/api/attachments": attachments.FILE}
     too_long = bulky.get(sound.route, RECORDS).max_bytes + 1
     yield (
         "oversized body",
