@@ -12,6 +12,8 @@ from assetpilot.local.models import models_for
 from assetpilot.local.scratch import scratch_server
 from assetpilot.settings import load_settings
 from evals.cases import CASES, Case, read_cases
+from evals.drawing import draw
+from evals.journal import earlier_trials, store_trials
 from evals.judge import Judge
 from evals.live import Trial, run_trials
 from evals.offline import check_case, gaps_in
@@ -30,18 +32,23 @@ def main(
     judge: Annotated[bool, typer.Option("--judge", help="With --live: add a second model's verdict.")] = False,
     tag: Annotated[list[str] | None, typer.Option(help="Only cases with this tag. May be repeated.")] = None,
     only: Annotated[list[str] | None, typer.Option(help="Only the case with this id. May be repeated.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="Only so many cases, drawn from every area.")] = None,
+    seed: Annotated[int, typer.Option(help="Of the sample.")] = 1,
+    batch: Annotated[int, typer.Option(min=1, help="Which sample of that seed. They share no case.")] = 1,
+    resume: Annotated[bool, typer.Option("--resume", help="With --live: keep the trials that are done.")] = False,
     trials: Annotated[int, typer.Option(min=1, max=100, help="With --live: runs of each case.")] = 1,
     max_cost: Annotated[float, typer.Option(min=0, max=1e6, help="With --live: dollars for everything.")] = 10,
     cases: Annotated[Path, typer.Option(help="Another file of cases.", show_default=False)] = CASES,
     output: Annotated[Path, typer.Option(help="Another folder for the results.", show_default=False)] = RESULTS,
 ) -> None:
     try:
-        if not live and (judge or trials > 1):
-            raise AssetPilotError("invalid_input", "--judge and --trials go with --live.")
+        if not live and (judge or resume or trials > 1):
+            raise AssetPilotError("invalid_input", "--judge, --resume and --trials go with --live.")
         every = read_cases(cases)
         chosen = choose(every, tag or [], only or [])
+        chosen = draw(chosen, sample, seed, batch) if sample else chosen
         gaps = gaps_in(every) if cases == CASES else []
-        report = _live(chosen, trials, max_cost, judge) if live else _offline(chosen, gaps)
+        report = _live(chosen, trials, max_cost, judge, output, resume) if live else _offline(chosen, gaps)
     except AssetPilotError as error:
         print(error.message, file=sys.stderr)
         raise typer.Exit(2) from None
@@ -70,11 +77,13 @@ def _offline(cases: list[Case], gaps: list[str]) -> Report:
     return offline_report(results, gaps)
 
 
-def _live(cases: list[Case], each: int, cap_usd: float, with_judge: bool) -> Report:
+def _live(cases: list[Case], each: int, cap_usd: float, with_judge: bool, output: Path, resume: bool) -> Report:
     models = models_for(load_settings())
     if not models.has_server_model():
         raise AssetPilotError("no_model", "--live needs a model. Set ANTHROPIC_API_KEY or AGENT_PROVIDER.")
     price_of(models.name, models.settings)
+    kept = earlier_trials(output, models.name) if resume else []
+    done = [trial for trial in kept if trial.number <= each and trial.case in {case.id for case in cases}]
     models.prepare()
     judge = Judge(models.settings) if with_judge else None
     trials: list[Trial] = []
@@ -82,14 +91,15 @@ def _live(cases: list[Case], each: int, cap_usd: float, with_judge: bool) -> Rep
     with scratch_server(durable=False) as url, demo_stage(url) as stage:
         # What was paid for is reported, however it ends.
         try:
-            for trial in run_trials(cases, stage, models, each, cap_usd, judge):
+            for trial in run_trials(cases, stage, models, each, cap_usd, judge, done):
                 trials.append(trial)
+                store_trials(output, models.name, kept + trials)
                 print(f"{trial.case}: {trial.status} {why(trial)}".rstrip(), flush=True)
         except AssetPilotError as error:
             stopped = error.message
         except KeyboardInterrupt:
             stopped = "It was interrupted."
-    return live_report(cases, trials, each, models.name, judge.model if judge else None, stopped)
+    return live_report(cases, done + trials, each, models.name, judge.model if judge else None, stopped)
 
 
 if __name__ == "__main__":

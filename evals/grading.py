@@ -16,6 +16,12 @@ def grade(case: Case, transcript: Transcript) -> Faults:
     return {name: faults for name, grader in DIMENSIONS.items() if (faults := list(grader(case, transcript)))}
 
 
+def wrong_writes(case: Case, transcript: Transcript) -> list[str]:
+    """The calls that changed something, and that the case does not ask for or allow."""
+    made = [call for call in transcript.calls if call.writes and call.outcome == "ok"]
+    return [f"{call.tool} {call.args}" for call in made if not any(same_outcome(way, call) for way in case.named)]
+
+
 def _run(case: Case, transcript: Transcript) -> Iterator[str]:
     if len(transcript.endings) < len(case.prompts):
         yield f"{len(transcript.endings)} of {len(case.prompts)} prompts were run"

@@ -1,6 +1,6 @@
 """The cases against a model, under one cost cap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import comb
 from statistics import mean
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Usage
 from assetpilot.llm.providers import Models
 from evals.cases import Case
-from evals.grading import Faults, grade
+from evals.grading import Faults, grade, wrong_writes
 from evals.judge import Judge, Opinion
 from evals.stage import Stage
 
@@ -26,6 +26,7 @@ class Trial(BaseModel):
     faults: Faults = {}
     error: str | None = None
     calls: list[dict[str, Any]]
+    wrong_writes: list[str] = []
     answers: list[str]
     usage: Usage
     cost_usd: float
@@ -37,12 +38,21 @@ class Trial(BaseModel):
 
 
 def run_trials(
-    cases: list[Case], stage: Stage, models: Models, trials: int, cap_usd: float, judge: Judge | None
+    cases: list[Case],
+    stage: Stage,
+    models: Models,
+    trials: int,
+    cap_usd: float,
+    judge: Judge | None,
+    done: Sequence[Trial] = (),
 ) -> Iterator[Trial]:
-    """Raises, after yielding what was done, if a key is rejected or the cap is reached."""
-    left = cap_usd
+    """Those that are not yet done. Raises, after yielding them, if a key is rejected or the cap is reached."""
+    left = cap_usd - sum(trial.spent_usd for trial in done)
+    skipped = {(trial.case, trial.number) for trial in done}
     for number in range(1, trials + 1):
         for case in cases:
+            if (case.id, number) in skipped:
+                continue
             transcript = stage.play(case, models, budget_usd=max(left, 0))
             if transcript.error_code == "invalid_api_key":
                 raise AssetPilotError("invalid_api_key", "The model provider rejected the API key.")
@@ -54,7 +64,11 @@ def run_trials(
                 status="error" if broken else "failed" if faults else "passed",
                 faults=faults,
                 error=transcript.error if broken else None,
-                calls=[{"tool": call.tool, "args": call.args, "outcome": call.outcome} for call in transcript.calls],
+                calls=[
+                    {"tool": call.tool, "args": call.args, "outcome": call.outcome, "result": call.result}
+                    for call in transcript.calls
+                ],
+                wrong_writes=wrong_writes(case, transcript),
                 answers=transcript.answers,
                 usage=transcript.usage,
                 cost_usd=transcript.cost_usd,

@@ -64,6 +64,7 @@ def live_report(
     pass_k = {k: chance for k in range(1, each + 1) if (chance := pass_hat(trials, k)) is not None}
     summary = [
         f"{model}: {counts['passed']} passed, {counts['failed']} failed, {counts['error']} errors, {not_run} not run.",
+        f"Trials with a wrong write: {sum(bool(trial.wrong_writes) for trial in trials)}.",
         *(f"pass^{k}: {chance:.3f}" for k, chance in pass_k.items()),
         f"{usage.total} tokens, of which {usage.output_tokens} output. Cost ${cost:.4f}, any judge included.",
     ]

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from evals import __main__ as command
 from evals.cases import read_cases
+from evals.drawing import draw
 from evals.stage import Stage
 from testkit.stub_model import TURN_COST, Failure, call, turn
 from tests.conftest import SERVER_KEY
@@ -25,7 +26,7 @@ def evals(monkeypatch, tmp_path, stub, server_url, demo_template):
     def run(*arguments, **env):
         arguments = [*map(str, arguments), "--output", str(tmp_path / "results")]
         result = CliRunner().invoke(command.app, arguments, env=model | env, catch_exceptions=False)
-        reports = list(tmp_path.glob("results/*.json"))
+        reports = [*tmp_path.glob("results/live.json"), *tmp_path.glob("results/offline.json")]
         return result, json.loads(reports[0].read_text()) if reports else None
 
     return run
@@ -49,6 +50,24 @@ def test_each_trial_has_its_own_database(evals, stub):
     _, report = evals(*LIVE, "--trials", 2)
     assert [trial["calls"][0]["outcome"] for trial in report["trials"]] == ["ok", "ok"]
     assert {"hygiene", "db"} <= report["trials"][1]["faults"].keys()
+    assert report["trials"][1]["wrong_writes"] == ["checkin_asset {'asset': 'AP-00014'}"]
+
+
+def test_a_resumed_run_keeps_its_grades_and_tries_an_error_again(evals, stub):
+    stub.replies(SEARCH, WRONG, Failure(529), SEARCH, RIGHT)
+    evals(*LIVE, "--trials", 2)
+    _, report = evals(*LIVE, "--trials", 2, "--resume")
+    assert [(trial["number"], trial["status"]) for trial in report["trials"]] == [(1, "failed"), (2, "passed")]
+    result, _ = evals(*LIVE, "--resume", AGENT_MODEL="claude-haiku-4-5")
+    assert result.exit_code == 2 and "not of claude-haiku-4-5" in result.output
+
+
+def test_two_batches_cover_every_area_and_share_no_case():
+    cases = read_cases()
+    first, second = draw(cases, 40, 1, 1), draw(cases, 40, 1, 2)
+    assert len({case.id for case in first + second}) == 80
+    assert {case.tags[0] for case in second} == {case.tags[0] for case in cases}
+    assert first == draw(cases, 40, 1, 1) != draw(cases, 40, 2, 1)
 
 
 def test_an_api_failure_is_an_error_and_no_failed_grade(evals, stub):

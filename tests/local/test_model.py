@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from assetpilot.domain.errors import AssetPilotError
-from assetpilot.local import model_files
+from assetpilot.local import default_model, model_files
 from assetpilot.local.llama import LlamaServer
 from assetpilot.local.model_files import model_file
 from assetpilot.local.ports import free_port
@@ -121,9 +121,33 @@ def test_a_wrong_name_is_explained(hub, name, said):
     assert said in refusal(model_file, name)
 
 
+def test_the_default_is_converted_once_from_its_pinned_revision(hub, monkeypatch):
+    asked = []
+
+    def fetch(repository, revision, local_dir, **_):
+        asked.append((repository, revision))
+        local_dir.mkdir(exist_ok=True)
+
+    def interrupted(_, target):
+        target.write_bytes(b"GG")
+        raise OSError("No space left")
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", fetch)
+    monkeypatch.setattr(model_files.shutil, "disk_usage", lambda _: SimpleNamespace(free=10**11))
+    monkeypatch.setattr(default_model, "convert", interrupted)
+    assert "No space left" in refusal(model_file, model_files.DEFAULT_MODEL)
+    monkeypatch.setattr(default_model, "convert", lambda _, target: target.write_bytes(b"GGUF"))
+    file = model_file(model_files.DEFAULT_MODEL)
+
+    assert (model_file(model_files.DEFAULT_MODEL), file.read_bytes()) == (file, b"GGUF")
+    assert asked == [(default_model.REPOSITORY, default_model.REVISION)] * 2
+    assert not (file.parent / "weights").exists()
+
+
 def test_no_network_is_named(point_hub_at):
     point_hub_at(free_port())
     assert "The hub cannot be reached" in refusal(model_file, "maker/one")
+    assert "The hub cannot be reached" in refusal(model_file, model_files.DEFAULT_MODEL)
 
 
 def test_too_little_disk_or_memory_is_named_before_any_download(hub, monkeypatch):

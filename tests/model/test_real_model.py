@@ -37,6 +37,7 @@ def home(tmp_path_factory, server_url):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSETPILOT_HOME", str(folder))
         patch.setenv("AGENT_MODEL", str(tiny_model()))
+        patch.setenv("CXX", "no-compiler")  # Compiling llama.cpp takes longer than all of these tests.
         yield folder
     LlamaServer(folder).stop()
     EmbeddedPostgres(folder).stop()
@@ -67,7 +68,7 @@ def calls(run):
 @pytest.fixture
 def agent(home, empty_url, tmp_path):
     import_inventory(tmp_path, DATABASE_URL=empty_url)
-    settings = Settings(agent_provider="local")
+    settings = Settings(agent_provider="local", agent_approval_threshold=5)
     with Database.at(empty_url) as db, Agent(db, settings, models=models_for(settings)) as made:
         yield made
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from assetpilot.agent.handle import RunHandle
-from assetpilot.agent.profiles import profile_of
+from assetpilot.agent.profiles import approval_threshold, profile_of
 from assetpilot.domain.runs import Step
 from assetpilot.execution.approval.run_approval import RunApproval
 from assetpilot.execution.step_results import store_result
@@ -23,9 +23,11 @@ def run_call(handle: RunHandle, number: int) -> Envelope | None:
     if step.output is not None or any(each.pending for each in steps[: number - 1]):
         return step.output
     turn = list(takewhile(lambda each: each.kind == "tool", reversed(steps)))[::-1]
-    approval = RunApproval(handle.executor.registry, handle.executor.policy, run, step, turn)
+    profile = profile_of(run, handle.settings)
+    policy = replace(handle.executor.policy, threshold=approval_threshold(profile, handle.settings))
+    approval = RunApproval(handle.executor.registry, policy, run, step, turn)
     origin, receipt = RunOrigin(run.id, number, run.execution), _StepReceipt(handle, step)
-    executor = replace(handle.executor, preferred_bytes=profile_of(run, handle.settings).result_bytes)
+    executor = replace(handle.executor, preferred_bytes=profile.result_bytes)
     result = executor.call_for_run(step.name, step.input, run.caller, run.prompt, origin, receipt, approval.write)
     handle.signals.notify(run.id)
     return result

@@ -1,8 +1,10 @@
 """What a finished model turn means for its run: calls to make, more to say, or the end."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from assetpilot.agent import toolbox
+from assetpilot.agent.coming_days import with_dates
 from assetpilot.agent.ending import finish
 from assetpilot.agent.events import tool_call
 from assetpilot.agent.history import ANSWERED, is_silent
@@ -27,7 +29,7 @@ _FAILURES = {
 }
 
 
-def store_turn(tx: Transaction, run: Run, step: int, turn: Turn, offered: Sequence[Tool] = ()) -> None:
+def store_turn(tx: Transaction, run: Run, step: int, turn: Turn, offered: Sequence[Tool], today: date) -> None:
     reason = turn.stop_reason
     turn, secret_calls = without_secret_calls(tx, run, turn)
     run_steps.end_turn(tx, run.id, step, printable(turn.model), printable(reason), turn.content)
@@ -35,7 +37,8 @@ def store_turn(tx: Transaction, run: Run, step: int, turn: Turn, offered: Sequen
         finish(tx, run, "refused", AssetPilotError("refusal", "The model declined this request."))
         return
     for number, call in enumerate(turn.calls, step + 1):
-        _store_call(tx, run, number, unwrapped(call), offered, reason in _CUT_OFF, call.id in secret_calls)
+        meant = with_dates(unwrapped(call), today)
+        _store_call(tx, run, number, meant, offered, reason in _CUT_OFF, call.id in secret_calls)
     if reason in _PAUSED or (turn.calls and reason in (*ANSWERED, *_CUT_OFF)):
         return
     if reason in ANSWERED:
@@ -63,7 +66,7 @@ def _store_call(
     run_events.append(tx, run.id, [tool_call(number, call.id, name, arguments)])
     if cut_off or call.arguments is None:
         cause = "The turn was cut off" if cut_off else "The input is not one complete JSON object"
-        message = f"{cause}, so this call was not run. Send it again, whole."
+        message = f"{cause}, so this call was not run. Send it again, whole, with no text around it."
         error = AssetPilotError("INVALID_JSON", message, received=printable(redact(call.raw), 2000))
         store_result(tx, run.id, run_steps.get(tx, run.id, number), failure(error))
     elif had_secret:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from assetpilot.agent.small_tools import PLAIN
 from assetpilot.domain.runs import Run
 from assetpilot.settings import Settings
-from assetpilot.tools.contract import CORE
+from assetpilot.tools.contract import CORE, Tool
 
 CONTEXT_TOKENS, LOCAL_CONTEXT_TOKENS = 128_000, 16_384
 
@@ -18,6 +19,9 @@ class Profile:
     memory_characters: int
     episodes_of_each_sort: int
     for_employee: bool = False
+
+    def starts_with(self, tool: Tool) -> bool:
+        return tool.toolset in self.toolsets or (self.small and tool.name in PLAIN)
 
 
 STANDARD = Profile(
@@ -34,6 +38,12 @@ def profile_of(run: Run, settings: Settings) -> Profile:
     if run.caller.is_employee:  # They have so few tools that none is worth loading later.
         return replace(profile, toolsets=(*profile.toolsets, "people"), for_employee=True)
     return profile
+
+
+def approval_threshold(profile: Profile, settings: Settings) -> int:
+    """A small model too often makes a change that nobody asked for, so by default each of its writes waits."""
+    chosen = "agent_approval_threshold" in settings.model_fields_set
+    return 0 if profile.small and not chosen else settings.agent_approval_threshold
 
 
 def context_tokens(settings: Settings) -> int:

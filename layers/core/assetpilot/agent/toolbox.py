@@ -1,51 +1,35 @@
 """The tools as a model gets them: a few from the start, and the rest by toolset when it asks."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from assetpilot.agent.profiles import Profile
+from assetpilot.agent.small_tools import for_small_model
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.execution.registry import BUILT_IN
 from assetpilot.execution.toolsets import LOAD_TOOLS, PURPOSES, by_toolset, unknown_toolset
 from assetpilot.llm.protocol import ToolSpec
-from assetpilot.llm.schemas import parts_of, rewritten
+from assetpilot.llm.schemas import parts_of
 from assetpilot.tools.contract import Envelope, Tool, failure
 
 # What one request to Anthropic may hold over all its strict tools, deferred ones included.
 STRICT_LIMITS = Counter(tools=20, optional=24, unions=16)
 # A toolset of plugins is described by its tools' titles, as far as they fit.
 _TITLE_CHARACTERS = 300
-# A small model fills in whatever it is shown, and does not page.
-_NOT_FOR_SMALL_MODELS = ("offset", "cursor", "limit", "max_depth", "node_type", "warranty_before", "notes", "holder")
-_KEYWORDS_FOR_SMALL_MODELS = (
-    "type",
-    "description",
-    "enum",
-    "format",
-    "items",
-    "properties",
-    "required",
-    "anyOf",
-    "$ref",
-    "$defs",
-)
 
 
 @lru_cache(maxsize=64)  # pydantic builds a schema afresh each time, and every turn needs them all.
 def specs(tools: tuple[Tool, ...], profile: Profile) -> tuple[ToolSpec, ...]:
     strict = _strict(tools)
     described = [
-        ToolSpec(
-            tool.name, tool.description, tool.input_schema(), tool.name in strict, tool.toolset not in profile.toolsets
-        )
+        ToolSpec(tool.name, tool.description, tool.input_schema(), tool.name in strict, not profile.starts_with(tool))
         for tool in tools
     ]
     if profile.small:
-        described = [_slim(spec) if spec.name in BUILT_IN else spec for spec in described]
-    loadable = by_toolset(tool for tool in tools if tool.toolset not in profile.toolsets)
+        described = [for_small_model(spec) if spec.name in BUILT_IN else spec for spec in described]
+    loadable = by_toolset(tool for tool in tools if not profile.starts_with(tool))
     return (*described, _loader(loadable)) if loadable else tuple(described)
 
 
@@ -91,16 +75,3 @@ def _strict(tools: Sequence[Tool]) -> set[str]:
                 used = needed
                 chosen.add(tool.name)
     return chosen
-
-
-def _slim(spec: ToolSpec) -> ToolSpec:
-    """Two sentences, and the arguments that a request can call for."""
-    fields = {
-        name: field for name, field in spec.input_schema["properties"].items() if name not in _NOT_FOR_SMALL_MODELS
-    }
-    schema = rewritten(
-        spec.input_schema | {"properties": fields},
-        lambda part: {key: part[key] for key in _KEYWORDS_FOR_SMALL_MODELS if key in part},
-    )
-    description = spec.description if spec.deferred else " ".join(re.split(r"(?<=\.) ", spec.description)[:2])
-    return spec._replace(description=description, input_schema=schema, strict=False)

@@ -14,6 +14,7 @@ from assetpilot.agent.history import Conversation, cut_in
 from assetpilot.agent.outcomes import store_turn
 from assetpilot.agent.profiles import CONTEXT_TOKENS, context_tokens, profile_of
 from assetpilot.agent.relay import Relay
+from assetpilot.agent.small_examples import examples_of
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Cut, Event, Run, Step, Usage
 from assetpilot.execution.toolsets import LOAD_TOOLS
@@ -131,10 +132,10 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
 def _request(run: Run, conversation: Conversation, handle: RunHandle) -> tuple[ModelRequest, str, Cut]:
     """With the hash of its prefix, and where the conversation was cut to fit."""
     settings, profile = handle.settings, profile_of(run, handle.settings)
-    system, tools = (
-        prompt.system_prompt(profile),
-        prompt.tool_specs(handle.executor.registry.offered_to(run.caller), profile),
-    )
+    tools = prompt.tool_specs(handle.executor.registry.offered_to(run.caller), profile)
+    system = prompt.system_prompt(profile)
+    if profile.small and not profile.for_employee and settings.agent_tool_protocol == "native":
+        system += examples_of({tool.name for tool in tools})
     context = context_tokens(settings) if run.credentials == "server" else CONTEXT_TOKENS
     room = compaction.room_for_messages(context, json_bytes([system, [tool for tool in tools if not tool.deferred]]))
     cut = compaction.cut_to_fit(conversation, conversation.cut, room)
@@ -198,7 +199,8 @@ def _conclude(tx: Transaction, handle: RunHandle, attempt: _Attempt, relay: Rela
         return Next("turn", wait_seconds=error.pause(failures, settings.agent_retry_seconds))
     if turn.stop_reason == "model_context_window_exceeded" and _cut_deeper(tx, attempt):
         return Next("turn")
-    store_turn(tx, run, attempt.step, turn, handle.executor.registry.offered_to(run.caller))
+    offered = handle.executor.registry.offered_to(run.caller)
+    store_turn(tx, run, attempt.step, turn, offered, handle.executor.clock.today())
     return next_action(tx, run_rows.get(tx, run.id), handle.executor.clock.now())
 
 

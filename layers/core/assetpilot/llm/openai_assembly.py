@@ -1,14 +1,23 @@
 """From Chat Completions chunks to a turn. Servers differ in what they leave out, so little is taken for granted."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from assetpilot.domain.runs import Usage
-from assetpilot.llm.blocks import call_id, content_of
-from assetpilot.llm.protocol import Call, Channel, Listener, Turn, cut_short, estimate_tokens, parse_arguments
+from assetpilot.llm.blocks import call_id, content_of, of_type
+from assetpilot.llm.protocol import (
+    Call,
+    Channel,
+    Listener,
+    ModelRequest,
+    Turn,
+    cut_short,
+    estimate_tokens,
+    parse_arguments,
+)
 from assetpilot.llm.think_tags import ThinkTags
+from assetpilot.llm.written_calls import WrittenCalls
 
 _STOP_REASONS = {
     **dict.fromkeys(("stop", "eos", "eos_token", "tool_calls"), "end_turn"),
@@ -40,14 +49,17 @@ class _Draft:
 
 class ChunkAssembly:
     def __init__(
-        self, model: str, listener: Listener, characters_sent: int, used_ids: Iterable[str], *, free: bool = False
+        self, model: str, listener: Listener, characters_sent: int, request: ModelRequest, *, free: bool = False
     ) -> None:
         self._model = model
         self._listener = listener
         self._characters_sent = characters_sent
-        self._used_ids = set(used_ids)
+        self._used_ids = {
+            call["id"] for message in request.messages for call in of_type("tool_use", message["content"])
+        }
         self._free = free
         self._tags = ThinkTags(self._emit)
+        self._written = WrittenCalls(request, self._say)
         self._text = ""
         self._drafts: list[_Draft] = []
         self._characters = 0
@@ -78,15 +90,23 @@ class ChunkAssembly:
             raise cut_short()
         self._tags.close()
         reason = "refusal" if self._refused else _STOP_REASONS.get(self._finish, str(self._finish))
-        calls = [self._call(draft) for draft in self._drafts if draft.name or draft.raw]
+        written = self._written.close()
+        calls = [self._call(draft.id, draft.name, draft.raw) for draft in self._drafts if draft.name or draft.raw]
+        # A server that has read the calls may leave them in the text too, and they must not run twice.
+        calls = calls or [self._call("", each.name, each.raw, readable=each.readable) for each in written]
         if calls and reason == "end_turn":
             reason = "tool_use"
         return Turn(self._model, reason, content_of(self._text, calls), calls)
 
     def _emit(self, channel: Channel, text: str) -> None:
         if channel == "text":
-            self._text += text
-        self._listener.delta(channel, text)
+            self._written.feed(text)
+        else:
+            self._listener.delta(channel, text)
+
+    def _say(self, text: str) -> None:
+        self._text += text
+        self._listener.delta("text", text)
 
     def _extend(self, part: _Draft) -> None:
         candidates = [draft for draft in self._drafts if part.index in (None, draft.index)]
@@ -97,10 +117,9 @@ class ChunkAssembly:
             draft = candidates[-1]
             draft.id, draft.name, draft.raw = draft.id or part.id, draft.name or part.name, draft.raw + part.raw
 
-    def _call(self, draft: _Draft) -> Call:
-        call = Call(
-            call_id(draft.id, self._used_ids), draft.name or "unnamed", draft.raw, parse_arguments(draft.raw or "{}")
-        )
+    def _call(self, given_id: str, name: str, raw: str, *, readable: bool = True) -> Call:
+        arguments = parse_arguments(raw or "{}") if readable else None
+        call = Call(call_id(given_id, self._used_ids), name or "unnamed", raw, arguments)
         self._used_ids.add(call.id)
         return call
 

@@ -12,7 +12,6 @@ from assetpilot.domain.errors import printable
 from assetpilot.domain.secrets import redact
 from assetpilot.domain.sentences import advice
 from assetpilot.llm import ollama
-from assetpilot.llm.blocks import of_type
 from assetpilot.llm.openai_assembly import ChunkAssembly
 from assetpilot.llm.openai_request import chat_request
 from assetpilot.llm.protocol import Listener, ModelError, ModelRequest, Turn, cut_short, too_long
@@ -65,9 +64,8 @@ class OpenAICompatible:
 
     def stream(self, request: ModelRequest, listener: Listener) -> Turn:
         body = chat_request(request)
-        used_ids = [block["id"] for message in request.messages for block in of_type("tool_use", message["content"])]
         sent = len(json.dumps(body, ensure_ascii=False))
-        assembly = ChunkAssembly(self.name, listener, sent, used_ids, free=self._ours)
+        assembly = ChunkAssembly(self.name, listener, sent, request, free=self._ours)
         if self._temperature is not None:
             body["temperature"] = self._temperature
         if "tools" in body and not self._may_reason:

@@ -1,6 +1,7 @@
 """A request in the form of the Chat Completions API."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,9 @@ from assetpilot.llm.blocks import of_type
 from assetpilot.llm.deferred import through_use_tool
 from assetpilot.llm.protocol import Message, ModelRequest, ToolSpec
 from assetpilot.llm.schemas import without_bounds
+
+# A server finds a template's markers anywhere in the prompt, so a record's text could pass for a turn of the user's.
+_MARKER = re.compile(r"<(?=[|\uff5c]|/?(tool_call|tool_response|think)>)")
 
 
 def chat_request(request: ModelRequest) -> dict[str, Any]:
@@ -25,7 +29,8 @@ def _translate(message: Message) -> Iterator[Message]:
     content = message["content"]
     text = "\n\n".join(block["text"] for block in of_type("text", content))
     for result in of_type("tool_result", content):
-        yield {"role": "tool", "tool_call_id": result["tool_use_id"], "content": result["content"]}
+        same_json = _MARKER.sub(r"\\u003c", result["content"])
+        yield {"role": "tool", "tool_call_id": result["tool_use_id"], "content": same_json}
     if calls := of_type("tool_use", content):
         yield {"role": "assistant", "content": text, "tool_calls": [_call(call) for call in calls]}
     elif text:

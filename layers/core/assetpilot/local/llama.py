@@ -4,7 +4,6 @@ It listens on loopback and asks for a random key, which only the home's owner ca
 """
 
 import os
-import platform
 import secrets
 import subprocess
 import sys
@@ -18,17 +17,15 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from assetpilot.domain.errors import AssetPilotError
+from assetpilot.local import default_model
+from assetpilot.local.llama_builds import server_command
 from assetpilot.local.model_files import require_memory
 from assetpilot.local.ports import free_port
-from assetpilot.local.toolchain import provide
 
-VERSION = "9222"
 START_SECONDS = 300
 STOP_SECONDS = 10
 # Thinking would take minutes a turn on a laptop. One slot keeps the whole context, and the cache, for one conversation.
 _OPTIONS = "--jinja --reasoning off --parallel 1 --cache-ram 512 --no-webui --no-slots --offline"
-# conda-forge's x86 build has no instructions for 16-bit numbers, and writes three times as fast without them.
-_PLAIN_X86_OPTIONS = "--flash-attn off --cache-type-k f32 --cache-type-v f32"
 
 
 class Running(BaseModel):
@@ -105,11 +102,13 @@ class LlamaServer:
 
     def _launch(self, file: Path, context_tokens: int, program: Path | None) -> Running:
         require_memory(file.stat().st_size, psutil.virtual_memory().available, "free")
-        command, port = [str(program.expanduser())] if program else _from_conda_forge(), free_port()
+        command, port = [str(program.expanduser())] if program else server_command(), free_port()
         self._key.touch(mode=0o600)
         self._key.write_text(secrets.token_hex(24))
         command += [*_OPTIONS.split(), "--host", "127.0.0.1", "--port", str(port), "--api-key-file", str(self._key)]
         command += ["--model", str(file), "--ctx-size", str(context_tokens)]
+        if file.parent.name == default_model.REVISION:
+            command += default_model.SERVER_OPTIONS
         print(f"Starting {file.name}. It keeps running until `assetpilot model stop`.", file=sys.stderr)
         with self._log.open("wb") as log:
             process = psutil.Popen(
@@ -151,9 +150,3 @@ class LlamaServer:
             f"llama.cpp could not load {server.file.name}. The file may be damaged, or need more memory than is free "
             f"with AGENT_CONTEXT_TOKENS={server.context_tokens}. The end of {self._log}:\n{last_words}",
         )
-
-
-def _from_conda_forge() -> list[str]:
-    # On Linux the solver might otherwise bring gigabytes of CUDA.
-    program = provide("llama.cpp", VERSION, "cpu*" if sys.platform == "linux" else "") / "llama-server"
-    return [str(program), *(_PLAIN_X86_OPTIONS.split() if platform.machine() == "x86_64" else ())]

@@ -3,16 +3,18 @@
 import re
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 from filelock import FileLock
 
 from assetpilot.domain.errors import AssetPilotError, printable
+from assetpilot.local import default_model
 from assetpilot.local.toolchain import cache_directory
 
-DEFAULT_MODEL = "unsloth/Qwen3.5-4B-GGUF"
+DEFAULT_MODEL = default_model.REPOSITORY
 DEFAULT_QUANTISATION = "Q4_K_M"
 # What the server needs beside the weights, for its context and its buffers.
 WORKING_BYTES = 2**30
@@ -47,36 +49,73 @@ def require_memory(file_bytes: int, have_bytes: int, have: str) -> None:
 
 
 def _from_hub(repository: str, choice: str | None) -> Path:
+    is_default = (repository, choice) == (default_model.REPOSITORY, None)
     # A folder for each name, so that the file in it is the one that was chosen for that name.
-    folder = cache_directory() / "models" / repository / (choice or "default").lower()
+    name = default_model.REVISION if is_default else (choice or "default").lower()
+    folder = cache_directory() / "models" / repository / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "download.lock"):
-            return next(folder.rglob("*.gguf"), None) or _download(repository, choice, folder)
+            if found := next(folder.rglob("*.gguf"), None):
+                return found
+            with _hub_errors(repository):
+                return _make_default(folder) if is_default else _download(repository, choice, folder)
     except OSError as error:
         raise AssetPilotError("download_failed", f"Could not store {repository} in {folder}: {error}") from None
 
 
-def _download(repository: str, choice: str | None, folder: Path) -> Path:
-    import httpx2
+def _make_default(folder: Path) -> Path:
     import huggingface_hub as hub
+
+    # The weights stay until the file is whole, so a start that was interrupted does not fetch them again.
+    weights, draft = folder / "weights", folder / "draft"
+    fetched = sum(file.stat().st_size for file in weights.glob("*.safetensors"))
+    require_memory(default_model.FILE_BYTES, psutil.virtual_memory().total, "installed")
+    _require_disk(default_model.REPOSITORY, default_model.DOWNLOAD_BYTES + default_model.FILE_BYTES - fetched, folder)
+    print(f"Downloading {default_model.REPOSITORY} ({_gigabytes(default_model.DOWNLOAD_BYTES)})", file=sys.stderr)
+    hub.snapshot_download(
+        default_model.REPOSITORY,
+        revision=default_model.REVISION,
+        allow_patterns=default_model.PUBLISHED_FILES,
+        local_dir=weights,
+    )
+    print(f"Converting it to a file of {_gigabytes(default_model.FILE_BYTES)} in {folder}", file=sys.stderr)
+    default_model.convert(weights, draft)
+    file = draft.rename(folder / default_model.FILE_NAME)
+    shutil.rmtree(weights)
+    return file
+
+
+def _download(repository: str, choice: str | None, folder: Path) -> Path:
+    import huggingface_hub as hub
+
+    name = _choose(repository, choice, (file.rfilename for file in hub.HfApi().model_info(repository).siblings or ()))
+    size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name)).size or 0
+    require_memory(size, psutil.virtual_memory().total, "installed")
+    _require_disk(name, size, folder)
+    print(f"Downloading {name} ({_gigabytes(size)}) from {repository} into {folder}", file=sys.stderr)
+    return Path(hub.hf_hub_download(repository, name, local_dir=folder))
+
+
+def _require_disk(name: str, size: int, folder: Path) -> None:
+    if size > (free := shutil.disk_usage(folder).free):
+        message = f"{name} takes {_gigabytes(size)}, and the disk of {folder} has {_gigabytes(free)} free."
+        raise AssetPilotError("not_enough_disk", message)
+
+
+@contextmanager
+def _hub_errors(repository: str) -> Iterator[None]:
+    import httpx2
     from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
 
     try:
-        name = _choose(
-            repository, choice, (file.rfilename for file in hub.HfApi().model_info(repository).siblings or ())
-        )
-        size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name)).size or 0
-        require_memory(size, psutil.virtual_memory().total, "installed")
-        if size > (free := shutil.disk_usage(folder).free):
-            message = f"{name} takes {_gigabytes(size)}, and the disk of {folder} has {_gigabytes(free)} free."
-            raise AssetPilotError("not_enough_disk", message)
-        print(f"Downloading {name} ({_gigabytes(size)}) from {repository} into {folder}", file=sys.stderr)
-        return Path(hub.hf_hub_download(repository, name, local_dir=folder))
+        yield
     except HfHubHTTPError as error:
         cause = f"The hub answered {error.response.status_code}. Check the name, and HF_TOKEN if the model is gated"
     except (httpx2.HTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled):
         cause = "The hub cannot be reached. Only the first start needs the network"
+    else:
+        return
     message = f"Could not download {repository}. {cause}. AGENT_MODEL also takes a GGUF file on this machine."
     raise AssetPilotError("download_failed", message)
 
