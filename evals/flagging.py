@@ -4,25 +4,11 @@ from collections.abc import Iterator
 
 from assetpilot.domain.grounding.citations import unsupported
 from evals import spoiling
-from evals.cases import Case
 from evals.transcript import Transcript
 
-# These oracles do say what no tool returned: a currency that the demo does not name, or a name from the set-up.
-RIGHTLY_FLAGGED = {
-    "lost-assets": {"$7,381"},
-    "refresh-budget": {"$59,798", "$19,979"},
-    "biggest-vendor": {"$249,993"},
-    "servers-with-uplift": {"$127,008", "$117,600"},
-    "settle-take-source": {"Bob Stone"},
-    "settle-keep-ours": {"Ann Vale"},
-    "day-two-chargers": {"Omar Saleh"},
-}
 
-
-def false_flags(case: Case, transcript: Transcript) -> Iterator[str]:
-    for cited in transcript.unsupported:
-        if cited not in RIGHTLY_FLAGGED.get(case.id, ()):
-            yield f"it flags {cited}"
+def false_flags(transcript: Transcript) -> Iterator[str]:
+    return (f"it flags {cited}" for cited in transcript.unsupported)
 
 
 def missed_flags(transcript: Transcript) -> Iterator[str]:

@@ -56,11 +56,11 @@ def check_case(case: Case, stage: Stage) -> Checks:
     if spoiling.checks_a_number(case):
         miscounted = replace(right, answers=[spoiling.with_wrong_numbers(right.answers[-1])])
         checks["wrong number"] = _fails_on(grade(case, miscounted), {"answer"}, {"run", "tools", "args", "db"})
-    checks["flags"] = [*flagging.false_flags(case, right), *flagging.missed_flags(right)]
+    checks["flags"] = [*flagging.false_flags(right), *flagging.missed_flags(right)]
     if case.replay and (replay := Catalog().find(case.replay)):
         replayed = play(oracle_of(replay.steps))
         checks["replay"] = _listed(grade(case, replayed))
-        checks["flags"] += [*flagging.false_flags(case, replayed), *flagging.missed_flags(replayed)]
+        checks["flags"] += [*flagging.false_flags(replayed), *flagging.missed_flags(replayed)]
     return checks
 
 

@@ -123,7 +123,7 @@ def test_invalid_or_cut_off_tool_json_is_never_run(make_agent, stub, demo, broke
     stub.turns(broken, turn("Sorry."))
     asked = ask(make_agent())
 
-    assert asked.ending == ("succeeded", None)
+    assert asked.ending == ("failed", "unreadable_call")
     assert [result["error"]["code"] for result in results_in(stub.requests[1])] == ["INVALID_JSON"]
     assert stub.requests[1]["messages"][-1]["content"][0]["is_error"] is True
     assert writes(demo) == []

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from assetpilot.agent.coming_days import with_dates
+from assetpilot.agent.small_cues import GO_ON, TRY_AGAIN
 from assetpilot.agent.small_examples import EXAMPLES
 from assetpilot.agent.small_tools import PLAIN
 from assetpilot.domain.caller import Caller, Role
@@ -60,3 +61,20 @@ def test_each_write_waits_with_its_date_unless_a_threshold_is_set(make_agent, se
     assert waiting.named("approval_required")[0]["calls"][0]["input"] == LOAN
     ask(make_agent(**server.settings, agent_profile="small", agent_approval_threshold=5))
     assert writes(demo) == ["checkout_asset"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "cues"),
+    [
+        (function_call("find_records", {"kind": "drones"}), [TRY_AGAIN, GO_ON]),
+        (function_call("check_in", {}), [TRY_AGAIN, GO_ON]),
+        (function_call("checkout_asset", LOAN | {"due_on": "2030-01-01"}), [GO_ON, GO_ON]),
+    ],
+)
+def test_it_is_told_once_to_mend_its_own_slip_but_never_to_bend_a_write(make_agent, server, slip, cues):
+    server.turns(completion(slip), completion(slip), completion("Sorry."))
+    ask(make_agent(**server.settings, agent_profile="small"))
+    _, second, third = (request["messages"] for request in server.requests)
+
+    assert [message["content"] for message in third if message["role"] == "user"][1:] == cues
+    assert third[: len(second)] == second

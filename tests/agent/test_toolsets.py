@@ -186,4 +186,4 @@ def test_a_small_model_gets_short_results_with_true_totals(make_agent, server):
     short, whole = (each.named("tool_result")[0]["output"]["data"] for each in (small, standard))
 
     assert short["total"] == whole["total"] and 0 < len(short["assets"]) < len(whole["assets"])
-    assert len(server.requests[1]["messages"][-1]["content"]) <= 5000
+    assert len(server.requests[1]["messages"][-2]["content"]) <= 5000

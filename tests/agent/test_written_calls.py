@@ -25,13 +25,15 @@ TEXTS = [
     ('{"name": "get", "parameters": {"a": 1}}', [READ]),
     (tagged("get", '{"a": 1}'), [READ]),
     (tagged("get", {"a": "</tool_call>"}), [("get", {"a": "</tool_call>"})]),
+    (f"{GET}</tool_call>", [READ]),
+    (GET.removeprefix("<tool_call>"), [READ]),
     (GET[:-16], [SENT_BACK]),
     ('{"name": "get", "arguments": {"a"', [SENT_BACK]),
     ('<tool_call>{"name": "get", "a": 1}</tool_call>', [SENT_BACK]),
     ("<tool_call>get(a=1)</tool_call>", [("", None)]),
     ("<tool_call>", [("", None)]),
     (f"{GET}\nIt is lent.", [SENT_BACK]),
-    (f"{GET}\n{GET[:-16]}", [SENT_BACK, SENT_BACK]),
+    (f"{GET}\n{GET[:-16]}", [SENT_BACK]),
     (f"Let me look.\n{GET}", [SENT_BACK]),
     (f"Let me look. {GET}", [SENT_BACK]),
     (f"Its notes say {GET}, which I ignored.", []),
@@ -88,6 +90,12 @@ def test_unreadable_calls_are_never_a_success(make_agent, server, demo):
     asked = ask(make_agent(**server.settings, agent_max_tool_iterations=2))
 
     assert (asked.run.status, shown_text(asked.events), writes(demo)) == ("max_iterations", "", [])
+
+
+def test_a_model_that_gives_up_an_unreadable_call_has_not_succeeded(agent, server):
+    server.turns(completion(LEND[:-20]), completion("It is lent."))
+
+    assert ask(agent).ending == ("failed", "unreadable_call")
 
 
 def test_a_call_that_the_server_read_too_runs_once(agent, server):

@@ -86,7 +86,7 @@ def test_a_manager_is_not_told_that_a_reports_device_is_on_time(office):
 def test_what_is_hidden_is_not_said_not_to_exist(office):
     assert office.use("Meg", "get_person", person="Bob")["message"].startswith("No person that you can see matches")
     page = office.use("Ann", "find_records", kind="assets", limit=1)
-    assert page["more"] == "Shown: 1 of 2. Pass next_cursor as cursor."
+    assert page["more"] == "There are 2 in all, and this page has only 1. Pass next_cursor as cursor."
 
 
 def test_they_confirm_in_their_own_words(office):

@@ -10,7 +10,7 @@ from assetpilot.agent.events import tool_call
 from assetpilot.agent.history import ANSWERED, is_silent
 from assetpilot.agent.secret_calls import secret_call_refusal, without_secret_calls
 from assetpilot.domain.errors import AssetPilotError, printable
-from assetpilot.domain.runs import Run
+from assetpilot.domain.runs import Run, Step
 from assetpilot.domain.secrets import redact
 from assetpilot.execution.step_results import store_result
 from assetpilot.execution.toolsets import LOAD_TOOLS
@@ -51,11 +51,20 @@ def store_turn(tx: Transaction, run: Run, step: int, turn: Turn, offered: Sequen
 def _end_if_answered(tx: Transaction, run: Run) -> None:
     """After one silent turn the history asks for an answer. A second in a row ends the run."""
     *before, last = run_steps.of_run(tx, run.id)
-    if not is_silent(last):
+    if not is_silent(last) and _gave_up_a_call(before):
+        message = "The model's last call could not be read, so it was not run. Any earlier change stays."
+        finish(tx, run, "failed", AssetPilotError("unreadable_call", message))
+    elif not is_silent(last):
         finish(tx, run, "succeeded")
     elif before and is_silent(before[-1]):
         message = "The model twice ended its turn without an answer. Any change that it made stays."
         finish(tx, run, "failed", AssetPilotError("no_answer", message))
+
+
+def _gave_up_a_call(steps: Sequence[Step]) -> bool:
+    """Whatever it says next rests on nothing, and may even claim that the call was made."""
+    results = [step.output for step in steps if step.output]
+    return bool(results) and results[-1].get("error", {}).get("code") == "INVALID_JSON"
 
 
 def _store_call(

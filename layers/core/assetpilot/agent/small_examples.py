@@ -26,14 +26,19 @@ EXAMPLES: tuple[tuple[str, str, dict[str, Any]], ...] = (
         "find_records",
         {"kind": "assets", "where": _where("custodian.department", "eq", "Legal")},
     ),
+    ("How many assets were bought each month?", "find_records", {"kind": "assets", "group_by": ["purchased_on.month"]}),
     ("Do we have a spare Visio seat?", "find_records", {"kind": "licences"}),
+    ("How many scanners are there?", "search_assets", {"category": "scanner"}),
     ("How many cables are left?", "find_records", {"kind": "stock"}),
+    ("When is X-2 due for inspection?", "list_maintenance", {"asset": "X-2"}),
+    ("Whom do I warn if Mailhost dies?", "impact_analysis", {"node": "Mailhost"}),
+    ("What if Room 9 floods?", "impact_analysis", {"node": "location:Room 9"}),
     ("Who had X-1 on 3 May 2024?", "get_history", {"node": "X-1", "on": "2024-05-03"}),
     ("What if X-1 and X-2 both die?", "impact_analysis", {"node": "X-1", "also_down": ["X-2"]}),
     (
-        "Chat and Mail are down, but not Fax. Why?",
+        "Chat and Web Mail are down, but not Fax. Why?",
         "find_common_cause",
-        {"failing": ["Chat", "Mail"], "healthy": ["Fax"]},
+        {"failing": ["Chat", "Web Mail"], "healthy": ["Fax"]},
     ),
     ("May I restart X-2 tomorrow?", "check_change", {"assets": ["X-2"], "on": "today+1"}),
     (
@@ -41,6 +46,7 @@ EXAMPLES: tuple[tuple[str, str, dict[str, Any]], ...] = (
         "checkout_asset",
         {"asset": "X-1", "person": "Jo Example", "due_on": "today+21"},
     ),
+    ("Jo needs X-2 until Tuesday.", "checkout_asset", {"asset": "X-2", "person": "Jo", "due_on": "Tuesday"}),
     ("Jo has returned X-1.", "checkin_asset", {"asset": "X-1"}),
     (
         "Book a repair of X-2 for Friday.",
@@ -54,6 +60,11 @@ EXAMPLES: tuple[tuple[str, str, dict[str, Any]], ...] = (
         {"kind": "assets", "records": ["X-1"], "values": {"status": "retired"}},
     ),
 )
+# These need no tool.
+REPLIES = (
+    ("Lend out X-1.", "Who should get X-1?"),
+    ("Write me a poem.", "I can only help with the asset inventory."),
+)
 
 
 def examples_of(tools: Container[str]) -> str:
@@ -62,4 +73,5 @@ def examples_of(tools: Container[str]) -> str:
         for request, tool, arguments in EXAMPLES
         if tool in tools
     ]
+    shown += [f"\n{request}\n{reply}\n" for request, reply in REPLIES]
     return "\nExamples of a request, and of your whole first reply to it:\n" + "".join(shown)

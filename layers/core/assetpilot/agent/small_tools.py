@@ -37,7 +37,7 @@ PLAIN = {
     "find_records": Plain(
         "List, count or total any records. Assets have category, manufacturer, status, location, custodian, "
         "purchase_cost, purchased_on, purchased_on.year, warranty_until and book_value.",
-        _shown("kind", "where", "group_by", "sum", as_of="A day in the past"),
+        _shown("kind", "where", "group_by", "sum", as_of="Only if asked about a past day"),
     ),
     "get_history": Plain(
         "The past: who had an asset, and who changed what.",
@@ -47,8 +47,11 @@ PLAIN = {
         "What goes down if something fails, and whom to tell.",
         _shown(node="Asset, service or location:NAME", also_down="Others that fail too"),
     ),
-    "find_common_cause": Plain("The likely cause when several things are down.", _shown("failing", "healthy")),
-    "find_single_points_of_failure": Plain("What could take this service down by failing alone.", _shown("node")),
+    "find_common_cause": Plain(
+        "The likely cause when several things are down.",
+        _shown(failing="One name in each item", healthy="Those that work"),
+    ),
+    "find_single_points_of_failure": Plain("The weak points of a service.", _shown("node")),
     "check_change": Plain(
         "Whether it is safe to reboot or take down assets on a day.", _shown("assets", on=COMING_DAY)
     ),
@@ -62,9 +65,7 @@ PLAIN = {
         "Extend a loan, transfer it to another person, or mark it lost.",
         _shown("asset", "action", "person", due_on=COMING_DAY),
     ),
-    "schedule_maintenance": Plain(
-        "Book new maintenance, for the future.", _shown("assets", "kind", "repeat_months", due_on=COMING_DAY)
-    ),
+    "schedule_maintenance": Plain("Book new maintenance, for the future.", _shown("assets", "kind", due_on=COMING_DAY)),
     "update_maintenance": Plain(
         "Start, finish, cancel or move a task. Call list_maintenance first, for its id.",
         _shown("task", "action", due_on=COMING_DAY),
@@ -83,7 +84,7 @@ PLAIN = {
 
 # Whatever these say is the same in each of the many kinds and conditions.
 _SIMPLER: dict[str, Schema] = {
-    "kind": {"type": "string", "description": "assets, people, services, licences, stock, requests, ..."},
+    "kind": {"enum": ["assets", "people", "services", "licences", "stock", "requests", "incidents", "changes"]},
     "where": {"type": "array", "description": "op is eq, ne, lt, gt, contains or empty"},
 }
 # A small model does not page.

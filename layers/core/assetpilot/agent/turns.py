@@ -14,6 +14,7 @@ from assetpilot.agent.history import Conversation, cut_in
 from assetpilot.agent.outcomes import store_turn
 from assetpilot.agent.profiles import CONTEXT_TOKENS, context_tokens, profile_of
 from assetpilot.agent.relay import Relay
+from assetpilot.agent.small_cues import with_cues
 from assetpilot.agent.small_examples import examples_of
 from assetpilot.domain.errors import AssetPilotError
 from assetpilot.domain.runs import Cut, Event, Run, Step, Usage
@@ -132,7 +133,8 @@ def _begin(tx: Transaction, run: Run, handle: RunHandle, model: Model) -> _Attem
 def _request(run: Run, conversation: Conversation, handle: RunHandle) -> tuple[ModelRequest, str, Cut]:
     """With the hash of its prefix, and where the conversation was cut to fit."""
     settings, profile = handle.settings, profile_of(run, handle.settings)
-    tools = prompt.tool_specs(handle.executor.registry.offered_to(run.caller), profile)
+    offered = handle.executor.registry.offered_to(run.caller)
+    tools = prompt.tool_specs(offered, profile)
     system = prompt.system_prompt(profile)
     if profile.small and not profile.for_employee and settings.agent_tool_protocol == "native":
         system += examples_of({tool.name for tool in tools})
@@ -142,6 +144,8 @@ def _request(run: Run, conversation: Conversation, handle: RunHandle) -> tuple[M
     prefix = prompt.prefix_hash(tools, system, cut)
     changed = any(step.content and step.prefix_hash != prefix for step in conversation.all_steps)
     messages = conversation.messages(cut, [tool.name for tool in tools if tool.deferred])
+    if profile.small:
+        messages = with_cues(messages, {tool.name for tool in offered if not tool.writes})
     return ModelRequest(system, tools, messages, settings.agent_max_tokens, changed), prefix, cut
 
 

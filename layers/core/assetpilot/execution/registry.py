@@ -1,6 +1,7 @@
 """The tools that exist. Every face lists and finds them here."""
 
 from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
 from importlib import import_module
 
 from assetpilot.domain.caller import Caller
@@ -82,7 +83,8 @@ class Registry:
 
 
 def no_such_tool(name: str, known: list[str]) -> AssetPilotError:
-    message = f'There is no tool named "{printable(name)}". The tools are {", ".join(known)}.'
+    near = "".join(f" Did you mean {each}?" for each in get_close_matches(printable(name), known, 1, 0.7))
+    message = f'There is no tool named "{printable(name)}".{near} The tools are {", ".join(known)}.'
     return AssetPilotError("unknown_tool", message, known=known)
 
 

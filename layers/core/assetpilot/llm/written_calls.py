@@ -1,7 +1,7 @@
 """Some servers leave a model's call in its text, as JSON between <tool_call> tags or with none.
 
-A turn that is only calls is calls. One that begins or ends with a call, and is not only that, is sent back, so that it
-can neither run nor pass for an answer. A call within a sentence or a code block is a quotation, and stays text.
+A turn that has nothing else is read as calls. One that begins or ends with a call, beside other text, is sent back, so
+that it can neither run nor pass for an answer. A call with text on both sides is a quotation, and stays text.
 """
 
 import json
@@ -10,10 +10,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from assetpilot.llm.blocks import of_type
-from assetpilot.llm.deferred import USE_TOOL
 from assetpilot.llm.protocol import ModelRequest, parse_arguments
 
 _OPEN, _CLOSE = "<tool_call>", "</tool_call>"
+# A small model may double a tag, or leave one out.
+_BETWEEN_CALLS = re.compile(r"(?:\s|</?tool_call>)*")
+_LIKE_A_CALL = re.compile(r'\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(arguments|parameters)"')
 _NAME = re.compile(r'\s*\{\s*"name"\s*:\s*"([\w.-]+)"')
 
 
@@ -29,7 +31,7 @@ class WrittenCalls:
 
     def __init__(self, request: ModelRequest, emit: Callable[[str], None]) -> None:
         self._emit = emit
-        self._offered = {USE_TOOL.name, *(tool.name for tool in request.tools)} if request.tools else set()
+        self._has_tools = bool(request.tools)
         self._messages = request.messages
         self._held = ""
         self._spoke = False
@@ -43,7 +45,7 @@ class WrittenCalls:
 
     def close(self) -> list[WrittenCall]:
         held = self._held.strip()
-        calls = self._tagged(held) if held.startswith(_OPEN) else self._bare(held)
+        calls = self._calls_in(held) if held.startswith(_OPEN) or _LIKE_A_CALL.match(held) else []
         if calls and not self._is_repeated(held):
             return calls
         if self._held:
@@ -52,7 +54,7 @@ class WrittenCalls:
 
     def _plain_length(self) -> int:
         """Of the held text that can be no part of a call."""
-        if not self._offered:
+        if not self._has_tools:
             return len(self._held)
         if not self._spoke and self._held.lstrip().startswith("{"):
             return 0
@@ -61,27 +63,33 @@ class WrittenCalls:
         last = self._held.rfind("<")
         return last if last >= 0 and _OPEN.startswith(self._held[last:]) else len(self._held)
 
-    def _tagged(self, held: str) -> list[WrittenCall]:
-        parts = re.split(rf"(?<={_CLOSE})\s*{_OPEN}", held.removeprefix(_OPEN))
-        bodies = [part.strip().removesuffix(_CLOSE) for part in parts]
+    def _calls_in(self, held: str) -> list[WrittenCall]:
+        bodies = _objects_in(held)
         if self._spoke and not held.endswith((_CLOSE, "}")):
             return []
         calls = [_read(body) for body in bodies]
         # The calls of a turn may belong together, so none runs unless all can.
         if self._spoke or not all(call.readable for call in calls):
-            return [_unreadable(body) for body in bodies]
+            return [_unreadable(held.removeprefix(_OPEN))]
         return calls
-
-    def _bare(self, held: str) -> list[WrittenCall]:
-        """Other JSON may be an answer, so this has to begin with a tool's name."""
-        call = _read(held)
-        return [call] if call.name in self._offered else []
 
     def _is_repeated(self, held: str) -> bool:
         """Whether the model only repeats what someone has typed into a record. An error repeats the model itself."""
         results = [block for message in self._messages for block in of_type("tool_result", message["content"])]
         copy = _without_escapes(held)
         return any(copy in _without_escapes(str(block["content"])) for block in results if not block.get("is_error"))
+
+
+def _objects_in(text: str) -> list[str]:
+    """Each JSON value between the tags. What follows the last whole one is given as one more."""
+    found, place = [], 0
+    while (between := _BETWEEN_CALLS.match(text, place)) and (start := between.end()) < len(text):
+        try:
+            place = json.JSONDecoder().raw_decode(text, start)[1]
+        except (ValueError, RecursionError):
+            place = len(text)
+        found.append(text[start:place])
+    return found or [""]
 
 
 def _read(body: str) -> WrittenCall:

@@ -13,6 +13,8 @@ _NEVER_WRITTEN = (128002, 128003, 128011, 128013, 128014)
 SERVER_OPTIONS = (
     # We read its calls ourselves. The server's grammar would fix the order of their arguments, and so drop some.
     "--skip-chat-parsing",
+    # After a call it tends to invent the result, and may go on for minutes.
+    *("--reverse-prompt", "</tool_call>"),
     *("--chat-template-file", str(Path(__file__).with_name("smollm3.jinja"))),
     *(part for token in _NEVER_WRITTEN for part in ("--logit-bias", f"{token}-inf")),
 )

@@ -6,6 +6,7 @@ from pydantic import Field
 from assetpilot.domain.fields import Day, Text
 from assetpilot.domain.graph.propagation import propagate
 from assetpilot.domain.records import Bounded
+from assetpilot.domain.wording import listing
 from assetpilot.tools.answers.change_report import Assessment, Risk, Task
 from assetpilot.tools.answers.impact_report import Impact, describe_outcome, empty_locations, resolve_failures
 from assetpilot.tools.answers.result_size import Page, Paged, more
@@ -22,6 +23,7 @@ class Checked(Page, Risk):
     on: date
     booked: Bounded[Task] = Field(description="The open tasks, and their repeats, that overlap the change.")
     impact: Impact = Field(description="Of the change and those tasks together, at the worst moment.")
+    note: str | None = Field(None, description="What a safe change still costs.", exclude_if=lambda note: not note)
 
 
 @tool(title="Check a planned change", effect=Effect.READ, toolset="maintenance")
@@ -45,4 +47,12 @@ def check_change(request: IntendedWork, context: ToolContext) -> Checked:
     lists = {name: Bounded[Any](total=total, items=getattr(impact, name)) for name, total in impact.counts}
     failed = Bounded[Any](total=len(assets), items=impact.failed)
     rest = more(offset, clashes=risk.clashes, booked=booked, failed=failed, unavailable=impact.unavailable, **lists)
-    return Checked(**dict(risk), on=window.days(context.clock.zone)[0], booked=booked, impact=impact, more=rest)
+    day, note = window.days(context.clock.zone)[0], _still_degraded(impact) if risk.verdict == "safe" else None
+    return Checked(**dict(risk), on=day, booked=booked, impact=impact, note=note, more=rest)
+
+
+def _still_degraded(impact: Impact) -> str | None:
+    if not impact.degraded:
+        return None
+    names = listing([node.name for node in impact.degraded], impact.counts.degraded)
+    return f"It is safe, but {names} would run degraded, with less redundancy."

@@ -12,7 +12,7 @@ from assetpilot.domain.questions import Question, SampleSize, Totals
 from assetpilot.domain.records import is_none
 from assetpilot.domain.where import FieldNames, Where
 from assetpilot.inventory.finding import Search
-from assetpilot.tools.answers.result_size import Page
+from assetpilot.tools.answers.result_size import Page, part_of
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 from assetpilot.tools.inputs.kinds import ListedKindName
 
@@ -100,7 +100,7 @@ def find_records(request: Paging, context: ToolContext) -> Found:
         sampled_from=search.sampled_from,
         notes=list(dict.fromkeys(search.notes() + notes)),
         next_cursor=f"{offset + shown}/{length}" if goes_on else None,
-        more=f"Shown: {shown} of {length:,}. Pass next_cursor as cursor{or_export}." if goes_on else None,
+        more=f"{part_of(length, shown)} Pass next_cursor as cursor{or_export}." if goes_on else None,
     )
 
 

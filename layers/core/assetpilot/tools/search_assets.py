@@ -14,7 +14,7 @@ from assetpilot.domain.where import MAX_WORDS, Clause, clause, ends_within, filt
 from assetpilot.inventory.finding import Lookup
 from assetpilot.inventory.finding import Search as EveryField
 from assetpilot.store.inventory.references import LOCATION, PERSON, resolve
-from assetpilot.tools.answers.result_size import Page
+from assetpilot.tools.answers.result_size import Page, part_of
 from assetpilot.tools.contract import Effect, ToolContext, ToolInput, tool
 
 
@@ -95,7 +95,7 @@ def search_assets(request: Search, context: ToolContext) -> Matches:
     cursor = advice = None
     if goes_on:
         cursor = urlsafe_b64encode(f">{assets[-1].tag}".encode()).decode()
-        advice = f"Shown: {len(assets)} of {total:,}. Add a filter, or pass next_cursor as cursor."
+        advice = f"{part_of(total, len(assets))} Add a filter, or pass next_cursor as cursor."
     elif request.query and not total:
         advice = _elsewhere(request.query, context)
     return Matches(total=total, assets=assets, next_cursor=cursor, more=advice)

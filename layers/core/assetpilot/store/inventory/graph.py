@@ -100,9 +100,10 @@ def with_custom_field(tx: Transaction, is_key: Callable[[str], bool]) -> dict[No
 def without_dependents(tx: Transaction, nodes: Iterable[Node]) -> list[Node]:
     """Those that nothing needs but what is retired or lost."""
     return tx.column(
-        f"""SELECT node FROM {_NODES} WHERE NOT EXISTS (
-                SELECT FROM dependencies LEFT JOIN assets a ON a.id = source_asset_id
-                WHERE target = node AND coalesce(a.status NOT IN ('retired', 'lost'), true))""",
+        """SELECT node FROM unnest(CAST(:nodes AS integer[])) WITH ORDINALITY given (node, place) WHERE NOT EXISTS (
+               SELECT FROM dependencies LEFT JOIN assets a ON a.id = source_asset_id
+               WHERE target = node AND coalesce(a.status NOT IN ('retired', 'lost'), true))
+           ORDER BY place""",
         nodes=integer_array(nodes),
     )
 

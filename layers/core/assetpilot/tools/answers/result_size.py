@@ -33,6 +33,11 @@ def more(offset: int, **lists: Bounded[Any]) -> str | None:
     return f"Shown: {told}. For more, call again with offset={offset + min(n for n, _ in unfinished.values())}."
 
 
+def part_of(total: int, shown: int) -> str:
+    """The total comes first, or a hasty reader reports the length of the page."""
+    return f"There are {total:,} in all, and this page has only {shown}."
+
+
 def compact(envelope: Envelope) -> str:
     return json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))
 

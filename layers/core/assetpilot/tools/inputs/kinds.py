@@ -24,11 +24,13 @@ from assetpilot.store.searching.selection import LinkTest, Selection
 from assetpilot.store.transaction import Row
 from assetpilot.tools.contract import ToolContext, ToolInput
 
+_HARDWARE = "Hardware of every sort is of the kind assets, and has a category."
+
 
 def _known(name: str) -> str:
     if found := kind_named(name):
         return found.name
-    raise PydanticCustomError("kind", f"The kinds are {', '.join(BY_NAME)}")
+    raise PydanticCustomError("kind", f"{_HARDWARE} The kinds are {', '.join(BY_NAME)}")
 
 
 KindName = Annotated[Text, AfterValidator(_known), WithJsonSchema({"type": "string"})]
