@@ -332,7 +332,7 @@ def _as_another_kind(tx: Transaction, kinds: Sequence[NamedKind], reference: str
         if kind not in kinds and (found := _at_step(_ANY_CASE, tx, kind, reference).first):
             return f" It is the {kind.name} {_describe(found[0])}" + advice("read_other_kind", kind.name) + "."
     if ASSET in kinds and (found := _at_step(_ANY_CASE, tx, LOCATION, reference).first):
-        return f' It is a location. Where one can fail, write "location:{found[0]["name"]}".'
+        return f' It is a location. To ask what fails with it, write "location:{found[0]["name"]}".'
     return ""
 
 
