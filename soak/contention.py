@@ -14,10 +14,11 @@ from soak import exactly_once, invariants, remnants
 from soak.checks import audit_against_tables
 from soak.consequences import CHECKS, unmet_consequences
 from soak.crowd import Crowd
-from soak.moves import FURTHEST_DAY, INCIDENT, SHARES
+from soak.moves import FURTHEST_DAY, SHARES
 from soak.outages import OUTAGES, cause_outages
 from soak.report import Report
 from soak.trail import Step, entries, played
+from soak.working_life import INCIDENT
 from testkit.installation import Installation, installed
 from testkit.random_writes import ASSETS, ESTATE, Json
 from testkit.receivers import Hook

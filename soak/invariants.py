@@ -53,14 +53,16 @@ def unconfirmed_writes(tx: Transaction, confirmed: Collection[str]) -> Iterator[
 def unapproved_writes(tx: Transaction) -> Iterator[str]:
     """Each run asks for one write, which needs approval."""
     runs = tx.rows(
-        """SELECT id, status, (SELECT count(*) FROM change_sets WHERE run_id = r.id) AS writes,
+        """SELECT id, status, error ->> 'code' AS code,
+               (SELECT count(*) FROM change_sets WHERE run_id = r.id) AS writes,
                (SELECT count(*) FROM proposals p JOIN decisions d ON d.proposal_id = p.id
                 WHERE run_id = r.id AND approved) AS approvals
            FROM runs r"""
     )
     for run in runs:
-        if run["status"] != "succeeded":
-            yield f"run {run['id']} is {run['status']}"
+        # A proposal lasts a day, and a killed server wakes a day later.
+        if run["status"] != "succeeded" and run["code"] != "approval_expired":
+            yield f"run {run['id']} is {run['status']}: {run['code']}"
         if run["writes"] > min(run["approvals"], 1):
             yield f"run {run['id']} wrote {run['writes']} times on {run['approvals']} approvals"
 

@@ -8,13 +8,13 @@ from string import ascii_lowercase
 
 from soak.crowd import PAUSE_SECONDS, Crowd, at_once
 from soak.exactly_once import NEW_IN_A_FILE
+from soak.working_life import INCIDENT, working_life
 from testkit.random_writes import ASSETS, ESTATE, PEOPLE, PLACES, SERVICES, Json, random_write
 
 STORM = 50
 FURTHEST_DAY = 3
 """No move plans anything for more days ahead."""
 CATEGORIES = ("Laptop", "Server", "Gadget")
-INCIDENT = "Wobble"
 ERASING_ATTEMPTS = 5
 
 
@@ -201,7 +201,7 @@ def _gifts(crowd: Crowd, chance: Random, person: str, asset: str) -> list[tuple[
 
 
 SHARES: dict[Callable[[Crowd, Random, str], None], int] = {
-    write: 42,
+    write: 41,
     wake_a_rule: 14,
     restore: 10,
     undo: 7,
@@ -213,4 +213,5 @@ SHARES: dict[Callable[[Crowd, Random, str], None], int] = {
     erase: 2,
     storm: 2,
     sync: 2,
+    working_life: 1,
 }

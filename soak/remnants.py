@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from assetpilot.store.transaction import Transaction
 
 # These say what was so at the time.
-_HISTORY = ("audit_log", "changed_fields", "metric_series")
+_HISTORY = ("audit_log", "changed_fields", "metric_series", "statements")
 _NODE_SIGNS = {"assets": 1, "services": -1}
 
 

@@ -130,6 +130,18 @@ def test_a_scheduled_prompt_runs_read_only_and_once_for_missed_times(office, dem
         office.request("DELETE", "/channels/ops")
 
 
+def test_a_time_is_not_lost_if_the_worker_died_before_booking_it(office, demo, hook, stub):
+    office.channel("webhook", hook.url)
+    office.call("create_records", kind="schedules", records=[MONDAYS])
+    stub.turns(turn("None."))
+    office.tick("2026-11-09T09:00:00Z")
+    execute(demo, "DELETE FROM queue WHERE status = 'waiting'")
+    office.tick("2026-11-24T09:00:00Z")
+
+    assert [event["type"] for event in hook.events] == ["schedule.answered"] * 2
+    assert [job["due_at"] for job in office.jobs(status="waiting")] == ["2026-11-30T08:00:00Z"]
+
+
 def test_a_schedule_can_be_skipped_once_changed_and_removed(office, hook):
     def booked():
         office.tick()

@@ -72,7 +72,9 @@ def test_the_booking_on_the_other_half_is_named_by_checking_and_by_booking(compa
         for c in checked["clashes"]["items"]
     ] == [(name, "app servers", 0, ["App-Server-01"]) for name in ("Billing API", "Payroll")]
     assert "App-Server-01 is booked for firmware update (task 20)" in checked["warning"]
-    assert company.data("check_change", assets=["App-Server-02"], on="2026-11-13")["verdict"] == "safe"
+    safe = company.data("check_change", assets=["App-Server-02"], on="2026-11-13")
+    assert safe["verdict"] == "safe" and "note" not in checked
+    assert safe["note"] == "It is safe, but Billing API and Payroll would run degraded, with less redundancy."
 
     booked = book(company, "App-Server-02", BOOKED_DAY)
     assert (len(booked["scheduled"]), booked["warning"]) == (1, checked["warning"])

@@ -21,7 +21,7 @@ def book_prompts(db: Database, clock: Clock) -> None:
         for each in schedules.unplanned(tx):
             if fault_in(each["cron"], clock.now()):  # Only direct SQL can have stored a faulty cron.
                 continue
-            after = max(each["last_time"], clock.now()) if each["last_time"] else each["changed_at"] or clock.now()
+            after = each["last_time"] or each["changed_at"] or clock.now()
             due_at, lane = next_time(each["cron"], after, clock.zone), f"schedule {each['id']}"
             queue.add(
                 tx,
@@ -36,6 +36,7 @@ def book_prompts(db: Database, clock: Clock) -> None:
 
 def answer_prompt(agent: Agent, attempt: Attempt) -> None:
     job = attempt.job
+    attempt.note(ran_at=agent.executor.clock.now().isoformat())
     with agent.db.snapshot() as tx:
         if (schedule := schedules.find(tx, job.payload["schedule_id"])) is None:
             raise AssetPilotError("cancelled", "Its schedule was removed.")

@@ -23,10 +23,11 @@ def drop_outdated_jobs(tx: Transaction) -> None:
 
 
 def unplanned(tx: Transaction) -> list[Row]:
-    """Those with no job to come. `last_time` is that of their latest job, if they have had one."""
+    """Those with no job to come. `last_time` is when their latest job was due or, if later, when it ran."""
     return tx.rows(
-        f"""SELECT s.*, (SELECT max(CAST(q.payload ->> 'time' AS timestamptz)) FROM queue q WHERE {_OF_SCHEDULE})
-                        AS last_time,
+        f"""SELECT s.*, (SELECT max(greatest(CAST(q.payload ->> 'time' AS timestamptz),
+                                             CAST(q.state ->> 'ran_at' AS timestamptz)))
+                         FROM queue q WHERE {_OF_SCHEDULE}) AS last_time,
                    (SELECT max(at) FROM audit_trail WHERE entity = 'schedules' AND entity_id = s.id) AS changed_at
             FROM schedules s WHERE NOT EXISTS (SELECT FROM queue q WHERE {_OF_SCHEDULE} AND finished_at IS NULL)"""
     )
