@@ -66,6 +66,7 @@ def soak_contention(count: int, at_once: int, outages: int, seed: int, seconds: 
         deadline = began + seconds
         crowd, pool = Crowd(site, http, deadline), ThreadPoolExecutor(at_once)
         _set_up(crowd, hook, system)
+        crowd.setting_up = len(crowd.confirmed)
         try:
             acts = [pool.submit(_act, crowd, seed, number) for number in range(count)]
             counts = cause_outages(

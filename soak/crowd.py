@@ -26,6 +26,8 @@ class Crowd:
         self._lists: dict[str, tuple[float, list[int]]] = {}
         self.confirmed: list[str] = []
         """The ids of the changes that clients were told of."""
+        self.setting_up = 0
+        """How many of those made the estate. They are not undone."""
         self.imports: dict[str, str | None] = {}
         """For the mark of each file, the change that its client was told of, or None if it was refused."""
         self.erased: list[str] = []

@@ -59,7 +59,8 @@ def restore(crowd: Crowd, chance: Random, key: str) -> None:
 
 
 def undo(crowd: Crowd, chance: Random, key: str) -> None:
-    crowd.call("undo_change", {"change": chance.choice(crowd.confirmed[-5:])}, key, "undos")
+    if latest := crowd.confirmed[crowd.setting_up :][-5:]:
+        crowd.call("undo_change", {"change": chance.choice(latest)}, key, "undos")
 
 
 def approval(crowd: Crowd, chance: Random, key: str, note: str = "") -> None:

@@ -3,16 +3,16 @@
 from random import Random
 
 from soak.crowd import Crowd
-from testkit.random_writes import ASSETS, PEOPLE, Json
+from testkit.random_writes import Json
 
 INCIDENT = "Wobble"
 
 
 def working_life(crowd: Crowd, chance: Random, key: str) -> None:
-    """The two are new, so that most steps are allowed. What they link to is shared with everybody."""
+    """The records are new, so that the steps are allowed. They still wait for the others' locks, and meet outages."""
     person, asset, category, service = f"Newcomer {key}x", f"NEW-{key}X", f"Sort {key}x", f"Service {key}x"
-    first_manager, second_manager = chance.sample(PEOPLE, 2)
-    pair = [{"source": service, "target": target, "group": "pair"} for target in (asset, *chance.sample(ASSETS, 2))]
+    first_manager, second_manager, spares = f"First {key}x", f"Second {key}x", [f"{asset}-A", f"{asset}-B"]
+    pair = [{"source": service, "target": target, "group": "pair"} for target in (asset, *spares)]
 
     def create(kind: str, *records: Json) -> tuple[str, Json]:
         return "create_records", {"kind": kind, "records": list(records)}
@@ -21,6 +21,8 @@ def working_life(crowd: Crowd, chance: Random, key: str) -> None:
         return "update_records", {"kind": kind, "records": [record], "values": values}
 
     calls = [
+        create("people", {"name": first_manager}, {"name": second_manager}),
+        create("assets", *({"tag": tag, "category": "Server"} for tag in spares)),
         create("people", {"name": person, "manager": first_manager}),
         create("assets", {"tag": asset, "category": category, "custodian": person, "status": "in_use"}),
         update("assets", asset, category="Laptop"),
@@ -41,7 +43,8 @@ def working_life(crowd: Crowd, chance: Random, key: str) -> None:
         create("reservations", {"asset": asset, "person": person, "starts_on": crowd.day(2), "ends_on": crowd.day(2)}),
         ("schedule_maintenance", {"assets": [asset], "kind": "repair", "due_on": crowd.day(3), "assignee": person}),
         update("incidents", INCIDENT, assignee=person),
-        ("offboard_person", {"person": person, "successor": second_manager}),
+        update("services", service, owner=second_manager),
+        update("people", person, retired_on=crowd.day()),
         update("people", person, retired_on=None),
         create("licences", {"name": service, "seats": 1}),
         create("licence_seats", {"licence": service, "asset": asset}),
