@@ -13,7 +13,9 @@ TRY_AGAIN = "[That mistake was yours, not the user's. Call one of your tools aga
 
 def with_cues(messages: Sequence[Message], reading_tools: Container[str]) -> list[Message]:
     """Each cue follows from what came before it, so the server's cache of the conversation stays good."""
-    cued, names, has_slipped = [], {}, False
+    cued: list[Message] = []
+    names: dict[str, str] = {}
+    has_slipped = False
     for message in messages:
         names |= {call["id"]: call["name"] for call in of_type("tool_use", message["content"])}
         last = message["content"][-1]

@@ -109,7 +109,7 @@ def for_small_model(spec: ToolSpec) -> ToolSpec:
 def _field(tool: str, name: str, field: Schema) -> Schema:
     if tool.endswith("_records") and name in _SIMPLER and (name != "kind" or tool == "find_records"):
         return _SIMPLER[name]
-    shown = {key: field[key] for key in ("type", "enum") if key in field}
+    shown: Schema = {key: field[key] for key in ("type", "enum") if key in field}
     if description := PLAIN[tool].arguments[name]:
         shown["description"] = description
     return shown
