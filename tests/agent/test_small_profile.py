@@ -78,3 +78,10 @@ def test_it_is_told_once_to_mend_its_own_slip_but_never_to_bend_a_write(make_age
 
     assert [message["content"] for message in third if message["role"] == "user"][1:] == cues
     assert third[: len(second)] == second
+
+
+def test_it_is_told_the_date_of_a_weekday_that_the_user_names(make_agent, server):
+    server.turns(completion("Hi."))
+    ask(make_agent(**server.settings, agent_profile="small"), "Lend it until Monday.")
+
+    assert "The coming Monday is 2026-11-09." in server.requests[0]["messages"][1]["content"]

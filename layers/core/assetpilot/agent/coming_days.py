@@ -1,12 +1,18 @@
-"""A small model cannot count days, so it may name one, and we work out the date before the call is stored."""
+"""A small model cannot count days, so we work out the date of a day that the user or the model names."""
 
 from datetime import date, timedelta
 
 from assetpilot.agent.small_tools import COMING_DAY, PLAIN
+from assetpilot.domain.runs import Block
 from assetpilot.domain.where import day_meant
 from assetpilot.llm.protocol import Call
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def weekdays_in(prompt: str, today: date) -> list[Block]:
+    days = [day for name in _WEEKDAYS if name in prompt.lower() and (day := _day(name, today))]
+    return [{"type": "text", "text": f"The coming {day:%A} is {day}."} for day in days]
 
 
 def with_dates(call: Call, today: date) -> Call:

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 from pydantic_core import PydanticCustomError
 
+from assetpilot.agent.coming_days import weekdays_in
 from assetpilot.agent.history import Conversation
 from assetpilot.agent.memory import recall
 from assetpilot.agent.profiles import profile_of
@@ -101,7 +102,10 @@ def new_run(
     if request.conversation_id:
         run = replace(run, conversation_id=_open_conversation(tx, request.conversation_id, run))
         told = Conversation.of(tx, run).openings()
-    remembered = recall(tx, run, told, profile_of(run, models.settings))
+    profile = profile_of(run, models.settings)
+    remembered = recall(tx, run, told, profile)
+    if profile.small:
+        remembered += weekdays_in(run.prompt, clock.today())
     if run.mode != "replay" and (person := person_of(tx, caller, clock)):
         remembered.insert(0, introduction(person))
     if run.mode != "replay" and request.about:

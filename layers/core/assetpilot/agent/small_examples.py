@@ -47,6 +47,7 @@ EXAMPLES: tuple[tuple[str, str, dict[str, Any]], ...] = (
         {"asset": "X-1", "person": "Jo Example", "due_on": "today+21"},
     ),
     ("Jo needs X-2 until Tuesday.", "checkout_asset", {"asset": "X-2", "person": "Jo", "due_on": "Tuesday"}),
+    ("Jo Example has resigned.", "offboard_person", {"person": "Jo Example"}),
     ("Jo has returned X-1.", "checkin_asset", {"asset": "X-1"}),
     (
         "Book a repair of X-2 for Friday.",
@@ -61,10 +62,9 @@ EXAMPLES: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ),
 )
 # These need no tool.
-REPLIES = (
-    ("Lend out X-1.", "Who should get X-1?"),
-    ("Write me a poem.", "I can only help with the asset inventory."),
-)
+WITHOUT_A_BORROWER = ("Lend out X-1.", "Who should get X-1?")
+OFF_THE_SUBJECT = ("Write me a poem.", "I can only help with the asset inventory.")
+FOR_A_READER = ("Take X-1 back.", "I cannot change anything for you, since your role may only read.")
 
 
 def examples_of(tools: Container[str]) -> str:
@@ -73,5 +73,6 @@ def examples_of(tools: Container[str]) -> str:
         for request, tool, arguments in EXAMPLES
         if tool in tools
     ]
-    shown += [f"\n{request}\n{reply}\n" for request, reply in REPLIES]
+    replies = (WITHOUT_A_BORROWER if "checkout_asset" in tools else FOR_A_READER, OFF_THE_SUBJECT)
+    shown += [f"\n{request}\n{reply}\n" for request, reply in replies]
     return "\nExamples of a request, and of your whole first reply to it:\n" + "".join(shown)

@@ -83,7 +83,7 @@ class Registry:
 
 
 def no_such_tool(name: str, known: list[str]) -> AssetPilotError:
-    near = "".join(f" Did you mean {each}?" for each in get_close_matches(printable(name), known, 1, 0.7))
+    near = "".join(f" Did you mean {each}?" for each in get_close_matches(printable(name), known, 1, 0.8))
     message = f'There is no tool named "{printable(name)}".{near} The tools are {", ".join(known)}.'
     return AssetPilotError("unknown_tool", message, known=known)
 

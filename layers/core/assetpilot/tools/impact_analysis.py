@@ -4,10 +4,13 @@ from pydantic import Field
 
 from assetpilot.domain.fields import Text
 from assetpilot.domain.records import Bounded, NodeType
+from assetpilot.domain.wording import count, listing
 from assetpilot.tools.answers.impact_report import MAX_FAILED, Edge, Impact, analyse_with_edges, resolve_failures
 from assetpilot.tools.answers.result_size import Page, Paged, more
 from assetpilot.tools.contract import Effect, ToolContext, tool
 from assetpilot.tools.inputs.impact_request import MaxDepth
+
+NAMED = 8
 
 
 class Scenario(Paged):
@@ -22,6 +25,7 @@ class Scenario(Paged):
 class ImpactPage(Page, Impact):
     edges: list[Edge] = Field(description="Dependencies that carried the failure, beyond what `via` says.")
     other_edges: int = Field(description="How many dependencies among the listed nodes did not carry it.")
+    summary: str
 
 
 @tool(title="Analyse the impact of a failure", effect=Effect.READ, toolset="core")
@@ -42,4 +46,12 @@ def impact_analysis(request: Scenario, context: ToolContext) -> ImpactPage:
     carried = [edge for edge in found.edges if edge.carried]
     untold = [e for e in carried if e.group or (e.source.type, e.source.id, e.target.type, e.target.id) not in told]
     edges: dict[str, Any] = {"edges": untold[: context.list_limit], "other_edges": len(found.edges) - len(carried)}
-    return ImpactPage(**dict(found) | edges, more=more(request.offset, **lists))
+    return ImpactPage(**dict(found) | edges, more=more(request.offset, **lists), summary=_summary(found))
+
+
+def _summary(found: Impact) -> str:
+    """The counts and names in one place, since a hasty reader of the lists stops after the nearest."""
+    services = count(found.counts.services, "service")
+    if found.services:
+        services += f" ({listing([service.name for service in found.services], found.counts.services, NAMED)})"
+    return f"{'Down so far' if found.truncated else 'Down'}: {services} and {count(found.counts.assets, 'asset')}."
