@@ -131,8 +131,8 @@ def test_reasoning_is_progress_and_is_not_stored(server, reasoning):
 @pytest.mark.parametrize(
     ("reply", "ending"),
     [
-        (completion(LEND, finish="length"), ("succeeded", None)),
-        (completion(LEND[:-1], finish="tool_calls"), ("succeeded", None)),
+        (completion(LEND, finish="length"), ("failed", "unreadable_call")),
+        (completion(LEND[:-1], finish="tool_calls"), ("failed", "unreadable_call")),
         (completion(fragment(arguments=json.dumps(LOAN))), ("succeeded", None)),
         (completion(LEND, finish="content_filter"), ("refused", "refusal")),
         (completion(LEND, chunk(refusal="No.")), ("refused", "refusal")),

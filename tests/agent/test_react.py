@@ -83,17 +83,17 @@ def test_corrections_stop_at_the_iteration_cap_and_the_conversation_can_go_on(ag
 
 
 @pytest.mark.parametrize(
-    ("reply", "told"),
+    ("reply", "told", "answer"),
     [
-        (completion(LEND[:-1]), "INVALID_JSON"),
-        (completion(LEND, finish="length"), "cut off"),
-        (completion("Action: lend_it\nAction Input: {}"), "lend_it"),
+        (completion(LEND[:-1]), "INVALID_JSON", None),
+        (completion(LEND, finish="length"), "cut off", None),
+        (completion("Action: lend_it\nAction Input: {}"), "lend_it", "Sorry."),
     ],
 )
-def test_a_call_that_cannot_run_comes_back_as_an_error(agent, server, demo, reply, told):
+def test_a_call_that_cannot_run_comes_back_as_an_error(agent, server, demo, reply, told, answer):
     server.turns(reply, completion("Final Answer: Sorry."))
 
-    assert (ask(agent).run.answer, writes(demo)) == ("Sorry.", [])
+    assert (ask(agent).run.answer, writes(demo)) == (answer, [])
     assert told in said(server.requests[1])[-1] and '"ok":false' in said(server.requests[1])[-1]
 
 

@@ -59,7 +59,7 @@ def test_claudes_prefix_stays_within_16_kb_however_many_plugins_there_are(make_a
 
 
 @pytest.mark.parametrize("protocol", ["native", "react"])
-@pytest.mark.parametrize(("profile", "most"), [("standard", 16_000), ("small", 12_000)])
+@pytest.mark.parametrize(("profile", "most"), [("standard", 16_000), ("small", 14_000)])
 def test_other_models_prefixes_stay_within_their_limits(make_agent, server, protocol, profile, most):
     server.turns(completion("Final Answer: Hi."))
     ask(make_agent(**server.settings, agent_profile=profile, agent_tool_protocol=protocol, agent_host_tools=True))

@@ -108,11 +108,15 @@ def test_a_schedule_and_a_sync_do_not_fire_again(office, demo, hook, clock, afte
     for status in ("succeeded", "failed", "failed", "cancelled"):
         Worker(office.at(clock.now() + timedelta(days=total(demo, "queue")))).book()
         execute(demo, "UPDATE queue SET status = :status, finished_at = now() WHERE finished_at IS NULL", status=status)
+    last_prompt = value(demo, "SELECT max(due_at) FROM queue WHERE title LIKE 'Schedule%'")
     after(400)
     later = office.at(clock.now() + timedelta(days=400))
     Worker(later).book()
 
-    assert Worker(later).next_due() > later.clock.now()
+    booked = "SELECT due_at FROM queue WHERE finished_at IS NULL AND title LIKE "
+    assert value(demo, f"{booked} 'Sync%'") > later.clock.now()
+    # The times that it has missed since are made up for by one run.
+    assert value(demo, f"{booked} 'Schedule%'") == last_prompt + timedelta(days=1)
     assert value(demo, "SELECT count(*) FROM queue WHERE finished_at IS NOT NULL") == 4
     with demo.snapshot() as tx:
         source = sources.named(tx, "dc")
