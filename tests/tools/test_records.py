@@ -228,8 +228,8 @@ def test_thousands_are_written_in_as_many_statements_as_a_few(tools, monkeypatch
         return len(sent)
 
     statements("first-", 4)  # Without any custom field, there is less to look up.
-    # A value that most records have is too common for the index, which takes one more statement to learn.
-    assert statements("many-", 2000) == statements("some-", 1000) <= statements("few-", 4) + 1
+    # A value that most records have is too common for the index, and reading them all takes one statement more.
+    assert statements("many-", 2000) == statements("few-", 4) + 1
 
 
 def test_the_last_seat_and_the_last_item_go_once(tools):
