@@ -115,10 +115,12 @@ def test_a_different_answer_would_be_noticed():
 
 def answers_that_stand(release):
     """Without what the changelog says was changed on purpose."""
+    total_first = r"There are \2 in all, and this page has only \1."
+    answers = json.loads(re.sub(r"Shown: (\d+) of (\d+)\.", total_first, json.dumps(release["answers"])))
     if release["version"] != "0.1.0":
-        return [with_monitoring_credited(asked) for asked in release["answers"]]
+        return [with_monitoring_credited(asked) for asked in answers]
     standing = []
-    for asked in release["answers"]:
+    for asked in answers:
         text = re.sub(r'"last_seen_on": "[^"]+"', '"last_seen_on": null', json.dumps(asked))
         is_about_merged_groups = re.search(r'"group": "(cache|CACHE)"', text) or "Shop" in json.dumps(asked["body"])
         if not is_about_merged_groups:
