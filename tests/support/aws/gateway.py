@@ -37,8 +37,10 @@ def serving(templates, method, path):
 def through_adapter(client, request):
     """The Lambda Web Adapter makes an HTTP request of the event again, with the headers that the gateway got."""
     url = client.base_url.copy_with(raw_path=request.url.raw_path)
-    answer = client.send(httpx2.Request(request.method, url, headers=request.headers, content=request.read()))
-    return httpx2.Response(answer.status_code, headers=answer.headers, content=answer.content)
+    passed_on = httpx2.Request(request.method, url, headers=request.headers, content=request.read())
+    answer = client.send(passed_on, stream=True)
+    # It passes a compressed body on as it is.
+    return httpx2.Response(answer.status_code, headers=answer.headers, content=b"".join(answer.iter_raw()))
 
 
 def through_gateway(function, request):
