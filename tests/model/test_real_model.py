@@ -1,6 +1,7 @@
 """The whole loop through llama.cpp and granite-4.0-350m, at temperature 0. `make test-model` runs these.
 
 The model is tiny, so the requests are plain. What they show is that a real model's calls reach the database.
+It may read more than it needs.
 """
 
 import json
@@ -80,7 +81,7 @@ def test_from_an_empty_home_it_names_the_holder_and_the_next_command_reuses_the_
     server = command("model", "status")
     second = command("ask", "--local", "Who holds asset LT-5230?")
 
-    assert calls(first) == [("get_asset", {"asset": "LT-4107"}, True)]
+    assert calls(first)[0] == ("get_asset", {"asset": "LT-4107"}, True)
     assert "Ingrid Solbakken" in first["answer"]
     assert "Tomas Ferreira" in second["answer"]
     assert (second["mode"], second["model"], second["cost_usd"]) == ("live", tiny_model().name, 0)
@@ -101,7 +102,7 @@ def test_a_check_in_reaches_the_database(agent):
 def test_it_names_the_service_that_a_failure_takes_down(agent):
     run = ask(agent, "What goes down if SV-9001 fails?").run.model_dump(mode="json")
 
-    assert [(name, ok) for name, _, ok in calls(run)] == [("impact_analysis", True)]
+    assert ("impact_analysis", True) in [(name, ok) for name, _, ok in calls(run)]
     assert "Webmail" in run["answer"]
 
 
