@@ -37,6 +37,7 @@ def home(tmp_path_factory, server_url):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSETPILOT_HOME", str(folder))
         patch.setenv("AGENT_MODEL", str(tiny_model()))
+        patch.setenv("ASSETPILOT_NOW", "2026-11-05T10:00:00Z")  # The time is in the prompt, and sways the answer.
         patch.setenv("CXX", "no-compiler")  # Compiling llama.cpp takes longer than all of these tests.
         yield folder
     LlamaServer(folder).stop()
