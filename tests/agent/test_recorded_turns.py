@@ -14,7 +14,7 @@ RECORDED = json.loads(Path(__file__).with_name("smollm3_turns.json").read_text(e
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda recorded: recorded["prompt"][:30])
 def test_a_real_models_turns_end_as_they_should(make_agent, server, demo, recorded):
     server.turns(*map(completion, recorded["turns"]))
-    asked = ask(make_agent(**server.settings, agent_profile="small"), recorded["prompt"])
+    asked = ask(make_agent(**server.settings, agent_profile="coached"), recorded["prompt"])
     results = [
         f"{each['name']}: {each['output']['error']['code'] if each['is_error'] else 'ok'}"
         for each in asked.named("tool_result")

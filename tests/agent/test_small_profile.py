@@ -2,16 +2,20 @@
 
 import json
 from datetime import date
+from uuid import uuid4
 
 import pytest
 
 from assetpilot.agent.coming_days import with_dates
+from assetpilot.agent.profiles import profile_of
 from assetpilot.agent.small_cues import GO_ON, TRY_AGAIN
 from assetpilot.agent.small_examples import EXAMPLES
 from assetpilot.agent.small_tools import PLAIN
 from assetpilot.domain.caller import Caller, Role
+from assetpilot.domain.runs import Run
 from assetpilot.execution.registry import load_registry
 from assetpilot.llm.protocol import Call
+from assetpilot.settings import Settings
 from tests.support.asking import LOAN, ask, writes
 from tests.support.stub_openai import completion, function_call
 
@@ -20,11 +24,22 @@ THURSDAY = date(2026, 11, 5)
 
 def test_it_starts_with_find_records_and_is_shown_only_what_the_caller_may_do(make_agent, server):
     server.turns(completion("Hi."))
-    ask(make_agent(**server.settings, agent_profile="small"), caller=Caller("v", "Vi", Role.VIEWER, "cli"))
+    ask(make_agent(**server.settings, agent_profile="coached"), caller=Caller("v", "Vi", Role.VIEWER, "cli"))
     (request,) = server.requests
 
     assert "find_records" in [tool["function"]["name"] for tool in request["tools"]]
     assert "checkout_asset" not in json.dumps(request)
+
+
+@pytest.mark.parametrize(
+    ("model", "coached"),
+    [({}, True), ({"agent_model": "HuggingFaceTB/SmolLM3-3B"}, True), ({"agent_model": "tiny.gguf"}, False)],
+)
+def test_of_local_models_only_the_default_is_coached(model, coached):
+    run = Run(uuid4(), uuid4(), Caller("v", "Vi", Role.VIEWER, "cli"), "Hi.", [], "live", "server", "any")
+    profile = profile_of(run, Settings(agent_provider="local", **model))
+
+    assert (profile.small, profile.coached) == (True, coached)
 
 
 @pytest.mark.parametrize(("name", "arguments"), [example[1:] for example in EXAMPLES])
@@ -73,7 +88,7 @@ def test_each_write_waits_with_its_date_unless_a_threshold_is_set(make_agent, se
 )
 def test_it_is_told_once_to_mend_its_own_slip_but_never_to_bend_a_write(make_agent, server, slip, cues):
     server.turns(completion(slip), completion(slip), completion("Sorry."))
-    ask(make_agent(**server.settings, agent_profile="small"))
+    ask(make_agent(**server.settings, agent_profile="coached"))
     _, second, third = (request["messages"] for request in server.requests)
 
     assert [message["content"] for message in third if message["role"] == "user"][1:] == cues

@@ -1,7 +1,6 @@
 """The whole loop through llama.cpp and granite-4.0-350m, at temperature 0. `make test-model` runs these.
 
-The model is tiny, so the requests are plain. What they show is that a real model's calls reach the database.
-Its prose is not judged, and it may read more than it needs.
+The model is tiny, so the requests use the words of the tools. They show that a real model's calls reach the database.
 """
 
 import json
@@ -28,6 +27,7 @@ LT-4107,Travel laptop,Laptop,Bergen,Deployed,ingrid@example.com,Ingrid,Solbakken
 LT-5230,Design laptop,Laptop,Lisbon,Deployed,tomas@example.com,Tomas,Ferreira
 SV-9001,Mail server,Server,Bergen,In use,,,
 """
+DEPENDENCIES = "source,target\nWebmail,SV-9001\n"
 
 
 @pytest.fixture(scope="module")
@@ -57,8 +57,9 @@ def command(*arguments, **variables):
 
 
 def import_inventory(folder, **variables):
-    (folder / "assets.csv").write_text(ASSETS)
-    command("import", folder / "assets.csv", **variables)
+    for name, text in {"assets.csv": ASSETS, "dependencies.csv": DEPENDENCIES}.items():
+        (folder / name).write_text(text)
+        command("import", folder / name, "--create-missing", **variables)
 
 
 def calls(run):
@@ -73,16 +74,16 @@ def agent(home, empty_url, tmp_path):
         yield made
 
 
-def test_from_an_empty_home_it_looks_up_the_holder_and_the_next_command_reuses_the_server(home, tmp_path):
+def test_from_an_empty_home_it_names_the_holder_and_the_next_command_reuses_the_server(home, tmp_path):
     import_inventory(tmp_path)
 
-    first = command("ask", "--local", "Who holds asset LT-4107?")
+    first = command("ask", "--local", "Who is the custodian of asset LT-4107?")
     server = command("model", "status")
-    second = command("ask", "--local", "Who holds asset LT-5230?")
+    second = command("ask", "--local", "Who is the custodian of asset LT-5230?")
 
-    assert calls(first)[0] == ("get_asset", {"asset": "LT-4107"}, True)
-    assert first["status"] == "succeeded"
-    assert "Ingrid Solbakken" in json.dumps(first["steps"][1]["output"])
+    assert calls(first) == [("get_asset", {"asset": "LT-4107"}, True)]
+    assert "Ingrid Solbakken" in first["answer"]
+    assert "Tomas Ferreira" in second["answer"]
     assert (second["mode"], second["model"], second["cost_usd"]) == ("live", tiny_model().name, 0)
     assert command("model", "status") == server
     opening = second["steps"][0]["usage"]
@@ -98,11 +99,18 @@ def test_a_check_in_reaches_the_database(agent):
     assert held == [{"tag": "LT-5230"}]
 
 
+def test_it_names_the_service_that_a_failure_takes_down(agent):
+    run = ask(agent, "What is the impact if SV-9001 fails?").run.model_dump(mode="json")
+
+    assert [(name, ok) for name, _, ok in calls(run)] == [("impact_analysis", True)]
+    assert "Webmail" in run["answer"]
+
+
 def test_the_server_streams_its_answer(agent, empty_url, tmp_path):
     with server_process(tmp_path / "log", "--local", DATABASE_URL=empty_url) as (_, client):
-        events = stream(client, create_run(client, "Who holds asset LT-5230?"), timeout=900)
+        events = stream(client, create_run(client, "Who is the custodian of asset LT-5230?"), timeout=900)
 
-    assert shown_text(events).strip()
+    assert "Tomas Ferreira" in shown_text(events)
     assert sum(event.name == "text" for event in events) > 1
     assert events[-1].data["status"] == "succeeded"
 

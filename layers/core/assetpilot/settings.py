@@ -20,6 +20,7 @@ from assetpilot.domain.money import Currency
 from assetpilot.domain.validation import in_words
 
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
+DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM3-3B"
 _ROLES = "A role is employee, viewer, operator or admin, and * can only be given employee"
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
 TELEMETRY_SERVERS = ("prometheus", "loki", "jaeger", "tempo")
@@ -104,8 +105,8 @@ class Settings(FromEnvironment):
     agent_tool_protocol: Literal["native", "react"] = Field(
         "native", description="`react` is for models that have no tool calls"
     )
-    agent_profile: Literal["standard", "small"] | None = Field(
-        None, description="How much the model [is told](models.md#small-models). By default `small` for `local`"
+    agent_profile: Literal["standard", "small", "coached"] | None = Field(
+        None, description="How much the model [is told](models.md#small-models). By default it suits the model"
     )
     assetpilot_llama_server: Path | None = Field(
         None,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from assetpilot.agent.small_tools import PLAIN
 from assetpilot.domain.runs import Run
-from assetpilot.settings import Settings
+from assetpilot.settings import DEFAULT_LOCAL_MODEL, Settings
 from assetpilot.tools.contract import CORE, Tool
 
 CONTEXT_TOKENS, LOCAL_CONTEXT_TOKENS = 128_000, 16_384
@@ -18,6 +18,8 @@ class Profile:
     result_bytes: int | None
     memory_characters: int
     episodes_of_each_sort: int
+    coached: bool = False
+    """With examples and cues, which were tuned on the default local model alone."""
     for_employee: bool = False
 
     def starts_with(self, tool: Tool) -> bool:
@@ -29,15 +31,22 @@ STANDARD = Profile(
 )
 # Given an earlier answer, a small model repeats it instead of looking again.
 SMALL = Profile(True, (CORE, "search"), result_bytes=5000, memory_characters=1500, episodes_of_each_sort=0)
+PROFILES = {"standard": STANDARD, "small": SMALL, "coached": replace(SMALL, coached=True)}
 
 
 def profile_of(run: Run, settings: Settings) -> Profile:
     """The setting is about the server's model, and not about a caller's own or the scripted one."""
-    chosen = settings.agent_profile or ("small" if settings.agent_provider == "local" else "standard")
-    profile = SMALL if chosen == "small" and run.credentials == "server" else STANDARD
+    profile = PROFILES[settings.agent_profile or _default_name(settings)] if run.credentials == "server" else STANDARD
     if run.caller.is_employee:  # They have so few tools that none is worth loading later.
         return replace(profile, toolsets=(*profile.toolsets, "people"), for_employee=True)
     return profile
+
+
+def _default_name(settings: Settings) -> str:
+    if settings.agent_provider != "local":
+        return "standard"
+    is_another = "agent_model" in settings.model_fields_set and settings.agent_model != DEFAULT_LOCAL_MODEL
+    return "small" if is_another else "coached"
 
 
 def approval_threshold(profile: Profile, settings: Settings) -> int:

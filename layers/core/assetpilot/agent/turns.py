@@ -136,7 +136,7 @@ def _request(run: Run, conversation: Conversation, handle: RunHandle) -> tuple[M
     offered = handle.executor.registry.offered_to(run.caller)
     tools = prompt.tool_specs(offered, profile)
     system = prompt.system_prompt(profile)
-    if profile.small and not profile.for_employee and settings.agent_tool_protocol == "native":
+    if profile.coached and not profile.for_employee and settings.agent_tool_protocol == "native":
         system += examples_of({tool.name for tool in tools})
     context = context_tokens(settings) if run.credentials == "server" else CONTEXT_TOKENS
     room = compaction.room_for_messages(context, json_bytes([system, [tool for tool in tools if not tool.deferred]]))
@@ -144,7 +144,7 @@ def _request(run: Run, conversation: Conversation, handle: RunHandle) -> tuple[M
     prefix = prompt.prefix_hash(tools, system, cut)
     changed = any(step.content and step.prefix_hash != prefix for step in conversation.all_steps)
     messages = conversation.messages(cut, [tool.name for tool in tools if tool.deferred])
-    if profile.small:
+    if profile.coached:
         messages = with_cues(messages, {tool.name for tool in offered if not tool.writes})
     return ModelRequest(system, tools, messages, settings.agent_max_tokens, changed), prefix, cut
 

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
+from assetpilot.settings import DEFAULT_LOCAL_MODEL
+
+REPOSITORY = DEFAULT_LOCAL_MODEL
 REVISION = "fcdab600285a1a9288ed2b08a38e2499bb9cca79"
 FILE_NAME = "SmolLM3-3B-Q4_0.gguf"
 PUBLISHED_FILES = ["config.json", "tokenizer.json", "*.safetensors"]
