@@ -21,7 +21,7 @@ from assetpilot.store.searching.trigrams import TRIGRAM, names_have, text_has
 FEW, MOST = 200, 20_000
 SMALL_BYTES = 64 * 1024
 """A table up to this size is read sooner than its indexes are asked."""
-SAMPLE, MOST_IN_SAMPLE = 500, 25
+SAMPLE, MOST_IN_SAMPLE = 500, 7
 _WHOLE = re.compile(r"[1-9][0-9]{0,29}")
 # What is put between values as they are shown, lies around a hidden secret, or is escaped in JSON.
 _NOT_AS_STORED = re.compile(r'[\s;|\[\]"\\\x00-\x1f]')
@@ -55,7 +55,7 @@ def with_custom_value(columns: Columns, test: Test) -> set[int] | None:
     parts = [part for text in texts if (part := _stored_part(text, columns))]
     if not parts or len(parts) < len(texts):
         return None
-    # Reading one field of every record is quicker than reading every field of a large share of them.
+    # Reading one field of every record is quicker than reading every field of one record in fifty.
     in_sample = f"""SELECT count(*) FROM (SELECT {column.sql} AS value FROM {kind.table} t LIMIT {SAMPLE}) sample
                     WHERE strpos(folded(value), {columns.bind(parts[0])}) > 0"""
     has_part = " OR ".join(in_word_index(kind, part, columns) for part in parts)
