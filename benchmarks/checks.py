@@ -24,6 +24,7 @@ _MORE = """
     INSERT INTO statements (source, entity, entity_id, said, dispute, at)
     SELECT 'intune', 'assets', id, '{{"model": "Another"}}', 'open', now() FROM assets WHERE id % 50 = 0;
     UPDATE people SET retired_on = CURRENT_DATE WHERE id % 200 = 1;
+    UPDATE people SET leaves_on = CURRENT_DATE + id % 7 - 2 WHERE id % 200 = 2;
     INSERT INTO licences (name, seats, expires_on)
     SELECT 'Licence ' || n, 95 + n % 50, CURRENT_DATE + n * 7 % 700 FROM generate_series(1, {assets} / 500) n;
     INSERT INTO licence_seats (licence_id, person_id)
@@ -64,6 +65,9 @@ BARE = {
     "Lost assets": "assets WHERE status = 'lost'",
     "Services with no owner": "services WHERE owner_id IS NULL",
     "Services that leavers own": "services JOIN people p ON p.id = owner_id WHERE retired_on IS NOT NULL",
+    "Members of groups that are too small": """dependencies JOIN (
+            SELECT source, group_name FROM dependencies WHERE group_name IS NOT NULL
+            GROUP BY source, group_name HAVING count(*) < max(min_up)) small USING (source, group_name)""",
     "Discrepancies with sources": "discrepancies",
     "Licences expired or ending within 60 days": "licences WHERE expires_on <= CURRENT_DATE + 60",
     "Over-allocated licences": """licences l
