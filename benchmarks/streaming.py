@@ -65,7 +65,7 @@ def _read_all(url: str, paths: list[str]) -> list[int]:
 
     async def read(path: str) -> int:
         reader, writer = await asyncio.open_connection(server.hostname, server.port)
-        writer.write(f"GET {path} HTTP/1.0\r\nHost: {server.netloc}\r\n\r\n".encode())
+        writer.write(f"GET {path} HTTP/1.1\r\nHost: {server.netloc}\r\nConnection: close\r\n\r\n".encode())
         lines = (await reader.read()).splitlines()
         writer.close()
         return sum(line.rpartition(b'"delta"')[2].count(b"x") for line in lines if b'"delta"' in line)
