@@ -135,11 +135,11 @@ def test_the_default_is_converted_once_from_its_pinned_revision(hub, monkeypatch
     monkeypatch.setattr(huggingface_hub, "snapshot_download", fetch)
     monkeypatch.setattr(model_files.shutil, "disk_usage", lambda _: SimpleNamespace(free=10**11))
     monkeypatch.setattr(default_model, "convert", interrupted)
-    assert "No space left" in refusal(model_file, model_files.DEFAULT_MODEL)
+    assert "No space left" in refusal(model_file, default_model.REPOSITORY)
     monkeypatch.setattr(default_model, "convert", lambda _, target: target.write_bytes(b"GGUF"))
-    file = model_file(model_files.DEFAULT_MODEL)
+    file = model_file(default_model.REPOSITORY)
 
-    assert (model_file(model_files.DEFAULT_MODEL), file.read_bytes()) == (file, b"GGUF")
+    assert (model_file(default_model.REPOSITORY), file.read_bytes()) == (file, b"GGUF")
     assert asked == [(default_model.REPOSITORY, default_model.REVISION)] * 2
     assert not (file.parent / "weights").exists()
 
@@ -147,7 +147,7 @@ def test_the_default_is_converted_once_from_its_pinned_revision(hub, monkeypatch
 def test_no_network_is_named(point_hub_at):
     point_hub_at(free_port())
     assert "The hub cannot be reached" in refusal(model_file, "maker/one")
-    assert "The hub cannot be reached" in refusal(model_file, model_files.DEFAULT_MODEL)
+    assert "The hub cannot be reached" in refusal(model_file, default_model.REPOSITORY)
 
 
 def test_too_little_disk_or_memory_is_named_before_any_download(hub, monkeypatch):

@@ -352,6 +352,10 @@ class Settings(FromEnvironment):
         return pairs
 
     @property
+    def local_model(self) -> str:
+        return self.agent_model if "agent_model" in self.model_fields_set else DEFAULT_LOCAL_MODEL
+
+    @property
     def home(self) -> Path:
         import platformdirs  # No Lambda function has a home, or this library.
 

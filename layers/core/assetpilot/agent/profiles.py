@@ -45,8 +45,7 @@ def profile_of(run: Run, settings: Settings) -> Profile:
 def _default_name(settings: Settings) -> str:
     if settings.agent_provider != "local":
         return "standard"
-    is_another = "agent_model" in settings.model_fields_set and settings.agent_model != DEFAULT_LOCAL_MODEL
-    return "small" if is_another else "coached"
+    return "coached" if settings.local_model == DEFAULT_LOCAL_MODEL else "small"
 
 
 def approval_threshold(profile: Profile, settings: Settings) -> int:

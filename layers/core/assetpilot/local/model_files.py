@@ -14,7 +14,6 @@ from assetpilot.domain.errors import AssetPilotError, printable
 from assetpilot.local import default_model
 from assetpilot.local.toolchain import cache_directory
 
-DEFAULT_MODEL = default_model.REPOSITORY
 DEFAULT_QUANTISATION = "Q4_K_M"
 # What the server needs beside the weights, for its context and its buffers.
 WORKING_BYTES = 2**30
@@ -38,7 +37,8 @@ def model_file(model: str) -> Path:
         problem = "is not a GGUF file"
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
-    message = f'AGENT_MODEL "{printable(model, 300)}" {problem}. Give a GGUF file, or a hub name like {DEFAULT_MODEL}.'
+    advice = f"Give a GGUF file, or a hub name like {default_model.REPOSITORY}."
+    message = f'AGENT_MODEL "{printable(model, 300)}" {problem}. {advice}'
     raise AssetPilotError("invalid_setting", message)
 
 

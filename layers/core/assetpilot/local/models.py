@@ -9,7 +9,7 @@ from assetpilot.agent.profiles import context_tokens
 from assetpilot.llm.protocol import Model
 from assetpilot.llm.providers import Models
 from assetpilot.local.database import home_directory
-from assetpilot.local.model_files import DEFAULT_MODEL, is_file_name, model_file
+from assetpilot.local.model_files import is_file_name, model_file
 from assetpilot.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,18 +33,15 @@ class LocalModels(Models):
     @property
     def name(self) -> str:
         """Without a file's folder, which is no business of those who read the runs."""
-        return Path(self._chosen).name if is_file_name(self._chosen) else self._chosen
+        chosen = self.settings.local_model
+        return Path(chosen).name if is_file_name(chosen) else chosen
 
     def prepare(self) -> None:
         self.start()
 
     def start(self) -> "Running":
-        file, program = model_file(self._chosen), self.settings.assetpilot_llama_server
+        file, program = model_file(self.settings.local_model), self.settings.assetpilot_llama_server
         return llama_server(self.settings).start(file, context_tokens(self.settings), program)
-
-    @property
-    def _chosen(self) -> str:
-        return self.settings.agent_model if "agent_model" in self.settings.model_fields_set else DEFAULT_MODEL
 
     def _of_provider(self) -> Model:
         from assetpilot.llm.openai_compatible import OpenAICompatible
